@@ -1,0 +1,134 @@
+// The tuned iteration of z <- z^2 + c.
+//
+// A step is four instructions, and a test for escape would add half as much again. So steps are
+// taken in unrolled blocks with one test at the end. A block that fails is undone and shorter ones
+// find the exact step: once beyond the radius a point never comes back, so none is missed.
+//
+// With SHORTCUTS, points that cannot escape stop early: those in the main cardioid and the largest
+// bulb, and those whose z repeats exactly.
+
+#pragma OPENCL FP_CONTRACT OFF
+
+#define REFERENCE_PARAMETERS
+#define REFERENCE_ARGUMENTS
+
+// One unfinished pixel, between launches.
+typedef struct {
+    real x, y, seen_x, seen_y;
+} State;
+
+// LANES pixels at work.
+typedef struct {
+    reals cx, cy, x, y;
+    reals seen_x, seen_y; // An earlier z, renewed whenever n doubles (Brent's method).
+    reals norm;           // |z|^2 on escape.
+    counters n, stop;
+    masks escaped, inside;
+} Orbit;
+
+// centre + steps * step, rounded only once, so that a point does not depend on the view's centre.
+reals coordinate(const real *centre, const real *step, reals steps)
+{
+    reals product = steps * step[0];
+    reals sum = centre[0] + product, taken = sum - centre[0];
+    reals lost = (centre[0] - (sum - taken)) + (product - taken) + fma(steps, (reals)step[0], -product);
+    return sum + (lost + fma(steps, (reals)step[1], (reals)centre[1]));
+}
+
+// The margin is wider than the rounding of these tests.
+masks in_main_body(reals x, reals y)
+{
+    reals u = x - 0.25f, v = x + 1, yy = y * y, q = fma(u, u, yy);
+    return q * (q + u) < 0.25f * yy - 1e-6f || fma(v, v, yy) < 0.0625f - 1e-6f;
+}
+
+// Starts the pixels that lie `right` and `down` of the centre.
+void begin(Orbit *o, const Frame *frame, floats right, floats down)
+{
+    o->cx = coordinate(frame->re, frame->step, CONVERT(REAL, right));
+    o->cy = coordinate(frame->im, frame->step, CONVERT(REAL, down * frame->down));
+    o->x = o->y = o->seen_x = o->seen_y = 0;
+    o->n = 0;
+    o->inside = SHORTCUTS ? in_main_body(o->cx, o->cy) : (masks)0;
+}
+
+void resume(Orbit *o, int lane, State state)
+{
+    LANE(real, o->x, lane) = state.x;
+    LANE(real, o->y, lane) = state.y;
+    LANE(real, o->seen_x, lane) = state.seen_x;
+    LANE(real, o->seen_y, lane) = state.seen_y;
+}
+
+State suspend(Orbit *o, int lane)
+{
+    return (State){LANE(real, o->x, lane), LANE(real, o->y, lane),
+                   LANE(real, o->seen_x, lane), LANE(real, o->seen_y, lane)};
+}
+
+#define STEP                                          \
+    {                                                 \
+        reals twice_x = x + x;                        \
+        x = fma(x, x, fma(-y, y, o->cx));             \
+        y = fma(twice_x, y, o->cy);                   \
+    }
+
+// Takes blocks of `length` steps until the next would pass `until` or `stop`. A block that escapes
+// is not taken, and brings `stop` in to just short of its end.
+#define BLOCKS(length, until)                                                          \
+    {                                                                                  \
+        counters last = min(o->stop, (counters)(until));                               \
+        masks going = o->n + length <= last;                                           \
+        while (ANY(going)) {                                                           \
+            reals x = o->x, y = o->y;                                                  \
+            UNROLL for (int step = 0; step < length; step++) STEP                      \
+            masks held = fma(x, x, y * y) <= frame->bailout; /* NaN is not. */         \
+            o->stop = going && !held ? o->n + (length - 1) : o->stop;                  \
+            going = going && held;                                                     \
+            o->x = going ? x : o->x;                                                   \
+            o->y = going ? y : o->y;                                                   \
+            o->n = going ? o->n + length : o->n;                                       \
+            if (SHORTCUTS && length >= 16)                                             \
+                going = look_for_cycle(o, going, length);                              \
+            going = going && o->n + length <= last;                                    \
+        }                                                                              \
+    }
+
+// Stops the lanes whose z has been seen before, and returns the others.
+masks look_for_cycle(Orbit *o, masks going, uint length)
+{
+    masks cycle = going && o->x == o->seen_x && o->y == o->seen_y;
+    o->inside = o->inside || cycle;
+    o->stop = cycle ? o->n : o->stop;
+    masks doubled = going && (o->n ^ (o->n - length)) > o->n - length;
+    o->seen_x = doubled ? o->x : o->seen_x;
+    o->seen_y = doubled ? o->y : o->seen_y;
+    return going && !cycle;
+}
+
+// Takes up to `budget` steps in each lane, and returns the first lane's work.
+__attribute__((always_inline)) uint advance(Orbit *o, const Frame *frame, uint budget)
+{
+    counters start = o->n;
+    counters goal = o->inside ? start : start + min((counter)frame->limit - start, (counters)budget);
+    o->stop = goal;
+
+    // Most points leave early, so the blocks start short. Then they grow, and shrink again.
+#ifndef FIRST
+#define FIRST 16
+#endif
+    BLOCKS(4, FIRST)
+    BLOCKS(16, WARM_UP)
+    BLOCKS(LONG_BLOCK, UINT_MAX)
+    BLOCKS(16, UINT_MAX)
+    BLOCKS(4, UINT_MAX)
+    BLOCKS(1, UINT_MAX)
+
+    // A lane that stopped short did so before the step that escapes.
+    o->escaped = o->n < goal && !o->inside;
+    reals x = o->x, y = o->y;
+    STEP
+    o->norm = fma(x, x, y * y);
+    o->n = o->escaped ? o->n + 1 : o->n;
+    return LANE(counter, o->n, 0) - LANE(counter, start, 0);
+}

@@ -1,0 +1,17 @@
+// The field: what is known of each pixel. It stays on the device.
+
+typedef struct {
+    uint count;     // At or above the limit, the point did not escape.
+    float fraction; // Added to the count to make it smooth.
+    float dx, dy;   // From the pixel's centre to where the sample was really taken.
+} __attribute__((aligned(16))) Cell;
+
+#define INSIDE UINT_MAX
+#define FAR_AWAY 1e9f
+
+// A pixel's progress is the number of steps that it has taken, or DONE if no limit would change
+// its count. It needs work while its progress is below the limit.
+#define DONE UINT_MAX
+
+// Jittered samples take their offsets from a tile that repeats across the picture.
+#define JITTER_TILE 64

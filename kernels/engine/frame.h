@@ -1,0 +1,52 @@
+// The number types, and the picture that a launch works on.
+//
+// DOUBLE chooses the precision. LANES is how many pixels a work item iterates side by side: one on
+// a GPU, and a vector of them on a CPU, whose compiler will not vectorise a loop that exits early.
+
+#define JOIN_(a, b) a##b
+#define JOIN(a, b) JOIN_(a, b)
+
+#if DOUBLE
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#define REAL double
+#define WHOLE long
+#else
+#define REAL float
+#define WHOLE int
+#endif
+
+#if LANES == 1
+#define VECTOR(type) type
+#define ANY(mask) (mask)
+#define UNROLL _Pragma("unroll")
+#else
+#define VECTOR(type) JOIN(type, LANES)
+#define ANY(mask) any(mask)
+#define UNROLL _Pragma("nounroll") // A CPU runs a loop's counting alongside, for free.
+#endif
+
+typedef REAL real;
+typedef JOIN(REAL, 2) real2;
+typedef JOIN(u, WHOLE) counter; // As wide as a real, so that one mask selects both.
+typedef VECTOR(REAL) reals;
+typedef VECTOR(JOIN(u, WHOLE)) counters;
+typedef VECTOR(WHOLE) masks;
+typedef VECTOR(float) floats;
+
+#define LANE(type, vector, lane) (((type *)&(vector))[lane])
+#define CONVERT(type, vector) JOIN(convert_, VECTOR(type))(vector)
+
+typedef struct {
+    // The centre and the pixel spacing, each as the sum of two numbers. With perturbation: the
+    // centre's offset from the reference, and the spacing, both divided by 2^exponent.
+    real re[2], im[2], step[2];
+    real bailout; // The escape radius, squared.
+    real log2_bailout;
+    float middle_x, middle_y; // Where the centre is, in pixels.
+    float down;               // The imaginary part's change from row to row, in steps.
+    int exponent;
+    uint width, height;
+    uint top; // The first row's place in the whole picture.
+    uint limit;
+    uint orbit_end, leaves; // The reference's last index, and the skip table's first leaf.
+} Frame;

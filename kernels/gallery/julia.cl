@@ -1,0 +1,24 @@
+// The Julia set of the point under the mouse, with colours that flow.
+//
+//     cardioid --kernel kernels/gallery/julia.cl --center 0,0 --zoom 1.6
+
+kernel void julia(write_only image2d_t image, float2 centre, float scale,
+                  float mouse_re, float mouse_im, float time, float stripes)
+{
+    int2 pixel = (int2)(get_global_id(0), get_global_id(1));
+    float2 offset = convert_float2(pixel) + 0.5f - convert_float2(get_image_dim(image)) / 2;
+    float2 z = centre + scale * (float2)(offset.x, -offset.y);
+    float2 c = (float2)(mouse_re, mouse_im);
+
+    int n = 0;
+    for (; n < 300 && dot(z, z) < 256; n++)
+        z = (float2)(z.x * z.x - z.y * z.y, 2 * z.x * z.y) + c;
+
+    float3 colour = 0;
+    if (n < 300) {
+        float smooth = n + 4 - log2(log2(dot(z, z)));
+        float3 hue = 0.55f + 0.45f * cos(0.7f * stripes * sqrt(smooth) - time + (float3)(0.0f, 0.7f, 1.4f));
+        colour = hue * (1 - exp(-0.09f * smooth));
+    }
+    write_imagef(image, pixel, (float4)(colour, 1));
+}

@@ -1,0 +1,111 @@
+//! The deep suite: what the first picture of a location costs.
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, anyhow};
+use cardioid::cl;
+use cardioid::fractal::{Place, Scene};
+use cardioid::interop::paths::{Painter, Target};
+use cardioid::render::Renderer;
+
+use super::report::{Row, System};
+use super::statistics::{milliseconds, repeat};
+use super::table::figure;
+use crate::cli::{BenchArgs, Suite, open_location};
+use crate::machine::Devices;
+use crate::process;
+
+/// `total` is the first three. The download is what a file needs and the viewer does not.
+const ROWS: [&str; 5] = ["reference", "table", "pixels", "total", "download"];
+
+pub fn run(args: &BenchArgs, devices: &Devices, system: &mut System) -> Result<(Vec<Row>, String)> {
+    let mut places = Vec::new();
+    for path in &args.locations {
+        places.push(Place {
+            name: path.file_name().unwrap_or_default().to_string_lossy().into(),
+            view: open_location(path)?.view,
+        });
+    }
+    if places.is_empty() {
+        places.extend(Place::all().into_iter().filter(|place| place.view.zoom.log10() > 14.0));
+    }
+    let mut engine = match devices {
+        Devices::OpenCl(list) => {
+            system.describe(&list[0].1);
+            let queue = cl::Queue::new(&cl::Context::new(&list[0].1)?)?;
+            Ok((Renderer::new(&queue, !args.device.no_fp64, None)?, queue))
+        }
+        Devices::Native(_) => Err(devices.absence()),
+    };
+    let sizes = if args.size.is_empty() {
+        vec![if args.quick { [320, 180] } else { [1920, 1080] }]
+    } else {
+        args.size.clone()
+    };
+
+    let bar = process::progress_bar((places.len() * sizes.len()) as u64);
+    let mut rows = Vec::new();
+    for (place, &size) in
+        bar.wrap_iter(places.iter().flat_map(|place| sizes.iter().map(move |size| (place, size))))
+    {
+        bar.set_message(place.name.clone());
+        let scene = Scene::new(place.view.clone(), size);
+        let runs = engine
+            .as_mut()
+            .map_err(|absence| anyhow!("{absence}"))
+            .and_then(|(renderer, queue)| measure(renderer, queue, &scene, args.quick));
+        for (index, name) in ROWS.into_iter().enumerate() {
+            let times = runs
+                .as_ref()
+                .map(|runs| runs.iter().map(|run| run[index]).collect())
+                .map_err(|error| anyhow!("{error:#}"));
+            let mut row = Row::new(Suite::Deep, name, &place.name, size, times);
+            row.host_bytes = row
+                .p50_ms
+                .map(|_| if name == "download" { 4 * u64::from(size[0]) * u64::from(size[1]) } else { 0 });
+            rows.push(row);
+        }
+    }
+    let mean = |name: &str| {
+        let logs: Vec<f64> =
+            rows.iter().filter(|row| row.name == name).filter_map(|row| row.p50_ms.map(f64::ln)).collect();
+        (!logs.is_empty()).then(|| figure((logs.iter().sum::<f64>() / logs.len() as f64).exp()))
+    };
+    let verdict = mean("total").zip(mean("pixels")).map_or(
+        "No location could be rendered here.".into(),
+        |(total, pixels)| {
+            format!("A first picture takes {total} ms and its pixel stage {pixels} ms (geometric means).")
+        },
+    );
+    Ok((rows, verdict))
+}
+
+fn measure(renderer: &mut Renderer, queue: &cl::Queue, scene: &Scene, quick: bool) -> Result<Vec<[f64; 5]>> {
+    let mut pixels = vec![1_u32; scene.size[0] as usize * scene.size[1] as usize];
+    let output = cl::Buffer::new(queue.context(), size_of_val(&pixels[..]))?;
+    let mut runs = Vec::new();
+    repeat(2, 12, Duration::from_secs(if quick { 1 } else { 3 }), |_| {
+        renderer.forget_reference();
+        let start = Instant::now();
+        while !renderer.advance(scene, None, Duration::from_millis(100))?.complete {}
+        renderer.paint(Target::Pixels(&output))?;
+        queue.finish()?;
+        let total = start.elapsed();
+        queue.read(&output, &mut pixels)?;
+        let timing = renderer.reference_timing().unwrap_or_default();
+        log::debug!("{} steps of reference, {:.3e} work", timing.steps, renderer.work());
+        runs.push(
+            [
+                timing.reference,
+                timing.table,
+                total - timing.reference - timing.table,
+                total,
+                start.elapsed() - total,
+            ]
+            .map(milliseconds),
+        );
+        Ok(())
+    })?;
+    // The first run builds the kernels and allocates.
+    Ok(runs.split_off(1))
+}

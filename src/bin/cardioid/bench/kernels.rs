@@ -1,0 +1,259 @@
+//! The kernels suite: the ladder from one CPU core to the tuned kernel.
+
+use std::sync::atomic::AtomicBool;
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, anyhow, ensure};
+use cardioid::cl;
+use cardioid::fractal::native::{Points, Rules, iterate};
+use cardioid::fractal::{Cell, Decimal, Preset, Rung, Scene, View};
+use cardioid::render::fma_rate;
+use cardioid::render::ladder::{Contender, Group, Variant};
+use rayon::prelude::*;
+
+use super::report::{Row, System, relate};
+use super::statistics::{milliseconds, repeat};
+use super::table::figure;
+use crate::cli::{BenchArgs, Suite};
+use crate::machine::Devices;
+use crate::process;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Entry {
+    Serial,
+    Threads,
+    Simd,
+    Device(Variant, Rung, Group),
+}
+
+impl Entry {
+    fn name(self) -> String {
+        let Self::Device(variant, rung, group) = self else {
+            return [(Self::Serial, "cpu-serial"), (Self::Threads, "cpu-threads")]
+                .iter()
+                .find(|(entry, _)| *entry == self)
+                .map_or("cpu-simd", |(_, name)| name)
+                .into();
+        };
+        let (base, usual) = match variant {
+            Variant::Plain => ("plain", Group::Square(16)),
+            Variant::GridStride => ("grid-stride", Group::Square(16)),
+            Variant::NoShortcuts => ("tuned-no-shortcuts", Group::Tuned),
+            Variant::Tuned => ("tuned", Group::Tuned),
+        };
+        match group {
+            Group::Square(side) if group != usual => format!("{base}-{side}x{side}"),
+            Group::Driver => format!("{base}-driver"),
+            _ if rung.double => format!("{base}-f64"),
+            _ => base.into(),
+        }
+    }
+}
+
+/// The rows of one scene. `plain` runs in groups of 16x16, as tutorials have it.
+fn entries(scene: &str, quick: bool) -> Vec<Entry> {
+    let ladder = |rung: Rung| {
+        [
+            (Variant::Plain, Group::Square(16)),
+            (Variant::GridStride, Group::Square(16)),
+            (Variant::NoShortcuts, Group::Tuned),
+            (Variant::Tuned, Group::Tuned),
+        ]
+        .map(|(variant, group)| Entry::Device(variant, rung, group))
+    };
+    if scene == "home-100k" && std::env::var("K_FAST").is_ok() {
+        return vec![ladder(Rung::F32)[3]];
+    }
+    if scene == "home-100k" {
+        return vec![ladder(Rung::F32)[0], ladder(Rung::F32)[3]];
+    }
+    if std::env::var("K_FAST").is_ok() {
+        return ladder(Rung::F32)[2..].to_vec();
+    }
+    let mut entries = [&[Entry::Serial, Entry::Threads, Entry::Simd][..], &ladder(Rung::F32)].concat();
+    if !quick {
+        entries.extend(ladder(Rung::F64));
+    }
+    if scene == "home" && !quick {
+        for variant in [Variant::Plain, Variant::Tuned] {
+            let groups = [1, 2, 4, 8, 16].map(Group::Square).into_iter().chain([Group::Driver]);
+            entries.extend(
+                groups
+                    .map(|group| Entry::Device(variant, Rung::F32, group))
+                    .filter(|entry| *entry != ladder(Rung::F32)[0]),
+            );
+        }
+    }
+    entries
+}
+
+/// Each scene, and whether it is so heavy that a CPU gets a smaller picture of it.
+fn scenes(quick: bool) -> Vec<(&'static str, Scene, bool)> {
+    let scene = |re: i32, im: i32, zoom: Decimal, iterations: u32| {
+        let view = View {
+            centre: [re, im].map(|part| Decimal::new(part, -4)),
+            zoom,
+            iterations: Some(iterations),
+            escape_radius: 2.0,
+            flipped: false,
+        };
+        Scene::new(view, [1920, 1080])
+    };
+    vec![
+        ("home", scene(-7500, 0, View::home().zoom, 1000), false),
+        ("home-100k", scene(-7500, 0, View::home().zoom, 100_000), true),
+        ("square", Preset::Square.scene(), quick),
+        ("boundary", scene(-7436, 1318, Decimal::new(35_555_556, -4), 10_000), quick),
+        ("interior", scene(-2000, 0, 20.into(), 10_000), true),
+    ]
+}
+
+pub fn run(args: &BenchArgs, devices: &Devices, system: &mut System) -> Result<(Vec<Row>, String)> {
+    let queue = match devices {
+        Devices::OpenCl(list) => {
+            system.describe(&list[0].1);
+            Ok(cl::Queue::new(&cl::Context::new(&list[0].1)?)?)
+        }
+        Devices::Native(_) => Err(devices.absence()),
+    };
+    let info = queue.as_ref().ok().map(|queue| queue.context().device().info());
+    let fp64 = info.is_some_and(|info| info.has_fp64) && !args.device.no_fp64;
+    // A step is four instructions.
+    let ceiling = |rung: Rung| {
+        fma_rate(queue.as_ref().ok()?, rung, Duration::from_millis(10)).ok().map(|rate| rate / 4.0)
+    };
+    let ceilings = [ceiling(Rung::F32), if fp64 && !args.quick { ceiling(Rung::F64) } else { None }];
+
+    let mut plan = Vec::new();
+    for (name, scene, heavy) in scenes(args.quick) {
+        for size in if args.size.is_empty() { vec![scene.size] } else { args.size.clone() } {
+            let sized = |entry: Entry| {
+                let on_cpu = !matches!(entry, Entry::Device(..)) || info.is_none_or(|info| info.is_cpu);
+                let divisor = if heavy && on_cpu && args.size.is_empty() { 8 } else { 1 };
+                (entry, Scene { size: size.map(|side| side / divisor), ..scene.clone() })
+            };
+            plan.push((
+                name,
+                entries(name, args.quick).into_iter().map(sized).collect::<Vec<(Entry, Scene)>>(),
+            ));
+        }
+    }
+    let bar = process::progress_bar(plan.iter().map(|(_, group)| group.len() as u64).sum());
+    let time = Duration::from_millis(if args.quick { 100 } else { 400 });
+    let mut rows = Vec::new();
+    for (name, group) in plan {
+        let first = rows.len();
+        let mut unskipped: [Option<Vec<u32>>; 2] = [None, None];
+        for (entry, scene) in group {
+            bar.set_message(format!("{name}, {}", entry.name()));
+            let measured = match (entry, &queue) {
+                (Entry::Device(..), Err(absence)) => Err(anyhow!("{absence}")),
+                (Entry::Device(_, Rung::F64, _), _) if !fp64 => {
+                    Err(anyhow!("double precision is missing or turned off"))
+                }
+                (Entry::Device(variant, rung, group), Ok(queue)) => {
+                    on_device(queue, &scene, (variant, rung, group), time).and_then(|(times, counts)| {
+                        let expected = &mut unskipped[usize::from(rung.double)];
+                        ensure!(
+                            variant != Variant::Tuned || expected.as_ref().is_none_or(|all| *all == counts),
+                            "the shortcuts changed some counts"
+                        );
+                        if variant == Variant::NoShortcuts {
+                            *expected = Some(counts.clone());
+                        }
+                        Ok((times, counts))
+                    })
+                }
+                _ => on_host(entry, &scene, time),
+            };
+            let steps = measured
+                .as_ref()
+                .map_or(0.0, |(_, counts)| counts.iter().map(|&count| f64::from(count)).sum());
+            let mut row =
+                Row::new(Suite::Kernels, &entry.name(), name, scene.size, measured.map(|(times, _)| times));
+            // The tuned kernel skips steps that its counts include, so it has no honest rate.
+            if !matches!(entry, Entry::Device(Variant::Tuned, ..)) {
+                row.iterations_per_second = row.p50_ms.map(|time| 1e3 * steps / time);
+            }
+            if let Entry::Device(_, rung, _) = entry {
+                row.ceiling_per_second = ceilings[usize::from(rung.double)];
+            }
+            row.host_bytes = row.p50_ms.map(|_| 0);
+            rows.push(row);
+            bar.inc(1);
+        }
+        relate(&mut rows[first..], &["tuned", "cpu-simd"]);
+    }
+    let verdict = verdict(&rows, ceilings[0]);
+    Ok((rows, verdict))
+}
+
+type Measured = Result<(Vec<f64>, Vec<u32>)>;
+
+fn on_device(
+    queue: &cl::Queue,
+    scene: &Scene,
+    (variant, rung, group): (Variant, Rung, Group),
+    time: Duration,
+) -> Measured {
+    let contender = Contender::new(queue, scene, variant, rung, group)?;
+    contender.run()?;
+    let mut times = Vec::new();
+    repeat(2, 101, time, |_| contender.run().map(|time| times.push(milliseconds(time))).map_err(Into::into))?;
+    Ok((times, contender.counts()?))
+}
+
+fn on_host(entry: Entry, scene: &Scene, time: Duration) -> Measured {
+    let (points, width, limit) = (Points::new(&scene.grid()), scene.size[0] as usize, scene.view.limit());
+    let rules = Rules { limit, escape_radius: 2.0, shortcuts: false, cancel: &AtomicBool::new(false) };
+    let reals: Vec<f64> = (0..width).map(|x| points.at([x as f64, 0.0])[0]).collect();
+    let row = |(y, counts): (usize, &mut [u32])| {
+        let im = points.at([0.0, y as f64])[1];
+        if entry == Entry::Simd {
+            let mut cells = vec![Cell::INSIDE; width];
+            iterate(&reals.iter().map(|&re| [re, im]).collect::<Vec<[f64; 2]>>(), false, rules, &mut cells);
+            counts.iter_mut().zip(cells).for_each(|(count, cell)| *count = cell.count.min(limit));
+        } else {
+            counts
+                .iter_mut()
+                .zip(&reals)
+                .for_each(|(count, &re)| *count = textbook(re as f32, im as f32, limit));
+        }
+    };
+    let (mut counts, mut times) = (vec![1; width * scene.size[1] as usize], Vec::new());
+    repeat(1, 101, time, |_| {
+        let start = Instant::now();
+        if entry == Entry::Serial {
+            counts.chunks_mut(width).enumerate().for_each(row);
+        } else {
+            counts.par_chunks_mut(width).enumerate().with_max_len(1).for_each(row);
+        }
+        times.push(milliseconds(start.elapsed()));
+        Ok(())
+    })?;
+    Ok((times, counts))
+}
+
+fn textbook(cx: f32, cy: f32, limit: u32) -> u32 {
+    let (mut x, mut y, mut n) = (0.0_f32, 0.0_f32, 0);
+    while n < limit && x * x + y * y <= 4.0 {
+        (x, y, n) = (x * x - y * y + cx, 2.0 * x * y + cy, n + 1);
+    }
+    n
+}
+
+fn verdict(rows: &[Row], ceiling: Option<f64>) -> String {
+    let find = |name: &str, scene: &str| rows.iter().find(|row| row.name == name && row.scene == scene);
+    let ratio = |name: &str| find(name, "home").and_then(|row| row.ratio).map_or("?".into(), figure);
+    match find("tuned-no-shortcuts", "interior").and_then(|row| row.iterations_per_second).zip(ceiling) {
+        Some((rate, ceiling)) => format!(
+            "On the home view tuned is {} times as fast as plain and {} times one CPU core; its loop reaches {rate:.2e} iterations/s of a ceiling of {ceiling:.2e}.",
+            ratio("plain"),
+            ratio("cpu-serial")
+        ),
+        None => format!(
+            "No kernel could run; on the home view cpu-simd is {} times as fast as cpu-serial.",
+            ratio("cpu-serial")
+        ),
+    }
+}

@@ -1,0 +1,280 @@
+//! The paths suite: the same frame through every path.
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, anyhow, ensure};
+use cardioid::fractal::{Decimal, Scene, View};
+use cardioid::gl::{self, Canvas};
+use cardioid::interop::paths::{Delivery, Link, Painter, Path};
+use cardioid::render::{Speed, Trivial, Whole};
+use cardioid::timeline::Recording;
+
+use super::percentile;
+use super::report::{Row, System, relate};
+use super::statistics::{milliseconds, repeat};
+use super::table::figure;
+use crate::cli::{BenchArgs, Suite};
+use crate::machine::{self, Devices};
+use crate::process;
+use crate::viewer::{STAGES, stage_times};
+
+/// Frames in a row on one path. The first is not counted: it pays for the switch.
+const BURST: usize = 6;
+/// Frames between two waits, for sustained throughput.
+const UNWAITED: u32 = 16;
+
+/// What a row does.
+#[derive(Clone, Copy, PartialEq)]
+enum Mode {
+    Plain(Path),
+    /// Interop with both waits, on a driver that needs neither.
+    Explicit,
+    /// Interop without waiting for the draw before the next frame begins.
+    Sustained,
+}
+
+impl Mode {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Plain(path) => path.name(),
+            Self::Explicit => "interop-explicit",
+            Self::Sustained => "interop-sustained",
+        }
+    }
+
+    fn delivery(self, link: &Link, size: [u32; 2]) -> Result<Delivery> {
+        let mut link = link.clone();
+        if self == Self::Explicit {
+            ensure!(
+                link.shared()?.is_implicit(),
+                "the driver lacks cl_khr_gl_event, so `interop` is already explicit"
+            );
+            link.sharing = Ok(link.shared()?.explicit());
+        }
+        Ok(Delivery::new(
+            &link,
+            if let Self::Plain(path) = self { path } else { Path::Interop },
+            size,
+            gl::Format::Rgba8,
+        )?)
+    }
+}
+
+struct Runner {
+    mode: Mode,
+    delivery: Delivery,
+    times: Vec<f64>,
+    cpu: Duration,
+    bytes: u64,
+}
+
+impl Runner {
+    /// Compute, deliver, draw at full size, and wait. Returns the milliseconds for a frame.
+    fn frame(&mut self, gl: &gl::Context, painter: &mut dyn Painter) -> Result<f64> {
+        let count = if self.mode == Mode::Sustained { UNWAITED } else { 1 };
+        let start = Instant::now();
+        for _ in 0..count {
+            self.bytes = self.delivery.deliver(painter)?;
+            self.delivery.texture().draw();
+        }
+        gl.finish();
+        Ok(milliseconds(start.elapsed() / count))
+    }
+}
+
+pub fn run(args: &BenchArgs, devices: &Devices, system: &mut System) -> Result<(Vec<Row>, String)> {
+    let sizes: &[[u32; 2]] = &[[1280, 720], [1920, 1080], [3840, 2160], [7680, 4320]];
+    let sizes = if args.size.is_empty() { &sizes[..if args.quick { 2 } else { 4 }] } else { &args.size };
+    let link = connect(devices, system);
+    let mut plan: Vec<(&str, [u32; 2])> =
+        ["home", "floor"].iter().flat_map(|&scene| sizes.iter().map(move |&size| (scene, size))).collect();
+    plan.push(("heavy", sizes[if args.quick { 0 } else { 1.min(sizes.len() - 1) }]));
+
+    let bar = process::progress_bar(plan.len() as u64);
+    let mut rows = Vec::new();
+    for (scene, size) in bar.wrap_iter(plan.into_iter()) {
+        bar.set_message(format!("{scene}, {}x{}", size[0], size[1]));
+        let mut modes = Path::ALL.map(Mode::Plain).to_vec();
+        if scene == "home" {
+            modes.splice(1..1, [Mode::Explicit, Mode::Sustained]);
+        }
+        let measured = link
+            .as_ref()
+            .map_err(|error| anyhow!("{error:#}"))
+            .and_then(|link| measure(link, scene, size, &modes, args.quick));
+        let mut group = measured.unwrap_or_else(|error| {
+            modes.iter().map(|mode| unavailable(*mode, scene, size, &error)).collect()
+        });
+        relate(&mut group, &["interop", "readback-pbo"]);
+        rows.extend(group);
+    }
+    let verdict = verdict(&rows);
+    Ok((rows, verdict))
+}
+
+fn connect(devices: &Devices, system: &mut System) -> Result<Link> {
+    let Devices::OpenCl(list) = devices else { return Err(anyhow!(devices.absence())) };
+    system.describe(&list[0].1);
+    let gl = gl::Context::hidden()?;
+    let (link, _) = machine::link(&gl, list)?;
+    system.describe(link.queue.context().device());
+    system.opengl = Some(gl.description());
+    system.synchronisation =
+        link.sharing.as_ref().ok().map(|sharing| if sharing.is_implicit() { "implicit" } else { "explicit" });
+    Ok(link)
+}
+
+fn unavailable(mode: Mode, scene: &str, size: [u32; 2], error: &anyhow::Error) -> Row {
+    Row::new(Suite::Paths, mode.name(), scene, size, Err(anyhow!("{error:#}")))
+}
+
+fn painter(link: &Link, scene: &str, size: [u32; 2]) -> Result<Box<dyn Painter>> {
+    let view = match scene {
+        "floor" => return Ok(Box::new(Trivial::new(&link.queue, size)?)),
+        "home" => View::home(),
+        // At the neck of the set, where orbits neither leave nor repeat for a very long time. The
+        // limit is what this device could do for every pixel in a tenth of a second.
+        _ => {
+            let steps = 0.1 * Speed::of(link.queue.context())?.single / 4.0;
+            let limit =
+                (steps / f64::from(size[0]) / f64::from(size[1])).log2().round().exp2().clamp(1024.0, 1e6);
+            View {
+                centre: [Decimal::new(-75, -2), Decimal::default()],
+                zoom: Decimal::new(4, 3),
+                iterations: Some(limit as u32),
+                ..View::home()
+            }
+        }
+    };
+    Ok(Box::new(Whole::new(&link.queue, &Scene::new(view, size))?))
+}
+
+fn measure(link: &Link, scene: &str, size: [u32; 2], modes: &[Mode], quick: bool) -> Result<Vec<Row>> {
+    let canvas = Canvas::new(&link.gl, size)?;
+    canvas.bind();
+    let painter = &mut *painter(link, scene, size)?;
+    let slow = link.queue.context().device().info().is_cpu;
+
+    // Warm up, and check what each path drew against plain readback.
+    let mut draw = |mode: Mode| -> Result<(Runner, Vec<[u8; 4]>)> {
+        ensure!(
+            !(slow && mode == Mode::Sustained && link.sharing.is_ok()),
+            "a CPU device has no work to overlap"
+        );
+        let mut runner = Runner {
+            mode,
+            delivery: mode.delivery(link, size)?,
+            times: Vec::new(),
+            cpu: Duration::ZERO,
+            bytes: 0,
+        };
+        runner.frame(&link.gl, painter)?;
+        Ok((runner, link.gl.read_pixels(size)))
+    };
+    let (_, expected) = draw(Mode::Plain(Path::Readback))?;
+    let mut runners: Vec<Result<Runner>> = modes
+        .iter()
+        .map(|&mode| {
+            let (runner, picture) = draw(mode)?;
+            // The host's square root may pick the palette's next entry.
+            let tolerance = if mode == Mode::Plain(Path::CpuPalette) { 2 } else { 0 };
+            let differs = |(a, b): &(&[u8; 4], &[u8; 4])| {
+                (0..3).any(|channel| a[channel].abs_diff(b[channel]) > tolerance)
+            };
+            let wrong = picture.iter().zip(&expected).filter(differs).count();
+            ensure!(wrong == 0, "its picture differs from readback's in {wrong} pixels");
+            Ok(runner)
+        })
+        .collect();
+
+    // Totals, in short bursts whose order turns each round, with no timers running.
+    let (burst, least, time) =
+        if quick || slow { (2, 3, Duration::from_secs(1)) } else { (BURST, 8, Duration::from_secs(3)) };
+    repeat(least, 60, time, |round| {
+        for turn in 0..runners.len() {
+            let Ok(runner) = &mut runners[(turn + round) % modes.len()] else { continue };
+            runner.frame(&link.gl, painter)?;
+            let cpu = cpu_time::ProcessTime::try_now()?;
+            for _ in 1..burst {
+                let time = runner.frame(&link.gl, painter)?;
+                runner.times.push(time);
+            }
+            runner.cpu += cpu.try_elapsed()? / if runner.mode == Mode::Sustained { UNWAITED } else { 1 };
+        }
+        Ok(())
+    })?;
+
+    // Stages, in frames of their own.
+    let mut rows = Vec::new();
+    for (&mode, runner) in modes.iter().zip(runners) {
+        let mut runner = match runner {
+            Ok(runner) => runner,
+            Err(error) => {
+                rows.push(unavailable(mode, scene, size, &error));
+                continue;
+            }
+        };
+        let mut row = Row::new(Suite::Paths, mode.name(), scene, size, Ok(std::mem::take(&mut runner.times)));
+        (row.host_bytes, row.host_cpu_ms) =
+            (Some(runner.bytes), Some(milliseconds(runner.cpu) / row.runs as f64));
+        let (recording, mut frames) = (Recording::start(), Vec::new());
+        repeat(1, if mode == Mode::Sustained { 0 } else { 15 }, time / 8, |_| {
+            runner.frame(&link.gl, painter)?;
+            let spans = recording.take();
+            log::debug!(
+                "{} {size:?} {:?}",
+                mode.name(),
+                spans
+                    .iter()
+                    .map(|s| format!("{:?} {} {:?}", s.track, s.name, s.duration))
+                    .collect::<Vec<_>>()
+            );
+            frames.push(stage_times(&spans));
+            Ok(())
+        })?;
+        for (index, stage) in STAGES.into_iter().enumerate() {
+            let times: Vec<f64> = frames.iter().filter_map(|stages| stages[index]).collect();
+            row.stages_ms.extend((!times.is_empty()).then(|| (stage, percentile(&times, 0.5))));
+        }
+        rows.push(row);
+    }
+    Ok(rows)
+}
+
+/// About the home view at 1080p or, without that, at the last size that ran.
+fn verdict(rows: &[Row]) -> String {
+    let ran = |row: &&Row| row.scene == "home" && row.name == "readback-pbo" && row.runs > 0;
+    let Some(opponent) = rows.iter().filter(ran).max_by_key(|row| row.height == 1080) else {
+        return "No path could run here.".into();
+    };
+    let time = |name: &str| {
+        rows.iter()
+            .find(|row| row.name == name && row.heading() == opponent.heading())
+            .and_then(|row| row.p50_ms)
+    };
+    let (size, pbo, readback) = (
+        format!("{}x{}", opponent.width, opponent.height),
+        opponent.p50_ms.unwrap_or(0.0),
+        time("readback").unwrap_or(0.0),
+    );
+    let against = |other: f64, own: f64| {
+        if other >= own {
+            format!("{:.1} times faster", other / own)
+        } else {
+            format!("{:.1} times slower", own / other)
+        }
+    };
+    match time("interop") {
+        Some(own) => format!(
+            "At {size}, interop takes {} ms: {} than readback and {} than readback-pbo.",
+            figure(own),
+            against(readback, own),
+            against(pbo, own)
+        ),
+        None => format!(
+            "Interop cannot run here; at {size}, readback-pbo takes {} ms, {} than readback.",
+            figure(pbo),
+            against(readback, pbo)
+        ),
+    }
+}

@@ -1,0 +1,65 @@
+//! Percentiles, and how sure a ratio of two medians is.
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use cardioid::fractal::random::Random;
+
+/// The value at `share` of the way through `samples`, by nearest rank; zero if there are none.
+pub fn percentile(samples: &[f64], share: f64) -> f64 {
+    let mut sorted = samples.to_vec();
+    sorted.sort_by(f64::total_cmp);
+    sorted.get(((share * sorted.len() as f64).ceil() as usize).saturating_sub(1)).copied().unwrap_or(0.0)
+}
+
+/// The ratio of the medians, and the ends of its 95% interval from a seeded bootstrap.
+pub fn ratio(slow: &[f64], fast: &[f64]) -> [f64; 3] {
+    let mut random = Random::at(0);
+    let mut redraw = |samples: &[f64]| {
+        let drawn: Vec<f64> =
+            samples.iter().map(|_| samples[random.uint() as usize % samples.len()]).collect();
+        percentile(&drawn, 0.5)
+    };
+    let ratios: Vec<f64> = (0..1000).map(|_| redraw(slow) / redraw(fast)).collect();
+    [percentile(slow, 0.5) / percentile(fast, 0.5), percentile(&ratios, 0.025), percentile(&ratios, 0.975)]
+}
+
+pub fn milliseconds(time: Duration) -> f64 {
+    1e3 * time.as_secs_f64()
+}
+
+/// Calls `run` at least `least` times, and up to `most` while `time` lasts.
+pub fn repeat(
+    least: usize,
+    most: usize,
+    time: Duration,
+    mut run: impl FnMut(usize) -> Result<()>,
+) -> Result<()> {
+    let start = Instant::now();
+    (0..most).take_while(|&count| count < least || start.elapsed() < time).try_for_each(&mut run)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn percentiles_are_by_nearest_rank() {
+        let samples: Vec<f64> = (1..=100).rev().map(f64::from).collect();
+        assert_eq!(
+            [0.0, 0.5, 0.95, 0.99, 1.0].map(|share| percentile(&samples, share)),
+            [1.0, 50.0, 95.0, 99.0, 100.0]
+        );
+    }
+
+    #[test]
+    fn the_interval_holds_the_ratio_and_widens_with_noise() {
+        let around = |centre: f64, spread: f64| {
+            (0..41).map(|n| centre + spread * (f64::from(n) / 20.0 - 1.0)).collect::<Vec<_>>()
+        };
+        let [value, low, high] = ratio(&around(6.0, 0.1), &around(2.0, 0.1));
+        let [_, wider_low, wider_high] = ratio(&around(6.0, 2.0), &around(2.0, 0.1));
+        assert_eq!(value, 3.0);
+        assert!(wider_low < low && low < 3.0 && 3.0 < high && high < wider_high);
+    }
+}

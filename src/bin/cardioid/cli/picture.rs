@@ -1,0 +1,152 @@
+//! The options that say what is drawn, and with what.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use cardioid::files::Location;
+use cardioid::fractal::{Decimal, Palette, Place, Precision, Preset, Scene, View};
+use cardioid::render::user::Recipe;
+use clap::Args;
+
+use super::{Usage, values};
+
+#[derive(Args)]
+#[command(next_help_heading = "View")]
+pub struct SceneArgs {
+    /// A .kfr, a .f3.toml, a PNG that Cardioid saved, or a built-in place. Options override it
+    pub location: Option<PathBuf>,
+    /// The centre, with any number of digits
+    #[arg(long, value_name = "RE,IM", value_parser = values::decimals::<2>, allow_hyphen_values = true)]
+    pub center: Option<[Decimal; 2]>,
+    /// The magnification: the view is 4 / Z high
+    #[arg(long, value_name = "Z", allow_hyphen_values = true)]
+    pub zoom: Option<Decimal>,
+    /// A rectangle to contain, in place of a centre and a zoom
+    #[arg(long, value_name = "REMIN,REMAX,IMMIN,IMMAX", value_parser = values::decimals::<4>, allow_hyphen_values = true, conflicts_with_all = ["center", "zoom"])]
+    pub bounds: Option<[Decimal; 4]>,
+    /// The iteration limit, up to 4e9 [default: follows the depth, from 1000]
+    #[arg(long, value_name = "N", value_parser = View::parse_iterations, allow_hyphen_values = true)]
+    pub iterations: Option<u32>,
+    /// From 2 to 1e9 [default: 256]
+    #[arg(long, value_name = "R", value_parser = values::number, allow_hyphen_values = true)]
+    pub escape_radius: Option<f64>,
+    /// In pixels [default: 1920x1080 for render, otherwise 1280x720]
+    #[arg(long, value_name = "WxH", value_parser = values::size, allow_hyphen_values = true)]
+    pub size: Option<[u32; 2]>,
+    /// How counts become colours [default: dusk]
+    #[arg(long, value_name = "NAME")]
+    pub palette: Option<Palette>,
+    /// Shade slopes
+    #[arg(long)]
+    pub relief: bool,
+    /// Samples a pixel, for anti-aliasing [default: 1; in the viewer 16, or 4 on a CPU]
+    #[arg(long, value_name = "N", allow_hyphen_values = true)]
+    pub samples: Option<u32>,
+    /// The view, size and palette of a classic tutorial's picture
+    #[arg(long, value_name = "NAME")]
+    pub preset: Option<Preset>,
+    /// The arithmetic [default: auto]
+    #[arg(long)]
+    pub precision: Option<Precision>,
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Device")]
+pub struct DeviceArgs {
+    /// An OpenCL device as `cardioid doctor` lists it, or `native` for none
+    #[arg(long, value_name = "INDEX|NAME|native", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    pub device: Option<String>,
+    /// Use no double precision on the device
+    #[arg(long)]
+    pub no_fp64: bool,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Your own kernel")]
+pub struct KernelArgs {
+    /// An OpenCL C file to run in place of the built-in kernel
+    #[arg(long, value_name = "FILE")]
+    pub kernel: Option<PathBuf>,
+    /// The kernel function, if the file has several
+    #[arg(long, value_name = "NAME", requires = "kernel")]
+    pub entry: Option<String>,
+    /// Set one of its arguments; may be repeated
+    #[arg(long, value_name = "NAME=VALUE", value_parser = values::assignment, requires = "kernel")]
+    pub arg: Vec<(String, Vec<f64>)>,
+    /// Compile debug.h to nothing
+    #[arg(long, requires = "kernel")]
+    pub no_debug: bool,
+}
+
+impl KernelArgs {
+    pub fn recipe(&self) -> Option<Recipe> {
+        Some(Recipe {
+            path: self.kernel.clone()?,
+            entry: self.entry.clone(),
+            values: self.arg.clone(),
+            debug: !self.no_debug,
+        })
+    }
+}
+
+/// Opens a file or, if there is none of that name, a built-in place.
+pub fn open_location(path: &Path) -> Result<Location> {
+    if let Some(place) = path.to_str().and_then(Place::named).filter(|_| !path.is_file()) {
+        return Ok(Location::of(place.view));
+    }
+    if !path.exists() && path.extension().is_none() {
+        let places: Vec<String> = Place::all().into_iter().map(|place| place.name).collect();
+        return Err(Usage(format!(
+            "{path:?} is not a command, a file or a built-in place ({})",
+            places.join(", ")
+        ))
+        .into());
+    }
+    let location = Location::open(path)?;
+    for warning in &location.warnings {
+        log::warn!("{}: {warning}", path.display());
+    }
+    Ok(location)
+}
+
+impl SceneArgs {
+    /// Whether anything says where to look.
+    pub fn has_place(&self) -> bool {
+        self.location.is_some() || self.center.is_some() || self.zoom.is_some() || self.bounds.is_some()
+    }
+
+    /// `scene` changed by the file, then the preset, then the options. With a file, a preset gives
+    /// only the look, the size and the escape radius.
+    pub fn apply(&self, mut scene: Scene, device: &DeviceArgs) -> Result<Scene> {
+        if let Some(path) = &self.location {
+            open_location(path)?.apply(&mut scene);
+        }
+        if let Some(preset) = self.preset.map(Preset::scene) {
+            (scene.size, scene.palette, scene.view.escape_radius) =
+                (preset.size, preset.palette, preset.view.escape_radius);
+            if self.location.is_none() {
+                scene.view = preset.view;
+            }
+        }
+        scene.size = self.size.unwrap_or(scene.size);
+        scene.palette = self.palette.unwrap_or(scene.palette);
+        scene.relief |= self.relief;
+        scene.samples = self.samples.unwrap_or(scene.samples);
+        scene.precision = self.precision.unwrap_or(scene.precision);
+
+        let view = &mut scene.view;
+        view.centre = self.center.as_ref().unwrap_or(&view.centre).clone();
+        view.zoom = self.zoom.as_ref().unwrap_or(&view.zoom).clone();
+        view.iterations = self.iterations.or(view.iterations);
+        view.escape_radius = self.escape_radius.unwrap_or(view.escape_radius);
+        if let Some(bounds) = &self.bounds {
+            let [re, im] = [0, 2].map(|first| [bounds[first].clone(), bounds[first + 1].clone()]);
+            view.fit(&re, &im, scene.size).map_err(Usage::from)?;
+        }
+        scene.check().map_err(Usage::from)?;
+        if scene.precision == Precision::F64 && device.no_fp64 {
+            return Err(Usage("--precision f64 cannot be used with --no-fp64".into()).into());
+        }
+        Ok(scene)
+    }
+}

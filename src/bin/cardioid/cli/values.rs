@@ -1,0 +1,66 @@
+//! Parsers for the values of options.
+
+use std::ops::Range;
+use std::time::Duration;
+
+use cardioid::fractal::{Decimal, Scene};
+use cardioid::interop::paths::Path;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+use super::PathChoice;
+
+type Parsed<T> = Result<T, String>;
+
+pub fn path() -> impl TypedValueParser<Value = PathChoice> {
+    let names = std::iter::once("auto").chain(Path::ALL.map(Path::name));
+    PossibleValuesParser::new(names)
+        .map(|name| PathChoice(Path::ALL.into_iter().find(|path| path.name() == name)))
+}
+
+pub fn number(text: &str) -> Parsed<f64> {
+    let value = text.parse::<Decimal>().map_err(|error| error.to_string())?.to_f64();
+    if value.is_finite() { Ok(value) } else { Err("the number is too large".into()) }
+}
+
+/// `N` numbers between commas.
+pub fn decimals<const N: usize>(text: &str) -> Parsed<[Decimal; N]> {
+    let numbers = text
+        .split(',')
+        .map(str::parse)
+        .collect::<cardioid::Result<Vec<Decimal>>>()
+        .map_err(|error| error.to_string())?;
+    numbers
+        .try_into()
+        .map_err(|_| format!("expected {N} numbers between commas, with points as decimal marks"))
+}
+
+pub fn size(text: &str) -> Parsed<[u32; 2]> {
+    let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=Scene::MAX_SIDE).contains(side));
+    let sides =
+        text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    sides.ok_or_else(|| format!("expected WIDTHxHEIGHT, each from 1 to {}", Scene::MAX_SIDE))
+}
+
+pub fn seconds(text: &str) -> Parsed<Duration> {
+    let seconds = number(text)?;
+    if (0.0..=1e9).contains(&seconds) {
+        Ok(Duration::from_secs_f64(seconds))
+    } else {
+        Err("expected 0 to 1e9 seconds".into())
+    }
+}
+
+/// `A..B`, where either end may be left out.
+pub fn range(text: &str) -> Parsed<Range<u32>> {
+    let end =
+        |text: &str, default: u32| if text.is_empty() { Some(default) } else { text.trim().parse().ok() };
+    let range = text.split_once("..").and_then(|(from, to)| Some(end(from, 0)?..end(to, u32::MAX)?));
+    range.filter(|range| !range.is_empty()).ok_or_else(|| "expected A..B, with A below B".into())
+}
+
+/// `NAME=VALUE`, or `NAME=X,Y` for a pair.
+pub fn assignment(text: &str) -> Parsed<(String, Vec<f64>)> {
+    let (name, values) =
+        text.split_once('=').filter(|(name, _)| !name.trim().is_empty()).ok_or("expected NAME=VALUE")?;
+    Ok((name.trim().into(), values.split(',').map(number).collect::<Parsed<Vec<f64>>>()?))
+}

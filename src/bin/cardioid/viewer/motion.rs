@@ -1,0 +1,87 @@
+//! The view's movement over time: eased zooms and pans, and flights.
+
+use cardioid::fractal::{Decimal, Flight, Scene, View};
+use cardioid::render::Aim;
+
+/// The zoom of one notch of the wheel. The view's height changes by 0.8 or 1.25.
+pub const NOTCH: f64 = 1.25;
+/// Seconds in which an eased move covers all but 1/e of what is left.
+const EASE: f64 = 0.05;
+
+#[derive(Default)]
+pub struct Motion {
+    /// The zoom being approached, and the position that stays still.
+    zoom: Option<(Decimal, [f64; 2])>,
+    /// Pixels still to pan.
+    pan: [f64; 2],
+    /// A flight, and the share of it flown.
+    flight: Option<(Flight, f64)>,
+}
+
+impl Motion {
+    pub fn is_active(&self) -> bool {
+        self.zoom.is_some() || self.pan != [0.0; 2] || self.flight.is_some()
+    }
+
+    pub fn is_flying(&self) -> bool {
+        self.flight.is_some()
+    }
+
+    pub fn zoom_by(&mut self, view: &View, notches: f64, anchor: [f64; 2]) {
+        let from = self.zoom.as_ref().map_or(&view.zoom, |(target, _)| target);
+        if notches.is_finite() {
+            (self.zoom, self.flight) =
+                (Some((View::scaled_zoom(from, NOTCH.powf(notches.clamp(-50.0, 50.0))), anchor)), None);
+        }
+    }
+
+    pub fn pan_by(&mut self, pixels: [f64; 2]) {
+        (self.pan, self.flight) = ([0, 1].map(|axis| self.pan[axis] + pixels[axis].round()), None);
+    }
+
+    pub fn fly(&mut self, flight: Flight) {
+        *self = Self { flight: Some((flight, 0.0)), ..Self::default() };
+    }
+
+    /// Where a zoom inwards is heading.
+    pub fn aim(&self, scene: &Scene) -> Option<Aim> {
+        if let Some((flight, _)) = &self.flight {
+            return Some(Aim {
+                point: flight.destination.centre.clone(),
+                end: Some(flight.destination.clone()),
+            });
+        }
+        let (_, anchor) =
+            self.zoom.as_ref().filter(|(target, _)| (target - &scene.view.zoom).is_positive())?;
+        Some(Aim { point: scene.view.point_at(*anchor, scene.size), end: None })
+    }
+
+    /// Moves the scene's view on by `seconds`.
+    pub fn advance(&mut self, Scene { view, size, .. }: &mut Scene, seconds: f64) {
+        let share = 1.0 - (-seconds / EASE).exp();
+        if let Some((flight, flown)) = self.flight.take() {
+            let flown = flown + seconds / (0.8 * flight.decades().abs()).clamp(4.0, 40.0);
+            *view = flight.at(flown);
+            self.flight = (flown < 1.0).then_some((flight, flown));
+        }
+        if let Some((target, anchor)) = self.zoom.take() {
+            let left = target.log10() - view.zoom.log10();
+            if left.abs() * (1.0 - share) < 2e-4 {
+                view.zoom_at(target, anchor, *size);
+            } else {
+                view.zoom_at(
+                    View::scaled_zoom(&view.zoom, 10_f64.powf((left * share).clamp(-6.0, 6.0))),
+                    anchor,
+                    *size,
+                );
+                self.zoom = Some((target, anchor));
+            }
+        }
+        // Whole pixels only, so that the renderer can keep what it has.
+        let step = self.pan.map(|left| (left.abs() * share).ceil().copysign(left));
+        if step != [0.0; 2] {
+            view.pan(step, *size);
+            self.pan = [0, 1].map(|axis| self.pan[axis] - step[axis]);
+        }
+    }
+}

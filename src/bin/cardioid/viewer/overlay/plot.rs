@@ -1,0 +1,83 @@
+//! Recent frame times for each path, stacked by stage, all on one scale.
+
+use cardioid::interop::paths::Path;
+use egui::{Align2, Color32, Rect, RichText, Sense, pos2, vec2};
+
+use super::style::{ACCENT, FAINT, Pointer, TEXT, card, faint, heading};
+use crate::bench::percentile;
+use crate::viewer::meter::{Meter, STAGES};
+
+const COLOURS: [Color32; 7] = [
+    Color32::from_rgb(86, 180, 233),
+    Color32::from_rgb(60, 200, 150),
+    Color32::from_rgb(70, 120, 230),
+    Color32::from_rgb(240, 110, 50),
+    Color32::from_rgb(214, 130, 190),
+    Color32::from_rgb(245, 200, 70),
+    Color32::from_rgb(225, 225, 235),
+];
+const OTHER: Color32 = Color32::from_rgb(84, 92, 112);
+const HEIGHT: f32 = 130.0;
+
+pub fn show(context: &egui::Context, meter: &Meter, current: Option<Path>) {
+    let totals = |path: Path| meter.frames(path).map(|(total, _)| *total).collect::<Vec<f64>>();
+    let top = 1.15 * Path::ALL.into_iter().map(|path| percentile(&totals(path), 0.9)).fold(0.1, f64::max);
+    card(context, "plot", Align2::CENTER_BOTTOM, Pointer::Ignored, |ui| {
+        ui.horizontal(|ui| {
+            ui.label(heading("Whole frames"));
+            ui.label(faint(format!("0 to {top:.1} ms. Tab switches the path.")));
+        });
+        let (response, painter) =
+            ui.allocate_painter(vec2(ui.available_width(), HEIGHT + 42.0), Sense::hover());
+        let width = response.rect.width() / Path::ALL.len() as f32;
+        for (index, path) in Path::ALL.into_iter().enumerate() {
+            let area = Rect::from_min_size(
+                response.rect.min + vec2(width * index as f32, 0.0),
+                vec2(width - 8.0, HEIGHT),
+            );
+            painter.rect_filled(area, 3, Color32::from_white_alpha(8));
+            let pitch = area.width() / Meter::FRAMES as f32;
+            for (frame, (total, stages)) in meter.frames(path).enumerate() {
+                let level = |time: f64| area.bottom() - HEIGHT * (time / top).min(1.0) as f32;
+                let left = area.left() + pitch * frame as f32;
+                let bar = |from: f64, to: f64| {
+                    Rect::from_min_max(
+                        pos2(left, level(to.min(*total))),
+                        pos2(left + pitch, level(from.min(*total))),
+                    )
+                };
+                let mut sum = 0.0;
+                for (time, colour) in
+                    stages.iter().zip(COLOURS).filter_map(|(time, colour)| Some(((*time)?, colour)))
+                {
+                    painter.rect_filled(bar(sum, sum + time), 0, colour);
+                    sum += time;
+                }
+                painter.rect_filled(bar(sum, *total), 0, OTHER);
+            }
+            let median = Some(totals(path))
+                .filter(|times| !times.is_empty())
+                .map_or("-".into(), |times| format!("{:.2} ms", percentile(&times, 0.5)));
+            let colour = if current == Some(path) { ACCENT } else { FAINT };
+            painter.text(
+                area.center_bottom() + vec2(0.0, 4.0),
+                Align2::CENTER_TOP,
+                path.name(),
+                egui::FontId::proportional(14.5),
+                colour,
+            );
+            painter.text(
+                area.center_bottom() + vec2(0.0, 22.0),
+                Align2::CENTER_TOP,
+                median,
+                egui::FontId::monospace(13.0),
+                TEXT,
+            );
+        }
+        ui.horizontal_wrapped(|ui| {
+            for (stage, colour) in STAGES.into_iter().zip(COLOURS).chain([("overlay and waits", FAINT)]) {
+                ui.label(RichText::new(format!("■ {stage}")).color(colour));
+            }
+        });
+    });
+}

@@ -1,0 +1,68 @@
+//! The look that all panels share.
+
+use egui::{Align2, Color32, FontFamily, FontId, Order, RichText, TextStyle};
+
+pub const TEXT: Color32 = Color32::from_rgb(240, 243, 250);
+pub const FAINT: Color32 = Color32::from_rgb(160, 172, 196);
+pub const ACCENT: Color32 = Color32::from_rgb(255, 196, 87);
+pub const GOOD: Color32 = Color32::from_rgb(120, 226, 168);
+pub const BAD: Color32 = Color32::from_rgb(255, 138, 128);
+const MARGIN: f32 = 12.0;
+
+pub fn apply(context: &egui::Context) {
+    let mut fonts = egui::FontDefinitions::default();
+    fonts.families.entry(FontFamily::Proportional).or_default().insert(1, "Hack".into()); // For arrows.
+    context.set_fonts(fonts);
+    context.set_theme(egui::Theme::Dark);
+    context.all_styles_mut(|style| {
+        style.visuals.override_text_color = Some(TEXT);
+        style.interaction.selectable_labels = false;
+        style.spacing.item_spacing = egui::vec2(12.0, 3.0);
+        style.spacing.interact_size.y = 17.0;
+        style.animation_time = 0.0;
+        style.text_styles.insert(TextStyle::Body, FontId::proportional(14.5));
+        style.text_styles.insert(TextStyle::Button, FontId::proportional(14.5));
+        style.text_styles.insert(TextStyle::Monospace, FontId::monospace(13.0));
+    });
+}
+
+pub fn faint(text: impl Into<String>) -> RichText {
+    RichText::new(text).color(FAINT)
+}
+
+pub fn heading(text: impl Into<String>) -> RichText {
+    RichText::new(text).size(17.0).color(ACCENT)
+}
+
+/// Whether a panel takes the pointer, or lets it through to the picture.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Pointer {
+    Taken,
+    Ignored,
+}
+
+/// A dark card at `anchor`.
+pub fn card<R>(
+    context: &egui::Context,
+    name: &str,
+    anchor: Align2,
+    pointer: Pointer,
+    contents: impl FnOnce(&mut egui::Ui) -> R,
+) -> R {
+    let frame = egui::Frame::new()
+        .fill(Color32::from_rgba_unmultiplied(9, 12, 24, 226))
+        .corner_radius(9)
+        .inner_margin(MARGIN);
+    let area =
+        egui::Area::new(egui::Id::unique(name)).anchor(anchor, -anchor.to_sign() * MARGIN).fade_in(false);
+    let area = area.interactable(pointer == Pointer::Taken).order(if pointer == Pointer::Taken {
+        Order::Foreground
+    } else {
+        Order::Middle
+    });
+    let inside = |ui: &mut egui::Ui| {
+        ui.set_max_width((context.content_rect().width() - 4.0 * MARGIN).clamp(1.0, 860.0));
+        contents(ui)
+    };
+    area.show(context, |ui| frame.show(ui, inside).inner).inner
+}

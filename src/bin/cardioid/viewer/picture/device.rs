@@ -1,0 +1,96 @@
+//! The picture from an OpenCL device.
+
+use std::time::Duration;
+
+use cardioid::fractal::Scene;
+use cardioid::interop::paths::{Delivery, Link, Painter, Path};
+use cardioid::render::{OrbitLine, Renderer, Status, Waker};
+use cardioid::{Result, gl};
+
+use super::{Frame, Live, Order};
+
+/// Fields drop in this order, and the link last.
+pub struct OnDevice {
+    pub index: usize,
+    pub path: Path,
+    pub live: Option<Live>,
+    renderer: Renderer,
+    orbit: Option<OrbitLine>,
+    /// The texture, and whether its rows are shown bottom first.
+    delivery: Option<(Delivery, bool)>,
+    complete: bool,
+    pub link: Link,
+}
+
+impl OnDevice {
+    pub fn new(
+        link: Link,
+        index: usize,
+        path: Path,
+        live: Option<Live>,
+        fp64: bool,
+        waker: &Waker,
+    ) -> Result<Self> {
+        let renderer = Renderer::new(&link.queue, fp64, Some(waker.clone()))?;
+        Ok(Self { index, path, live, renderer, orbit: None, delivery: None, complete: true, link })
+    }
+
+    /// The time that a frame may spend iterating. The rest of it takes a CPU about as long again.
+    fn budget(&self, moving: bool) -> Duration {
+        Duration::from_millis(match (self.link.queue.context().device().info().is_cpu, moving) {
+            (true, _) => 28,
+            (false, true) => 5,
+            (false, false) => 12,
+        })
+    }
+
+    pub fn update(&mut self, order: &Order) -> Result<Frame> {
+        let budget = self.budget(order.moving);
+        let afresh = order.recompute && self.complete;
+        let (painter, format, mirrored, mut status): (&mut dyn Painter, gl::Format, bool, Status) =
+            match &mut self.live {
+                Some(live) => match live.prepare(order) {
+                    (Some(kernel), status) => {
+                        let (format, mirrored) = (kernel.format(), kernel.is_mirrored());
+                        (kernel, format, mirrored, status)
+                    }
+                    (None, status) => return Ok(Frame { status, ..Frame::default() }),
+                },
+                None => {
+                    if afresh {
+                        self.renderer.forget_pixels();
+                    }
+                    let status = self.renderer.advance(order.scene, order.aim.as_ref(), budget)?;
+                    if status.rung.is_none() {
+                        return Ok(Frame { status, ..Frame::default() });
+                    }
+                    (&mut self.renderer, gl::Format::Rgba8, false, status)
+                }
+            };
+        self.complete = status.finished == 1.0;
+
+        let shape = (self.path, order.scene.size, format);
+        let kept =
+            self.delivery.take().map(|(delivery, _)| delivery).filter(|delivery| delivery.shape() == shape);
+        status.changed |= kept.is_none();
+        let delivery =
+            kept.map_or_else(|| Delivery::new(&self.link, self.path, order.scene.size, format), Ok)?;
+        let (delivery, _) = self.delivery.insert((delivery, mirrored));
+        let host_bytes = if status.changed { delivery.deliver(painter)? } else { 0 };
+        if let Some(live) = &mut self.live {
+            live.print_log();
+        }
+        Ok(Frame { computed: status.changed, whole: afresh && self.complete, host_bytes, status })
+    }
+
+    pub fn draw(&self) {
+        if let Some((delivery, mirrored)) = &self.delivery {
+            delivery.texture().draw_upright(*mirrored);
+        }
+    }
+
+    pub fn draw_orbit(&mut self, scene: &Scene, position: [f64; 2]) -> Result<()> {
+        let orbit = self.orbit.take().map_or_else(|| OrbitLine::new(&self.link), Ok)?;
+        self.orbit.insert(orbit).draw(scene, position)
+    }
+}

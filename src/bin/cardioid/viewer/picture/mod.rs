@@ -1,0 +1,206 @@
+//! The picture behind the overlay, from a device if there is one and otherwise from the host.
+
+mod device;
+mod live;
+mod native;
+
+use anyhow::{Context, Result, bail};
+use cardioid::fractal::Scene;
+use cardioid::gl;
+use cardioid::interop::paths::{Link, Path};
+use cardioid::render::{Aim, Status, Waker};
+
+use crate::cli::ViewArgs;
+use crate::machine::{self, Devices};
+use device::OnDevice;
+pub use live::Live;
+use native::OnHost;
+
+/// What a frame should show.
+pub struct Order<'a> {
+    pub scene: &'a Scene,
+    pub aim: Option<Aim>,
+    /// Whether the view is following the hand, which leaves less time for a frame.
+    pub moving: bool,
+    /// Whether to compute every pixel again.
+    pub recompute: bool,
+    pub cursor: [f64; 2],
+}
+
+/// What a frame did.
+#[derive(Default)]
+pub struct Frame {
+    /// Whether the texture got a new picture.
+    pub computed: bool,
+    /// Whether all of that picture was computed in this frame.
+    pub whole: bool,
+    pub host_bytes: u64,
+    pub status: Status,
+}
+
+enum Engine {
+    Device(Box<OnDevice>),
+    Host(Box<OnHost>),
+}
+
+pub struct Picture {
+    /// Why the picture does not come through interop, unless the user chose so.
+    pub fallback_reason: Option<String>,
+    /// A message for the screen, until it is taken.
+    pub notice: Option<String>,
+    pub status: Status,
+    /// Whether a failing device may be given up for the host.
+    may_fall_back: bool,
+    fp64: bool,
+    waker: Waker,
+    engine: Engine,
+}
+
+impl Picture {
+    pub fn new(
+        args: &ViewArgs,
+        scene: &Scene,
+        devices: &Devices,
+        gl: &gl::Context,
+        waker: &Waker,
+    ) -> Result<Self> {
+        let (asked, recipe, fp64) = (args.path.0, args.kernel.recipe(), !args.device.no_fp64);
+        let may_fall_back = asked.is_none() && recipe.is_none();
+        let on_host = || Engine::Host(Box::new(OnHost::new(gl, fp64, waker)));
+        let (engine, fallback_reason, notice) = match devices {
+            Devices::Native(_) if recipe.is_some() => bail!("--kernel needs OpenCL. {}", devices.absence()),
+            Devices::Native(_) if asked.is_some() => bail!("--path needs OpenCL. {}", devices.absence()),
+            Devices::Native(reason) => (
+                on_host(),
+                reason.clone(),
+                reason.as_ref().map(|reason| format!("Rendering on the CPU. {reason}")),
+            ),
+            Devices::OpenCl(list) => match machine::link(gl, list) {
+                Err(error) if may_fall_back => (
+                    on_host(),
+                    Some(format!("{error:#}")),
+                    Some(format!("Rendering on the CPU, because OpenCL failed: {error:#}")),
+                ),
+                linked => {
+                    let (link, index) = linked?;
+                    let reason =
+                        link.sharing.as_ref().err().filter(|_| asked.is_none_or(Path::is_shared)).cloned();
+                    if reason.is_some() {
+                        machine::restart_under_x11(gl, index);
+                    }
+                    let advice = || machine::advice(&gl.description(), link.queue.context().device());
+                    if let (Some(path), Some(reason)) = (asked, &reason) {
+                        bail!("--path {path} is not available. {reason}. {}", advice());
+                    }
+                    let notice = reason
+                        .as_ref()
+                        .map(|reason| format!("Copying frames through the host. {reason}. {}", advice()));
+                    let path =
+                        asked.unwrap_or(if reason.is_none() { Path::Interop } else { Path::ReadbackPbo });
+                    let live =
+                        recipe.map(|recipe| Live::new(&link.queue, recipe, scene, waker)).transpose()?;
+                    (
+                        Engine::Device(Box::new(OnDevice::new(link, index, path, live, fp64, waker)?)),
+                        reason,
+                        notice,
+                    )
+                }
+            },
+        };
+        notice.iter().for_each(|notice| log::warn!("{notice}"));
+        Ok(Self {
+            fallback_reason,
+            notice,
+            status: Status::default(),
+            may_fall_back,
+            fp64,
+            waker: waker.clone(),
+            engine,
+        })
+    }
+
+    fn device(&self) -> Option<&OnDevice> {
+        if let Engine::Device(device) = &self.engine { Some(device) } else { None }
+    }
+
+    fn device_mut(&mut self) -> Option<&mut OnDevice> {
+        if let Engine::Device(device) = &mut self.engine { Some(device) } else { None }
+    }
+
+    /// Brings the texture up to date, as far as a frame has time for.
+    pub fn update(&mut self, order: &Order) -> Result<Frame> {
+        let frame = match &mut self.engine {
+            Engine::Host(host) => host.update(order)?,
+            Engine::Device(device) => match device.update(order) {
+                Err(error) if self.may_fall_back => {
+                    let notice = format!("Rendering on the CPU, because the device failed: {error}");
+                    log::warn!("{notice}");
+                    self.engine =
+                        Engine::Host(Box::new(OnHost::new(&device.link.gl, self.fp64, &self.waker)));
+                    (self.fallback_reason, self.notice) = (Some(error.to_string()), Some(notice));
+                    return self.update(order);
+                }
+                frame => frame.context("the device failed")?,
+            },
+        };
+        self.status = frame.status;
+        Ok(frame)
+    }
+
+    /// Draws over the whole viewport.
+    pub fn draw(&self, scene: &Scene) {
+        match &self.engine {
+            Engine::Device(device) => device.draw(),
+            Engine::Host(host) => host.draw(scene),
+        }
+    }
+
+    pub fn draw_orbit(&mut self, scene: &Scene, position: [f64; 2]) -> Result<()> {
+        Ok(self.device_mut().map_or(Ok(()), |device| device.draw_orbit(scene, position))?)
+    }
+
+    pub fn link(&self) -> Option<&Link> {
+        self.device().map(|device| &device.link)
+    }
+
+    /// The device's place in the list of all.
+    pub fn device_index(&self) -> Option<usize> {
+        self.device().map(|device| device.index)
+    }
+
+    pub fn path(&self) -> Option<Path> {
+        self.device().map(|device| device.path)
+    }
+
+    pub fn path_name(&self) -> &'static str {
+        self.path().map_or("native", Path::name)
+    }
+
+    pub fn device_name(&self) -> String {
+        self.link().map_or_else(
+            || format!("CPU, {} threads", rayon::current_num_threads()),
+            |link| link.queue.context().device().name().into(),
+        )
+    }
+
+    /// Switches to the next path that can run, and says so.
+    pub fn next_path(&mut self) -> String {
+        let Some(device) = self.device_mut() else { return "There are no paths without OpenCL".into() };
+        let shares = device.link.sharing.is_ok();
+        let mut paths = Path::ALL.into_iter().cycle().skip(device.path as usize + 1);
+        device.path = paths.find(|path| shares || !path.is_shared()).unwrap_or(device.path);
+        format!("Path: {}", device.path)
+    }
+
+    pub fn user_kernel(&mut self) -> Option<&mut Live> {
+        self.device_mut()?.live.as_mut()
+    }
+
+    /// Limits a user's kernel's log to the pixel at `position`, or lifts the limit.
+    pub fn watch(&mut self, position: [f64; 2]) {
+        if let Some(live) = self.user_kernel() {
+            let pixel = Some(position.map(|n| n as u32));
+            live.watched = if live.watched == pixel { None } else { pixel };
+        }
+    }
+}

@@ -1,0 +1,147 @@
+//! What is written on exit: `--stats`, `--trace` and `--screenshot`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use cardioid::files::{Format, Output, write_picture};
+use cardioid::fractal::Scene;
+use cardioid::timeline::{Span, Track};
+use serde_json::json;
+
+use super::picture::{Frame, Picture};
+use crate::bench::percentile;
+use crate::cli::ViewArgs;
+use crate::process::{self, START};
+
+/// Spans kept for a trace: about 100 MB of file.
+const MAX_SPANS: usize = 1_000_000;
+
+#[derive(Default)]
+pub struct Record {
+    stats: Option<Output>,
+    trace: Option<Output>,
+    screenshot: Option<Output>,
+    frames: u64,
+    computed_frames: u64,
+    pub host_pixel_bytes: u64,
+    first_picture_ms: Option<f64>,
+    frame_ms: Vec<f64>,
+    /// For each frame of a moving view, the share of its pixels that were computed for it.
+    moving_shares: Vec<f64>,
+    spans: Vec<Span>,
+}
+
+impl Record {
+    /// Opens every file now, so that a bad name is reported before the window appears.
+    pub fn open(args: &ViewArgs) -> Result<Self> {
+        let open = |path: &Option<PathBuf>| path.as_deref().map(Output::create).transpose();
+        Ok(Self {
+            stats: open(&args.stats)?,
+            trace: open(&args.trace)?,
+            screenshot: open(&args.screenshot)?,
+            ..Self::default()
+        })
+    }
+
+    pub fn is_tracing(&self) -> bool {
+        self.trace.is_some() && self.spans.len() < MAX_SPANS
+    }
+
+    pub fn wants_screenshot(&self) -> bool {
+        self.screenshot.is_some()
+    }
+
+    pub fn add(&mut self, frame: &Frame, moving: bool, milliseconds: f64, spans: Vec<Span>) {
+        self.frames += 1;
+        self.computed_frames += u64::from(frame.computed);
+        self.host_pixel_bytes += frame.host_bytes;
+        if frame.computed && frame.status.finished > 0.0 {
+            self.first_picture_ms.get_or_insert_with(|| 1e3 * START.elapsed().as_secs_f64());
+        }
+        if self.stats.is_some() {
+            self.frame_ms.push(milliseconds);
+            self.moving_shares.extend((moving && frame.computed).then_some(frame.status.finished));
+        }
+        if self.is_tracing() {
+            self.spans.extend(spans);
+            if !self.is_tracing() {
+                log::warn!("the trace is full at {MAX_SPANS} spans, and ends here");
+            }
+        }
+    }
+
+    /// Writes every file that it can, and returns the first failure.
+    pub fn finish(
+        mut self,
+        scene: &Scene,
+        picture: &Picture,
+        screenshot: Result<Vec<[u8; 4]>>,
+    ) -> Result<()> {
+        let stats = self
+            .stats
+            .take()
+            .map(|file| Ok(file.finish_with(&serde_json::to_vec_pretty(&self.stats(scene, picture))?)?));
+        let trace = self.trace.take().map(|file| Ok(file.finish_with(self.trace().as_bytes())?));
+        let screenshot = self.screenshot.take().map(|mut file| {
+            let format = Format::of(file.destination()).unwrap_or(Format::Png);
+            write_picture(&mut file, format, scene, screenshot?)?;
+            Ok(file.finish()?)
+        });
+        if !self.frame_ms.is_empty() {
+            let [p50, p99] = [0.5, 0.99].map(|share| percentile(&self.frame_ms, share));
+            process::remark(&format!(
+                "{} frames on {}: median {p50:.2} ms, p99 {p99:.2} ms",
+                self.frames,
+                picture.path_name()
+            ));
+        }
+        [stats, trace, screenshot].into_iter().flatten().collect()
+    }
+
+    fn stats(&self, scene: &Scene, picture: &Picture) -> serde_json::Value {
+        let [p50, p99, max] = [0.5, 0.99, 1.0].map(|share| percentile(&self.frame_ms, share));
+        let shares = &self.moving_shares;
+        let share = json!({"mean": shares.iter().sum::<f64>() / shares.len() as f64, "p10": percentile(shares, 0.1), "p50": percentile(shares, 0.5)});
+        let view = &scene.view;
+        json!({
+            "path": picture.path_name(),
+            "fallback_reason": picture.fallback_reason,
+            "device": picture.device_name(),
+            "precision": picture.status.rung.map(|rung| rung.name()),
+            "width": scene.size[0],
+            "height": scene.size[1],
+            "frames": self.frames,
+            "computed_frames": self.computed_frames,
+            "host_pixel_bytes": self.host_pixel_bytes,
+            "frame_ms": {"p50": p50, "p99": p99, "max": max},
+            "first_picture_ms": self.first_picture_ms,
+            "moving_share": (!shares.is_empty()).then_some(share),
+            "complete": picture.status.complete,
+            "view": {"re": view.centre[0].to_string(), "im": view.centre[1].to_string(), "zoom": view.zoom.to_string(), "iterations": view.limit()},
+        })
+    }
+
+    /// Chrome's trace event format, which Perfetto reads.
+    fn trace(&self) -> String {
+        let tracks = [(Track::Host, "Host"), (Track::Cl, "OpenCL"), (Track::Gl, "OpenGL")];
+        let mut events: Vec<String> = Vec::new();
+        for ((track, name), thread) in tracks.into_iter().zip(1..) {
+            events.push(
+                json!({"ph": "M", "pid": 1, "tid": thread, "name": "thread_name", "args": {"name": name}})
+                    .to_string(),
+            );
+            // A device does one thing at a time, but its starts are only estimated on the host's clock.
+            let mut free_at = 0.0_f64;
+            for span in self.spans.iter().filter(|span| span.track == track) {
+                let (start, length) = (
+                    1e6 * span.start.duration_since(*START).as_secs_f64(),
+                    1e6 * span.duration.as_secs_f64(),
+                );
+                let start = if track == Track::Host { start } else { start.max(free_at) };
+                free_at = start + length + 0.002;
+                events.push(json!({"ph": "X", "pid": 1, "tid": thread, "name": span.name, "ts": start, "dur": length}).to_string());
+            }
+        }
+        format!("{{\"traceEvents\": [\n{}\n]}}\n", events.join(",\n"))
+    }
+}

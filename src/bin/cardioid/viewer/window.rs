@@ -1,0 +1,104 @@
+//! The event loop. It sleeps unless the session has something to draw.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use anyhow::{Context, Result};
+use cardioid::gl;
+use winit::application::ApplicationHandler;
+use winit::dpi::{LogicalSize, PhysicalSize, Size};
+use winit::event::WindowEvent;
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
+use winit::window::{WindowAttributes, WindowId};
+
+use super::DEFAULT_SIZE;
+use super::session::{Session, Setup};
+
+struct App<'a> {
+    setup: Option<Setup<'a>>,
+    session: Option<Session>,
+    proxy: EventLoopProxy<()>,
+    outcome: Result<()>,
+}
+
+pub fn run(setup: Setup) -> Result<()> {
+    let event_loop = EventLoop::new().ok().context(
+        "cannot connect to a display (is DISPLAY or WAYLAND_DISPLAY set?); `cardioid render` needs none",
+    )?;
+    let mut app =
+        App { setup: Some(setup), session: None, proxy: event_loop.create_proxy(), outcome: Ok(()) };
+    event_loop.run_app(&mut app)?;
+    app.outcome
+}
+
+fn window_size(setup: &Setup, event_loop: &ActiveEventLoop) -> Size {
+    let [width, height] = setup.scene.size;
+    if setup.args.scene.size.is_some() {
+        return PhysicalSize::new(width, height).into();
+    }
+    if setup.scene.size == DEFAULT_SIZE {
+        return LogicalSize::new(width, height).into();
+    }
+    // The size of a file or a preset is shrunk to fit the screen.
+    let screen = event_loop
+        .available_monitors()
+        .next()
+        .map_or(PhysicalSize::new(1920, 1080), |monitor| monitor.size());
+    let scale = (f64::from(screen.width) / f64::from(width))
+        .min(f64::from(screen.height) / f64::from(height))
+        .min(1.0);
+    PhysicalSize::new((scale * f64::from(width)).max(1.0), (scale * f64::from(height)).max(1.0)).into()
+}
+
+impl ApplicationHandler for App<'_> {
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        let Some(setup) = self.setup.take() else { return };
+        let attributes = WindowAttributes::default()
+            .with_title("Cardioid")
+            .with_inner_size(window_size(&setup, event_loop));
+        let proxy = self.proxy.clone();
+        let waker = Arc::new(move || proxy.send_event(()).unwrap_or_default());
+        let opened = gl::Context::with_window(event_loop, attributes).map_err(Into::into);
+        self.outcome =
+            opened.and_then(|gl| Session::new(setup, &gl, waker)).map(|session| self.session = Some(session));
+    }
+
+    /// A worker has a result.
+    fn user_event(&mut self, _: &ActiveEventLoop, (): ()) {
+        if let Some(session) = &mut self.session {
+            session.dirty = true;
+        }
+    }
+
+    fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        match &mut self.session {
+            Some(session) if self.outcome.is_ok() && !session.quit => match event {
+                WindowEvent::RedrawRequested => self.outcome = session.frame(),
+                event => session.handle(&event),
+            },
+            _ => {}
+        }
+    }
+
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        match &mut self.session {
+            Some(session)
+                if self.outcome.is_ok()
+                    && !session.quit
+                    && session.deadline.is_none_or(|deadline| Instant::now() < deadline) =>
+            {
+                event_loop
+                    .set_control_flow(session.schedule().map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
+            }
+            _ => event_loop.exit(),
+        }
+    }
+
+    /// Everything goes while the display is still connected.
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        if let Some(session) = self.session.take() {
+            let finished = session.finish(self.outcome.is_err());
+            self.outcome = std::mem::replace(&mut self.outcome, Ok(())).and(finished);
+        }
+    }
+}

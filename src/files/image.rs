@@ -1,0 +1,124 @@
+//! Picture formats, written a strip at a time.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use super::{Location, Output};
+use crate::error::require;
+use crate::fractal::Scene;
+use crate::render::Strip;
+use crate::text::cannot;
+use crate::{Error, Result};
+
+/// The keyword of the `tEXt` chunk that holds a PNG's location.
+pub(super) const PNG_KEYWORD: &str = "Cardioid";
+/// A GIF's colours are chosen from the whole picture, which must therefore fit in memory.
+const MAX_GIF_PIXELS: u64 = 1 << 26;
+
+/// A picture format.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    /// 8-bit RGB, with the location embedded.
+    Png,
+    /// Binary PPM (P6).
+    Ppm,
+    /// Up to 256 colours.
+    Gif,
+    /// NumPy's format, holding counts as `uint32`.
+    Npy,
+}
+
+/// A path's extension in lower case.
+pub(super) fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+impl Format {
+    /// The format that `path` ends in.
+    pub fn of(path: &Path) -> Result<Self> {
+        match extension(path).as_str() {
+            "png" => Ok(Self::Png),
+            "ppm" => Ok(Self::Ppm),
+            "gif" => Ok(Self::Gif),
+            "npy" => Ok(Self::Npy),
+            _ => Err(Error::Invalid(format!("the name {path:?} must end in .png, .ppm, .gif or .npy"))),
+        }
+    }
+
+    /// Fails if the format cannot hold a picture of `size`.
+    pub fn check(self, [width, height]: [u32; 2]) -> Result<()> {
+        let fits = self != Self::Gif || u64::from(width) * u64::from(height) <= MAX_GIF_PIXELS;
+        require!(fits, "a GIF is limited to {MAX_GIF_PIXELS} pixels, and {width}x{height} is more: use PNG");
+        Ok(())
+    }
+}
+
+/// Writes `strips`, which run from the top, into `output`. The caller then finishes it.
+pub fn write_strips(
+    output: &mut Output,
+    format: Format,
+    scene: &Scene,
+    mut strips: impl Iterator<Item = Result<Strip>>,
+) -> Result<()> {
+    format.check(scene.size)?;
+    let [width, height] = scene.size;
+    let destination = output.destination().to_owned();
+    let failed = cannot("write", &destination);
+    let mut body = |writer: &mut dyn Write| {
+        strips.try_for_each(|strip| writer.write_all(&bytes(&strip?)).map_err(&failed))
+    };
+    match format {
+        Format::Ppm => {
+            write!(output, "P6\n{width} {height}\n255\n").map_err(&failed).and_then(|()| body(output))
+        }
+        Format::Npy => output.write_all(&npy_header(scene.size)).map_err(&failed).and_then(|()| body(output)),
+        Format::Gif => {
+            let mut rgb = Vec::new();
+            body(&mut rgb)?;
+            let encoder = gif::Encoder::new(output, width as u16, height as u16, &[]);
+            let written = encoder.and_then(|mut encoder| {
+                encoder.write_frame(&gif_frame(scene.size, &rgb)).and(encoder.into_inner())
+            });
+            written.map(drop).map_err(|error| failed(io::Error::other(error)))
+        }
+        Format::Png => {
+            let failed = |error: png::EncodingError| failed(io::Error::other(error));
+            let mut encoder = png::Encoder::new(output, width, height);
+            encoder.set_color(png::ColorType::Rgb);
+            encoder.set_deflate_compression(png::DeflateCompression::Level(2));
+            encoder.set_filter(png::Filter::Adaptive);
+            encoder.add_text_chunk(PNG_KEYWORD.into(), Location::text(scene)).map_err(failed)?;
+            let mut writer = encoder.write_header().map_err(failed)?;
+            let mut rows = writer.stream_writer_with_size(1 << 16).map_err(failed)?;
+            body(&mut rows)?;
+            rows.finish().map_err(failed)?;
+            writer.finish().map_err(failed)
+        }
+    }
+}
+
+/// Writes a picture that is all in memory into `output`. The caller then finishes it.
+pub fn write_picture(output: &mut Output, format: Format, scene: &Scene, pixels: Vec<[u8; 4]>) -> Result<()> {
+    write_strips(output, format, scene, std::iter::once(Ok(Strip::Pixels(pixels))))
+}
+
+pub(super) fn rgb(pixels: &[[u8; 4]]) -> Vec<u8> {
+    pixels.iter().map(|&[red, green, blue, _]| [red, green, blue]).collect::<Vec<[u8; 3]>>().into_flattened()
+}
+
+fn bytes(strip: &Strip) -> Vec<u8> {
+    match strip {
+        Strip::Pixels(pixels) => rgb(pixels),
+        Strip::Counts(counts) => counts.iter().flat_map(|count| count.to_le_bytes()).collect(),
+    }
+}
+
+pub(super) fn gif_frame([width, height]: [u32; 2], rgb: &[u8]) -> gif::Frame<'static> {
+    gif::Frame::from_rgb_speed(width as u16, height as u16, rgb, 10)
+}
+
+/// Version 1.0, padded so that the data starts at byte 128.
+fn npy_header([width, height]: [u32; 2]) -> Vec<u8> {
+    let description = format!("{{'descr': '<u4', 'fortran_order': False, 'shape': ({height}, {width}), }}");
+    [b"\x93NUMPY\x01\x00\x76\x00", format!("{description:117}\n").as_bytes()].concat()
+}

@@ -1,0 +1,74 @@
+//! Where a picture's pixels lie in the plane.
+
+use super::{Decimal, View, Wide};
+
+/// A view laid over a picture. Pixels are square and are sampled at their centres.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Grid {
+    /// The point at the middle of the picture.
+    pub centre: [Decimal; 2],
+    /// The distance between pixels. A decimal, so that panning by whole pixels is exact.
+    pub step: Decimal,
+    /// The same, for arithmetic.
+    pub wide_step: Wide,
+    /// Width and height in pixels.
+    pub size: [u32; 2],
+    /// The change in the imaginary part from a row to the one below, in steps: 1 or -1.
+    pub down: f64,
+}
+
+/// Takes a pixel of one grid to the position in another that shows the same point.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Mapping {
+    /// Multiplies the pixel's coordinates.
+    pub scale: f64,
+    /// Is then added.
+    pub shift: [f64; 2],
+    /// Whether pixels land exactly on pixels.
+    pub aligned: bool,
+}
+
+impl Grid {
+    /// The grid of `view` at `size`.
+    pub fn new(view: &View, size: [u32; 2]) -> Self {
+        let step = Decimal::from(4).divide(&(&view.zoom * &size[1].max(1).into()), 18);
+        let down = if view.flipped { 1.0 } else { -1.0 };
+        Self { centre: view.centre.clone(), wide_step: step.to_wide(), step, size, down }
+    }
+
+    /// The position of the centre, counted from the first pixel's centre.
+    pub fn middle(&self) -> [f64; 2] {
+        self.size.map(|n| (f64::from(n) - 1.0) / 2.0)
+    }
+
+    /// Half the diagonal, in pixels.
+    pub fn radius(&self) -> f64 {
+        f64::from(self.size[0]).hypot(self.size[1].into()) / 2.0
+    }
+
+    /// How far a move of `pixels` to the right and down goes in the plane.
+    pub fn span(&self, [right, down]: [f64; 2]) -> [Decimal; 2] {
+        [right, down * self.down].map(|pixels| &self.step * &Decimal::approximately(pixels, 3))
+    }
+
+    /// How many steps the centre lies from `point` along the real and the imaginary axis.
+    pub fn steps_from(&self, point: &[Decimal; 2]) -> [f64; 2] {
+        [0, 1].map(|axis| (&self.centre[axis] - &point[axis]).to_wide().over(self.wide_step))
+    }
+
+    /// Where this grid's pixels are in `old`, unless the two are too far apart to relate.
+    pub fn mapping_to(&self, old: &Self) -> Option<Mapping> {
+        let scale = self.wide_step.over(old.wide_step);
+        let [re, im] = old.steps_from(&self.centre);
+        let moved = [-re, -im * old.down];
+        let shift = [0, 1].map(|axis| old.middle()[axis] + moved[axis] - scale * self.middle()[axis]);
+        let near =
+            (1e-4..1e4).contains(&scale) && moved[0].hypot(moved[1]) < old.radius() + scale * self.radius();
+        let aligned = self.step == old.step && shift.iter().all(|n| (n - n.round()).abs() < 1e-9);
+        (near && self.down == old.down).then_some(Mapping {
+            scale,
+            shift: if aligned { shift.map(f64::round) } else { shift },
+            aligned,
+        })
+    }
+}

@@ -1,0 +1,167 @@
+//! Palettes. Each becomes a table, so that the device and the host colour alike.
+
+use std::f64::consts::{PI, TAU};
+
+use clap::ValueEnum;
+
+use super::shade::{Cell, to_gamma, to_linear};
+
+/// How counts become colours.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+pub enum Palette {
+    /// Smooth: night blue, cream and amber
+    #[default]
+    Dusk,
+    /// Smooth: coal, crimson and gold
+    Ember,
+    /// Smooth: deep green, mint and violet
+    Aurora,
+    /// Smooth: ink on paper, for projectors and print
+    Paper,
+    /// Whole counts: three Bernstein polynomials of count / limit
+    Polynomial,
+    /// Whole counts: three sine waves, 120 degrees apart
+    Sine,
+    /// Whole counts: blue to white, with a white interior
+    Cosine,
+    /// Whole counts: black to white
+    Grey,
+    /// Whole counts: 32 x count as 0xRRGGBB
+    Steps,
+}
+
+/// A palette's table for one iteration limit. `kernels/engine/colour.h` reads it the same way.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Colours {
+    /// RGBA entries, which repeat.
+    pub table: Vec<[u8; 4]>,
+    /// How many whole counts share an entry, or zero for smooth colouring.
+    pub divisor: u32,
+    /// The colour of points that do not escape.
+    pub inside: [u8; 4],
+}
+
+/// The value of a point that does not escape.
+const INSIDE: u32 = u32::MAX;
+
+impl Palette {
+    /// The name on the command line and in files.
+    pub fn name(self) -> String {
+        self.to_possible_value().map_or_else(String::new, |value| value.get_name().to_owned())
+    }
+
+    /// The next palette, round and round.
+    pub fn next(self) -> Self {
+        let all = Self::value_variants();
+        all[(self as usize + 1) % all.len()]
+    }
+
+    /// The part of `limit` that the table depends on.
+    pub fn table_key(self, limit: u32) -> (Self, u32) {
+        (self, if matches!(self, Self::Polynomial | Self::Cosine | Self::Grey) { limit } else { 0 })
+    }
+
+    /// The table for `limit`.
+    pub fn colours(self, limit: u32) -> Colours {
+        let black = [0, 0, 0, 255];
+        let smooth = |stops: &[u32]| Colours { table: gradient(stops), divisor: 0, inside: [2, 3, 8, 255] };
+        let by_count = |period: u32, colour: fn(u32) -> [u8; 4]| Colours {
+            table: (0..period).map(colour).collect(),
+            divisor: 1,
+            inside: black,
+        };
+        let by_ratio = |inside: [u8; 4], colour: fn(f64) -> [f64; 3]| {
+            let divisor = limit.div_ceil(1 << 16);
+            let ratios =
+                (0..limit).step_by(divisor as usize).map(|count| f64::from(count) / f64::from(limit));
+            Colours {
+                table: ratios.map(|t| opaque(colour(t).map(|part| (255.0 * part) as u8))).collect(),
+                divisor,
+                inside,
+            }
+        };
+        match self {
+            Self::Dusk => {
+                smooth(&[0x070d26, 0x12306e, 0x2a7fb8, 0x9fdbe6, 0xfdf6e0, 0xf9b640, 0xd1541f, 0x5e1638])
+            }
+            Self::Ember => {
+                smooth(&[0x0d060c, 0x3d0f2b, 0x96202e, 0xea5f22, 0xffc857, 0xfff6d8, 0xa98a9a, 0x36284f])
+            }
+            Self::Aurora => {
+                smooth(&[0x03141c, 0x07434a, 0x14937a, 0x8ce8a8, 0xf2ffe8, 0xc7a4f0, 0x6d45c2, 0x1e1a5c])
+            }
+            Self::Paper => {
+                smooth(&[0xfaf6ec, 0xe3dccb, 0x9aa7b5, 0x3c527a, 0x161c33, 0x7a3b35, 0xd1946b, 0xf2e2c4])
+            }
+            Self::Polynomial => by_ratio(black, |t| {
+                let u = 1.0 - t;
+                [9.0 * u * t * t * t, 15.0 * u * u * t * t, 8.5 * u * u * u * t]
+            }),
+            Self::Cosine => by_ratio([255; 4], |t| {
+                let k = 1.0 - (PI * t).cos();
+                [k, k, k + (PI * t).sin()]
+            }),
+            Self::Grey => by_ratio(black, |t| [t; 3]),
+            Self::Sine => by_count(1023, |count| {
+                let turn = f64::from(count + 1) / 1024.0;
+                opaque(
+                    [0.0, 1.0, 2.0].map(|third| (127.0 * (TAU * (turn + third / 3.0)).sin() + 128.0) as u8),
+                )
+            }),
+            Self::Steps => by_count(1 << 19, |count| opaque(unpack(32 * count))),
+        }
+    }
+}
+
+impl Colours {
+    /// What the `cpu-palette` path reads back for a pixel: a count, or a smooth count's bits.
+    pub fn value(&self, cell: &Cell, limit: u32) -> u32 {
+        match self.divisor {
+            _ if cell.count >= limit => INSIDE,
+            0 => (cell.count as f32 + cell.fraction).to_bits(),
+            _ => cell.count,
+        }
+    }
+
+    /// The colour of a [`Self::value`].
+    #[inline]
+    pub fn colour(&self, value: u32) -> [u8; 4] {
+        match self.divisor {
+            _ if value == INSIDE => self.inside,
+            // Counts within one view spread about as their square root, at any depth.
+            0 => {
+                let turns = 0.2 * (f32::from_bits(value) + 40.0).sqrt() + 0.66;
+                self.table[(turns * GRADIENT as f32) as usize % GRADIENT]
+            }
+            divisor => self.table[(value / divisor) as usize % self.table.len()],
+        }
+    }
+}
+
+/// Entries in a smooth table.
+const GRADIENT: usize = 4096;
+
+/// A closed Catmull-Rom curve through `stops`, in a lightness that looks even.
+fn gradient(stops: &[u32]) -> Vec<[u8; 4]> {
+    let entry = |index: usize| {
+        let position = (index * stops.len()) as f64 / GRADIENT as f64;
+        let t = position.fract();
+        let stop =
+            |offset: usize| unpack(stops[(position as usize + offset + stops.len() - 1) % stops.len()]);
+        opaque([0, 1, 2].map(|channel| {
+            let [a, b, c, d] = [0, 1, 2, 3].map(|offset| to_linear(stop(offset)[channel]).cbrt());
+            let eased =
+                b + 0.5 * t * (c - a + t * (2.0 * a - 5.0 * b + 4.0 * c - d + t * (3.0 * (b - c) + d - a)));
+            to_gamma(eased.clamp(0.0, 1.0).powi(3))
+        }))
+    };
+    (0..GRADIENT).map(entry).collect()
+}
+
+fn unpack(colour: u32) -> [u8; 3] {
+    [16, 8, 0].map(|shift| (colour >> shift) as u8)
+}
+
+fn opaque([red, green, blue]: [u8; 3]) -> [u8; 4] {
+    [red, green, blue, 255]
+}

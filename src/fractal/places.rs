@@ -1,0 +1,80 @@
+//! Views that come with the program.
+
+use super::{Decimal, Palette, Scene, View};
+
+/// A named view.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Place {
+    /// Its name, in lower case with hyphens.
+    pub name: String,
+    /// The view.
+    pub view: View,
+}
+
+impl Place {
+    /// The built-in places, shallowest first.
+    pub fn all() -> Vec<Self> {
+        let parse = |line: &str| {
+            let &[name, zoom, iterations, re, im] = &line.split_whitespace().collect::<Vec<&str>>()[..]
+            else {
+                return None;
+            };
+            let centre = [re.parse().ok()?, im.parse().ok()?];
+            let view = View {
+                centre,
+                zoom: zoom.parse().ok()?,
+                iterations: iterations.parse().ok(),
+                ..View::home()
+            };
+            Some(Self { name: name.into(), view })
+        };
+        include_str!("places.txt").lines().filter(|line| !line.starts_with('#')).filter_map(parse).collect()
+    }
+
+    /// Where the tour goes.
+    pub fn tour() -> Self {
+        Self::named("embroidery").unwrap_or_else(|| Self { name: "home".into(), view: View::home() })
+    }
+
+    /// The built-in place called `name`.
+    pub fn named(name: &str) -> Option<Self> {
+        Self::all().into_iter().find(|place| place.name == name)
+    }
+}
+
+/// The picture of a classic tutorial.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Preset {
+    /// 1920x1080, home, polynomial palette
+    Hd,
+    /// 1280x720, home, sine palette
+    Explorer,
+    /// 1920x1080, centre -0.7, 2.2 high, cosine palette
+    Glow,
+    /// 4096x4096 over [-2,2]^2, 32 iterations, grey
+    Square,
+    /// 640x640 over [-2.25,0.75] x [-1.5,1.5], 64 iterations, steps palette
+    Classic,
+}
+
+impl Preset {
+    /// The scene, which has an escape radius of 2.
+    pub fn scene(self) -> Scene {
+        // The centre in hundredths and the height in hundred-thousandths.
+        let (size, centre, height, iterations, palette) = match self {
+            Self::Hd => ([1920, 1080], -75, 196_875, 1000, Palette::Polynomial),
+            Self::Explorer => ([1280, 720], -75, 196_875, 1000, Palette::Sine),
+            Self::Glow => ([1920, 1080], -70, 220_000, 1000, Palette::Cosine),
+            Self::Square => ([4096, 4096], 0, 400_000, 32, Palette::Grey),
+            Self::Classic => ([640, 640], -75, 300_000, 64, Palette::Steps),
+        };
+        let view = View {
+            centre: [Decimal::new(centre, -2), Decimal::default()],
+            zoom: Decimal::from(4).divide(&Decimal::new(height, -5), 16),
+            iterations: Some(iterations),
+            escape_radius: 2.0,
+            flipped: false,
+        };
+        Scene { palette, ..Scene::new(view, size) }
+    }
+}

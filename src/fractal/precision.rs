@@ -1,0 +1,89 @@
+//! The ladder of number types, and which rung a view needs.
+
+use super::Grid;
+use crate::{Error, Result};
+
+/// The user's choice of arithmetic.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Precision {
+    /// The fastest that is accurate for the view
+    #[default]
+    Auto,
+    /// Single precision, which turns blocky near a zoom of 1e5
+    F32,
+    /// Double precision, which turns blocky near a zoom of 1e14
+    F64,
+    /// Offsets from a big-number orbit, for any depth
+    Perturbation,
+}
+
+/// One way to iterate.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Rung {
+    /// Whether it uses `f64` and not `f32`.
+    pub double: bool,
+    /// Whether it iterates offsets from a reference orbit.
+    pub perturbed: bool,
+}
+
+/// What a device offers in double precision.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Arithmetic {
+    /// None, or the user turned it off.
+    SingleOnly,
+    /// So slow that single-precision perturbation is faster.
+    SlowDouble,
+    /// Within a few times of single precision: worth it for direct iteration only.
+    FastDouble,
+    /// As fast as single precision one pixel at a time, as on a CPU.
+    FreeDouble,
+}
+
+impl Rung {
+    /// Direct iteration in single precision.
+    pub const F32: Self = Self { double: false, perturbed: false };
+    /// Direct iteration in double precision.
+    pub const F64: Self = Self { double: true, perturbed: false };
+
+    /// The rung for `grid`.
+    pub fn choose(grid: &Grid, precision: Precision, arithmetic: Arithmetic) -> Result<Self> {
+        let fast_double = matches!(arithmetic, Arithmetic::FastDouble | Arithmetic::FreeDouble);
+        // Rounding builds up along an orbit, so a pixel must span hundreds of representable values.
+        let accurate = |rung: Self| rung.spare_bits(grid) >= 9.0;
+        Ok(match precision {
+            Precision::F32 => Self::F32,
+            Precision::F64 if arithmetic == Arithmetic::SingleOnly => {
+                return Err(Error::Invalid(
+                    "--precision f64 needs double precision, which this device lacks or --no-fp64 turned off"
+                        .into(),
+                ));
+            }
+            Precision::F64 => Self::F64,
+            Precision::Auto if accurate(Self::F32) => Self::F32,
+            Precision::Auto if fast_double && accurate(Self::F64) => Self::F64,
+            Precision::Auto | Precision::Perturbation => {
+                Self { double: arithmetic == Arithmetic::FreeDouble, perturbed: true }
+            }
+        })
+    }
+
+    /// The base-2 logarithm of how many values near 1 fit between two pixels.
+    fn spare_bits(self, grid: &Grid) -> f64 {
+        grid.wide_step.log2() + if self.double { 53.0 } else { 24.0 }
+    }
+
+    /// Whether neighbouring pixels of `grid` round to the same point.
+    pub fn is_exhausted(self, grid: &Grid) -> bool {
+        !self.perturbed && self.spare_bits(grid) < 1.0
+    }
+
+    /// A name for people.
+    pub fn name(self) -> &'static str {
+        match (self.perturbed, self.double) {
+            (false, false) => "f32",
+            (false, true) => "f64",
+            (true, false) => "perturbation (f32)",
+            (true, true) => "perturbation (f64)",
+        }
+    }
+}

@@ -1,0 +1,130 @@
+//! Floating point with an exponent wide enough for any zoom.
+
+use std::ops::{Add, Mul};
+
+/// Exponents are clamped to this, so that sums of a few cannot overflow. Its negative means zero.
+pub const EXPONENT_LIMIT: i32 = 1 << 27;
+
+/// 2^`exponent`, or zero or infinity out of range.
+pub fn power_of_two(exponent: i32) -> f64 {
+    f64::from_bits(((exponent + 1023).clamp(0, 2047) as u64) << 52)
+}
+
+/// The exponent of a number that is not negative; -1023 for zero.
+fn exponent_of(magnitude: f64) -> i32 {
+    (magnitude.to_bits() >> 52) as i32 - 1023
+}
+
+/// `mantissa` × 2^`exponent`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Wide {
+    /// Zero, or of a size from 1 to 2.
+    pub mantissa: f64,
+    /// The power of two.
+    pub exponent: i32,
+}
+
+impl Wide {
+    /// Normalises `mantissa` × 2^`exponent`.
+    pub fn new(mantissa: f64, exponent: i32) -> Self {
+        let Complex { re, exponent, .. } = Complex::new(mantissa, 0.0, exponent);
+        Self { mantissa: re, exponent }
+    }
+
+    /// The value divided by 2^`exponent`.
+    pub fn scaled(self, exponent: i32) -> f64 {
+        if self.mantissa == 0.0 { 0.0 } else { self.mantissa * power_of_two(self.exponent - exponent) }
+    }
+
+    /// The value divided by `other`, which may overflow to infinity.
+    pub fn over(self, other: Self) -> f64 {
+        self.scaled(other.exponent) / other.mantissa
+    }
+
+    /// The base-2 logarithm of the size.
+    pub fn log2(self) -> f64 {
+        self.mantissa.abs().log2() + f64::from(self.exponent)
+    }
+}
+
+/// (`re` + i `im`) × 2^`exponent`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Complex {
+    /// The real mantissa. The larger of the two has a size from 1 to 2, unless both are zero.
+    pub re: f64,
+    /// The imaginary mantissa.
+    pub im: f64,
+    /// The power of two.
+    pub exponent: i32,
+}
+
+impl Complex {
+    /// Zero.
+    pub const ZERO: Self = Self { re: 0.0, im: 0.0, exponent: -EXPONENT_LIMIT };
+    /// One.
+    pub const ONE: Self = Self { re: 1.0, im: 0.0, exponent: 0 };
+
+    /// Normalises (`re` + i `im`) × 2^`exponent`.
+    #[inline]
+    pub fn new(re: f64, im: f64, exponent: i32) -> Self {
+        let shift = exponent_of(re.abs().max(im.abs()));
+        if shift == -1023 {
+            return Self::ZERO;
+        }
+        let scale = power_of_two(-shift);
+        Self {
+            re: re * scale,
+            im: im * scale,
+            exponent: (exponent + shift).clamp(-EXPONENT_LIMIT, EXPONENT_LIMIT),
+        }
+    }
+
+    /// Joins two parts.
+    pub fn from_parts(re: Wide, im: Wide) -> Self {
+        let exponent = re.exponent.max(im.exponent);
+        Self::new(re.scaled(exponent), im.scaled(exponent), exponent)
+    }
+
+    /// Twice the value.
+    pub fn doubled(self) -> Self {
+        Self { exponent: self.exponent + 1, ..self }
+    }
+
+    /// Both parts as ordinary numbers, which may underflow.
+    #[inline]
+    pub fn plain(self) -> [f64; 2] {
+        let scale = power_of_two(self.exponent.min(1000));
+        [self.re * scale, self.im * scale]
+    }
+
+    /// The base-2 logarithm of the modulus, to within 0.05.
+    #[inline]
+    pub fn rough_log2(self) -> f64 {
+        let norm = self.re * self.re + self.im * self.im;
+        0.5 * (norm.to_bits() as i64 as f64 * power_of_two(-52) - 1023.0) + f64::from(self.exponent)
+    }
+}
+
+impl Add for Complex {
+    type Output = Self;
+
+    #[inline]
+    fn add(self, other: Self) -> Self {
+        let exponent = self.exponent.max(other.exponent);
+        let (a, b) = (power_of_two(self.exponent - exponent), power_of_two(other.exponent - exponent));
+        Self::new(self.re * a + other.re * b, self.im * a + other.im * b, exponent)
+    }
+}
+
+impl Mul for Complex {
+    type Output = Self;
+
+    #[inline]
+    fn mul(self, other: Self) -> Self {
+        Self::new(
+            self.re * other.re - self.im * other.im,
+            self.re * other.im + self.im * other.re,
+            self.exponent + other.exponent,
+        )
+    }
+}

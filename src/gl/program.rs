@@ -1,0 +1,85 @@
+//! Shader programs, and drawing a vertex buffer with one.
+
+use glow::HasContext;
+
+use super::{Buffer, Context};
+use crate::{Error, Result};
+
+/// What vertices are drawn as.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Primitive {
+    /// A point each, of the size that the shader gives in `gl_PointSize`.
+    Points,
+    /// One line through all of them.
+    LineStrip,
+    /// A triangle for each vertex and the two before it.
+    TriangleStrip,
+}
+
+/// A vertex shader linked with a fragment shader.
+pub struct Program {
+    context: Context,
+    name: glow::Program,
+}
+
+impl Program {
+    /// Compiles and links GLSL. A failure is an [`Error::Build`] with the log.
+    pub fn new(context: &Context, vertex: &str, fragment: &str) -> Result<Self> {
+        Ok(Self { context: context.clone(), name: link(context.api(), vertex, fragment)? })
+    }
+
+    /// Draws all of `vertices`, each a `vec4` at location 0. The fragments are blended as
+    /// premultiplied colours, so an alpha of zero adds light.
+    pub fn draw(&self, primitive: Primitive, vertices: &Buffer) {
+        let mode = match primitive {
+            Primitive::Points => glow::POINTS,
+            Primitive::LineStrip => glow::LINE_STRIP,
+            Primitive::TriangleStrip => glow::TRIANGLE_STRIP,
+        };
+        vertices.bind();
+        // SAFETY: the context is current, and the count comes from the bound buffer's size.
+        self.context.timed("draw", |api| unsafe {
+            api.use_program(Some(self.name));
+            api.enable(glow::PROGRAM_POINT_SIZE);
+            api.enable(glow::BLEND);
+            api.blend_func(glow::ONE, glow::ONE_MINUS_SRC_ALPHA);
+            api.bind_vertex_array(Some(self.context.vertex_array()));
+            api.enable_vertex_attrib_array(0);
+            api.vertex_attrib_pointer_f32(0, 4, glow::FLOAT, false, 0, 0);
+            api.draw_arrays(mode, 0, (vertices.size() / size_of::<[f32; 4]>()) as i32);
+            api.disable_vertex_attrib_array(0);
+        });
+    }
+}
+
+impl Drop for Program {
+    fn drop(&mut self) {
+        // SAFETY: the context is current, and this is the name's only owner.
+        unsafe { self.context.api().delete_program(self.name) };
+    }
+}
+
+/// Builds a program in the current context, which `api` must belong to.
+pub(super) fn link(api: &glow::Context, vertex: &str, fragment: &str) -> Result<glow::Program> {
+    // SAFETY: the context is current, and every name used is made here.
+    unsafe {
+        let program = api.create_program().map_err(Error::Gl)?;
+        let mut log = String::new();
+        for (kind, source) in [(glow::VERTEX_SHADER, vertex), (glow::FRAGMENT_SHADER, fragment)] {
+            let shader = api.create_shader(kind).map_err(Error::Gl)?;
+            api.shader_source(shader, source);
+            api.compile_shader(shader);
+            log += &api.get_shader_info_log(shader);
+            api.attach_shader(program, shader);
+            api.delete_shader(shader); // Takes effect with the program's deletion.
+        }
+        api.link_program(program);
+        if api.get_program_link_status(program) {
+            return Ok(program);
+        }
+        log += &api.get_program_info_log(program);
+        api.delete_program(program);
+        Err(Error::Build(log))
+    }
+}

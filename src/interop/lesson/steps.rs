@@ -1,0 +1,159 @@
+//! One real frame, a step at a time.
+
+use std::time::{Duration, Instant};
+
+use crate::interop::SharedTexture;
+use crate::interop::paths::{Link, Painter, Target};
+use crate::{Result, cl, gl};
+
+/// Which API may touch the texture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Owner {
+    /// OpenGL may draw it.
+    Gl,
+    /// OpenCL has acquired it.
+    Cl,
+}
+
+/// A call that was really made.
+#[derive(Clone, Debug)]
+pub struct Call {
+    /// Its arguments, with the real sizes and handles.
+    pub arguments: String,
+    /// What it returned.
+    pub result: String,
+    /// The host's wait for it to complete.
+    pub time: Duration,
+    /// Pixel bytes that it moved to or from the host.
+    pub host_bytes: u64,
+}
+
+enum Objects {
+    Shared(Option<SharedTexture>),
+    Copied(Option<cl::Image>, Vec<[u8; 4]>, gl::Texture),
+}
+
+/// A frame in progress. Dropping it at any step releases what it holds.
+pub struct Stepper {
+    objects: Objects,
+    calls: Vec<Call>,
+    size: [u32; 2],
+    link: Link,
+}
+
+impl Stepper {
+    /// The number of steps in a frame, shared or copied.
+    pub const STEPS: usize = 5;
+
+    /// A frame through a shared texture: create, finish, acquire, kernel, release and draw.
+    pub fn shared(link: &Link, size: [u32; 2]) -> Result<Self> {
+        link.shared()?;
+        Ok(Self { objects: Objects::Shared(None), calls: Vec::new(), size, link: link.clone() })
+    }
+
+    /// A frame through the host: create, kernel, download, upload, draw.
+    pub fn copied(link: &Link, size: [u32; 2]) -> Result<Self> {
+        let texture = gl::Texture::new(&link.gl, size, gl::Format::Rgba8)?;
+        // Not zeros, whose pages the download would be charged for touching.
+        let objects = Objects::Copied(None, vec![[1; 4]; texture.area()], texture);
+        Ok(Self { objects, calls: Vec::new(), size, link: link.clone() })
+    }
+
+    /// The calls made so far, one a step.
+    pub fn calls(&self) -> &[Call] {
+        &self.calls
+    }
+
+    /// Who owns the texture now.
+    pub fn owner(&self) -> Owner {
+        match &self.objects {
+            Objects::Shared(Some(shared)) if shared.is_held() => Owner::Cl,
+            _ => Owner::Gl,
+        }
+    }
+
+    /// The texture, once the frame is complete and OpenGL may draw it.
+    pub fn finished(&self) -> Option<&gl::Texture> {
+        match &self.objects {
+            _ if self.calls.len() < Self::STEPS => None,
+            Objects::Shared(shared) => shared.as_ref().map(SharedTexture::gl),
+            Objects::Copied(.., texture) => Some(texture),
+        }
+    }
+
+    /// Makes the next step's call and waits for it. Does nothing after the last.
+    pub fn step(&mut self, painter: &mut dyn Painter) -> Result<()> {
+        let (queue, gl) = (&self.link.queue, &self.link.gl);
+        let [width, height] = self.size;
+        let bytes = 4 * u64::from(width) * u64::from(height);
+        let mut start = Instant::now();
+        let mut paint = |image: &cl::Image| -> Result<String> {
+            painter.paint(Target::Image(image))?;
+            Ok(format!("queue, kernel, {width} × {height} pixels"))
+        };
+        let success = || "CL_SUCCESS".to_owned();
+        let done = || "done".to_owned();
+
+        let (arguments, result, host_bytes) = match (&mut self.objects, self.calls.len()) {
+            (Objects::Shared(slot), 0) => {
+                let texture = gl::Texture::new(gl, self.size, gl::Format::Rgba8)?;
+                let arguments =
+                    format!("context, CL_MEM_WRITE_ONLY, GL_TEXTURE_2D, 0, texture {}", texture.name.0);
+                gl.finish();
+                start = Instant::now();
+                let shared = slot.insert(self.link.shared()?.share_texture(texture)?);
+                (arguments, format!("image {:p}", shared.cl.raw()), 0)
+            }
+            (Objects::Shared(_), 1) => {
+                gl.finish();
+                (String::new(), done(), 0)
+            }
+            (Objects::Shared(Some(shared)), 2) => {
+                shared.take()?;
+                (format!("queue, 1, image {:p}", shared.cl.raw()), success(), 0)
+            }
+            (Objects::Shared(Some(shared)), 3) => (paint(&shared.cl)?, success(), 0),
+            (Objects::Shared(Some(shared)), 4) => {
+                shared.give_back()?;
+                shared.gl().draw();
+                gl.finish();
+                (format!("queue, 1, image {:p}", shared.cl.raw()), success(), 0)
+            }
+            (Objects::Copied(slot, ..), 0) => {
+                let image = slot.insert(cl::Image::new(queue.context(), self.size)?);
+                (
+                    format!("context, CL_RGBA, CL_UNORM_INT8, {width} × {height}"),
+                    format!("image {:p}", image.raw()),
+                    0,
+                )
+            }
+            (Objects::Copied(Some(image), ..), 1) => (paint(image)?, success(), 0),
+            (Objects::Copied(Some(image), pixels, _), 2) => {
+                queue.read_image(image, pixels)?;
+                (
+                    format!("queue, image, CL_TRUE, {width} × {height}, host {:p}", pixels.as_ptr()),
+                    success(),
+                    bytes,
+                )
+            }
+            (Objects::Copied(_, pixels, texture), 3) => {
+                texture.upload(pixels)?;
+                gl.finish();
+                (
+                    format!("GL_TEXTURE_2D, {width} × {height}, GL_RGBA, host {:p}", pixels.as_ptr()),
+                    done(),
+                    bytes,
+                )
+            }
+            (Objects::Copied(.., texture), 4) => {
+                texture.draw();
+                gl.finish();
+                ("GL_TRIANGLES, 0, 3".into(), done(), 0)
+            }
+            _ => return Ok(()),
+        };
+        queue.finish()?;
+        self.calls.push(Call { arguments, result, time: start.elapsed(), host_bytes });
+        Ok(())
+    }
+}

@@ -1,0 +1,78 @@
+//! The orbit of one point, written by a kernel into a vertex buffer and drawn as a line.
+
+use super::kernels::build;
+use crate::fractal::Scene;
+use crate::interop::SharedBuffer;
+use crate::interop::paths::Link;
+use crate::{Result, cl, gl};
+
+/// Points of the orbit that are drawn.
+const POINTS: u32 = 256;
+const BYTES: usize = POINTS as usize * size_of::<[f32; 4]>();
+
+enum Vertices {
+    Shared(SharedBuffer),
+    Copied(cl::Buffer, gl::Buffer),
+}
+
+/// A vertex buffer, the kernel that fills it and the shaders that draw it.
+pub struct OrbitLine {
+    kernel: cl::Kernel,
+    vertices: Vertices,
+    queue: cl::Queue,
+    program: gl::Program,
+}
+
+impl OrbitLine {
+    /// Shares the buffer if `link` can, and otherwise copies it through the host.
+    pub fn new(link: &Link) -> Result<Self> {
+        let context = link.queue.context();
+        let vertices = match &link.sharing {
+            Ok(sharing) => Vertices::Shared(sharing.buffer(BYTES)?),
+            Err(_) => {
+                Vertices::Copied(cl::Buffer::new(context, BYTES)?, gl::Buffer::streaming(&link.gl, BYTES)?)
+            }
+        };
+        let program = gl::Program::new(
+            &link.gl,
+            include_str!("../../shaders/orbit.vert"),
+            include_str!("../../shaders/orbit.frag"),
+        )?;
+        Ok(Self {
+            kernel: build(context, "orbit.cl", "")?.kernel("orbit")?,
+            vertices,
+            queue: link.queue.clone(),
+            program,
+        })
+    }
+
+    /// Draws the orbit of the point at `cursor`.
+    pub fn draw(&mut self, scene: &Scene, cursor: [f64; 2]) -> Result<()> {
+        let grid = scene.grid();
+        let [point, centre] = [scene.view.point_at(cursor, scene.size), grid.centre]
+            .map(|point| point.map(|part| part.to_f64() as f32));
+        let per_pixel = 2.0 / grid.wide_step.scaled(0).max(1e-20);
+        let to_screen =
+            [per_pixel / f64::from(scene.size[0]), -grid.down * per_pixel / f64::from(scene.size[1])]
+                .map(|n| n as f32);
+        let write = |buffer: &cl::Buffer| {
+            self.queue.launch(&self.kernel, &[&point, &centre, &to_screen, buffer], [POINTS, 1], None)
+        };
+        let vertices = match &mut self.vertices {
+            Vertices::Shared(shared) => {
+                let buffer = shared.acquire()?;
+                write(&buffer)?;
+                buffer.release()?;
+                shared.gl()
+            }
+            Vertices::Copied(buffer, vertices) => {
+                write(buffer)?;
+                vertices.fill(|mapped: &mut [f32]| self.queue.read(buffer, mapped))?;
+                vertices
+            }
+        };
+        self.program.draw(gl::Primitive::LineStrip, vertices);
+        self.program.draw(gl::Primitive::Points, vertices);
+        Ok(())
+    }
+}

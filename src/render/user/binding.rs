@@ -1,0 +1,229 @@
+//! Deciding, from its name and type, what each of a kernel's arguments is given.
+
+use std::fmt;
+
+use super::{Text, names};
+use crate::cl::{Parameter, Space};
+use crate::fractal::Scene;
+use crate::{Error, Result};
+
+/// Where a number comes from. An index is the axis: 0 for x, 1 for y.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Source {
+    /// The picture's width or height.
+    Size(usize),
+    /// The iteration limit.
+    Limit,
+    /// The view's centre.
+    Centre(usize),
+    /// The first pixel's point.
+    Least(usize),
+    /// That point plus the view's extent.
+    Greatest(usize),
+    /// The distance between pixels.
+    Step,
+    /// The zoom.
+    Zoom,
+    /// The escape radius.
+    EscapeRadius,
+    /// Seconds since the start.
+    Time,
+    /// Frames since the start.
+    Frame,
+    /// The mouse, in pixels.
+    Mouse(usize),
+    /// The mouse, in the plane.
+    MousePoint(usize),
+    /// A value that the user sets.
+    Slider(f64),
+}
+
+/// All that a frame's arguments are made from.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Inputs {
+    /// The view and the size.
+    pub scene: Scene,
+    /// Seconds since the start.
+    pub time: f64,
+    /// Frames since the start.
+    pub frame: u64,
+    /// The mouse, in pixels from the top left.
+    pub mouse: [f64; 2],
+    /// The only pixel that may log.
+    pub watched: Option<[u32; 2]>,
+}
+
+impl Inputs {
+    /// The first frame of `scene`, with the mouse in the middle.
+    pub fn still(scene: Scene) -> Self {
+        Self { time: 0.0, frame: 0, mouse: scene.size.map(|n| f64::from(n) / 2.0), watched: None, scene }
+    }
+}
+
+impl Source {
+    /// `mirrored` says that the kernel's rows are shown bottom first.
+    fn value(self, inputs: &Inputs, mirrored: bool) -> f64 {
+        let Scene { view, size, .. } = &inputs.scene;
+        let step = inputs.scene.grid().wide_step.scaled(0);
+        let edge = |axis: usize, side: f64| {
+            view.centre[axis].to_f64() + (side * f64::from(size[axis]) + 1.0) / 2.0 * step
+        };
+        match self {
+            Self::Size(axis) => size[axis].into(),
+            Self::Limit => view.limit().into(),
+            Self::Centre(axis) => view.centre[axis].to_f64(),
+            Self::Least(axis) => edge(axis, -1.0),
+            Self::Greatest(axis) => edge(axis, 1.0),
+            Self::Step => step,
+            Self::Zoom => view.zoom.to_f64(),
+            Self::EscapeRadius => view.escape_radius,
+            Self::Time => inputs.time,
+            Self::Frame => inputs.frame as f64,
+            Self::Mouse(1) if mirrored => f64::from(size[1]) - inputs.mouse[1],
+            Self::Mouse(axis) => inputs.mouse[axis],
+            Self::MousePoint(axis) => view.point_at(inputs.mouse, *size)[axis].to_f64(),
+            Self::Slider(value) => value,
+        }
+    }
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let part = |axis: &usize| ["real", "imaginary"][*axis];
+        match self {
+            Self::Size(axis) => formatter.write_str(["width", "height"][*axis]),
+            Self::Limit => formatter.write_str("iteration limit"),
+            Self::Centre(axis) => write!(formatter, "centre, {}", part(axis)),
+            Self::Least(axis) => write!(formatter, "least {}", part(axis)),
+            Self::Greatest(axis) => write!(formatter, "greatest {}", part(axis)),
+            Self::Step => formatter.write_str("pixel step"),
+            Self::Zoom => formatter.write_str("zoom"),
+            Self::EscapeRadius => formatter.write_str("escape radius"),
+            Self::Time => formatter.write_str("seconds"),
+            Self::Frame => formatter.write_str("frame number"),
+            Self::Mouse(axis) => write!(formatter, "mouse {}", ["x", "y"][*axis]),
+            Self::MousePoint(axis) => write!(formatter, "mouse, {}", part(axis)),
+            Self::Slider(value) => write!(formatter, "slider at {value}"),
+        }
+    }
+}
+
+/// What a kernel writes. The buffers' numbers are those of `kernels/engine/convert.cl`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Output {
+    Counts = 0,
+    Bytes = 1,
+    Floats = 2,
+    Image,
+    UnsignedImage,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Role {
+    Output(Output),
+    Log,
+    Numbers,
+}
+
+/// One argument, and what it is given.
+#[derive(Clone, Debug)]
+pub struct Binding {
+    /// Its name in the kernel.
+    pub name: String,
+    /// Its type, with a `typedef` seen through.
+    pub type_name: String,
+    /// One for a scalar, two for a pair, none for memory.
+    pub sources: Vec<Source>,
+    pub(super) role: Role,
+}
+
+impl Binding {
+    pub(super) fn new(parameter: &Parameter, text: &Text) -> Result<Self> {
+        let Parameter { name, space, read_only, .. } = parameter;
+        let pointer = parameter.type_name.ends_with('*');
+        let base = text.resolve(parameter.type_name.trim_end_matches(['*', ' '])).replace("unsigned ", "u");
+        let type_name = if pointer { format!("{base}*") } else { base };
+        let unbound =
+            |why: &str| Error::Invalid(format!("cannot bind the argument `{type_name} {name}`: {why}"));
+
+        let output = |output: Output| (Role::Output(output), Vec::new());
+        let (role, sources) = match type_name.as_str() {
+            "DebugLog*" => (Role::Log, Vec::new()),
+            _ if *read_only && (pointer || type_name == "image2d_t") => {
+                return Err(unbound("there is no input data to give it"));
+            }
+            _ if pointer && *space != Space::Global => {
+                return Err(unbound("only a global pointer can be the output"));
+            }
+            "image2d_t" => {
+                output(if text.has(&["write_imageui"]) { Output::UnsignedImage } else { Output::Image })
+            }
+            "int*" | "uint*" => output(Output::Counts),
+            "uchar4*" => output(Output::Bytes),
+            "float4*" => output(Output::Floats),
+            _ if pointer => return Err(unbound("an output buffer must be of int, uint, uchar4 or float4")),
+            "int" | "uint" | "long" | "ulong" | "float" | "double" => {
+                (Role::Numbers, vec![names::scalar(name).unwrap_or(Source::Slider(names::first_value(name)))])
+            }
+            "int2" | "uint2" | "float2" | "double2" => {
+                (Role::Numbers, names::pair(name).unwrap_or([Source::Slider(0.0); 2]).to_vec())
+            }
+            _ => {
+                return Err(unbound(
+                    "a value must be an int, uint, long, ulong, float or double, or a pair of them",
+                ));
+            }
+        };
+        Ok(Self { name: name.clone(), type_name, sources, role })
+    }
+
+    /// Whether `name` means this argument, whatever its case and underscores.
+    pub fn is_called(&self, name: &str) -> bool {
+        names::normalise(name) == names::normalise(&self.name)
+    }
+
+    /// Whether it takes whole numbers only.
+    pub fn is_whole(&self) -> bool {
+        self.type_name.contains("int") || self.type_name.contains("long")
+    }
+
+    /// Fixes it at `values`, one for each component.
+    pub(super) fn set(&mut self, values: &[f64]) -> Result<()> {
+        let fits = |value: &f64| {
+            !self.is_whole() || (value.fract() == 0.0 && (*value >= 0.0 || !self.type_name.starts_with('u')))
+        };
+        if values.len() != self.sources.len() || !values.iter().all(fits) {
+            return Err(Error::Invalid(format!(
+                "--arg cannot set `{} {}` to {values:?}",
+                self.type_name, self.name
+            )));
+        }
+        self.sources = values.iter().copied().map(Source::Slider).collect();
+        Ok(())
+    }
+
+    /// Its value as the kernel takes it. A number too large for its type saturates.
+    pub(super) fn bytes(&self, inputs: &Inputs, mirrored: bool) -> Vec<u8> {
+        let encode = |value: f64| match self.type_name.trim_end_matches('2') {
+            "int" => (value as i32).to_ne_bytes().to_vec(),
+            "uint" => (value as u32).to_ne_bytes().to_vec(),
+            "long" => (value as i64).to_ne_bytes().to_vec(),
+            "ulong" => (value as u64).to_ne_bytes().to_vec(),
+            "float" => (value as f32).to_ne_bytes().to_vec(),
+            _ => value.to_ne_bytes().to_vec(),
+        };
+        self.sources.iter().flat_map(|source| encode(source.value(inputs, mirrored))).collect()
+    }
+
+    /// What it is given, in words.
+    pub fn meaning(&self) -> String {
+        match self.role {
+            Role::Output(Output::Counts) => "output: counts".into(),
+            Role::Output(Output::Bytes | Output::Floats) => "output: pixels".into(),
+            Role::Output(Output::Image) => "output: the texture".into(),
+            Role::Output(Output::UnsignedImage) => "output: an integer texture".into(),
+            Role::Log => "the debug log".into(),
+            Role::Numbers => self.sources.iter().map(Source::to_string).collect::<Vec<String>>().join("; "),
+        }
+    }
+}

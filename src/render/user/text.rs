@@ -1,0 +1,73 @@
+//! A kernel file's text, and the few facts that only the text can tell.
+
+use std::path::{Path, PathBuf};
+
+use crate::render::expand;
+use crate::{Result, text};
+
+/// A kernel file, read together with what it includes.
+pub struct Text {
+    /// What the compiler is given.
+    pub expanded: String,
+    /// The file and those of its includes that are on disk.
+    pub files: Vec<PathBuf>,
+    /// The words and signs of those files, without comments.
+    tokens: Vec<String>,
+}
+
+impl Text {
+    /// Reads `path`. Includes are looked for beside it, then among the built-in headers.
+    pub fn read(path: &Path) -> Result<Self> {
+        let main = text::read(path)?;
+        let (mut files, mut tokens) = (vec![path.to_owned()], tokenise(&main));
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let expanded = expand(&name, &main, &mut |included| {
+            let file = path.with_file_name(included);
+            let contents = text::read(&file).ok()?;
+            if !included.ends_with("random.h") && !included.ends_with("debug.h") {
+                tokens.extend(tokenise(&contents));
+            }
+            files.push(file);
+            Some(contents)
+        });
+        Ok(Self { expanded, files, tokens })
+    }
+
+    /// Whether these tokens appear in a row.
+    pub(super) fn has(&self, wanted: &[&str]) -> bool {
+        self.tokens.windows(wanted.len()).any(|window| window == wanted)
+    }
+
+    /// The type that `name` stands for, if exactly one `typedef` says; otherwise `name`.
+    pub(super) fn resolve(&self, name: &str) -> String {
+        let declarations = self
+            .tokens
+            .split(|token| token == ";")
+            .filter(|tokens| tokens.last().is_some_and(|last| last == name));
+        let meanings = declarations.filter_map(|tokens| {
+            Some(&tokens[tokens.iter().position(|token| token == "typedef")? + 1..tokens.len() - 1])
+        });
+        match meanings.collect::<Vec<&[String]>>()[..] {
+            [only] => only.join(" "),
+            _ => name.to_owned(),
+        }
+    }
+}
+
+fn tokenise(mut text: &str) -> Vec<String> {
+    let mut tokens = Vec::new();
+    loop {
+        text = text.trim_start();
+        let Some(first) = text.chars().next() else { return tokens };
+        if let Some((start, end)) =
+            [("//", "\n"), ("/*", "*/")].into_iter().find(|(start, _)| text.starts_with(start))
+        {
+            text = text[start.len()..].split_once(end).map_or("", |(_, rest)| rest);
+            continue;
+        }
+        let word = text.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(text.len());
+        let (token, rest) = text.split_at(word.max(first.len_utf8()));
+        tokens.push(token.to_owned());
+        text = rest;
+    }
+}

@@ -1,0 +1,48 @@
+//! Text files as people save them: with a BOM, in UTF-16, with any line ending.
+
+use std::io::Read;
+use std::path::Path;
+
+use crate::error::require;
+use crate::{Error, Result};
+
+/// The largest text file that is read.
+pub const MAX_BYTES: u64 = 16 << 20;
+
+/// An error for a file operation that failed.
+pub fn cannot<'a>(verb: &'a str, path: &'a Path) -> impl Fn(std::io::Error) -> Error + 'a {
+    move |error| Error::Invalid(format!("cannot {verb} {}: {error}", path.display()))
+}
+
+/// Reads and decodes a file.
+pub fn read(path: &Path) -> Result<String> {
+    let mut bytes = Vec::new();
+    std::fs::File::open(path)
+        .and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes))
+        .map_err(cannot("read", path))?;
+    require!(
+        bytes.len() as u64 <= MAX_BYTES,
+        "{} is larger than the limit of {} MiB",
+        path.display(),
+        MAX_BYTES >> 20
+    );
+    Ok(decode(&bytes))
+}
+
+/// Decodes UTF-8 or UTF-16, replacing what is neither, and ends every line with LF.
+fn decode(bytes: &[u8]) -> String {
+    let utf16 = |unit: fn([u8; 2]) -> u16| {
+        String::from_utf16_lossy(&bytes.as_chunks().0.iter().copied().map(unit).collect::<Vec<u16>>())
+    };
+    let text = match bytes {
+        [0xff, 0xfe, ..] | [1..=255, 0, ..] => utf16(u16::from_le_bytes),
+        [0xfe, 0xff, ..] | [0, 1..=255, ..] => utf16(u16::from_be_bytes),
+        _ => String::from_utf8_lossy(bytes).into_owned(),
+    };
+    tidy(&text)
+}
+
+/// Drops BOMs and NULs, and makes line endings LF and no-break spaces plain.
+pub fn tidy(text: &str) -> String {
+    text.replace(['\u{feff}', '\0'], "").replace("\r\n", "\n").replace('\r', "\n").replace('\u{a0}', " ")
+}

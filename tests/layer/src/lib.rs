@@ -1,0 +1,119 @@
+//! An OpenCL layer for tests. It offers GL sharing over any driver by copying, so the product's
+//! real interop calls run without a GPU. It can show neither a race nor a speed.
+//!
+//! Load it with `OPENCL_LAYERS`. It ends the process on a protocol error, and on exit prints a line
+//! that counts acquires and leaks. `LAYER_DRIVER` makes it play one of the drivers in [`Driver`].
+//!
+//! Every hook has the contract of the OpenCL function that it replaces, and the product is trusted
+//! to pass valid pointers.
+#![allow(unsafe_code, clippy::too_many_arguments)]
+
+mod info;
+mod ledger;
+mod objects;
+mod sharing;
+
+use std::ffi::c_void;
+use std::sync::{LazyLock, OnceLock};
+
+use opencl_sys::cl_icd::cl_icd_dispatch;
+use opencl_sys::cl_layer::{CL_LAYER_API_VERSION, CL_LAYER_API_VERSION_100};
+use opencl_sys::{CL_INVALID_VALUE, CL_SUCCESS};
+
+type Handle = *mut c_void;
+
+/// What the layer pretends to be.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Driver {
+    /// Shares, and lists the extension.
+    Good,
+    /// Shares without listing it, and lists `cl_khr_gl_event`.
+    Unlisted,
+    /// Crashes in `clCreateFromGLTexture`.
+    Crash,
+    /// Never returns from it.
+    Hang,
+    /// Returns -9999 from it.
+    Error,
+    /// Succeeds in every call, and moves the pixels.
+    Scramble,
+    /// Shares, but has no double precision.
+    NoFp64,
+    /// Refuses every buffer of more than a megabyte.
+    SmallMemory,
+    /// Fails every launch after the third acquire.
+    Lost,
+}
+
+static DRIVER: LazyLock<Driver> = LazyLock::new(|| match std::env::var("LAYER_DRIVER").as_deref() {
+    Ok("good") | Err(_) => Driver::Good,
+    Ok("unlisted") => Driver::Unlisted,
+    Ok("crash") => Driver::Crash,
+    Ok("hang") => Driver::Hang,
+    Ok("error") => Driver::Error,
+    Ok("scramble") => Driver::Scramble,
+    Ok("no-fp64") => Driver::NoFp64,
+    Ok("small-memory") => Driver::SmallMemory,
+    Ok("lost") => Driver::Lost,
+    Ok(other) => ledger::fail(&format!("there is no driver called {other}")),
+});
+
+struct Table(cl_icd_dispatch);
+// SAFETY: the table holds only addresses of functions.
+unsafe impl Send for Table {}
+// SAFETY: it is never changed once it is shared.
+unsafe impl Sync for Table {}
+
+static NEXT: OnceLock<Table> = OnceLock::new();
+
+/// Calls the function of this name in the driver below.
+macro_rules! next {
+    ($name:ident($($argument:expr),* $(,)?)) => {
+        // SAFETY: the arguments are the caller's own, or are made to the same contract.
+        unsafe { $crate::NEXT.get().and_then(|table| table.0.$name).expect("the driver has the function")($($argument),*) }
+    };
+}
+use next;
+
+/// Stores through an out-parameter, unless it is null.
+fn put<T>(target: *mut T, value: T) {
+    if !target.is_null() {
+        // SAFETY: OpenCL's out-parameters are null or writable.
+        unsafe { target.write_unaligned(value) };
+    }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn clGetLayerInfo(name: u32, room: usize, value: Handle, size: *mut usize) -> i32 {
+    if name == CL_LAYER_API_VERSION {
+        info::answer(&CL_LAYER_API_VERSION_100.to_ne_bytes(), room, value, size)
+    } else {
+        CL_INVALID_VALUE
+    }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn clInitLayer(
+    entries: u32,
+    next: *const Handle,
+    own_entries: *mut u32,
+    own: *mut *const cl_icd_dispatch,
+) -> i32 {
+    let entries = (entries as usize).min(size_of::<cl_icd_dispatch>() / size_of::<Handle>());
+    // SAFETY: a table of nulls is valid, and `next` has at least `entries` entries.
+    let copy = || unsafe {
+        let mut table: cl_icd_dispatch = std::mem::zeroed();
+        std::ptr::copy_nonoverlapping(next, (&raw mut table).cast(), entries);
+        table
+    };
+    NEXT.get_or_init(|| Table(copy()));
+    let mut table = copy();
+    info::install(&mut table);
+    objects::install(&mut table);
+    sharing::install(&mut table);
+    // SAFETY: the loader never unloads a layer, so the function outlives the process's exit.
+    unsafe { libc::atexit(ledger::report) };
+    put(own_entries, entries as u32);
+    put(own, Box::leak(Box::new(table)));
+    CL_SUCCESS
+}

@@ -1,0 +1,132 @@
+//! Counting objects in and out, and checking every launch.
+
+use std::ffi::c_char;
+
+use opencl_sys::cl_icd::cl_icd_dispatch;
+use opencl_sys::{
+    CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_RESOURCES, CL_SUCCESS, cl_image_desc, cl_image_format,
+};
+
+use crate::ledger::{created, fail, ledger};
+use crate::{DRIVER, Driver, Handle, next, put, sharing};
+
+/// Hooks a function that returns a new object.
+macro_rules! creates {
+    ($table:ident.$name:ident($($argument:ident: $type:ty),*) -> $kind:literal) => {{
+        extern "C" fn hook($($argument: $type,)* status: *mut i32) -> Handle {
+            created($kind, 0, next!($name($($argument,)* status)))
+        }
+        $table.$name = Some(hook);
+    }};
+}
+
+/// Hooks a function that enqueues a command, after `$check` has had the chance to refuse it.
+macro_rules! enqueues {
+    ($table:ident.$name:ident($($argument:ident: $type:ty),*), $check:expr) => {{
+        extern "C" fn hook(queue: Handle, $($argument: $type,)* waits: u32, list: *const Handle, event: *mut Handle) -> i32 {
+            match $check {
+                CL_SUCCESS => {
+                    let status = next!($name(queue, $($argument,)* waits, list, event));
+                    count_event(status, event)
+                }
+                refusal => refusal,
+            }
+        }
+        $table.$name = Some(hook);
+    }};
+}
+
+macro_rules! releases {
+    ($table:ident: $($name:ident),*) => {$({
+        extern "C" fn hook(object: Handle) -> i32 {
+            forget(object);
+            next!($name(object))
+        }
+        $table.$name = Some(hook);
+    })*};
+}
+
+pub fn install(table: &mut cl_icd_dispatch) {
+    type Place = *const usize;
+    creates!(table.clCreateCommandQueue(context: Handle, device: Handle, flags: u64) -> "queue");
+    creates!(table.clCreateKernel(program: Handle, name: *const c_char) -> "kernel");
+    creates!(table.clCreateProgramWithSource(context: Handle, count: u32, text: *mut *const c_char, lengths: Place) -> "program");
+    creates!(table.clCreateProgramWithBinary(context: Handle, count: u32, devices: *const Handle, lengths: Place, data: *mut *const u8, each: *mut i32) -> "program");
+    creates!(table.clCreateImage(context: Handle, flags: u64, format: *const cl_image_format, shape: *const cl_image_desc, host: Handle) -> "image");
+    enqueues!(table.clEnqueueNDRangeKernel(kernel: Handle, dimensions: u32, offset: Place, global: Place, local: Place), may_launch(kernel));
+    enqueues!(table.clEnqueueReadBuffer(memory: Handle, block: u32, offset: usize, size: usize, host: Handle), may_use(memory));
+    enqueues!(table.clEnqueueWriteBuffer(memory: Handle, block: u32, offset: usize, size: usize, host: *const std::ffi::c_void), may_use(memory));
+    enqueues!(table.clEnqueueFillBuffer(memory: Handle, pattern: *const std::ffi::c_void, length: usize, offset: usize, size: usize), may_use(memory));
+    enqueues!(table.clEnqueueReadImage(memory: Handle, block: u32, origin: Place, region: Place, row: usize, slice: usize, host: Handle), may_use(memory));
+    enqueues!(table.clEnqueueCopyImageToBuffer(image: Handle, memory: Handle, origin: Place, region: Place, offset: usize), may_use(image) | may_use(memory));
+    releases!(table: clReleaseContext, clReleaseCommandQueue, clReleaseProgram, clReleaseKernel, clReleaseMemObject, clReleaseEvent);
+    table.clCreateBuffer = Some(create_buffer);
+    table.clSetKernelArg = Some(set_argument);
+}
+
+pub fn count_event(status: i32, event: *mut Handle) -> i32 {
+    if status == CL_SUCCESS && !event.is_null() {
+        // SAFETY: the call that succeeded has just written it.
+        created("event", 0, unsafe { *event });
+    }
+    status
+}
+
+fn forget(object: Handle) {
+    let mut ledger = ledger();
+    if ledger.live.remove(&(object as usize)).is_none() {
+        fail("an object was released twice");
+    }
+    ledger.arguments.retain(|(kernel, _), _| *kernel != object as usize);
+    if let Some(shared) = ledger.shared.remove(&(object as usize)) {
+        shared.check_release();
+    }
+    if let Some(index) = ledger.gl_contexts.iter().position(|&context| context == object as usize) {
+        ledger.gl_contexts.swap_remove(index);
+        sharing::check_gl_outlives_context();
+    }
+}
+
+extern "C" fn create_buffer(
+    context: Handle,
+    flags: u64,
+    size: usize,
+    host: Handle,
+    status: *mut i32,
+) -> Handle {
+    if *DRIVER == Driver::SmallMemory && size > 1 << 20 {
+        put(status, CL_MEM_OBJECT_ALLOCATION_FAILURE);
+        return std::ptr::null_mut();
+    }
+    created("buffer", size, next!(clCreateBuffer(context, flags, size, host, status)))
+}
+
+extern "C" fn set_argument(kernel: Handle, index: u32, size: usize, value: *const std::ffi::c_void) -> i32 {
+    // SAFETY: `value` has `size` bytes.
+    let address = (size == size_of::<usize>() && !value.is_null())
+        .then(|| unsafe { value.cast::<usize>().read_unaligned() });
+    let mut ledger = ledger();
+    match address.filter(|address| ledger.shared.contains_key(address)) {
+        Some(address) => ledger.arguments.insert((kernel as usize, index), address),
+        None => ledger.arguments.remove(&(kernel as usize, index)),
+    };
+    next!(clSetKernelArg(kernel, index, size, value))
+}
+
+fn may_use(memory: Handle) -> i32 {
+    if ledger().shared.get(&(memory as usize)).is_some_and(|shared| !shared.acquired) {
+        fail("a shared object was used without being acquired");
+    }
+    CL_SUCCESS
+}
+
+fn may_launch(kernel: Handle) -> i32 {
+    let mut ledger = ledger();
+    for (_, address) in ledger.arguments.range((kernel as usize, 0)..=(kernel as usize, u32::MAX)) {
+        if !ledger.shared.get(address).is_some_and(|shared| shared.acquired) {
+            fail("a kernel ran on a shared object that was not acquired");
+        }
+    }
+    ledger.launches += 1;
+    if *DRIVER == Driver::Lost && ledger.acquires > 3 { CL_OUT_OF_RESOURCES } else { CL_SUCCESS }
+}
