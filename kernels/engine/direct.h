@@ -66,11 +66,11 @@ State suspend(Orbit *o, int lane)
                    LANE(real, o->seen_x, lane), LANE(real, o->seen_y, lane)};
 }
 
-#define STEP                                          \
-    {                                                 \
-        reals twice_x = x + x;                        \
-        x = fma(x, x, fma(-y, y, o->cx));             \
-        y = fma(twice_x, y, o->cy);                   \
+#define STEP                              \
+    {                                     \
+        reals twice_x = x + x;            \
+        x = fma(x, x, fma(-y, y, o->cx)); \
+        y = fma(twice_x, y, o->cy);       \
     }
 
 // Takes blocks of `length` steps until the next would pass `until` or `stop`. A block that escapes
@@ -88,7 +88,7 @@ State suspend(Orbit *o, int lane)
             o->x = going ? x : o->x;                                                   \
             o->y = going ? y : o->y;                                                   \
             o->n = going ? o->n + length : o->n;                                       \
-            if (SHORTCUTS && length >= 16)                                             \
+            if (SHORTCUTS && length >= 64)                                             \
                 going = look_for_cycle(o, going, length);                              \
             going = going && o->n + length <= last;                                    \
         }                                                                              \
@@ -114,14 +114,15 @@ __attribute__((always_inline)) uint advance(Orbit *o, const Frame *frame, uint b
     o->stop = goal;
 
     // Most points leave early, so the blocks start short. Then they grow, and shrink again.
-#ifndef FIRST
-#define FIRST 16
-#endif
-    BLOCKS(4, FIRST)
-    BLOCKS(16, WARM_UP)
-    BLOCKS(LONG_BLOCK, UINT_MAX)
-    BLOCKS(16, UINT_MAX)
-    BLOCKS(4, UINT_MAX)
+    BLOCKS(4, 16)
+    if (ANY(o->n + 4 <= o->stop)) {
+        BLOCKS(16, 128)
+        BLOCKS(64, 1024)
+        BLOCKS(256, UINT_MAX)
+        BLOCKS(64, UINT_MAX)
+        BLOCKS(16, UINT_MAX)
+        BLOCKS(4, UINT_MAX)
+    }
     BLOCKS(1, UINT_MAX)
 
     // A lane that stopped short did so before the step that escapes.

@@ -7,10 +7,7 @@
 #pragma OPENCL FP_CONTRACT OFF
 
 #define LEAF 8               // Steps in the shortest skip.
-#ifndef RUN
-#define RUN 64
-#endif
-//              // Plain steps before the lanes of a group meet again.
+#define RUN 64               // Plain steps before the lanes of a group meet again.
 #define PLAIN_EXPONENT (-46) // A larger z survives a step in plain f32.
 #define ZERO_EXPONENT (-(1 << 27))
 

@@ -11,10 +11,6 @@ pub(super) struct Tuning {
     compute_units: u32,
 }
 
-pub(super) fn knob(name: &str, default: u32) -> u32 {
-    std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default)
-}
-
 impl Tuning {
     pub fn of(device: &cl::Device) -> Self {
         Self { is_cpu: device.info().is_cpu, compute_units: device.info().compute_units }
@@ -31,7 +27,7 @@ impl Tuning {
 
     /// Pixels that a launch needs to keep the whole device busy.
     pub fn width(self) -> u32 {
-        self.compute_units * if self.is_cpu { 128 } else { knob("K_WIDTH", 1024) }
+        self.compute_units * if self.is_cpu { 128 } else { 1024 }
     }
 
     /// One work item in this many reports its work.
@@ -47,25 +43,20 @@ impl Tuning {
             ("LANES", self.lanes(rung)),
             ("SHORTCUTS", shortcuts.into()),
             ("SAMPLE_EVERY", self.sample_every()),
-            ("WARM_UP", knob("K_WARM", 256)),
-            ("LONG_BLOCK", knob("K_LONG", 64)),
         ];
         // Without -w, a CPU compiler prints a note for each call that passes a wide vector.
-        defines.map(|(name, value): (&str, u32)| format!("-D{name}={value} ")).concat()
-            + "-w"
-            + " "
-            + &std::env::var("K_OPTS").unwrap_or_default()
+        defines.map(|(name, value): (&str, u32)| format!("-D{name}={value} ")).concat() + "-w"
     }
 
     /// The work group for kernels that iterate a whole picture. On a GPU, each 32 lanes that run in
     /// step get a compact tile, whose pixels tend to finish together.
     pub fn tile(self) -> [u32; 2] {
-        if self.is_cpu { [4, 4] } else { [knob("K_GX", 8), knob("K_GY", 16)] }
+        if self.is_cpu { [4, 4] } else { [8, 16] }
     }
 
     /// The work group for kernels that iterate a list.
     fn stretch(self) -> [u32; 2] {
-        [if self.is_cpu { 4 } else { knob("K_LIST", 64) }, 1]
+        [if self.is_cpu { 4 } else { 64 }, 1]
     }
 
     /// The work group for kernels that pass over memory.

@@ -55,6 +55,11 @@ impl Programs {
         self.common.poll()
     }
 
+    /// Asks for all of `rungs`, and says whether they are there.
+    pub fn has_all(&mut self, rungs: impl IntoIterator<Item = Rung>) -> Result<bool> {
+        rungs.into_iter().try_fold(true, |all, rung| Ok(self.rung(rung)?.is_some() && all))
+    }
+
     pub fn rung(&mut self, rung: Rung) -> Result<Option<Rc<Iterating>>> {
         let start = || {
             let (worker, rehearse) = (self.context.clone(), self.waker.is_some());

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use super::field::{Field, Sweep, Task, area};
 use super::job::Waker;
-use super::kernels::{Common, Iterating, Tuning, knob};
+use super::kernels::{Common, Iterating, Tuning};
 use super::layout::{self, state_size};
 use super::pace::Pace;
 use super::programs::Programs;
@@ -160,11 +160,18 @@ impl Renderer {
         let (grid, limit) = (scene.grid(), scene.view.limit());
         let arithmetic = speed.arithmetic(self.queue.context().device(), self.fp64);
         let rung = Rung::choose(&grid, scene.precision, arithmetic)?;
-        if self.live && aim.is_some() {
-            // Have the next rung's kernels ready before the zoom reaches it.
+        let rung_at = |bits_deeper: i32| {
             let mut deeper = grid.clone();
-            deeper.wide_step.exponent -= 24;
-            self.programs.rung(Rung::choose(&deeper, scene.precision, arithmetic)?)?;
+            deeper.wide_step.exponent -= bits_deeper;
+            Rung::choose(&deeper, scene.precision, arithmetic)
+        };
+        if self.live && self.field.size == [0, 0] && !self.queue.context().device().info().is_cpu {
+            // A GPU's driver holds up launches while it loads a program, so none is left for later.
+            if !self.programs.has_all([Rung::F32, rung, rung_at(24)?, rung_at(64)?])? {
+                return Ok(Status { waiting: Some("kernels"), ..Status::default() });
+            }
+        } else if self.live && aim.is_some() {
+            self.programs.rung(rung_at(24)?)?;
         }
         let kernels = self.programs.rung(rung)?;
         let referenced = !rung.perturbed || self.references.prepare(&scene.view, &grid, aim, rung.double)?;
@@ -226,12 +233,14 @@ impl Renderer {
             self.whole_time = time;
         }
         let steps_per_second = if rung.double { speed.double } else { speed.single } / 8.0;
-        let worst =
-            area(scene.size) as f64 * f64::from(scene.view.limit()) / steps_per_second / time.as_secs_f64();
-        self.live
-            && !rung.perturbed
-            && !scene.relief
-            && (worst < 1.0 || (worst < 10.0 && self.whole_time < time))
+        let worst = Duration::from_secs_f64(
+            (area(scene.size) as f64 * f64::from(scene.view.limit()) / steps_per_second).min(1e6),
+        );
+        // On a CPU, moving and filling stand-ins would itself take about `time`.
+        let affordable = if self.queue.context().device().info().is_cpu { 2 * time } else { time };
+        let short = worst < time
+            || (worst < (15 * time).min(Duration::from_millis(500)) && self.whole_time < affordable);
+        self.live && !rung.perturbed && !scene.relief && short
     }
 
     /// Carries what is known over to a new scene.
@@ -291,7 +300,7 @@ impl Renderer {
         scene: &Scene,
         moved: bool,
     ) -> Result<Option<f64>> {
-        let longest = Duration::from_micros(knob("K_SLICE", 10_000).into());
+        let longest = Duration::from_millis(10);
         let start = Instant::now();
         let reference = self.references.current.as_ref().filter(|_| rung.perturbed);
         if reference.is_some()

@@ -93,7 +93,7 @@ fn measure(renderer: &mut Renderer, queue: &cl::Queue, scene: &Scene, quick: boo
         let total = start.elapsed();
         queue.read(&output, &mut pixels)?;
         let timing = renderer.reference_timing().unwrap_or_default();
-        log::debug!("{} steps of reference, {:.3e} work", timing.steps, renderer.work());
+
         runs.push(
             [
                 timing.reference,

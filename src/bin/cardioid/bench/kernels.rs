@@ -61,14 +61,8 @@ fn entries(scene: &str, quick: bool) -> Vec<Entry> {
         ]
         .map(|(variant, group)| Entry::Device(variant, rung, group))
     };
-    if scene == "home-100k" && std::env::var("K_FAST").is_ok() {
-        return vec![ladder(Rung::F32)[3]];
-    }
     if scene == "home-100k" {
         return vec![ladder(Rung::F32)[0], ladder(Rung::F32)[3]];
-    }
-    if std::env::var("K_FAST").is_ok() {
-        return ladder(Rung::F32)[2..].to_vec();
     }
     let mut entries = [&[Entry::Serial, Entry::Threads, Entry::Simd][..], &ladder(Rung::F32)].concat();
     if !quick {
@@ -87,8 +81,8 @@ fn entries(scene: &str, quick: bool) -> Vec<Entry> {
     entries
 }
 
-/// Each scene, and whether it is so heavy that a CPU gets a smaller picture of it.
-fn scenes(quick: bool) -> Vec<(&'static str, Scene, bool)> {
+/// Each scene, and how many times smaller a CPU's picture of it is, to keep the run short.
+fn scenes(quick: bool) -> Vec<(&'static str, Scene, u32)> {
     let scene = |re: i32, im: i32, zoom: Decimal, iterations: u32| {
         let view = View {
             centre: [re, im].map(|part| Decimal::new(part, -4)),
@@ -100,11 +94,11 @@ fn scenes(quick: bool) -> Vec<(&'static str, Scene, bool)> {
         Scene::new(view, [1920, 1080])
     };
     vec![
-        ("home", scene(-7500, 0, View::home().zoom, 1000), false),
-        ("home-100k", scene(-7500, 0, View::home().zoom, 100_000), true),
-        ("square", Preset::Square.scene(), quick),
-        ("boundary", scene(-7436, 1318, Decimal::new(35_555_556, -4), 10_000), quick),
-        ("interior", scene(-2000, 0, 20.into(), 10_000), true),
+        ("home", scene(-7500, 0, View::home().zoom, 1000), 1),
+        ("home-100k", scene(-7500, 0, View::home().zoom, 100_000), 10),
+        ("square", Preset::Square.scene(), if quick { 8 } else { 1 }),
+        ("boundary", scene(-7436, 1318, Decimal::new(35_555_556, -4), 10_000), if quick { 8 } else { 1 }),
+        ("interior", scene(-2000, 0, 20.into(), 20_000), 15),
     ]
 }
 
@@ -125,11 +119,11 @@ pub fn run(args: &BenchArgs, devices: &Devices, system: &mut System) -> Result<(
     let ceilings = [ceiling(Rung::F32), if fp64 && !args.quick { ceiling(Rung::F64) } else { None }];
 
     let mut plan = Vec::new();
-    for (name, scene, heavy) in scenes(args.quick) {
+    for (name, scene, smaller) in scenes(args.quick) {
         for size in if args.size.is_empty() { vec![scene.size] } else { args.size.clone() } {
             let sized = |entry: Entry| {
                 let on_cpu = !matches!(entry, Entry::Device(..)) || info.is_none_or(|info| info.is_cpu);
-                let divisor = if heavy && on_cpu && args.size.is_empty() { 8 } else { 1 };
+                let divisor = if on_cpu && args.size.is_empty() { smaller } else { 1 };
                 (entry, Scene { size: size.map(|side| side / divisor), ..scene.clone() })
             };
             plan.push((

@@ -220,16 +220,8 @@ fn measure(link: &Link, scene: &str, size: [u32; 2], modes: &[Mode], quick: bool
         let (recording, mut frames) = (Recording::start(), Vec::new());
         repeat(1, if mode == Mode::Sustained { 0 } else { 15 }, time / 8, |_| {
             runner.frame(&link.gl, painter)?;
-            let spans = recording.take();
-            log::debug!(
-                "{} {size:?} {:?}",
-                mode.name(),
-                spans
-                    .iter()
-                    .map(|s| format!("{:?} {} {:?}", s.track, s.name, s.duration))
-                    .collect::<Vec<_>>()
-            );
-            frames.push(stage_times(&spans));
+
+            frames.push(stage_times(&recording.take()));
             Ok(())
         })?;
         for (index, stage) in STAGES.into_iter().enumerate() {

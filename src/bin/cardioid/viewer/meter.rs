@@ -13,22 +13,27 @@ pub type Stages = [Option<f64>; 7];
 
 /// Sums a frame's spans by stage.
 ///
-/// Each stage is timed by the device that does it. Acquire and upload are also work for the driver
-/// on the host, with nothing else to wait for, so they count whichever clock saw more.
+/// Kernels and downloads are timed by OpenCL's events, and uploads and draws by OpenGL's queries.
+/// An upload from plain memory is mostly the driver's work, so it counts whichever clock saw more.
+/// NVIDIA's events for acquire and release only repeat the kernel's times, so these two are timed
+/// on the host, less the kernel that a release waits for.
 pub fn stage_times(spans: &[Span]) -> Stages {
-    let total = |stage: &str, on_host: bool| {
-        let belongs = |span: &&Span| match stage {
-            _ if (span.track == Track::Host) != on_host => false,
-            "kernel" => span.track == Track::Cl && !STAGES.contains(&span.name.as_str()),
-            _ => span.name == stage,
-        };
-        spans.iter().filter(belongs).map(|span| 1e3 * span.duration.as_secs_f64()).reduce(|a, b| a + b)
+    let total = |track: Track, belongs: &dyn Fn(&str) -> bool| {
+        let chosen = spans.iter().filter(|span| span.track == track && belongs(&span.name));
+        chosen.map(|span| 1e3 * span.duration.as_secs_f64()).reduce(|a, b| a + b)
     };
-    STAGES.map(|stage| match stage {
-        "acquire" | "colour" | "upload" => {
-            total(stage, false).into_iter().chain(total(stage, true)).reduce(f64::max)
+    let kernel = total(Track::Cl, &|name| !STAGES.contains(&name));
+    STAGES.map(|stage| {
+        let on = |track: Track| total(track, &|name| name == stage);
+        match stage {
+            "kernel" => kernel,
+            "release" => total(Track::Host, &|name| name == stage || name == "clWaitForEvents")
+                .map(|time| (time - kernel.unwrap_or(0.0)).max(0.0)),
+            "download" => on(Track::Cl),
+            "upload" => on(Track::Gl).into_iter().chain(on(Track::Host)).reduce(f64::max),
+            "draw" => on(Track::Gl),
+            _ => on(Track::Host),
         }
-        _ => total(stage, false),
     })
 }
 

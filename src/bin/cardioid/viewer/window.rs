@@ -7,17 +7,21 @@ use anyhow::{Context, Result};
 use cardioid::gl;
 use winit::application::ApplicationHandler;
 use winit::dpi::{LogicalSize, PhysicalSize, Size};
-use winit::event::WindowEvent;
-use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
+use winit::event::{DeviceEvent, DeviceId, WindowEvent};
+use winit::event_loop::{ActiveEventLoop, ControlFlow, DeviceEvents, EventLoop, EventLoopProxy};
 use winit::window::{WindowAttributes, WindowId};
 
 use super::DEFAULT_SIZE;
 use super::session::{Session, Setup};
 
+const HAS_WHEEL_BUTTONS: bool = cfg!(all(unix, not(target_vendor = "apple")));
+
 struct App<'a> {
     setup: Option<Setup<'a>>,
     session: Option<Session>,
     proxy: EventLoopProxy<()>,
+    /// Whether the next wheel event only reports the release of an X11 wheel button.
+    wheel_released: bool,
     outcome: Result<()>,
 }
 
@@ -25,8 +29,13 @@ pub fn run(setup: Setup) -> Result<()> {
     let event_loop = EventLoop::new().ok().context(
         "cannot connect to a display (is DISPLAY or WAYLAND_DISPLAY set?); `cardioid render` needs none",
     )?;
-    let mut app =
-        App { setup: Some(setup), session: None, proxy: event_loop.create_proxy(), outcome: Ok(()) };
+    let mut app = App {
+        setup: Some(setup),
+        session: None,
+        proxy: event_loop.create_proxy(),
+        wheel_released: false,
+        outcome: Ok(()),
+    };
     event_loop.run_app(&mut app)?;
     app.outcome
 }
@@ -70,7 +79,21 @@ impl ApplicationHandler for App<'_> {
         }
     }
 
-    fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+    /// Where a notch is a click of button 4 or 5, as under VNC and Xvfb, winit reports a wheel event
+    /// for the press and another for the release. Only the raw event before each tells them apart.
+    fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
+        if let DeviceEvent::Button { button: 4 | 5, state } = event {
+            self.wheel_released = HAS_WHEEL_BUTTONS && !state.is_pressed();
+        }
+    }
+
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        match event {
+            WindowEvent::MouseWheel { .. } if std::mem::take(&mut self.wheel_released) => return,
+            WindowEvent::CursorEntered { .. } => event_loop.listen_device_events(DeviceEvents::Always),
+            WindowEvent::CursorLeft { .. } => event_loop.listen_device_events(DeviceEvents::Never),
+            _ => {}
+        }
         match &mut self.session {
             Some(session) if self.outcome.is_ok() && !session.quit => match event {
                 WindowEvent::RedrawRequested => self.outcome = session.frame(),

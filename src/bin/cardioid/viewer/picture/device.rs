@@ -3,11 +3,14 @@
 use std::time::Duration;
 
 use cardioid::fractal::Scene;
-use cardioid::interop::paths::{Delivery, Link, Painter, Path};
+use cardioid::interop::paths::{Delivery, Link, Painter, Path, Target};
 use cardioid::render::{OrbitLine, Renderer, Status, Waker};
 use cardioid::{Result, gl};
 
 use super::{Frame, Live, Order};
+
+/// The time that a recomputed frame may take. A slower picture is not counted as one frame.
+const WHOLE_FRAME: Duration = Duration::from_millis(250);
 
 /// Fields drop in this order, and the link last.
 pub struct OnDevice {
@@ -22,6 +25,14 @@ pub struct OnDevice {
     pub link: Link,
 }
 
+struct NoPainter;
+
+impl Painter for NoPainter {
+    fn paint(&mut self, _: Target) -> Result<()> {
+        Ok(())
+    }
+}
+
 impl OnDevice {
     pub fn new(
         link: Link,
@@ -32,6 +43,11 @@ impl OnDevice {
         waker: &Waker,
     ) -> Result<Self> {
         let renderer = Renderer::new(&link.queue, fp64, Some(waker.clone()))?;
+        // A driver's first acquire and first draw can take tens of milliseconds: spend them here.
+        let mut rehearsal = Delivery::new(&link, path, [64, 64], gl::Format::Rgba8)?;
+        rehearsal.deliver(&mut NoPainter)?;
+        rehearsal.texture().draw();
+        drop(rehearsal);
         Ok(Self { index, path, live, renderer, orbit: None, delivery: None, complete: true, link })
     }
 
@@ -45,7 +61,7 @@ impl OnDevice {
     }
 
     pub fn update(&mut self, order: &Order) -> Result<Frame> {
-        let budget = self.budget(order.moving);
+        let budget = if order.recompute { WHOLE_FRAME } else { self.budget(order.moving) };
         let afresh = order.recompute && self.complete;
         let (painter, format, mirrored, mut status): (&mut dyn Painter, gl::Format, bool, Status) =
             match &mut self.live {
