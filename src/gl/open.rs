@@ -27,6 +27,7 @@ impl Context {
 
     /// A context for work that shows nothing. It has an invisible window where there is a display,
     /// which uses up the process's one event loop, and is otherwise on an EGL device.
+    /// Call it on the main thread.
     pub fn hidden() -> Result<Self> {
         let windowed = event_loop().and_then(|event_loop| {
             let attributes = WindowAttributes::default().with_visible(false);

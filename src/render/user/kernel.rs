@@ -73,6 +73,7 @@ impl UserKernel {
                 )));
             }
         };
+        let text = &text.reached_from(&kernel.name);
         let mut bindings = kernel
             .parameters()?
             .iter()

@@ -33,6 +33,30 @@ impl Text {
         Ok(Self { expanded, files, tokens })
     }
 
+    /// Keeps only the function `entry` and what it calls, directly or not, and all outside braces.
+    pub(super) fn reached_from(&self, entry: &str) -> Self {
+        // Each item ends where a brace closes at the top level.
+        let mut depth = 0;
+        let items = self.tokens.split_inclusive(|token| {
+            depth += i32::from(token == "{") - i32::from(token == "}");
+            depth == 0 && token == "}"
+        });
+        let mut bodies: Vec<(&[String], &[String])> = items
+            .map(|item| item.split_at(item.iter().position(|token| token == "{").unwrap_or(item.len())))
+            .collect();
+        let mut tokens: Vec<String> = bodies.iter().flat_map(|(head, _)| head.iter().cloned()).collect();
+        let mut called = vec![entry.to_owned()];
+        while let Some(index) = bodies
+            .iter()
+            .position(|(head, _)| head.windows(2).any(|pair| pair[1] == "(" && called.contains(&pair[0])))
+        {
+            let (_, body) = bodies.swap_remove(index);
+            called.extend(body.windows(2).filter(|pair| pair[1] == "(").map(|pair| pair[0].clone()));
+            tokens.extend_from_slice(body);
+        }
+        Self { expanded: String::new(), files: Vec::new(), tokens }
+    }
+
     /// Whether these tokens appear in a row.
     pub(super) fn has(&self, wanted: &[&str]) -> bool {
         self.tokens.windows(wanted.len()).any(|window| window == wanted)

@@ -74,6 +74,7 @@ impl Session {
             Key::Char('b') => panels.bookmarks = panels.bookmarks.is_none().then(bookmarks::all),
             Key::Char('t') => self.controls.fly_to(Place::tour().view),
             Key::Char('s') => self.save()?,
+            Key::Tab if self.lecture.is_some() => drop(self.picture.next_path()),
             Key::Tab => panels.toast(self.picture.next_path()),
             Key::Char('m') => {
                 let path = bookmarks::add("bookmark", &self.controls.scene)?;

@@ -15,7 +15,7 @@ pub fn warnings(context: &egui::Context, warnings: &[String]) {
 pub fn toast(context: &egui::Context, message: &str) {
     // An area remembers its size, so each message gets its own.
     let name = format!("toast {}", message.len());
-    card(context, &name, Align2::CENTER_CENTER, Pointer::Ignored, |ui| {
+    card(context, &name, Align2::CENTER_TOP, Pointer::Ignored, |ui| {
         ui.label(RichText::new(message).size(18.0))
     });
 }

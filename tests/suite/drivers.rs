@@ -1,0 +1,111 @@
+//! Faulty and missing drivers: each ends in a working viewer and a true message.
+
+use crate::support::*;
+
+/// Runs the viewer until it rests, checks its picture, and returns its stats and stderr.
+fn view(sandbox: &Sandbox) -> (serde_json::Value, String) {
+    let window = sandbox.open("--size 640x480 --samples 6 --stats stats.json --screenshot shown.ppm");
+    window
+        .sleeps()
+        .send("key Right")
+        .sleeps()
+        .send("key Left")
+        .sleeps()
+        .send("key Up")
+        .sleeps()
+        .send("key Down")
+        .sleeps();
+    let log = window.quit();
+    Sandbox::new().run(&format!(
+        "render --device native --size 640x480 --samples 6 -o {}",
+        sandbox.path("expected.ppm").display()
+    ));
+    assert!(agreement(&sandbox.decode("shown.ppm"), &sandbox.decode("expected.ppm")) > 0.97, "{log}");
+    (sandbox.json("stats.json"), log)
+}
+
+fn falls_back(sandbox: &Sandbox, path: &str, cause: &str) {
+    let (stats, log) = view(sandbox);
+    assert_eq!(stats["path"], path, "{log}");
+    assert!(stats["fallback_reason"].as_str().unwrap().contains(cause) && log.contains(cause), "{log}");
+    assert!(stats["host_pixel_bytes"].as_u64().unwrap() > 0);
+}
+
+#[test]
+fn a_driver_that_cannot_share_gets_readback() {
+    for (driver, cause) in
+        [("crash", "crashed"), ("hang", "hung"), ("scramble", "scrambled"), ("error", "-9999")]
+    {
+        let sandbox = Sandbox::new().with_display().with_layer(driver);
+        falls_back(&sandbox, "readback-pbo", cause);
+        assert!(sandbox.expect(1, "--path interop").contains(cause));
+    }
+}
+
+#[test]
+fn a_driver_that_shares_unlisted_is_used() {
+    let sandbox = Sandbox::new().with_display().with_layer("unlisted");
+    let (stats, log) = view(&sandbox);
+    assert_eq!(
+        (&stats["path"], &stats["fallback_reason"], &stats["host_pixel_bytes"]),
+        (&"interop".into(), &().into(), &0.into())
+    );
+    assert!(layer_count(&log, "acquires") >= stats["computed_frames"].as_u64().unwrap());
+    let report = sandbox.run("doctor");
+    assert!(report.contains("cl_khr_gl_sharing: no") && report.contains("Sharing works"), "{report}");
+}
+
+#[test]
+fn without_opencl_it_renders_on_the_cpu() {
+    let sandbox = Sandbox::new().with_display();
+    let empty = sandbox.path("vendors");
+    std::fs::create_dir(&empty).unwrap();
+    let sandbox = sandbox.with("OCL_ICD_VENDORS", empty.to_str().unwrap());
+    falls_back(&sandbox, "native", "pocl-opencl-icd");
+    let report: serde_json::Value =
+        serde_json::from_slice(&sandbox.command(PROGRAM, "doctor --json").output().unwrap().stdout).unwrap();
+    assert!(report["sharing"] == false && report["fix"].as_str().unwrap().contains("Install"));
+}
+
+#[test]
+fn a_failing_device_keeps_the_location() {
+    falls_back(&Sandbox::new().with_display().with_layer("small-memory"), "native", "out of memory");
+    let sandbox = Sandbox::new().with_display().with_layer("lost");
+    falls_back(&sandbox, "native", "was lost");
+    let log = sandbox.expect(1, "--path interop --tour --size 64x48");
+    assert!(log.contains("was lost") && log.contains("You were at --center"), "{log}");
+    sandbox.run("render data/cardioid/bookmarks/recovered-001.f3.toml --device native -o a.png");
+}
+
+#[test]
+fn a_device_without_fp64_still_goes_deep() {
+    let sandbox = Sandbox::new().with_layer("no-fp64");
+    sandbox.run("render dendrite --size 48x27 -o single.ppm");
+    sandbox.run("render dendrite --size 48x27 --device native -o double.ppm");
+    assert!(agreement(&sandbox.decode("single.ppm"), &sandbox.decode("double.ppm")) > 0.9);
+    assert!(sandbox.expect(1, "render --precision f64 -o a.png").contains("double precision"));
+}
+
+#[test]
+fn the_layer_catches_a_kernel_without_acquire() {
+    let sandbox = Sandbox::new().with_display().with_layer("good");
+    assert!(sandbox.expect(97, "lecture-mistake 0 0").contains("not acquired"));
+}
+
+#[test]
+fn it_shares_through_egl_under_wayland() {
+    let sandbox = Sandbox::new();
+    let runtime = sandbox.path("");
+    let mut sandbox = sandbox.with("XDG_RUNTIME_DIR", runtime.to_str().unwrap());
+    sandbox.serve("weston", "--backend=headless-backend.so --socket=wayland-test --idle-time=0");
+    until("weston", || sandbox.path("wayland-test").exists().then_some(()));
+    let sandbox = sandbox.with("WAYLAND_DISPLAY", "wayland-test").with_layer("good");
+    let log = until("a finished picture", || {
+        let log = sandbox
+            .run("--size 320x200 --samples 1 --exit-after 4 --stats stats.json --screenshot shown.ppm");
+        (sandbox.json("stats.json")["complete"] == true).then_some(log)
+    });
+    sandbox.run("render --size 320x200 -o expected.ppm");
+    assert!(log.contains("EGL") && sandbox.json("stats.json")["path"] == "interop", "{log}");
+    assert_eq!(sandbox.read("shown.ppm"), sandbox.read("expected.ppm"));
+}

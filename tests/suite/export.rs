@@ -1,0 +1,108 @@
+//! `render` and `animate`, with ffmpeg as the other program's decoder.
+
+use crate::support::*;
+
+#[test]
+fn every_format_holds_the_same_picture() {
+    let sandbox = Sandbox::new();
+    for name in ["a.png", "a.PPM", "a.gif", "a.npy"] {
+        sandbox.run(&format!("render --preset classic --size 33x21 -o {name}"));
+    }
+    let npy = sandbox.read("a.npy");
+    assert!(
+        npy.starts_with(
+            b"\x93NUMPY\x01\x00\x76\x00{'descr': '<u4', 'fortran_order': False, 'shape': (21, 33), }"
+        ) && npy[127] == b'\n'
+    );
+    let colour = |bytes: &[u8; 4]| match u32::from_le_bytes(*bytes) {
+        64 => [0; 3],
+        count => [0, ((32 * count) >> 8) as u8, (32 * count) as u8],
+    };
+    let expected: Vec<_> = npy[128..].as_chunks().0.iter().map(colour).collect();
+    for name in ["a.png", "a.PPM", "a.gif"] {
+        assert_eq!(sandbox.decode(name), expected, "{name}");
+    }
+    sandbox
+        .run("render --bounds -2.25,0.75,-1.5,1.5 --iterations 64 --escape-radius 2 --size 33x21 -o b.npy");
+    assert_eq!(sandbox.read("b.npy"), npy);
+}
+
+#[test]
+fn a_png_reopens_to_the_same_pixels() {
+    let sandbox = Sandbox::new();
+    sandbox.run("render starfish --size 64x36 --samples 3 --relief --palette aurora -o a.png");
+    sandbox.run("render a.png -o b.png");
+    assert_eq!(sandbox.read("a.png"), sandbox.read("b.png"));
+}
+
+#[test]
+fn parts_equal_the_whole_and_finished_frames_are_skipped() {
+    let sandbox = Sandbox::new();
+    let animate = |rest: &str| sandbox.run(&format!("animate starfish --size 48x28 --frames 9 {rest}"));
+    animate("-o whole");
+    animate("--range 6..9 -o parts");
+    assert!(animate("--range 0..8 -o parts").contains("2 of 8 frames are there already"));
+    for index in 0..9 {
+        let [whole, part] =
+            ["whole", "parts"].map(|folder| sandbox.read(&format!("{folder}/frame-{index:06}.png")));
+        assert_eq!(whole, part, "frame {index}");
+    }
+    assert!(
+        sandbox.expect(1, "animate snowflake --size 48x28 --frames 9 -o parts").contains("another animation")
+    );
+    for name in ["a.gif", "a.mp4"] {
+        animate(&format!("--sweep iterations --fps 25 -o {name}"));
+        assert_eq!(sandbox.decode(name).len(), 9 * 48 * 28, "{name}");
+    }
+}
+
+#[test]
+fn bad_arguments_are_named_and_leave_nothing() {
+    let sandbox = Sandbox::new();
+    let options = [
+        "render -o a.png --zoom",
+        "render -o a.png --iterations",
+        "render -o a.png --escape-radius",
+        "render -o a.png --size",
+        "render -o a.png --samples",
+        "render -o a.png --center",
+        "render -o a.png --bounds",
+        "render -o a.png --palette",
+        "animate -o a.gif --frames",
+        "animate -o a.gif --range",
+        "animate -o a.gif --fps",
+        "bench --size",
+        "view --path",
+    ];
+    for option in options {
+        for value in ["0", "-1", "NaN", "1e999999", "99999999999999999999e199980", ""] {
+            assert!(sandbox.expect(2, &format!("{option}={value}")).starts_with("error: "));
+        }
+    }
+    sandbox.expect(2, "render -o a.jpg");
+    sandbox.expect(2, "--exit-after=-1");
+    sandbox.expect(2, "render --size 60000x60000 -o a.gif");
+    assert!(sandbox.expect(1, "render -o missing/a.png").contains("no folder"));
+    assert!(sandbox.expect(1, "--stats a.json").contains("display"));
+    let sandbox = sandbox.with("PATH", "/nowhere");
+    assert!(sandbox.expect(1, "animate -o a.mp4").contains("needs ffmpeg"));
+    assert_eq!(sandbox.files(), [""; 0]);
+}
+
+#[test]
+fn an_interrupted_or_failed_write_harms_no_old_file() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.ppm", "old");
+    let mut child =
+        sandbox.command(PROGRAM, "render --device native --size 60000x60000 -o a.ppm").spawn().unwrap();
+    until("the temporary file", || (sandbox.files().len() == 2).then_some(()));
+    sandbox.command("kill", &format!("-INT {}", child.id())).status().unwrap();
+    assert_eq!(child.wait().unwrap().code(), Some(1));
+
+    // A limit on file size stands in for a full disk.
+    let script =
+        format!("trap '' XFSZ; ulimit -f 8; exec {PROGRAM} render --device native --size 300x300 -o a.ppm");
+    let output = sandbox.command("sh", "-c").arg(script).output().unwrap();
+    assert!(String::from_utf8_lossy(&output.stderr).contains("cannot write"));
+    assert_eq!((sandbox.files(), sandbox.read("a.ppm")), (vec!["a.ppm".into()], b"old".into()));
+}

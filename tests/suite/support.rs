@@ -1,0 +1,277 @@
+//! A folder, a display and a running program for each test.
+
+use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Output, Stdio};
+use std::time::{Duration, Instant};
+
+use cardioid::cl;
+use cardioid::fractal::{Scene, View};
+use cardioid::render::{Exporter, Strip};
+
+pub const PROGRAM: &str = env!("CARGO_BIN_EXE_cardioid");
+pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+
+pub fn device() -> cl::Device {
+    cl::Device::all().expect("the tests need OpenCL: run scripts/test").remove(0)
+}
+
+pub fn queue() -> cl::Queue {
+    cl::Queue::new(&cl::Context::new(&device()).unwrap()).unwrap()
+}
+
+pub fn scene(re: &str, im: &str, zoom: &str, iterations: u32, size: [u32; 2]) -> Scene {
+    let centre = [re, im].map(|part| part.parse().unwrap());
+    Scene::new(
+        View { centre, zoom: zoom.parse().unwrap(), iterations: Some(iterations), ..View::home() },
+        size,
+    )
+}
+
+pub fn counts(exporter: &mut Exporter, scene: &Scene) -> Vec<u32> {
+    let Strip::Counts(counts) = exporter.strip(scene, 0..scene.size[1], true, &mut |_| ()).unwrap() else {
+        unreachable!()
+    };
+    counts
+}
+
+/// The share of places where the two agree.
+pub fn agreement<T: PartialEq>(a: &[T], b: &[T]) -> f64 {
+    assert_eq!(a.len(), b.len());
+    a.iter().zip(b).filter(|(a, b)| a == b).count() as f64 / a.len() as f64
+}
+
+/// Something that `scripts/test` builds beside the program.
+pub fn built(name: &str) -> PathBuf {
+    let path = Path::new(PROGRAM).with_file_name(name);
+    assert!(path.exists(), "{name} is not built: run scripts/test");
+    path
+}
+
+/// Polls until `check` gives a value. The limit only keeps a failure from hanging.
+pub fn until<T>(what: &str, mut check: impl FnMut() -> Option<T>) -> T {
+    let deadline = Instant::now() + Duration::from_secs(180);
+    loop {
+        if let Some(value) = check() {
+            return value;
+        }
+        assert!(Instant::now() < deadline, "gave up waiting for {what}");
+        std::thread::sleep(Duration::from_millis(50));
+    }
+}
+
+struct Killed(Child);
+
+impl Drop for Killed {
+    fn drop(&mut self) {
+        self.0.kill().ok();
+        self.0.wait().ok();
+    }
+}
+
+pub struct Sandbox {
+    folder: tempfile::TempDir,
+    environment: Vec<(&'static str, String)>,
+    servers: Vec<Killed>,
+}
+
+impl Sandbox {
+    pub fn new() -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let data = folder.path().join("data").display().to_string();
+        Self {
+            folder,
+            environment: vec![("XDG_DATA_HOME", data), ("RUST_LOG", "cardioid=info".into())],
+            servers: Vec::new(),
+        }
+    }
+
+    pub fn with(mut self, name: &'static str, value: &str) -> Self {
+        self.environment.push((name, value.into()));
+        self
+    }
+
+    pub fn with_display(mut self) -> Self {
+        let arguments = ["-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", "1400x900x24"];
+        let mut server = Command::new("Xvfb")
+            .args(arguments)
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
+        let number = BufReader::new(server.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        self.servers.push(Killed(server));
+        self.with("DISPLAY", &format!(":{number}"))
+    }
+
+    /// Starts a server that lasts as long as the sandbox.
+    pub fn serve(&mut self, program: &str, arguments: &str) {
+        self.servers.push(Killed(
+            self.command(program, arguments).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap(),
+        ));
+    }
+
+    /// Loads the test layer, playing `driver`. Each gets its own file, as another driver would have.
+    pub fn with_layer(self, driver: &str) -> Self {
+        let link = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("layer-{driver}.so"));
+        std::os::unix::fs::symlink(built("libcardioid_test_layer.so"), &link).ok();
+        self.with("OPENCL_LAYERS", link.to_str().unwrap()).with("LAYER_DRIVER", driver)
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        std::fs::write(self.path(name), contents).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> Vec<u8> {
+        std::fs::read(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
+    }
+
+    pub fn json(&self, name: &str) -> serde_json::Value {
+        serde_json::from_slice(&self.read(name)).unwrap()
+    }
+
+    pub fn files(&self) -> Vec<String> {
+        let mut names: Vec<_> = self
+            .folder
+            .path()
+            .read_dir()
+            .unwrap()
+            .map(|entry| entry.unwrap().file_name().into_string().unwrap())
+            .collect();
+        names.sort();
+        names
+    }
+
+    /// A picture's RGB bytes, as ffmpeg decodes them.
+    pub fn decode(&self, name: &str) -> Vec<[u8; 3]> {
+        let output = self
+            .command("ffmpeg", &format!("-v error -i {name} -f rawvideo -pix_fmt rgb24 -"))
+            .output()
+            .unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        output.stdout.as_chunks().0.to_vec()
+    }
+
+    pub fn command(&self, program: impl AsRef<std::ffi::OsStr>, arguments: &str) -> Command {
+        let mut command = Command::new(program);
+        command.args(arguments.split_whitespace()).current_dir(self.folder.path()).stdin(Stdio::null());
+        command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").envs(self.environment.iter().cloned());
+        command
+    }
+
+    /// Runs the program, expecting `status`. Returns stdout and then stderr.
+    pub fn expect(&self, status: i32, arguments: &str) -> String {
+        let Output { status: actual, stdout, stderr } = self.command(PROGRAM, arguments).output().unwrap();
+        let text = String::from_utf8_lossy(&[stdout, stderr].concat()).into_owned();
+        assert_eq!(actual.code(), Some(status), "cardioid {arguments}\n{text}");
+        text
+    }
+
+    pub fn run(&self, arguments: &str) -> String {
+        self.expect(0, arguments)
+    }
+
+    pub fn open(&self, arguments: &str) -> Window<'_> {
+        self.open_program(Path::new(PROGRAM), arguments, "Cardioid")
+    }
+
+    pub fn open_program(&self, program: &Path, arguments: &str, title: &str) -> Window<'_> {
+        let log = std::fs::File::create(self.path("log")).unwrap();
+        let mut process = Killed(self.command(program, arguments).stderr(log).spawn().unwrap());
+        let id = until("the window", || {
+            assert!(
+                process.0.try_wait().unwrap().is_none(),
+                "{}",
+                String::from_utf8_lossy(&self.read("log"))
+            );
+            self.xdotool(&format!("search --onlyvisible --name {title}")).lines().next().map(str::to_owned)
+        });
+        self.xdotool(&format!("windowfocus --sync {id}"));
+        Window { sandbox: self, process, id }
+    }
+
+    fn xdotool(&self, arguments: &str) -> String {
+        String::from_utf8(self.command("xdotool", arguments).output().unwrap().stdout).unwrap()
+    }
+}
+
+pub struct Window<'a> {
+    sandbox: &'a Sandbox,
+    process: Killed,
+    id: String,
+}
+
+impl Window<'_> {
+    /// Runs xdotool, with `W` standing for the window.
+    pub fn send(&self, arguments: &str) -> &Self {
+        self.sandbox.xdotool(&arguments.replace(" W", &format!(" {}", self.id)));
+        self
+    }
+
+    pub fn log(&self) -> String {
+        String::from_utf8_lossy(&self.sandbox.read("log")).into()
+    }
+
+    pub fn wait_for(&self, text: &str) -> &Self {
+        until(text, || self.log().contains(text).then_some(()));
+        self
+    }
+
+    /// Waits until the process has used no processor time for a second, and runs no child.
+    pub fn sleeps(&self) -> &Self {
+        let process = format!("/proc/{}", self.process.0.id());
+        let ticks = || {
+            std::fs::read_to_string(format!("{process}/stat"))
+                .unwrap()
+                .split(' ')
+                .skip(13)
+                .take(4)
+                .collect::<String>()
+        };
+        let childless = || {
+            Command::new("pgrep")
+                .args(["-P", &self.process.0.id().to_string(), "-r", "R,S,D"])
+                .output()
+                .unwrap()
+                .stdout
+                .is_empty()
+        };
+        until("the process to sleep", || {
+            let before = ticks();
+            std::thread::sleep(Duration::from_secs(1));
+            (ticks() == before && childless()).then_some(())
+        });
+        self
+    }
+
+    /// What the screen shows in the window.
+    pub fn pixels(&self) -> Vec<[u8; 3]> {
+        assert!(
+            self.sandbox
+                .command("xwd", &format!("-silent -id {} -out window.xwd", self.id))
+                .status()
+                .unwrap()
+                .success()
+        );
+        self.sandbox.decode("window.xwd")
+    }
+
+    /// Presses Esc and expects a clean exit. Returns stderr.
+    pub fn quit(mut self) -> String {
+        self.send("key Escape");
+        let status = until("the exit", || self.process.0.try_wait().unwrap());
+        assert!(status.success(), "{status}\n{}", self.log());
+        self.log()
+    }
+}
+
+/// A figure from the layer's last line.
+pub fn layer_count(log: &str, name: &str) -> u64 {
+    let rest =
+        log.rsplit_once(&format!(" {name}=")).unwrap_or_else(|| panic!("the layer was not loaded:\n{log}")).1;
+    rest.split_whitespace().next().unwrap().parse().unwrap()
+}

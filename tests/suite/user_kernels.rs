@@ -1,0 +1,159 @@
+//! `--kernel`, with kernels written as tutorials write them.
+
+use cardioid::cl;
+use cardioid::render::{expand, relocate};
+
+use crate::support::*;
+
+/// Off centre, so that a picture shown upside down cannot pass.
+const VIEW: &str =
+    "--center -0.5,0.4 --zoom 2.5 --size 97x61 --iterations 40 --escape-radius 2 --palette grey";
+const STYLES: [&str; 6] =
+    ["image_float", "image_uint", "counts_corner", "counts_flat", "bytes_bounds", "floats_centre"];
+
+#[test]
+fn every_style_draws_the_view_on_every_path() {
+    let sandbox = Sandbox::new().with_display().with_layer("good");
+    sandbox.run(&format!("render {VIEW} -o expected.ppm"));
+    let inside = |name: &str| sandbox.decode(name).iter().map(|pixel| *pixel == [0; 3]).collect::<Vec<_>>();
+    for (index, entry) in STYLES.into_iter().enumerate() {
+        let kernel = format!("{VIEW} --kernel {ROOT}/tests/data/tutorials.cl --entry {entry}");
+        sandbox.run(&format!("render {kernel} -o rendered.ppm"));
+        assert!(agreement(&inside("rendered.ppm"), &inside("expected.ppm")) > 0.98, "{entry}");
+        for path in ["interop", ["shared-pbo", "readback", "readback-pbo", "cpu-palette"][index % 4]] {
+            let window = sandbox.open(&format!("{kernel} --path {path} --screenshot shown.ppm"));
+            window.wait_for("kernel ").sleeps();
+            window.quit();
+            assert_eq!(sandbox.read("shown.ppm"), sandbox.read("rendered.ppm"), "{entry} on {path}");
+        }
+    }
+}
+
+#[test]
+fn mistakes_are_named() {
+    let sandbox = Sandbox::new();
+    let render = |status, source: &[u8], rest: &str| {
+        sandbox.write("k.cl", source);
+        sandbox.expect(status, &format!("render --size 4x2 --kernel k.cl -o a.npy {rest}"))
+    };
+    assert!(render(1, b"kernel void k(global int *out, local float *scratch) {}", "").contains("scratch"));
+    assert!(render(1, b"kernel void k(global int *out, global const float *table) {}", "").contains("table"));
+    assert!(
+        render(1, b"kernel void a(global int *o) {} kernel void b(global int *o) {}", "").contains("--entry")
+    );
+    assert!(render(1, b"kernel void k(global int *out) {}", "--arg gain=1").contains("gain"));
+    assert!(
+        render(
+            1,
+            b"\xef\xbb\xbf// caf\xe9\r\n#include \"random.h\"\r\n\r\nkernel void k() { oops; }\r\n",
+            ""
+        )
+        .contains("k.cl:4:")
+    );
+
+    render(0, b"kernel void k(uint Max_Iter, global uint *out, int gain) { out[get_global_id(0)] = gain * Max_Iter; }", "--arg GAIN=3");
+    assert_eq!(sandbox.read("a.npy")[128..], 3000_u32.to_le_bytes().repeat(8));
+}
+
+#[test]
+fn a_log_that_ignores_line_directives_is_mended() {
+    let expanded = expand("k.cl", "#include \"debug.h\"\n\noops\n", &mut |_| None);
+    let line = expanded.lines().position(|line| line == "oops").unwrap() + 1;
+    assert_eq!(relocate(&format!("<kernel>:{line}:1: error"), &expanded), "k.cl:3:1: error");
+}
+
+#[test]
+fn saving_rebuilds_and_a_failed_build_keeps_the_picture() {
+    let sandbox = Sandbox::new().with_display().with_layer("good");
+    let flat = |colour: &str| {
+        format!(
+            "kernel void k(write_only image2d_t i) {{\nwrite_imagef(i, (int2)(get_global_id(0), get_global_id(1)), (float4)({colour}, 1)); }}"
+        )
+    };
+    sandbox.write("k.cl", flat("1, 0, 0"));
+    let window = sandbox.open("--kernel k.cl --size 900x600 --screenshot last.ppm");
+    let shows = |colour| until("the new colour", || (window.pixels().last() == Some(&colour)).then_some(()));
+    shows([255, 0, 0]);
+    sandbox.write("k.cl", flat("0, 1, 0"));
+    shows([0, 255, 0]);
+    sandbox.write("k.new", flat("0, 0, 1"));
+    std::fs::rename(sandbox.path("k.new"), sandbox.path("k.cl")).unwrap();
+    shows([0, 0, 255]);
+    sandbox.write("k.cl", flat("oops"));
+    window.wait_for("k.cl:2:").sleeps();
+    window.quit();
+    assert!(sandbox.decode("last.ppm").iter().all(|pixel| *pixel == [0, 0, 255]));
+}
+
+const LOGGING: &str = "#include \"debug.h\"
+kernel void k(global int *out DEBUG_PARAMETER) {
+    int x = get_global_id(0), y = get_global_id(1);
+    LOG_INT(x - y);
+    if (x == 2 && y == 1) { ASSERT(x < y); RAISE(\"boom\"); }
+    out[y * get_global_size(0) + x] = x;
+}";
+
+#[test]
+fn the_log_is_bounded_and_can_follow_one_pixel() {
+    let sandbox = Sandbox::new().with_display();
+    sandbox.write("k.cl", LOGGING);
+    let log = sandbox.run("render --size 10x10 --kernel k.cl -o a.png");
+    for line in [
+        "k.cl:5 (2, 1): assertion failed: x < y",
+        "k.cl:5 (2, 1): error: boom",
+        "36 more messages were dropped",
+    ] {
+        assert!(log.contains(line), "{log}");
+    }
+    let window = sandbox.open("--kernel k.cl --size 1000x600");
+    window
+        .wait_for("dropped")
+        .send("mousemove --window W 400 550 click 1")
+        .wait_for("k.cl:4 (400, 550): x - y = -150");
+    window.quit();
+    let log = sandbox.run(&format!(
+        "render --size 1x1 --center 1,0 --kernel {ROOT}/kernels/gallery/debugging.cl -o a.png"
+    ));
+    assert!(log.contains("length(z) = 2.0") && log.contains("colour = (0.04, 0.07, 0.1)"), "{log}");
+}
+
+#[test]
+fn disabled_logging_leaves_nothing() {
+    let sandbox = Sandbox::new();
+    sandbox.write("k.cl", expand("k.cl", LOGGING, &mut |_| None));
+    let preprocessed = sandbox.command("cc", "-E -P -x c k.cl").output().unwrap().stdout;
+    let tokens = String::from_utf8(preprocessed)
+        .unwrap()
+        .replace("((void)0);", "")
+        .split_whitespace()
+        .collect::<String>();
+    assert_eq!(
+        tokens,
+        "kernelvoidk(globalint*out){intx=get_global_id(0),y=get_global_id(1);if(x==2&&y==1){}out[y*get_global_size(0)+x]=x;}"
+    );
+
+    // A launch checks the number of arguments.
+    let queue = queue();
+    let kernel = cl::Program::build(queue.context(), &expand("k.cl", LOGGING, &mut |_| None), "")
+        .unwrap()
+        .kernel("k")
+        .unwrap();
+    queue
+        .launch(&kernel, &[&cl::Buffer::new(queue.context(), 4).unwrap()], [1, 1], None)
+        .unwrap()
+        .wait()
+        .unwrap();
+    assert!(!sandbox.run("render --size 4x4 --kernel k.cl --no-debug -o a.png").contains("boom"));
+}
+
+#[test]
+fn the_gallery_draws_pictures() {
+    let sandbox = Sandbox::new();
+    for name in ["julia", "integer", "monte_carlo", "debugging"] {
+        sandbox.run(&format!("render --size 80x45 --kernel {ROOT}/kernels/gallery/{name}.cl -o a.ppm"));
+        assert!(
+            sandbox.decode("a.ppm").iter().collect::<std::collections::HashSet<_>>().len() > 15,
+            "{name}"
+        );
+    }
+}
