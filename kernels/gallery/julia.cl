@@ -1,4 +1,5 @@
-// The Julia set of the point under the mouse, with colours that flow.
+// The Julia set of the point under the mouse, with colours that flow. Move the mouse off 0, whose
+// set is a plain disc.
 //
 //     cardioid --kernel kernels/gallery/julia.cl --center 0,0 --zoom 1.6
 

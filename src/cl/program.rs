@@ -58,9 +58,14 @@ impl Program {
     }
 
     pub(crate) fn kernel_names(&self) -> Vec<String> {
-        let names = cl3::program::get_program_data(self.handle.raw(), sys::CL_PROGRAM_KERNEL_NAMES);
-        let names = text(names.unwrap_or_default());
-        names.split(';').filter(|name| !name.is_empty()).map(str::to_owned).collect()
+        let query = |name: u32| cl3::program::get_program_data(self.handle.raw(), name);
+        // With no kernels, PoCL's list of names is uninitialised memory.
+        let count = number(query(sys::CL_PROGRAM_NUM_KERNELS)) as usize;
+        text(query(sys::CL_PROGRAM_KERNEL_NAMES).unwrap_or_default())
+            .split(';')
+            .take(count)
+            .map(str::to_owned)
+            .collect()
     }
 
     /// The kernel function called `name`.
@@ -127,7 +132,8 @@ impl Kernel {
             let query = |name: u32| cl3::kernel::get_kernel_arg_data(self.handle.raw(), index, name);
             let string = |name: u32| query(name).named("clGetKernelArgInfo").map(text);
             Ok(Parameter {
-                name: string(sys::CL_KERNEL_ARG_NAME)?,
+                // PoCL renames an argument that is called after a built-in function.
+                name: string(sys::CL_KERNEL_ARG_NAME)?.trim_start_matches("_cl_").into(),
                 type_name: string(sys::CL_KERNEL_ARG_TYPE_NAME)?,
                 space: match number(query(sys::CL_KERNEL_ARG_ADDRESS_QUALIFIER)) as u32 {
                     sys::CL_KERNEL_ARG_ADDRESS_GLOBAL => Space::Global,

@@ -11,6 +11,8 @@ use crate::fractal::Scene;
 use crate::text::cannot;
 use crate::{Error, Result};
 
+const MAX_GIF_FPS: u32 = 50;
+
 /// An animation being written. Dropping it leaves only whole PNG frames.
 pub struct Video {
     sink: Sink,
@@ -18,7 +20,8 @@ pub struct Video {
 }
 
 enum Sink {
-    Gif(gif::Encoder<Output>, u16),
+    /// With its frames a second.
+    Gif(gif::Encoder<Output>, u32),
     Frames,
     Ffmpeg(Encoder, Output),
 }
@@ -74,8 +77,12 @@ impl Video {
             let mut encoder = gif::Encoder::new(Output::create(path)?, size[0] as u16, size[1] as u16, &[])
                 .map_err(failed)?;
             encoder.set_repeat(gif::Repeat::Infinite).map_err(failed)?;
-            // In hundredths of a second. Browsers slow down anything under two.
-            Sink::Gif(encoder, ((100 + fps / 2) / fps).max(2) as u16)
+            if fps > MAX_GIF_FPS {
+                log::warn!(
+                    "browsers play a GIF at no more than {MAX_GIF_FPS} frames a second, so it gets that"
+                );
+            }
+            Sink::Gif(encoder, fps.min(MAX_GIF_FPS))
         } else {
             let output = Output::create(path)?;
             Sink::Ffmpeg(start_ffmpeg(output.temporary(), size, fps)?, output)
@@ -107,8 +114,10 @@ impl Video {
     /// Adds frame `index`. Frames come in order.
     pub fn add(&mut self, index: u32, scene: &Scene, pixels: Vec<[u8; 4]>) -> Result<()> {
         match &mut self.sink {
-            Sink::Gif(encoder, delay) => {
-                let frame = gif::Frame { delay: *delay, ..gif_frame(scene.size, &rgb(&pixels)) };
+            Sink::Gif(encoder, fps) => {
+                // Delays are whole hundredths of a second, so they vary to keep time.
+                let delay = ((index + 1) * 100 / *fps - index * 100 / *fps) as u16;
+                let frame = gif::Frame { delay, ..gif_frame(scene.size, &rgb(&pixels)) };
                 encoder
                     .write_frame(&frame)
                     .map_err(|error| cannot("write", &self.path)(io::Error::other(error)))

@@ -75,7 +75,7 @@ impl Palette {
             let ratios =
                 (0..limit).step_by(divisor as usize).map(|count| f64::from(count) / f64::from(limit));
             Colours {
-                table: ratios.map(|t| opaque(colour(t).map(|part| (255.0 * part) as u8))).collect(),
+                table: ratios.map(|t| opaque(colour(t).map(|part| (255.0 * part + 1e-9) as u8))).collect(),
                 divisor,
                 inside,
             }

@@ -72,6 +72,12 @@ impl View {
     /// Parses an iteration limit such as `1000`, `1000.0` or `1e9`.
     pub fn parse_iterations(text: &str) -> Result<u32> {
         let number: Decimal = text.parse()?;
+        let grouped = text.trim().strip_suffix(".000").is_some_and(|whole| whole.len() <= 3);
+        require!(
+            !grouped,
+            "{:?} could have a decimal point or a thousands mark: write it with neither",
+            text.trim()
+        );
         let value = number.to_f64();
         let fits = value.fract() == 0.0 && (1.0..=f64::from(Self::MAX_ITERATIONS)).contains(&value);
         require!(

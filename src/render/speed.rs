@@ -51,12 +51,17 @@ pub fn fma_rate(queue: &cl::Queue, rung: Rung, length: Duration) -> Result<f64> 
     let program = build(queue.context(), "measure.cl", &tuning.options(rung, false))?;
     let kernel = Launcher::new(&program, "fma_ceiling", [64, 1])?;
     let result = cl::Buffer::new(queue.context(), 4)?;
-    let items = 8 * tuning.width();
+    let mut items = 64;
     let (mut rounds, mut best, mut long_enough) = (1_u32, 0.0_f64, 0);
     while long_enough < 4 {
         let time = kernel.launch(queue, &[&rounds, &0.5_f32, &result], [items, 1])?.duration()?;
         if time < length && rounds < 1 << 16 {
-            rounds *= 2;
+            // First more work items, until they fill the device, and then more rounds for each.
+            (items, rounds) = if items < 8 * tuning.width() {
+                ((2 * items).min(8 * tuning.width()), rounds)
+            } else {
+                (items, 2 * rounds)
+            };
             continue;
         }
         long_enough += 1;

@@ -62,3 +62,9 @@ __kernel void floats_centre(__global float4 *pixels, int w, int h, float2 center
     int n = escape(center.x + (x - w / 2) * scale, center.y - (y - h / 2) * scale, iterations);
     pixels[y * w + x] = (float4)(n % iterations / 30.0f);
 }
+
+__kernel void top_left(__global int *out, int width, float x0, float y0, float step, int maxIter)
+{
+    int x = get_global_id(0u), y = get_global_id(1u);
+    out[y * width + x] = escape(x0 + x * step, y0 - y * step, maxIter);
+}

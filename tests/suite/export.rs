@@ -51,7 +51,7 @@ fn parts_equal_the_whole_and_finished_frames_are_skipped() {
         sandbox.expect(1, "animate snowflake --size 48x28 --frames 9 -o parts").contains("another animation")
     );
     for name in ["a.gif", "a.mp4"] {
-        animate(&format!("--sweep iterations --fps 25 -o {name}"));
+        animate(&format!("--sweep iterations --fps 20 -o {name}"));
         assert_eq!(sandbox.decode(name).len(), 9 * 48 * 28, "{name}");
     }
 }
@@ -105,4 +105,13 @@ fn an_interrupted_or_failed_write_harms_no_old_file() {
     let output = sandbox.command("sh", "-c").arg(script).output().unwrap();
     assert!(String::from_utf8_lossy(&output.stderr).contains("cannot write"));
     assert_eq!((sandbox.files(), sandbox.read("a.ppm")), (vec!["a.ppm".into()], b"old".into()));
+}
+
+#[test]
+fn a_gif_keeps_time() {
+    let sandbox = Sandbox::new();
+    sandbox.run("animate --device native --size 8x6 --frames 60 --sweep iterations -o a.gif");
+    let bytes = sandbox.read("a.gif");
+    let frames = gif::DecodeOptions::new().read_info(&bytes[..]).unwrap().into_iter();
+    assert_eq!(frames.map(|frame| frame.unwrap().delay).sum::<u16>(), 200);
 }

@@ -54,6 +54,7 @@ fn refusals_name_the_cause() {
         ("Zoom: 0", "zoom"),
         ("Zoom: 1e100001", "zoom"),
         ("Iterations: 5e9", "4e9"),
+        ("Iterations: 15.000", "thousands"),
         ("[location]\nreal = \"0\"\nimag 1", "line 3"),
         ("Dear reader: hello", "not a location"),
         ("", "not a location"),

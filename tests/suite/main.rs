@@ -10,6 +10,7 @@ mod kernels;
 mod lecture;
 mod locations;
 mod numbers;
+mod oclgrind;
 mod progressive;
 mod user_kernels;
 mod window;

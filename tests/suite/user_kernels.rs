@@ -8,8 +8,15 @@ use crate::support::*;
 /// Off centre, so that a picture shown upside down cannot pass.
 const VIEW: &str =
     "--center -0.5,0.4 --zoom 2.5 --size 97x61 --iterations 40 --escape-radius 2 --palette grey";
-const STYLES: [&str; 6] =
-    ["image_float", "image_uint", "counts_corner", "counts_flat", "bytes_bounds", "floats_centre"];
+const STYLES: [&str; 7] = [
+    "image_float",
+    "image_uint",
+    "counts_corner",
+    "counts_flat",
+    "bytes_bounds",
+    "floats_centre",
+    "top_left",
+];
 
 #[test]
 fn every_style_draws_the_view_on_every_path() {
@@ -41,6 +48,8 @@ fn mistakes_are_named() {
     assert!(
         render(1, b"kernel void a(global int *o) {} kernel void b(global int *o) {}", "").contains("--entry")
     );
+    assert!(render(1, b"int helper(void) { return 1; }", "").contains("no kernel function"));
+    assert!(render(1, b"kernel void k(global int *out, int n) {}", "--arg n=3e9").contains("cannot set"));
     assert!(render(1, b"kernel void k(global int *out) {}", "--arg gain=1").contains("gain"));
     assert!(
         render(

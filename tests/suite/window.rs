@@ -104,38 +104,3 @@ fn a_hidpi_window_has_every_pixel() {
     sandbox.run("--exit-after 1 --device native --stats stats.json");
     assert_eq!(sandbox.json("stats.json")["width"], 1920);
 }
-
-#[test]
-fn oclgrind_finds_no_fault_in_any_kernel() {
-    let sandbox = Sandbox::new().with_display();
-    let cache = sandbox.path("cache");
-    let sandbox = sandbox.with("XDG_CACHE_HOME", cache.to_str().unwrap());
-    let grind = |arguments: &str| {
-        let output = sandbox
-            .command("oclgrind", &format!("--data-races --log ground {PROGRAM} {arguments}"))
-            .output()
-            .unwrap();
-        assert!(output.status.success(), "{arguments}: {}", String::from_utf8_lossy(&output.stderr));
-        String::from_utf8_lossy(&sandbox.read("ground")).into_owned()
-    };
-    sandbox.write("bad.cl", "kernel void k(global int *out) { out[get_global_id(0) + 99] = 1; }");
-    assert!(grind("render --size 3x3 --kernel bad.cl -o a.png").contains("Invalid write"));
-    for view in [
-        "--iterations 300 --samples 2 --relief",
-        "--iterations 50 --precision f64",
-        "--center 0,1 --zoom 1e40 --iterations 200",
-        "--center 0,1 --zoom 1e40 --iterations 200 --no-fp64",
-    ] {
-        for size in ["1x1", "19x7"] {
-            assert_eq!(grind(&format!("render {view} --size {size} -o a.png")), "");
-        }
-    }
-    for name in ["julia", "integer", "monte_carlo", "debugging"] {
-        assert_eq!(
-            grind(&format!(
-                "render --size 7x5 --iterations 20 --kernel {ROOT}/kernels/gallery/{name}.cl -o a.png"
-            )),
-            ""
-        );
-    }
-}

@@ -29,16 +29,21 @@ pub fn begin() {
     interrupted.unwrap_or_else(|error| log::debug!("Ctrl-C is not handled: {error}"));
 }
 
+/// Gives abandoned workers a moment, and says whether all have stopped. A compiler cannot be
+/// cancelled, and waiting for one could take seconds.
+pub fn workers_have_stopped() -> bool {
+    let patience = Instant::now() + Duration::from_millis(100);
+    while cardioid::render::busy_workers() > 0 && Instant::now() < patience {
+        std::thread::sleep(Duration::from_millis(2));
+    }
+    cardioid::render::busy_workers() == 0
+}
+
 /// Ends the process with `status`.
 pub fn end(status: u8) -> ExitCode {
-    // Cancelled workers stop within moments, but a compiler cannot be cancelled. The driver's exit
-    // handlers would pull its state from under it, and waiting could take seconds.
-    let patience = Instant::now() + Duration::from_millis(100);
-    while cardioid::render::busy_workers() > 0 {
-        if Instant::now() > patience {
-            exit_at_once(status);
-        }
-        std::thread::sleep(Duration::from_millis(2));
+    // The driver's exit handlers would pull its state from under a worker.
+    if !workers_have_stopped() {
+        exit_at_once(status);
     }
     ExitCode::from(status)
 }

@@ -79,7 +79,12 @@ pub fn describe_bindings(kernel: &UserKernel) -> String {
     let line = |binding: &cardioid::render::user::Binding| {
         format!("\n  {:<28} {}", format!("{} {}", binding.type_name, binding.name), binding.meaning())
     };
-    format!("kernel {}:{}", kernel.name(), kernel.bindings.iter().map(line).collect::<String>())
+    format!(
+        "kernel {}, on a {}-D grid:{}",
+        kernel.name(),
+        if kernel.flat { 1 } else { 2 },
+        kernel.bindings.iter().map(line).collect::<String>()
+    )
 }
 
 fn run_user_kernel(devices: &Devices, recipe: &Recipe, scene: &Scene, counts: bool) -> Result<Strip> {

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::{Text, names};
 use crate::cl::{Parameter, Space};
-use crate::fractal::Scene;
+use crate::fractal::{Scene, View};
 use crate::{Error, Result};
 
 /// Where a number comes from. An index is the axis: 0 for x, 1 for y.
@@ -16,9 +16,9 @@ pub enum Source {
     Limit,
     /// The view's centre.
     Centre(usize),
-    /// The first pixel's point.
+    /// The view's lower edge.
     Least(usize),
-    /// That point plus the view's extent.
+    /// The view's upper edge.
     Greatest(usize),
     /// The distance between pixels.
     Step,
@@ -60,13 +60,30 @@ impl Inputs {
     }
 }
 
+/// Which way the imaginary part goes from a kernel's first row to its last.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Rows {
+    /// The kernel does not follow the view.
+    Fixed,
+    Ascend,
+    Descend,
+}
+
+impl Rows {
+    /// Whether they must be shown bottom first for the imaginary axis to point as `view` says.
+    pub fn are_mirrored(self, view: &View) -> bool {
+        self == if view.flipped { Self::Descend } else { Self::Ascend }
+    }
+}
+
 impl Source {
-    /// `mirrored` says that the kernel's rows are shown bottom first.
-    fn value(self, inputs: &Inputs, mirrored: bool) -> f64 {
+    fn value(self, inputs: &Inputs, rows: Rows) -> f64 {
         let Scene { view, size, .. } = &inputs.scene;
         let step = inputs.scene.grid().wide_step.scaled(0);
+        // The first pixel's centre is at one end of the range, and the other end is one past the last.
         let edge = |axis: usize, side: f64| {
-            view.centre[axis].to_f64() + (side * f64::from(size[axis]) + 1.0) / 2.0 * step
+            let first = if axis == 1 && rows == Rows::Descend { -1.0 } else { 1.0 };
+            view.centre[axis].to_f64() + (side * f64::from(size[axis]) + first) / 2.0 * step
         };
         match self {
             Self::Size(axis) => size[axis].into(),
@@ -79,7 +96,7 @@ impl Source {
             Self::EscapeRadius => view.escape_radius,
             Self::Time => inputs.time,
             Self::Frame => inputs.frame as f64,
-            Self::Mouse(1) if mirrored => f64::from(size[1]) - inputs.mouse[1],
+            Self::Mouse(1) if rows.are_mirrored(view) => f64::from(size[1]) - inputs.mouse[1],
             Self::Mouse(axis) => inputs.mouse[axis],
             Self::MousePoint(axis) => view.point_at(inputs.mouse, *size)[axis].to_f64(),
             Self::Slider(value) => value,
@@ -156,7 +173,7 @@ impl Binding {
                 return Err(unbound("only a global pointer can be the output"));
             }
             "image2d_t" => {
-                output(if text.has(&["write_imageui"]) { Output::UnsignedImage } else { Output::Image })
+                output(if text.has("write_imageui") { Output::UnsignedImage } else { Output::Image })
             }
             "int*" | "uint*" => output(Output::Counts),
             "uchar4*" => output(Output::Bytes),
@@ -189,9 +206,10 @@ impl Binding {
 
     /// Fixes it at `values`, one for each component.
     pub(super) fn set(&mut self, values: &[f64]) -> Result<()> {
-        let fits = |value: &f64| {
-            !self.is_whole() || (value.fract() == 0.0 && (*value >= 0.0 || !self.type_name.starts_with('u')))
-        };
+        let bits = if self.type_name.contains("long") { 64 } else { 32 };
+        let half = 2_f64.powi(bits - 1);
+        let range = if self.type_name.starts_with('u') { 0.0..2.0 * half } else { -half..half };
+        let fits = |value: &f64| !self.is_whole() || (value.fract() == 0.0 && range.contains(value));
         if values.len() != self.sources.len() || !values.iter().all(fits) {
             return Err(Error::Invalid(format!(
                 "--arg cannot set `{} {}` to {values:?}",
@@ -203,7 +221,7 @@ impl Binding {
     }
 
     /// Its value as the kernel takes it. A number too large for its type saturates.
-    pub(super) fn bytes(&self, inputs: &Inputs, mirrored: bool) -> Vec<u8> {
+    pub(super) fn bytes(&self, inputs: &Inputs, rows: Rows) -> Vec<u8> {
         let encode = |value: f64| match self.type_name.trim_end_matches('2') {
             "int" => (value as i32).to_ne_bytes().to_vec(),
             "uint" => (value as u32).to_ne_bytes().to_vec(),
@@ -212,7 +230,7 @@ impl Binding {
             "float" => (value as f32).to_ne_bytes().to_vec(),
             _ => value.to_ne_bytes().to_vec(),
         };
-        self.sources.iter().flat_map(|source| encode(source.value(inputs, mirrored))).collect()
+        self.sources.iter().flat_map(|source| encode(source.value(inputs, rows))).collect()
     }
 
     /// What it is given, in words.

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use bytemuck::Zeroable;
 
-use super::binding::{Output, Role};
+use super::binding::{Output, Role, Rows};
 use super::log::Log;
 use super::{Binding, Inputs, Report, Source, Text};
 use crate::cl::{Arg, Bytes};
@@ -42,9 +42,8 @@ pub struct UserKernel {
     kernel: cl::Kernel,
     output: Output,
     /// Whether it takes one work item a pixel in a single dimension.
-    flat: bool,
-    /// Whether the imaginary part grows from row to row, if the kernel follows the view at all.
-    rows_ascend: Option<bool>,
+    pub flat: bool,
+    rows: Rows,
     convert: [cl::Kernel; 2],
     table: Table,
     buffer: cl::Buffer,
@@ -105,6 +104,15 @@ impl UserKernel {
             )));
         }
 
+        let knows_width = bindings.iter().any(|binding| binding.sources.contains(&Source::Size(0)))
+            || text.has("get_global_size");
+        if !knows_width && !matches!(output, Output::Image | Output::UnsignedImage) {
+            log::warn!(
+                "`{}` takes no width: if it has a size built in, give the same with --size",
+                kernel.name
+            );
+        }
+
         let convert = build(context, "convert.cl", "")?;
         let mut built = Self {
             inputs: Inputs::still(scene.clone()),
@@ -112,8 +120,8 @@ impl UserKernel {
             queue: cl::Queue::new(context)?,
             kernel,
             output,
-            flat: text.has(&["get_global_id", "(", "0", ")"]) && !text.has(&["get_global_id", "(", "1"]),
-            rows_ascend: None,
+            flat: text.asks_only_for_dimension_zero(),
+            rows: Rows::Fixed,
             convert: [convert.kernel("convert_image")?, convert.kernel("convert_buffer")?],
             table: Table::new(context, scene.palette, 1)?,
             buffer: cl::Buffer::new(context, 16)?,
@@ -125,8 +133,8 @@ impl UserKernel {
                 .transpose()?,
             bindings,
         };
-        built.rows_ascend = built.find_row_order()?;
-        if built.rows_ascend.is_none() {
+        built.find_row_order()?;
+        if built.rows == Rows::Fixed {
             // A first run shows launch errors now, and lets a lazy driver finish compiling.
             built.pixels()?;
         }
@@ -151,13 +159,13 @@ impl UserKernel {
 
     /// Whether its rows must be shown bottom first for the imaginary axis to point as the view says.
     pub fn is_mirrored(&self) -> bool {
-        self.rows_ascend.is_some_and(|ascend| ascend != self.inputs.scene.view.flipped)
+        self.rows.are_mirrored(&self.inputs.scene.view)
     }
 
     /// Tutorials disagree on which way rows run. So move the view up, and see where the picture goes.
-    fn find_row_order(&mut self) -> Result<Option<bool>> {
+    fn find_row_order(&mut self) -> Result<()> {
         if !self.uses(|source| matches!(source, Source::Centre(1) | Source::Least(1) | Source::Greatest(1))) {
-            return Ok(None);
+            return Ok(());
         }
         let size = self.inputs.scene.size;
         let rows = size[1] / 8;
@@ -173,7 +181,20 @@ impl UserKernel {
         let shift = area([size[0], rows]);
         let matches =
             |a: &[[u8; 4]], b: &[[u8; 4]]| a.iter().zip(&b[shift..]).filter(|(a, b)| a == b).count();
-        Ok(Some(matches(&after, &before) > matches(&before, &after)))
+        self.rows =
+            if matches(&after, &before) > matches(&before, &after) { Rows::Ascend } else { Rows::Descend };
+
+        // A lone corner is where the rows start, whatever it is called.
+        let [first, last] = if self.rows == Rows::Ascend {
+            [Source::Least(1), Source::Greatest(1)]
+        } else {
+            [Source::Greatest(1), Source::Least(1)]
+        };
+        if !self.uses(|source| *source == first) {
+            let sources = self.bindings.iter_mut().flat_map(|binding| &mut binding.sources);
+            sources.filter(|source| **source == last).for_each(|source| *source = first);
+        }
+        Ok(())
     }
 
     /// Runs it and copies the picture to the host, top row first.
@@ -227,7 +248,7 @@ impl UserKernel {
             self.queue.write(buffer, &[log[0].only, [0; 2]])?;
         }
         let numbers: Vec<Vec<u8>> =
-            self.bindings.iter().map(|binding| binding.bytes(&self.inputs, mirrored)).collect();
+            self.bindings.iter().map(|binding| binding.bytes(&self.inputs, self.rows)).collect();
         let numbers: Vec<Bytes> = numbers.iter().map(|bytes| Bytes(bytes)).collect();
         let log_buffer = self.log.as_ref();
         let args = self.bindings.iter().zip(&numbers).map(|(binding, number)| match binding.role {

@@ -57,9 +57,16 @@ impl Text {
         Self { expanded: String::new(), files: Vec::new(), tokens }
     }
 
-    /// Whether these tokens appear in a row.
-    pub(super) fn has(&self, wanted: &[&str]) -> bool {
-        self.tokens.windows(wanted.len()).any(|window| window == wanted)
+    /// Whether `word` appears.
+    pub(super) fn has(&self, word: &str) -> bool {
+        self.tokens.iter().any(|token| token == word)
+    }
+
+    /// Whether it asks for its place in the grid, and only ever in the first dimension.
+    pub(super) fn asks_only_for_dimension_zero(&self) -> bool {
+        let is_query = |call: &&[String]| ["get_global_id", "get_group_id"].contains(&call[0].as_str());
+        let mut queries = self.tokens.windows(3).filter(is_query).peekable();
+        queries.peek().is_some() && queries.all(|call| call[2].trim_end_matches(['u', 'U']) == "0")
     }
 
     /// The type that `name` stands for, if exactly one `typedef` says; otherwise `name`.

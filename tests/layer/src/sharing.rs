@@ -98,8 +98,10 @@ pub fn check_properties(properties: *const isize) -> (isize, bool) {
     }
 }
 
+/// Only the main thread can tell: no OpenGL context is ever current on a worker.
 pub fn check_gl_outlives_context() {
-    if !has_current_context() {
+    // SAFETY: neither call has preconditions.
+    if unsafe { libc::gettid() == libc::getpid() } && !has_current_context() {
         fail("the OpenCL context outlived the OpenGL context");
     }
 }

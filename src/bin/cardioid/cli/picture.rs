@@ -40,7 +40,7 @@ pub struct SceneArgs {
     #[arg(long)]
     pub relief: bool,
     /// Samples a pixel, for anti-aliasing [default: 1; in the viewer 16, or 4 on a CPU]
-    #[arg(long, value_name = "N", allow_hyphen_values = true)]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=i64::from(Scene::MAX_SAMPLES)), allow_hyphen_values = true)]
     pub samples: Option<u32>,
     /// The view, size and palette of a classic tutorial's picture
     #[arg(long, value_name = "NAME")]

@@ -120,7 +120,12 @@ impl ApplicationHandler for App<'_> {
     /// Everything goes while the display is still connected.
     fn exiting(&mut self, _: &ActiveEventLoop) {
         if let Some(session) = self.session.take() {
+            let gl = session.gl.clone();
             let finished = session.finish(self.outcome.is_err());
+            // A worker still holds the OpenCL context, which OpenGL's must outlive.
+            if !crate::process::workers_have_stopped() {
+                std::mem::forget(gl);
+            }
             self.outcome = std::mem::replace(&mut self.outcome, Ok(())).and(finished);
         }
     }

@@ -1,0 +1,53 @@
+//! Every kernel under Oclgrind, at awkward sizes. It reports faults on stderr and still exits 0.
+
+use crate::support::*;
+
+fn sandbox() -> Sandbox {
+    let sandbox =
+        Sandbox::new().with_display().with("OCL_ICD_VENDORS", "/usr/lib/oclgrind/liboclgrind-rt-icd.so");
+    // Beside Mesa, Oclgrind needs its own LLVM loaded first.
+    let libraries =
+        sandbox.command("ldd", "/usr/lib/oclgrind/liboclgrind-rt-icd.so").output().unwrap().stdout;
+    let libraries = String::from_utf8(libraries).unwrap();
+    sandbox
+        .with("OCLGRIND_DATA_RACES", "1")
+        .with("LD_PRELOAD", libraries.split_whitespace().find(|name| name.starts_with("libLLVM")).unwrap())
+}
+
+fn is_clean(log: &str) -> bool {
+    !log.contains("Kernel:") && !log.contains("OCLGRIND FATAL") && !log.contains("on the CPU")
+}
+
+#[test]
+fn exported_pictures_are_clean() {
+    let sandbox = sandbox();
+    sandbox.write("bad.cl", "kernel void k(global int *out) { out[get_global_id(0) + 99] = 1; }");
+    assert!(!is_clean(&sandbox.run("render --size 3x3 --kernel bad.cl -o a.png")));
+
+    let deep = "--center 0,1 --zoom 1e40 --iterations 200";
+    let gallery = ["julia", "integer", "monte_carlo", "debugging"]
+        .map(|name| format!("--iterations 20 --kernel {ROOT}/kernels/gallery/{name}.cl"));
+    let views = ["--iterations 1400 --samples 2 --relief", "--iterations 50 --precision f64", deep];
+    for view in views.into_iter().chain(gallery.iter().map(String::as_str)) {
+        for size in ["1x1", "19x7"] {
+            let log = sandbox.run(&format!("render {view} --size {size} -o a.png"));
+            assert!(is_clean(&log), "{view}: {log}");
+        }
+    }
+    let log = sandbox.run("bench --quick --size 5x3");
+    assert!(is_clean(&log) && log.contains("Oclgrind"), "{log}");
+}
+
+#[test]
+fn the_viewer_is_clean() {
+    let sandbox = sandbox();
+    for view in ["--iterations 30", "--center 0,1 --zoom 1e40 --iterations 200"] {
+        let window = sandbox.open(&format!("{view} --size 37x19 --samples 1 --path readback"));
+        for events in ["key Right minus o", "key Prior Tab", "windowsize W 21 19 key l Next Next Next"] {
+            window.sleeps().send(events);
+        }
+        window.sleeps();
+        let log = window.quit();
+        assert!(is_clean(&log), "{log}");
+    }
+}
