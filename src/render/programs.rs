@@ -55,9 +55,8 @@ impl Programs {
         self.common.poll()
     }
 
-    /// Asks for all of `rungs`, and says whether they are there.
-    pub fn has_all(&mut self, rungs: impl IntoIterator<Item = Rung>) -> Result<bool> {
-        rungs.into_iter().try_fold(true, |all, rung| Ok(self.rung(rung)?.is_some() && all))
+    pub fn is_building(&mut self) -> Result<bool> {
+        self.rungs.values_mut().try_fold(false, |any, slot| Ok(slot.poll()?.is_none() || any))
     }
 
     pub fn rung(&mut self, rung: Rung) -> Result<Option<Rc<Iterating>>> {

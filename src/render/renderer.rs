@@ -37,6 +37,15 @@ pub struct Status {
     pub changed: bool,
 }
 
+const BUILDING: Status = Status {
+    rung: None,
+    waiting: Some("kernels"),
+    finished: 0.0,
+    samples: 0,
+    complete: false,
+    changed: false,
+};
+
 /// What the field holds.
 struct Shown {
     scene: Scene,
@@ -86,10 +95,7 @@ impl Renderer {
     /// With a `waker` it never waits for a kernel or an orbit, and works from coarse to fine.
     pub fn new(queue: &cl::Queue, fp64: bool, waker: Option<Waker>) -> Result<Self> {
         let context = queue.context();
-        let mut programs = Programs::new(context, waker.clone());
-        if waker.is_some() {
-            programs.rung(Rung::F32)?;
-        }
+        let programs = Programs::new(context, waker.clone());
         Ok(Self {
             queue: queue.clone(),
             fp64,
@@ -154,7 +160,7 @@ impl Renderer {
     ) -> Result<Status> {
         let deadline = Instant::now() + time;
         let Some(common) = self.programs.common()? else {
-            return Ok(Status { waiting: Some("kernels"), ..Status::default() });
+            return Ok(BUILDING);
         };
         let (common, speed) = &*common;
         let (grid, limit) = (scene.grid(), scene.view.limit());
@@ -165,21 +171,21 @@ impl Renderer {
             deeper.wide_step.exponent -= bits_deeper;
             Rung::choose(&deeper, scene.precision, arithmetic)
         };
+        // A GPU builds quickly, so it builds every rung before its first picture.
         if self.live && self.field.size == [0, 0] && !self.queue.context().device().info().is_cpu {
-            // A GPU's driver holds up launches while it loads a program, so none is left for later.
-            if !self.programs.has_all([Rung::F32, rung, rung_at(24)?, rung_at(64)?])? {
-                return Ok(Status { waiting: Some("kernels"), ..Status::default() });
-            }
-        } else if self.live && aim.is_some() {
             self.programs.rung(rung_at(24)?)?;
+            self.programs.rung(rung_at(64)?)?;
         }
-        let kernels = self.programs.rung(rung)?;
+        // Drivers hold up launches while they build, so none is made meanwhile.
+        let (Some(kernels), false) = (self.programs.rung(rung)?, self.programs.is_building()?) else {
+            return Ok(BUILDING);
+        };
         let referenced = !rung.perturbed || self.references.prepare(&scene.view, &grid, aim, rung.double)?;
 
         let mut changed =
             !self.shown.as_ref().is_some_and(|shown| shown.scene == *scene && shown.rows == rows);
         if changed {
-            let fusable = kernels.clone().filter(|_| self.is_cheap(scene, rung, *speed, time));
+            let fusable = self.is_cheap(scene, rung, *speed, time).then(|| Rc::clone(&kernels));
             self.show(
                 common,
                 Shown { scene: scene.clone(), grid: grid.clone(), rows: rows.clone(), rung },
@@ -187,14 +193,14 @@ impl Renderer {
             )?;
         }
         let mut counted = None;
-        if let Some(kernels) = kernels.as_deref().filter(|_| referenced && !self.is_complete(scene)) {
+        if referenced && !self.is_complete(scene) {
             let origin =
                 self.references.current.as_ref().filter(|_| rung.perturbed).map(|current| current.origin());
             let frame = layout::frame(&scene.view, &grid, rows.start, rung.double, origin);
             let samples = self.shading.samples;
             let moved = changed;
             changed |= matches!(self.stage, Stage::Centres);
-            counted = self.work_until(deadline, common, kernels, (&frame, rung), scene, moved)?;
+            counted = self.work_until(deadline, common, &kernels, (&frame, rung), scene, moved)?;
             changed |= samples != self.shading.samples;
         }
         let finished = match self.stage {
@@ -210,12 +216,10 @@ impl Renderer {
             )?;
         }
         let complete = self.is_complete(scene);
-        let waiting = [(kernels.is_none(), "kernels"), (!referenced, "reference orbit")]
-            .into_iter()
-            .find(|(missing, _)| *missing && !complete);
+        let waiting = (!referenced && !complete).then_some("reference orbit");
         Ok(Status {
             rung: Some(rung),
-            waiting: waiting.map(|(_, what)| what),
+            waiting,
             finished,
             samples: self.shading.samples.max(1),
             complete,

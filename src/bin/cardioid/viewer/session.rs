@@ -94,8 +94,9 @@ impl Session {
     /// Brings the controls' clock up to now. Time spent asleep moves nothing.
     pub(super) fn tick(&mut self) {
         let seconds = std::mem::replace(&mut self.last_tick, Instant::now()).elapsed().as_secs_f64();
-        let waiting_to_start = self.controls.is_flying() && self.readout.frame_ms.is_none();
-        self.controls.tick(if waiting_to_start { 0.0 } else { seconds });
+        let on_hold = self.controls.is_flying()
+            && (self.readout.frame_ms.is_none() || self.picture.status.waiting == Some("kernels"));
+        self.controls.tick(if on_hold { 0.0 } else { seconds });
     }
 
     /// Asks for a frame if one is due, and returns when to ask again without an event.
@@ -140,7 +141,8 @@ impl Session {
         let working = !frame.status.complete && frame.status.waiting.is_none();
         self.dirty |= frame.computed
             || working
-            || self.controls.is_moving()
+            || (self.controls.is_moving()
+                && !(self.controls.is_flying() && frame.status.waiting == Some("kernels")))
             || self.lecture.as_ref().is_some_and(Lecture::is_animated);
         Ok(())
     }

@@ -7,7 +7,7 @@ use cardioid::interop::paths::{Delivery, Link, Painter, Path, Target};
 use cardioid::render::{OrbitLine, Renderer, Status, Waker};
 use cardioid::{Result, gl};
 
-use super::{Frame, Live, Order};
+use super::{Frame, Live, Order, draw_moved};
 
 /// The time that a recomputed frame may take. A slower picture is not counted as one frame.
 const WHOLE_FRAME: Duration = Duration::from_millis(250);
@@ -19,8 +19,8 @@ pub struct OnDevice {
     pub live: Option<Live>,
     renderer: Renderer,
     orbit: Option<OrbitLine>,
-    /// The texture, and whether its rows are shown bottom first.
-    delivery: Option<(Delivery, bool)>,
+    /// The texture, the scene in it, and whether its rows are shown bottom first.
+    delivery: Option<(Delivery, Scene, bool)>,
     complete: bool,
     pub link: Link,
 }
@@ -87,11 +87,11 @@ impl OnDevice {
 
         let shape = (self.path, order.scene.size, format);
         let kept =
-            self.delivery.take().map(|(delivery, _)| delivery).filter(|delivery| delivery.shape() == shape);
+            self.delivery.take().map(|(delivery, ..)| delivery).filter(|delivery| delivery.shape() == shape);
         status.changed |= kept.is_none();
         let delivery =
             kept.map_or_else(|| Delivery::new(&self.link, self.path, order.scene.size, format), Ok)?;
-        let (delivery, _) = self.delivery.insert((delivery, mirrored));
+        let (delivery, ..) = self.delivery.insert((delivery, order.scene.clone(), mirrored));
         let host_bytes = if status.changed { delivery.deliver(painter)? } else { 0 };
         if let Some(live) = &mut self.live {
             live.print_log();
@@ -99,9 +99,14 @@ impl OnDevice {
         Ok(Frame { computed: status.changed, whole: afresh && self.complete, host_bytes, status })
     }
 
-    pub fn draw(&self) {
-        if let Some((delivery, mirrored)) = &self.delivery {
-            delivery.texture().draw_upright(*mirrored);
+    /// The texture is behind `scene` only while a kernel is being built.
+    pub fn draw(&self, scene: &Scene) {
+        match &self.delivery {
+            Some((delivery, _, mirrored)) if self.live.is_some() => {
+                delivery.texture().draw_upright(*mirrored)
+            }
+            Some((delivery, old, _)) => draw_moved(delivery.texture(), old, 1, scene),
+            None => {}
         }
     }
 

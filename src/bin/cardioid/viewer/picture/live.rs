@@ -143,7 +143,8 @@ impl Live {
         let waiting = self.job.as_ref().map(|_| "kernels");
         let mut status =
             Status { waiting, finished: 1.0, samples: 1, complete: waiting.is_none(), ..Status::default() };
-        let Some(kernel) = &mut self.kernel else { return (None, status) };
+        // Drivers hold up launches while they build, so the last picture stays meanwhile.
+        let Some(kernel) = self.kernel.as_mut().filter(|_| waiting.is_none()) else { return (None, status) };
 
         let mut inputs =
             Inputs { watched: self.watched, ..Inputs::still(Scene { samples: 1, ..order.scene.clone() }) };

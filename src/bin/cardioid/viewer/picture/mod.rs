@@ -150,7 +150,7 @@ impl Picture {
     /// Draws over the whole viewport.
     pub fn draw(&self, scene: &Scene) {
         match &self.engine {
-            Engine::Device(device) => device.draw(),
+            Engine::Device(device) => device.draw(scene),
             Engine::Host(host) => host.draw(scene),
         }
     }
@@ -203,4 +203,21 @@ impl Picture {
             live.watched = if live.watched == pixel { None } else { pixel };
         }
     }
+}
+
+/// Draws `texture`, which holds every `stride`th pixel of `old`, where it lies in `scene`.
+fn draw_moved(texture: &gl::Texture, old: &Scene, stride: u32, scene: &Scene) {
+    let moved = stride > 1 || old.view != scene.view || old.size != scene.size;
+    let Some(mapping) = moved.then(|| scene.grid().mapping_to(&old.grid())).flatten() else {
+        return texture.draw();
+    };
+    // In the old picture's pixels, a texel is centred on its sample.
+    let stride = f64::from(stride);
+    let span = texture.size().map(|side| f64::from(side) * stride);
+    let corner =
+        [0, 1].map(|axis| ((mapping.shift[axis] + 0.5 * (stride - mapping.scale)) / span[axis]) as f32);
+    texture.draw_part(
+        corner,
+        [0, 1].map(|axis| (mapping.scale * f64::from(scene.size[axis]) / span[axis]) as f32),
+    );
 }

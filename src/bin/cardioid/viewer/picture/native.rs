@@ -9,7 +9,7 @@ use cardioid::fractal::{Rung, Scene};
 use cardioid::render::{Job, Status, Waker};
 use cardioid::{Error, Result, gl};
 
-use super::{Frame, Order};
+use super::{Frame, Order, draw_moved};
 
 /// The time that the first pass of a view should take.
 const FIRST_PASS: Duration = Duration::from_millis(40);
@@ -146,16 +146,8 @@ impl OnHost {
     }
 
     pub fn draw(&self, scene: &Scene) {
-        let Some((pass, _, texture)) = &self.shown else { return };
-        let Some(mapping) = scene.grid().mapping_to(&pass.scene.grid()) else { return texture.draw() };
-        // In the old picture's pixels, a texel is centred on its sample.
-        let stride = f64::from(pass.stride);
-        let span = texture.size().map(|side| f64::from(side) * stride);
-        let corner =
-            [0, 1].map(|axis| ((mapping.shift[axis] + 0.5 * (stride - mapping.scale)) / span[axis]) as f32);
-        texture.draw_part(
-            corner,
-            [0, 1].map(|axis| (mapping.scale * f64::from(scene.size[axis]) / span[axis]) as f32),
-        );
+        if let Some((pass, _, texture)) = &self.shown {
+            draw_moved(texture, &pass.scene, pass.stride, scene);
+        }
     }
 }
