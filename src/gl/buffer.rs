@@ -30,9 +30,9 @@ impl Buffer {
         // SAFETY: the context is current.
         let name = unsafe { context.api().create_buffer() }.map_err(Error::Gl)?;
         let buffer = Self { context: context.clone(), name, size };
-        // SAFETY: the context is current, and no host memory is named.
         context.checked(
             || format!("a buffer of {size} bytes"),
+            // SAFETY: the context is current, and no host memory is named.
             |api| unsafe {
                 api.bind_buffer(target, Some(name));
                 api.buffer_data_size(target, size as i32, usage);

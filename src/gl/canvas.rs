@@ -18,9 +18,9 @@ impl Canvas {
         // SAFETY: the context is current.
         let canvas = Self { name: unsafe { context.api().create_framebuffer() }.map_err(Error::Gl)?, colour };
         canvas.bind();
-        // SAFETY: the context is current, and owns both objects.
         context.checked(
             || "an offscreen target".into(),
+            // SAFETY: the context is current, and owns both objects.
             |api| unsafe {
                 api.framebuffer_texture_2d(
                     FRAMEBUFFER,

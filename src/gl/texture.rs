@@ -43,9 +43,9 @@ impl Texture {
         let name = unsafe { context.api().create_texture() }.map_err(Error::Gl)?;
         let texture = Self { context: context.clone(), name, size, format };
         let (internal, layout) = format.codes();
-        // SAFETY: the context is current, and no host memory is named.
         context.checked(
             || format!("a {width}x{height} texture"),
+            // SAFETY: the context is current, and no host memory is named.
             |api| unsafe {
                 api.bind_texture(TEXTURE_2D, Some(name));
                 api.tex_parameter_i32(TEXTURE_2D, glow::TEXTURE_MIN_FILTER, glow::NEAREST as i32);

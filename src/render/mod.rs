@@ -16,6 +16,7 @@ mod renderer;
 mod shading;
 mod source;
 mod speed;
+mod sweep;
 pub mod user;
 mod whole;
 

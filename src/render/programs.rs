@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::rc::Rc;
+use std::sync::{Mutex, PoisonError};
 
 use super::job::{Job, Waker};
 use super::kernels::{Common, Iterating, Launcher};
@@ -19,7 +20,13 @@ struct Slot<T> {
 
 impl<T: Send + 'static> Slot<T> {
     fn start(waker: Option<&Waker>, build: impl FnOnce() -> Result<T> + Send + 'static) -> Self {
-        Self { job: Some(Job::start(waker, |_| build())), built: None }
+        // Not every driver's compiler survives two builds at once.
+        static COMPILER: Mutex<()> = Mutex::new(());
+        let job = Job::start(waker, |_| {
+            let _turn = COMPILER.lock().unwrap_or_else(PoisonError::into_inner);
+            build()
+        });
+        Self { job: Some(job), built: None }
     }
 
     fn poll(&mut self) -> Result<Option<Rc<T>>> {

@@ -24,8 +24,6 @@ pub struct Timing {
     pub reference: Duration,
     /// Building the skip table, and copying both to the device.
     pub table: Duration,
-    /// The orbit's length.
-    pub steps: u32,
 }
 
 /// A reference orbit and its skip table, on the device.
@@ -34,6 +32,7 @@ pub(super) struct Uploaded {
     pub points: cl::Buffer,
     pub skips: cl::Buffer,
     pub timing: Timing,
+    orbit_end: u32,
     leaves: u32,
 }
 
@@ -45,16 +44,19 @@ impl Uploaded {
         let deep = Deep::<R>::new(&reference);
         let (points, skips) =
             (cl::Buffer::from_slice(context, &deep.points)?, cl::Buffer::from_slice(context, &deep.skips)?);
-        let timing = Timing {
-            reference: computed - start,
-            table: computed.elapsed(),
-            steps: deep.points.len() as u32 - 1,
-        };
-        Ok(Self { plan: reference.plan, points, skips, timing, leaves: deep.skips.len() as u32 / 2 })
+        let timing = Timing { reference: computed - start, table: computed.elapsed() };
+        Ok(Self {
+            plan: reference.plan,
+            points,
+            skips,
+            timing,
+            orbit_end: deep.points.len() as u32 - 1,
+            leaves: deep.skips.len() as u32 / 2,
+        })
     }
 
     pub fn origin(&self) -> Origin<'_> {
-        Origin { point: &self.plan.point, orbit_end: self.timing.steps, leaves: self.leaves }
+        Origin { point: &self.plan.point, orbit_end: self.orbit_end, leaves: self.leaves }
     }
 }
 

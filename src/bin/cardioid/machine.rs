@@ -8,9 +8,9 @@ use cardioid::{cl, gl};
 
 use crate::cli::{DeviceArgs, Usage};
 
-/// What to install where there is no OpenCL.
+/// What to install where there is no OpenCL on a GPU.
 pub const INSTALL: &str = if cfg!(target_os = "linux") {
-    "Install your GPU's OpenCL driver (nvidia-opencl-icd, intel-opencl-icd or mesa-opencl-icd), or pocl-opencl-icd to run kernels on the CPU."
+    "Install a GPU's OpenCL driver (nvidia-opencl-icd, intel-opencl-icd or mesa-opencl-icd); without a GPU, pocl-opencl-icd runs kernels on the CPU."
 } else {
     "Install or update your GPU vendor's graphics driver, which includes OpenCL."
 };
@@ -117,12 +117,7 @@ pub fn advice(gl_description: &str, device: &cl::Device) -> String {
     let renderer = gl_description.split(", OpenGL").next().unwrap_or_default();
     let apart = format!("OpenGL runs on {renderer} and OpenCL on {}.", device.name());
     match (vendor(&gl), vendor(&cl)) {
-        _ if device.info().is_cpu => {
-            format!(
-                "Only a GPU's driver can share. {}",
-                INSTALL.split(", or pocl").next().unwrap_or_default().trim_end_matches('.')
-            ) + "."
-        }
+        _ if device.info().is_cpu => "Sharing needs a GPU, with its maker's OpenCL driver installed.".into(),
         (gl, Some(0)) if gl != Some(0) => {
             format!("{apart} Start with __NV_PRIME_RENDER_OFFLOAD=1 __GLX_VENDOR_LIBRARY_NAME=nvidia.")
         }

@@ -58,8 +58,7 @@ impl Mistakes {
 
     /// Starts a mistake if it has not been made yet, or collects its outcome.
     pub fn run(&mut self, index: usize, picture: &Picture) {
-        let device =
-            picture.device_index().filter(|_| picture.link().is_some_and(|link| link.sharing.is_ok()));
+        let device = picture.device_index().filter(|_| picture.can_share());
         match (Job::take(&mut self.jobs[index]), device) {
             (Some(outcome), _) => {
                 let outcome = outcome.unwrap_or_else(|error| error.to_string());

@@ -7,10 +7,6 @@ use super::diagram::Diagram;
 use super::slide::{BLUE, GOLD, GREEN, GREY, ORANGE, Slide, WHITE, code, prose, rect};
 use crate::viewer::{Picture, bytes_text};
 
-fn shares(picture: &Picture) -> bool {
-    picture.link().is_some_and(|link| link.sharing.is_ok())
-}
-
 pub fn title(slide: &Slide, picture: &Picture) {
     slide.card(rect(20.0, 520.0, 1560.0, 318.0));
     slide.text(
@@ -57,7 +53,7 @@ pub fn route(slide: &Slide, picture: &Picture, bytes: u64, total: u64) -> Rect {
     let colour = if bytes == 0 { GREEN } else { ORANGE };
     let count = format!("Through the host: {} a frame, {} so far", bytes_text(bytes), bytes_text(total));
     slide.text(rect(60.0, 650.0, 1480.0, 80.0), Align2::LEFT_CENTER, prose(54.0), colour, &count);
-    let hint = if shares(picture) {
+    let hint = if picture.can_share() {
         "Tab switches the path."
     } else {
         "Tab switches the path. The two shared paths cannot run on this machine."
@@ -89,7 +85,7 @@ pub fn buffers(slide: &Slide, picture: &Picture) {
         slide.text(line(346.0 + 56.0 * index as f32, 52.0), Align2::LEFT_CENTER, code(35.0), colour, call);
     }
     let (colour, note) = match picture.link() {
-        Some(_) if shares(picture) => {
+        Some(_) if picture.can_share() => {
             (GREY, "Move the mouse. Inside the set an orbit settles; outside it flies off.")
         }
         Some(_) => (ORANGE, "Sharing is shown, not executed: here the vertices are copied through the host."),

@@ -163,6 +163,10 @@ impl Picture {
         self.device().map(|device| &device.link)
     }
 
+    pub fn can_share(&self) -> bool {
+        self.link().is_some_and(|link| link.sharing.is_ok())
+    }
+
     /// The device's place in the list of all.
     pub fn device_index(&self) -> Option<usize> {
         self.device().map(|device| device.index)

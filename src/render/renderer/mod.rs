@@ -1,19 +1,22 @@
 //! The renderer: a scene goes in, and a picture improves for as long as it is given time.
 
+mod carry;
+mod slices;
+
 use std::collections::HashMap;
 use std::ops::Range;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use super::field::{Field, Sweep, Task, area};
+use super::field::{Field, area};
 use super::job::Waker;
-use super::kernels::{Common, Iterating, Tuning};
-use super::layout::{self, state_size};
+use super::kernels::Iterating;
+use super::layout;
 use super::pace::Pace;
 use super::programs::Programs;
 use super::references::{Aim, References, Timing};
 use super::shading::Shading;
-use super::speed::Speed;
+use super::sweep::Sweep;
 use super::whole;
 use crate::fractal::random::JITTER_TILE;
 use crate::fractal::{Cell, Grid, Rung, Scene};
@@ -229,164 +232,6 @@ impl Renderer {
 
     fn is_complete(&self, scene: &Scene) -> bool {
         matches!(self.stage, Stage::Between | Stage::Fused(_)) && self.shading.samples.max(1) >= scene.samples
-    }
-
-    /// Whether one launch is sure to be short, or likely to be and never very long.
-    fn is_cheap(&mut self, scene: &Scene, rung: Rung, speed: Speed, time: Duration) -> bool {
-        if let Some(Ok(time)) = self.fused_launch.take().map(|launch| launch.duration()) {
-            self.whole_time = time;
-        }
-        let steps_per_second = if rung.double { speed.double } else { speed.single } / 8.0;
-        let worst = Duration::from_secs_f64(
-            (area(scene.size) as f64 * f64::from(scene.view.limit()) / steps_per_second).min(1e6),
-        );
-        // On a CPU, moving and filling stand-ins would itself take about `time`.
-        let affordable = if self.queue.context().device().info().is_cpu { 2 * time } else { time };
-        let short = worst < time
-            || (worst < (15 * time).min(Duration::from_millis(500)) && self.whole_time < affordable);
-        self.live && !rung.perturbed && !scene.relief && short
-    }
-
-    /// Carries what is known over to a new scene.
-    fn show(&mut self, common: &Common, new: Shown, fusable: Option<Rc<Iterating>>) -> Result<()> {
-        let context = self.queue.context();
-        let (size, states) = ([new.scene.size[0], new.rows.len() as u32], state_size(new.rung));
-        self.shading.table.set(context, new.scene.palette, new.scene.view.limit())?;
-        (self.shading.relief, self.shading.samples) = (new.scene.relief, 0);
-
-        // A fused frame that was never painted has left nothing in the field.
-        let old = self.shown.take().filter(|_| self.live && !matches!(self.stage, Stage::Fused(_)));
-        let mapping = old.as_ref().and_then(|old| new.grid.mapping_to(&old.grid));
-        let same_rules = old.as_ref().is_some_and(|old| {
-            old.rung == new.rung && old.scene.view.escape_radius == new.scene.view.escape_radius
-        });
-        let shift = mapping.filter(|mapping| mapping.aligned && same_rules).map(|mapping| mapping.shift);
-        let stage = std::mem::replace(&mut self.stage, Stage::Centres);
-        let (limit, old_limit) =
-            (new.scene.view.limit(), old.as_ref().map_or(0, |old| old.scene.view.limit()));
-        if limit < old_limit {
-            let Field { size, progress, cells, .. } = &self.field;
-            common.lower_limit.launch(&self.queue, &[size, &limit, progress, cells], *size)?;
-        }
-        if shift == Some([0.0; 2]) && size == self.field.size {
-            if !matches!(stage, Stage::Centres) && limit <= old_limit {
-                self.stage = Stage::Between;
-            }
-        } else if let Some(kernels) = fusable.filter(|_| shift.is_none()) {
-            self.field.reshape(context, size, states)?;
-            self.stage = Stage::Fused(kernels);
-        } else if old.is_some() {
-            self.spare.reshape(context, size, states)?;
-            match shift {
-                Some(by) => self.spare.shift(&self.queue, common, &self.field, by, states)?,
-                None => self.spare.reproject(&self.queue, common, &self.field, mapping)?,
-            }
-            std::mem::swap(&mut self.field, &mut self.spare);
-        } else {
-            self.field.reshape(context, size, states)?;
-            self.field.blank(&self.queue, common)?;
-        }
-        // Only a view computed from nothing tells how long a whole one takes.
-        self.spent = if shift.is_some() { self.whole_time } else { Duration::ZERO };
-        self.sweep.restart(if self.live { self.coarsest } else { 1 });
-        self.shown = Some(new);
-        Ok(())
-    }
-
-    /// Launches slices until `deadline`. Returns the exact share of finished pixels of a view that
-    /// has just `moved` and is still unfinished.
-    fn work_until(
-        &mut self,
-        deadline: Instant,
-        common: &Common,
-        kernels: &Iterating,
-        (frame, rung): (&[u8], Rung),
-        scene: &Scene,
-        moved: bool,
-    ) -> Result<Option<f64>> {
-        let longest = Duration::from_millis(10);
-        let start = Instant::now();
-        let reference = self.references.current.as_ref().filter(|_| rung.perturbed);
-        if reference.is_some()
-            && std::mem::replace(&mut self.generation, self.references.generation) != self.generation
-        {
-            for field in [&self.field, &self.spare].into_iter().filter(|field| area(field.size) > 0) {
-                common.forget_orbits.launch(&self.queue, &[&field.size, &field.progress], field.size)?;
-            }
-            self.sweep.restart(self.sweep.stride);
-        }
-        let width = Tuning::of(self.queue.context().device()).width();
-        let pace = self.paces.entry(rung).or_insert_with(|| Pace::new(width));
-        let task = Task {
-            field: &self.field,
-            common,
-            kernels,
-            frame,
-            limit: scene.view.limit(),
-            reference,
-            jitter: None,
-        };
-        let least = deadline.saturating_duration_since(start).min(longest).max(Duration::from_millis(2)) / 4;
-        loop {
-            let slice = deadline.saturating_duration_since(Instant::now()).clamp(least, longest);
-            match self.stage {
-                Stage::Fused(_) => break,
-                // Anti-aliasing waits for a view that has stopped.
-                Stage::Between if self.shading.samples.max(1) >= scene.samples || (moved && self.live) => {
-                    break;
-                }
-                Stage::Between => {
-                    if self.shading.samples == 0 {
-                        self.shading.accumulate(common, &self.field)?;
-                    }
-                    self.spare.reshape(self.queue.context(), self.field.size, state_size(rung))?;
-                    self.spare.blank(&self.queue, common)?;
-                    common.jitter.launch(
-                        &self.queue,
-                        &[&self.shading.samples, &self.jitter],
-                        [JITTER_TILE as u32; 2],
-                    )?;
-                    self.sweep.restart(1);
-                    self.stage = Stage::Jittered;
-                }
-                Stage::Jittered => {
-                    self.sweep.slice(
-                        &Task { field: &self.spare, jitter: Some(&self.jitter), ..task },
-                        pace,
-                        slice,
-                    )?;
-                    if self.sweep.done {
-                        self.shading.accumulate(common, &self.spare)?;
-                        self.stage = Stage::Between;
-                    }
-                }
-                Stage::Centres => {
-                    let before = Instant::now();
-                    self.sweep.slice(&task, pace, slice)?;
-                    self.spent += before.elapsed();
-                    if self.sweep.done {
-                        (self.stage, self.whole_time) = (Stage::Between, self.spent / 2);
-                    }
-                }
-            }
-            if Instant::now() + least > deadline {
-                break;
-            }
-        }
-        if !(moved && self.live && matches!(self.stage, Stage::Centres)) {
-            return Ok(None);
-        }
-        // The next view starts on the lattice that this one had time for.
-        let finished = 1.0 - f64::from(self.sweep.count_unfinished(&task)?) / area(self.field.size) as f64;
-        let lattices = finished * f64::from(self.coarsest * self.coarsest);
-        self.coarsest = if lattices < 0.75 {
-            (2 * self.coarsest).min(64)
-        } else if lattices > 6.0 {
-            self.coarsest / 2
-        } else {
-            self.coarsest
-        };
-        Ok(Some(finished))
     }
 }
 
