@@ -104,3 +104,25 @@ fn a_hidpi_window_has_every_pixel() {
     sandbox.run("--exit-after 1 --device native --stats stats.json");
     assert_eq!(sandbox.json("stats.json")["width"], 1920);
 }
+
+#[test]
+fn a_storm_of_resizes_path_switches_and_reloads_leaks_nothing() {
+    let kernel = std::fs::read(format!("{ROOT}/kernels/gallery/integer.cl")).unwrap();
+    for arguments in ["starfish", "--kernel k.cl"] {
+        let sandbox = sandbox();
+        sandbox.write("k.cl", &kernel);
+        let window = sandbox.open(&format!("{arguments} --size 96x64 --stats stats.json"));
+        // A CPU driver compiles a user's kernel again for each new size, so they repeat.
+        let sizes = ["1 1", "97 65", "33 1", "128 128"];
+        for round in 0..25 {
+            let resizes = sizes.map(|size| format!("windowsize W {size} key Tab sleep 0.03")).join(" ");
+            window.send(&resizes).send("windowunmap --sync W windowmap --sync W windowfocus --sync W");
+            if round % 5 == 0 {
+                sandbox.write("k.cl", &kernel);
+            }
+        }
+        window.sleeps();
+        let log = window.quit();
+        assert!(layer_count(&log, "leaks") == 0 && layer_count(&log, "peak_objects") < 80, "{log}");
+    }
+}
