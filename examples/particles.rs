@@ -20,22 +20,25 @@ const KERNEL: &str = concat!(
 kernel void move(global float4 *particles, uint frame, float time, float aspect)
 {
     global float4 *particle = particles + get_global_id(1) * get_global_size(0) + get_global_id(0);
-    Random random = random_stream(frame, 3);
+    Random random = random_stream(frame, 5);
     float2 z = frame ? particle->zw : (float2)(random_float(&random), random_float(&random));
 
     // c travels just inside the main cardioid.
     float angle = 2.2f + 0.15f * time;
     float2 c = 0.49f * (float2)(cos(angle), sin(angle)) - 0.24f * (float2)(cos(2 * angle), sin(2 * angle));
 
-    // Keeping the same root for a while takes a particle deep into the set's folds.
     uint choices = random_uint(&random);
-    for (int jump = 0; jump < 4; jump++, choices >>= 8) {
+    for (int jump = 0; jump < 4; jump++, choices >>= 1) {
         float2 w = z - c;
         float radius = sqrt(length(w)), turn = atan2(w.y, w.x) / 2;
-        float2 root = radius * (float2)(cos(turn), sin(turn));
-        z = (dot(root, z) > 0) == ((choices & 255) > 40) ? root : -root;
+        z = (choices & 1 ? radius : -radius) * (float2)(cos(turn), sin(turn));
     }
-    *particle = (float4)(0.75f * z.x / aspect, 0.75f * z.y, z);
+
+    // It is drawn a random way off, usually a short one, so that together they glow.
+    float heading = 2 * M_PI_F * random_float(&random);
+    float reach = min(0.03f * pown(log(1 - random_float(&random)), 2), 0.9f);
+    float2 shown = 0.7f * (z + reach * (float2)(cos(heading), sin(heading)));
+    *particle = (float4)(shown.x / aspect, shown.y, z);
 }"
 );
 
@@ -45,7 +48,7 @@ const VERTEX: &str = "#version 330 core
     void main() {
         gl_Position = vec4(particle.xy, 0.0, 1.0);
         gl_PointSize = 1.0;
-        light = 0.09 + 0.07 * cos(2.5 * length(particle.zw) + vec3(3.0, 4.0, 5.0));
+        light = 0.08 + 0.05 * cos(4.0 * length(particle.zw) + vec3(0.0, 1.0, 2.0));
     }";
 
 const FRAGMENT: &str = "#version 330 core

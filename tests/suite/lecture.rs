@@ -100,10 +100,10 @@ fn the_examples_draw_their_pictures() {
         let window = sandbox.open_program(&built(&format!("examples/{name}")), "", title);
         until(name, || {
             let dark = black(&window.pixels());
-            // The particles gather on a curve.
+            // The particles gather around a curve, and leave the sides empty.
             let lit = dark.iter().filter(|dark| !**dark).count();
             (if name == "particles" {
-                (2000..100_000).contains(&lit)
+                lit > 50_000 && dark.chunks(1280).all(|row| row[0] && row[1279])
             } else {
                 agreement(&dark, &set) > 0.999
             })
