@@ -41,7 +41,8 @@ fn parts_equal_the_whole_and_finished_frames_are_skipped() {
     let animate = |rest: &str| sandbox.run(&format!("animate starfish --size 48x28 --frames 9 {rest}"));
     animate("-o whole");
     animate("--range 6..9 -o parts");
-    assert!(animate("--range 0..8 -o parts").contains("2 of 8 frames are there already"));
+    assert!(!animate("--range 0..2 -o parts").contains("precision"));
+    assert!(animate("--range 0..8 -o parts").contains("4 of 8 frames are there already"));
     for index in 0..9 {
         let [whole, part] =
             ["whole", "parts"].map(|folder| sandbox.read(&format!("{folder}/frame-{index:06}.png")));

@@ -101,7 +101,8 @@ fn pictures_bookmarks_and_the_clipboard_keep_the_view() {
 #[test]
 fn a_hidpi_window_has_every_pixel() {
     let sandbox = sandbox().with("WINIT_X11_SCALE_FACTOR", "1.5");
-    sandbox.run("--exit-after 1 --device native --stats stats.json");
+    sandbox.run("--exit-after 0 --device native --stats stats.json");
+    assert_eq!(sandbox.json("stats.json")["computed_frames"], 1, "the clock starts at the first picture");
     assert_eq!(sandbox.json("stats.json")["width"], 1920);
 }
 

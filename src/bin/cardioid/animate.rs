@@ -61,6 +61,7 @@ pub fn run(args: &AnimateArgs) -> Result<()> {
     let mut exporter = Exporter::new(devices.best(), !args.device.no_fp64)?;
     exporter.head_for(&last);
     let bar = process::progress_bar(missing.len() as u64);
+    let deepest = scene_at(missing.last().copied().unwrap_or(0));
     overlap(
         bar.wrap_iter(missing.into_iter()).map(|index| {
             let scene = scene_at(index);
@@ -68,6 +69,6 @@ pub fn run(args: &AnimateArgs) -> Result<()> {
         }),
         |mut frames| Ok(frames.try_for_each(|(index, pixels, scene)| video.add(index, &scene, pixels))?),
     )?;
-    warn_if_exhausted(exporter.rung, &last);
+    warn_if_exhausted(exporter.rung, &deepest);
     Ok(video.finish()?)
 }

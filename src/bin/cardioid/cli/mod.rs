@@ -70,7 +70,7 @@ pub struct ViewArgs {
     /// Fly from home to the location or, without one, to a built-in place
     #[arg(long)]
     pub tour: bool,
-    /// Quit after this long
+    /// Quit this long after the first picture
     #[arg(long, value_name = "SECONDS", value_parser = values::seconds, allow_hyphen_values = true)]
     pub exit_after: Option<Duration>,
     /// Save the picture on exit (.png, .ppm or .gif)

@@ -22,6 +22,9 @@ use crate::process;
 /// Seconds that a view must be still before anti-aliasing starts.
 const SETTLE: f64 = 0.25;
 
+/// How long `--exit-after` waits for a first picture.
+const LONGEST_START: Duration = Duration::from_secs(60);
+
 /// All that is known before the window opens.
 pub struct Setup<'a> {
     pub args: &'a ViewArgs,
@@ -40,6 +43,8 @@ pub struct Session {
     pub dirty: bool,
     pub quit: bool,
     pub deadline: Option<Instant>,
+    /// `--exit-after`, until the first picture starts its clock.
+    lifetime: Option<Duration>,
     pub(super) hidden: bool,
     pub(super) vsync: bool,
     pub(super) saving: Vec<Option<Job<String>>>,
@@ -74,7 +79,8 @@ impl Session {
             dirty: true,
             quit: false,
             overlay: Overlay::new(gl)?,
-            deadline: args.exit_after.map(|time| Instant::now() + time),
+            deadline: args.exit_after.map(|time| Instant::now() + time + LONGEST_START),
+            lifetime: args.exit_after,
             hidden: false,
             vsync,
             saving: Vec::new(),
@@ -135,6 +141,9 @@ impl Session {
                 host_bytes: frame.host_bytes,
                 host_total: self.record.host_pixel_bytes + frame.host_bytes,
             };
+        }
+        if let Some(time) = self.lifetime.take_if(|_| frame.computed || frame.status.complete) {
+            self.deadline = Some(Instant::now() + time);
         }
         self.record.add(&frame, self.controls.is_moving(), milliseconds, spans);
         // One more frame after the last computed one shows that one's time.
