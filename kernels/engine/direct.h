@@ -1,11 +1,11 @@
 // The tuned iteration of z <- z^2 + c.
 //
-// A step is four instructions, and a test for escape would add half as much again. So steps are
-// taken in unrolled blocks with one test at the end. A block that fails is undone and shorter ones
-// find the exact step: once beyond the radius a point never comes back, so none is missed.
+// A step is three or four instructions, and a test for escape would add half as much again. So
+// steps are taken in unrolled blocks with one test at the end. A block that fails is undone and
+// shorter ones find the exact step: once beyond the radius a point never comes back.
 //
 // With SHORTCUTS, points that cannot escape stop early: those in the main cardioid and the largest
-// bulb, and those whose z repeats exactly.
+// bulb, and those whose z repeats exactly. These tests use & and |, since && and || branch.
 
 #pragma OPENCL FP_CONTRACT OFF
 
@@ -39,7 +39,7 @@ reals coordinate(const real *centre, const real *step, reals steps)
 masks in_main_body(reals x, reals y)
 {
     reals u = x - 0.25f, v = x + 1, yy = y * y, q = fma(u, u, yy);
-    return q * (q + u) < 0.25f * yy - 1e-6f || fma(v, v, yy) < 0.0625f - 1e-6f;
+    return (q * (q + u) < fma((reals)0.25f, yy, (reals)-1e-6f)) | (fma(v, v, yy) < 0.0625f - 1e-6f);
 }
 
 // Starts the pixels that lie `right` and `down` of the centre.
@@ -69,8 +69,20 @@ State suspend(Orbit *o, int lane)
 #define STEP                              \
     {                                     \
         reals twice_x = x + x;            \
-        x = fma(x, x, fma(-y, y, o->cx)); \
+        x = fma(-y, y, fma(x, x, o->cx)); \
         y = fma(twice_x, y, o->cy);       \
+    }
+
+// Two steps in seven instructions. The first leaves y halved, which saves its doubling, and one
+// product mends that for both halves of the second. Powers of two round nothing, so the result is
+// that of two STEPs. The order matters for speed: on NVIDIA, x^2 must be added before y^2.
+#define TWO_STEPS                                    \
+    {                                                \
+        reals half_y = fma(x, y, 0.5f * o->cy);      \
+        x = fma(-y, y, fma(x, x, o->cx));            \
+        reals twice_y = 4 * half_y;                  \
+        y = fma(x, twice_y, o->cy);                  \
+        x = fma(-twice_y, half_y, fma(x, x, o->cx)); \
     }
 
 // Takes blocks of `length` steps until the next would pass `until` or `stop`. A block that escapes
@@ -81,7 +93,9 @@ State suspend(Orbit *o, int lane)
         masks going = o->n + length <= last;                                           \
         while (ANY(going)) {                                                           \
             reals x = o->x, y = o->y;                                                  \
-            UNROLL for (int step = 0; step < length; step++) STEP                      \
+            UNROLL for (int pair = 0; pair < length / 2; pair++) TWO_STEPS             \
+            if (length % 2)                                                            \
+                STEP                                                                   \
             masks held = fma(x, x, y * y) <= frame->bailout; /* NaN is not. */         \
             o->stop = going && !held ? o->n + (length - 1) : o->stop;                  \
             going = going && held;                                                     \
@@ -97,13 +111,13 @@ State suspend(Orbit *o, int lane)
 // Stops the lanes whose z has been seen before, and returns the others.
 masks look_for_cycle(Orbit *o, masks going, uint length)
 {
-    masks cycle = going && o->x == o->seen_x && o->y == o->seen_y;
-    o->inside = o->inside || cycle;
+    masks cycle = going & (o->x == o->seen_x) & (o->y == o->seen_y);
+    o->inside |= cycle;
     o->stop = cycle ? o->n : o->stop;
-    masks doubled = going && (o->n ^ (o->n - length)) > o->n - length;
+    masks doubled = (o->n ^ (o->n - length)) > o->n - length;
     o->seen_x = doubled ? o->x : o->seen_x;
     o->seen_y = doubled ? o->y : o->seen_y;
-    return going && !cycle;
+    return going & !cycle;
 }
 
 // Takes up to `budget` steps in each lane, and returns the first lane's work.

@@ -94,7 +94,7 @@ fn in_lanes<S: Simd, V: SimdFloat<S, Element: Real>>(
 
 #[inline(always)]
 fn step<S: Simd, V: SimdFloat<S>>([x, y]: [V; 2], cx: V, cy: V) -> [V; 2] {
-    [x.mul_add(x, (-y).mul_add(y, cx)), (x + x).mul_add(y, cy)]
+    [(-y).mul_add(y, x.mul_add(x, cx)), (x + x).mul_add(y, cy)]
 }
 
 #[inline(always)]

@@ -4,6 +4,9 @@ use super::{cache, source};
 use crate::fractal::Rung;
 use crate::{Result, cl};
 
+/// The work group for kernels that pass over memory.
+pub(super) const ROWS: [u32; 2] = [64, 4];
+
 /// What suits a kind of device.
 #[derive(Clone, Copy)]
 pub(super) struct Tuning {
@@ -40,6 +43,7 @@ impl Tuning {
         let defines = [
             ("DOUBLE", rung.double.into()),
             ("PERTURBED", rung.perturbed.into()),
+            ("CPU", self.is_cpu.into()),
             ("LANES", self.lanes(rung)),
             ("SHORTCUTS", shortcuts.into()),
             ("SAMPLE_EVERY", self.sample_every()),
@@ -57,11 +61,6 @@ impl Tuning {
     /// The work group for kernels that iterate a list.
     fn stretch(self) -> [u32; 2] {
         [if self.is_cpu { 4 } else { 64 }, 1]
-    }
-
-    /// The work group for kernels that pass over memory.
-    pub fn rows(self) -> [u32; 2] {
-        [64, 4]
     }
 }
 
@@ -109,7 +108,7 @@ pub(super) struct Common {
 impl Common {
     pub fn build(context: &cl::Context) -> Result<Self> {
         let program = build(context, "shade.cl", "")?;
-        let kernel = |name: &str| Launcher::new(&program, name, Tuning::of(context.device()).rows());
+        let kernel = |name: &str| Launcher::new(&program, name, ROWS);
         Ok(Self {
             blank: kernel("blank")?,
             enlist: Launcher::new(&program, "enlist", [16, 4])?,

@@ -1,7 +1,7 @@
 //! Painters that make a whole picture in one launch, which is what paths are compared on.
 
 use super::field::Field;
-use super::kernels::{Iterating, Launcher, Tuning, build};
+use super::kernels::{Iterating, Launcher, ROWS, Tuning, build};
 use super::layout;
 use super::shading::Table;
 use crate::cl::{Arg, Bytes};
@@ -78,7 +78,7 @@ impl Trivial {
     pub fn new(queue: &cl::Queue, size: [u32; 2]) -> Result<Self> {
         let tuning = Tuning::of(queue.context().device());
         let program = build(queue.context(), "measure.cl", &tuning.options(Rung::F32, false))?;
-        let kernel = |name: &str| Launcher::new(&program, name, tuning.rows());
+        let kernel = |name: &str| Launcher::new(&program, name, ROWS);
         Ok(Self {
             queue: queue.clone(),
             image: kernel("trivial_image")?,

@@ -112,9 +112,9 @@ pub fn run(args: &BenchArgs, devices: &Devices, system: &mut System) -> Result<(
     };
     let info = queue.as_ref().ok().map(|queue| queue.context().device().info());
     let fp64 = info.is_some_and(|info| info.has_fp64) && !args.device.no_fp64;
-    // A step is four instructions.
+    // Two steps take seven instructions.
     let ceiling = |rung: Rung| {
-        fma_rate(queue.as_ref().ok()?, rung, Duration::from_millis(10)).ok().map(|rate| rate / 4.0)
+        fma_rate(queue.as_ref().ok()?, rung, Duration::from_millis(10)).ok().map(|rate| rate / 3.5)
     };
     let ceilings = [ceiling(Rung::F32), if fp64 && !args.quick { ceiling(Rung::F64) } else { None }];
 
