@@ -54,6 +54,7 @@ pub mod paths;
 mod platform;
 mod shared;
 mod sharing;
+mod staging;
 #[doc(hidden)]
 pub mod trial;
 

@@ -5,6 +5,7 @@
 
 use std::fmt;
 
+use super::staging::Staging;
 use super::{SharedBuffer, SharedTexture, Sharing};
 use crate::{Error, Result, cl, gl, timeline};
 
@@ -94,9 +95,9 @@ impl Link {
 enum Route {
     Interop(SharedTexture),
     SharedPbo(SharedBuffer, gl::Texture),
-    Readback(cl::Image, Vec<[u8; 4]>, gl::Texture),
-    ReadbackPbo(cl::Buffer, gl::Buffer, gl::Texture),
-    CpuPalette(cl::Buffer, Vec<u32>, gl::Buffer, gl::Texture),
+    Readback(cl::Image, cl::Pinned, gl::Texture),
+    ReadbackPbo(cl::Buffer, Staging, gl::Texture),
+    CpuPalette(cl::Buffer, cl::Pinned, gl::Buffer, gl::Texture),
 }
 
 /// A texture and all that one path needs to fill it. Delivering a frame allocates nothing.
@@ -113,15 +114,20 @@ impl Delivery {
         let area = size[0] as usize * size[1] as usize;
         let texture = || gl::Texture::new(&link.gl, size, format);
         let buffer = || cl::Buffer::new(context, 4 * area);
-        let mapped = || gl::Buffer::streaming(&link.gl, 4 * area);
+        let pinned = || cl::Pinned::new(&link.queue, 4 * area);
         let route = match path {
             Path::Interop => Route::Interop(link.shared()?.texture(size, format)?),
             Path::SharedPbo => Route::SharedPbo(link.shared()?.buffer(4 * area)?, texture()?),
-            Path::Readback => {
-                Route::Readback(image_like(context, size, format)?, vec![[0; 4]; area], texture()?)
+            Path::Readback => Route::Readback(image_like(context, size, format)?, pinned()?, texture()?),
+            Path::ReadbackPbo => {
+                Route::ReadbackPbo(buffer()?, Staging::new(&link.gl, &link.queue, 4 * area)?, texture()?)
             }
-            Path::ReadbackPbo => Route::ReadbackPbo(buffer()?, mapped()?, texture()?),
-            Path::CpuPalette => Route::CpuPalette(buffer()?, vec![0; area], mapped()?, texture()?),
+            Path::CpuPalette => Route::CpuPalette(
+                buffer()?,
+                pinned()?,
+                gl::Buffer::streaming(&link.gl, 4 * area)?,
+                texture()?,
+            ),
         };
         Ok(Self { route, queue: link.queue.clone(), shape: (path, size, format) })
     }
@@ -149,19 +155,20 @@ impl Delivery {
                 texture.upload_buffer(shared.gl());
                 0
             }
-            Route::Readback(image, pixels, texture) => {
+            Route::Readback(image, host, texture) => {
+                let pixels = host.contents();
                 painter.paint(Target::Image(image))?;
                 queue.read_image(image, pixels)?;
                 texture.upload(pixels)?;
-                2 * size_of_val(&pixels[..])
+                2 * size_of_val(pixels)
             }
-            Route::ReadbackPbo(buffer, mapped, texture) => {
+            Route::ReadbackPbo(buffer, staging, texture) => {
                 painter.paint(Target::Pixels(buffer))?;
-                mapped.fill(|pixels: &mut [u32]| queue.read(buffer, pixels))?;
-                texture.upload_buffer(mapped);
-                buffer.size() + mapped.size()
+                staging.copy(buffer, texture)?;
+                2 * buffer.size()
             }
-            Route::CpuPalette(buffer, values, mapped, texture) => {
+            Route::CpuPalette(buffer, host, mapped, texture) => {
+                let values = host.contents();
                 painter.paint(Target::Values(buffer))?;
                 queue.read(buffer, values)?;
                 mapped.fill(|pixels| {

@@ -12,6 +12,7 @@ pub struct Ledger {
     /// The shared objects among kernels' arguments, by kernel and index.
     pub arguments: BTreeMap<(usize, u32), usize>,
     pub gl_contexts: Vec<usize>,
+    pub mapped: Vec<usize>,
     pub acquires: u64,
     pub launches: u64,
     pub peak_objects: usize,
@@ -23,6 +24,7 @@ static LEDGER: Mutex<Ledger> = Mutex::new(Ledger {
     shared: BTreeMap::new(),
     arguments: BTreeMap::new(),
     gl_contexts: Vec::new(),
+    mapped: Vec::new(),
     acquires: 0,
     launches: 0,
     peak_objects: 0,

@@ -59,6 +59,8 @@ pub fn install(table: &mut cl_icd_dispatch) {
     enqueues!(table.clEnqueueFillBuffer(memory: Handle, pattern: *const std::ffi::c_void, length: usize, offset: usize, size: usize), may_use(memory));
     enqueues!(table.clEnqueueReadImage(memory: Handle, block: u32, origin: Place, region: Place, row: usize, slice: usize, host: Handle), may_use(memory));
     enqueues!(table.clEnqueueCopyImageToBuffer(image: Handle, memory: Handle, origin: Place, region: Place, offset: usize), may_use(image) | may_use(memory));
+    enqueues!(table.clEnqueueUnmapMemObject(memory: Handle, start: Handle), unmaps(memory));
+    table.clEnqueueMapBuffer = Some(map_buffer);
     releases!(table: clReleaseContext, clReleaseCommandQueue, clReleaseProgram, clReleaseKernel, clReleaseMemObject, clReleaseEvent);
     table.clCreateBuffer = Some(create_buffer);
     table.clSetKernelArg = Some(set_argument);
@@ -76,6 +78,9 @@ fn forget(object: Handle) {
     let mut ledger = ledger();
     if ledger.live.remove(&(object as usize)).is_none() {
         fail("an object was released twice");
+    }
+    if ledger.mapped.contains(&(object as usize)) {
+        fail("a buffer was released while mapped");
     }
     ledger.arguments.retain(|(kernel, _), _| *kernel != object as usize);
     if let Some(shared) = ledger.shared.remove(&(object as usize)) {
@@ -99,6 +104,32 @@ extern "C" fn create_buffer(
         return std::ptr::null_mut();
     }
     created("buffer", size, next!(clCreateBuffer(context, flags, size, host, status)))
+}
+
+extern "C" fn map_buffer(
+    queue: Handle,
+    memory: Handle,
+    block: u32,
+    flags: u64,
+    offset: usize,
+    size: usize,
+    waits: u32,
+    list: *const Handle,
+    event: *mut Handle,
+    status: *mut i32,
+) -> Handle {
+    let start =
+        next!(clEnqueueMapBuffer(queue, memory, block, flags, offset, size, waits, list, event, status));
+    if !start.is_null() {
+        count_event(CL_SUCCESS, event);
+        ledger().mapped.push(memory as usize);
+    }
+    start
+}
+
+fn unmaps(memory: Handle) -> i32 {
+    ledger().mapped.retain(|&mapped| mapped != memory as usize);
+    CL_SUCCESS
 }
 
 extern "C" fn set_argument(kernel: Handle, index: u32, size: usize, value: *const std::ffi::c_void) -> i32 {

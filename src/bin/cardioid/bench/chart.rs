@@ -10,7 +10,7 @@ const MOST_PANELS: usize = 6;
 
 pub fn render(report: &Report, suite: Suite) -> String {
     // A slide has room for the main rows only; the table has them all.
-    let (title, winner, wanted): (&str, &str, fn(&Row) -> bool) = match suite {
+    let (title, subject, wanted): (&str, &str, fn(&Row) -> bool) = match suite {
         Suite::Paths => {
             ("Frame time by path", "interop", |row| row.scene == "home" && !row.name.starts_with("interop-"))
         }
@@ -38,13 +38,13 @@ pub fn render(report: &Report, suite: Suite) -> String {
     let [width, height] = [1520.0 / columns as f64, 680.0 / panels.len().div_ceil(columns).max(1) as f64];
     for (index, rows) in panels.iter().enumerate() {
         let corner = [60.0 + width * (index % columns) as f64, 165.0 + height * (index / columns) as f64];
-        svg += &panel(rows, corner, [width - 40.0, height], winner);
+        svg += &panel(rows, corner, [width - 40.0, height], subject);
     }
     svg += &text([60.0, 868.0], (3000.0 / report.verdict.len() as f64).min(24.0), INK, "", &report.verdict);
     svg + "</svg>\n"
 }
 
-fn panel(rows: &[&Row], [left, top]: [f64; 2], [width, height]: [f64; 2], winner: &str) -> String {
+fn panel(rows: &[&Row], [left, top]: [f64; 2], [width, height]: [f64; 2], subject: &str) -> String {
     let pitch = ((height - 75.0) / rows.len() as f64).min(70.0);
     let size = (0.62 * pitch).min(25.0);
     let labels = 0.56 * size * rows.iter().map(|row| row.name.len()).max().unwrap_or(0) as f64;
@@ -59,7 +59,7 @@ fn panel(rows: &[&Row], [left, top]: [f64; 2], [width, height]: [f64; 2], winner
             continue;
         };
         let length = (time / longest * (width - labels - 9.0 * size)).max(2.0);
-        let colour = if row.name == winner { "#e8890c" } else { "#3f6fb0" };
+        let colour = if row.name == subject { "#e8890c" } else { "#3f6fb0" };
         svg += &format!(
             "<rect x=\"{x:.1}\" y=\"{y:.1}\" width=\"{length:.1}\" height=\"{:.1}\" rx=\"3\" fill=\"{colour}\"/>\n",
             0.76 * pitch

@@ -12,7 +12,7 @@ use cardioid::timeline::Recording;
 use super::percentile;
 use super::report::{Row, System, relate};
 use super::statistics::{milliseconds, repeat};
-use super::table::figure;
+use super::table::{against, figure};
 use crate::cli::{BenchArgs, Suite};
 use crate::machine::{self, Devices};
 use crate::process;
@@ -233,40 +233,40 @@ fn measure(link: &Link, scene: &str, size: [u32; 2], modes: &[Mode], quick: bool
     Ok(rows)
 }
 
-/// About the home view at 1080p or, without that, at the last size that ran.
+/// About the home view at 1080p or, without that, at the last size that ran; and at the largest.
 fn verdict(rows: &[Row]) -> String {
-    let ran = |row: &&Row| row.scene == "home" && row.name == "readback-pbo" && row.runs > 0;
-    let Some(opponent) = rows.iter().filter(ran).max_by_key(|row| row.height == 1080) else {
+    let opponents =
+        rows.iter().filter(|row| row.scene == "home" && row.name == "readback-pbo" && row.runs > 0);
+    let Some(usual) = opponents.clone().max_by_key(|row| row.height == 1080) else {
         return "No path could run here.".into();
     };
-    let time = |name: &str| {
+    let time = |name: &str, beside: &Row| {
         rows.iter()
-            .find(|row| row.name == name && row.heading() == opponent.heading())
+            .find(|row| row.name == name && row.heading() == beside.heading())
             .and_then(|row| row.p50_ms)
     };
-    let (size, pbo, readback) = (
-        format!("{}x{}", opponent.width, opponent.height),
-        opponent.p50_ms.unwrap_or(0.0),
-        time("readback").unwrap_or(0.0),
-    );
-    let against = |other: f64, own: f64| {
-        if other >= own {
-            format!("{:.1} times faster", other / own)
-        } else {
-            format!("{:.1} times slower", own / other)
-        }
-    };
-    match time("interop") {
-        Some(own) => format!(
-            "At {size}, interop takes {} ms: {} than readback and {} than readback-pbo.",
-            figure(own),
-            against(readback, own),
-            against(pbo, own)
-        ),
-        None => format!(
-            "Interop cannot run here; at {size}, readback-pbo takes {} ms, {} than readback.",
+    let size = |row: &Row| format!("{}x{}", row.width, row.height);
+    let (pbo, readback) = (usual.p50_ms.unwrap_or(0.0), time("readback", usual).unwrap_or(0.0));
+    let Some(own) = time("interop", usual) else {
+        return format!(
+            "Interop cannot run here; at {}, readback-pbo takes {} ms, {} readback.",
+            size(usual),
             figure(pbo),
             against(readback, pbo)
-        ),
-    }
+        );
+    };
+    let largest = opponents
+        .max_by_key(|row| u64::from(row.width) * u64::from(row.height))
+        .filter(|row| size(row) != size(usual));
+    let further = largest.and_then(|row| {
+        Some(format!("; at {}, {} readback-pbo", size(row), against(row.p50_ms?, time("interop", row)?)))
+    });
+    format!(
+        "At {}, interop takes {} ms, {} readback and {} readback-pbo{}.",
+        size(usual),
+        figure(own),
+        against(readback, own),
+        against(pbo, own),
+        further.unwrap_or_default()
+    )
 }

@@ -84,3 +84,20 @@ fn figures(row: &Row, suite: Suite) -> String {
     };
     format!("{:>9}{:>9}{:>9}  {extra}", show(row.p50_ms), show(row.p95_ms), show(row.p99_ms))
 }
+
+/// How the time `own` compares with `other`, in words that come before the other's name.
+pub fn against(other: f64, own: f64) -> String {
+    match other / own {
+        ratio if ratio >= 1.05 => format!("{ratio:.1} times faster than"),
+        ratio if 1.0 / ratio >= 1.05 => format!("{:.1} times slower than", 1.0 / ratio),
+        _ => "level with".into(),
+    }
+}
+
+#[test]
+fn a_comparison_says_which_way_it_goes() {
+    assert_eq!(
+        [3.0, 2.04, 1.96, 1.0].map(|other| against(other, 2.0)),
+        ["1.5 times faster than", "level with", "level with", "2.0 times slower than"]
+    );
+}

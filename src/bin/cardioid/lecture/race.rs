@@ -10,7 +10,7 @@ use cardioid::render::Whole;
 use egui::Align2;
 
 use super::slide::{DIM, GOLD, GREEN, GREY, ORANGE, Slide, WHITE, code, prose, rect};
-use crate::bench::percentile;
+use crate::bench::{against, percentile};
 use crate::viewer::bytes_text;
 
 pub const SIZES: [(&str, [u32; 2]); 4] =
@@ -137,9 +137,9 @@ impl Race {
         }
         let verdict = match medians {
             [Some(own), Some(pbo), Some(plain)] => format!(
-                "Interop is {:.1} times as fast as readback-pbo, and {:.1} times readback.",
-                pbo / own,
-                plain / own
+                "Interop is {} readback-pbo, and {} readback.",
+                against(pbo, own),
+                against(plain, own)
             ),
             _ => "Medians of the latest frames. Space raises the size.".into(),
         };
