@@ -17,9 +17,11 @@ use std::ffi::c_void;
 use std::ptr::{null, null_mut};
 use std::time::Instant;
 
-use cl3::{command_queue, context, event, ext::*, kernel, memory, program};
-use glow::HasContext;
-use glutin::context::{AsRawContext, PossiblyCurrentContext};
+use cl3::command_queue::{create_command_queue, enqueue_nd_range_kernel, finish, release_command_queue};
+use cl3::gl::{create_from_gl_texture, enqueue_acquire_gl_objects, enqueue_release_gl_objects};
+use cl3::{context, event, ext::*, kernel, memory, program};
+use glow::{HasContext, READ_FRAMEBUFFER, TEXTURE_2D};
+use glutin::context::{AsRawContext, ContextAttributesBuilder, PossiblyCurrentContext};
 use glutin::display::{AsRawDisplay, GetGlDisplay};
 use glutin::prelude::*;
 use glutin::surface::{Surface, WindowSurface};
@@ -77,91 +79,63 @@ fn gl_properties(context: &PossiblyCurrentContext) -> Result<[isize; 4]> {
     }
 }
 
+#[rustfmt::skip] // One call to a line, however many arguments C gives it.
 impl Demo {
     fn new(event_loop: &ActiveEventLoop) -> Result<Self> {
         let size = winit::dpi::PhysicalSize::new(WIDTH, HEIGHT);
-        let attributes =
-            Window::default_attributes().with_title("Five steps").with_inner_size(size).with_resizable(false);
-        let (window, config) = DisplayBuilder::new().with_window_attributes(Some(attributes)).build(
-            event_loop,
-            Default::default(),
-            |configs| configs.min_by_key(GlConfig::num_samples).expect("glutin finds at least one"),
-        )?;
+        let attributes = Window::default_attributes().with_title("Five steps").with_inner_size(size);
+        let (window, config) = DisplayBuilder::new()
+            .with_window_attributes(Some(attributes.with_resizable(false)))
+            .build(event_loop, Default::default(), |configs| {
+                configs.min_by_key(GlConfig::num_samples).expect("glutin finds at least one")
+            })?;
         let (window, display) = (window.ok_or("no window")?, config.display());
 
         // SAFETY: the window outlives its surface and context, the context is current for every
         // later call, and each OpenCL call gets handles made here and lists that outlive it.
         unsafe {
-            let attributes = glutin::context::ContextAttributesBuilder::new()
-                .build(Some(window.window_handle()?.as_raw()));
-            let surface = display
-                .create_window_surface(&config, &window.build_surface_attributes(Default::default())?)?;
+            let attributes = window.build_surface_attributes(Default::default())?;
+            let surface = display.create_window_surface(&config, &attributes)?;
+            let attributes = ContextAttributesBuilder::new().build(Some(window.window_handle()?.as_raw()));
             let gl_context = display.create_context(&config, &attributes)?.make_current(&surface)?;
             let gl = glow::Context::from_loader_function_cstr(|name| display.get_proc_address(name));
 
             // The texture must be complete: one level, and a filter that needs no more.
-            let texture = gl.create_texture()?;
-            let no_pixels = glow::PixelUnpackData::Slice(None);
-            gl.bind_texture(glow::TEXTURE_2D, Some(texture));
-            gl.tex_parameter_i32(glow::TEXTURE_2D, glow::TEXTURE_MIN_FILTER, glow::NEAREST as i32);
-            gl.tex_image_2d(
-                glow::TEXTURE_2D,
-                0,
-                glow::RGBA8 as i32,
-                WIDTH,
-                HEIGHT,
-                0,
-                glow::RGBA,
-                glow::UNSIGNED_BYTE,
-                no_pixels,
-            );
+            let (texture, empty) = (gl.create_texture()?, glow::PixelUnpackData::Slice(None));
+            let (format, channels, bytes) = (glow::RGBA8 as i32, glow::RGBA, glow::UNSIGNED_BYTE);
+            gl.bind_texture(TEXTURE_2D, Some(texture));
+            gl.tex_parameter_i32(TEXTURE_2D, glow::TEXTURE_MIN_FILTER, glow::NEAREST as i32);
+            gl.tex_image_2d(TEXTURE_2D, 0, format, WIDTH, HEIGHT, 0, channels, bytes, empty);
 
             // Drawing will be a blit from a framebuffer, which needs no shaders.
-            gl.bind_framebuffer(glow::READ_FRAMEBUFFER, Some(gl.create_framebuffer()?));
-            gl.framebuffer_texture_2d(
-                glow::READ_FRAMEBUFFER,
-                glow::COLOR_ATTACHMENT0,
-                glow::TEXTURE_2D,
-                Some(texture),
-                0,
-            );
+            gl.bind_framebuffer(READ_FRAMEBUFFER, Some(gl.create_framebuffer()?));
+            gl.framebuffer_texture_2d(READ_FRAMEBUFFER, glow::COLOR_ATTACHMENT0, TEXTURE_2D, Some(texture), 0);
             gl.finish();
 
-            // An OpenCL context on the first platform that accepts the OpenGL one.
-            let [key, handle, display_key, display_handle] = gl_properties(&gl_context)?;
+            // An OpenCL context on the first device that accepts the OpenGL one.
             let mut found = Err("there is no OpenCL platform".to_owned());
             for platform in cl3::platform::get_platform_ids().map_err(failed("clGetPlatformIDs"))? {
+                let own = [CL_CONTEXT_PLATFORM, platform as isize, 0];
+                let properties = [&gl_properties(&gl_context)?[..], &own].concat();
                 for device in cl3::device::get_device_ids(platform, CL_DEVICE_TYPE_ALL).unwrap_or_default() {
-                    let properties =
-                        [key, handle, display_key, display_handle, CL_CONTEXT_PLATFORM, platform as isize, 0];
                     found = found.or_else(|_| {
                         let cl = context::create_context(&[device], properties.as_ptr(), None, null_mut())
                             .map_err(failed("clCreateContext"))?;
 
                         // STEP 1: a second name, in OpenCL, for the texture's memory.
-                        let image = cl3::gl::create_from_gl_texture(
-                            cl,
-                            CL_MEM_WRITE_ONLY,
-                            glow::TEXTURE_2D,
-                            0,
-                            texture.0.get(),
-                        );
-                        image.map(|image| (device, cl, image)).map_err(|code| {
-                            context::release_context(cl).ok();
-                            failed("clCreateFromGLTexture")(code)
-                        })
+                        create_from_gl_texture(cl, CL_MEM_WRITE_ONLY, TEXTURE_2D, 0, texture.0.get())
+                            .map(|image| (device, cl, image))
+                            .map_err(failed("clCreateFromGLTexture"))
+                            .inspect_err(|_| context::release_context(cl).unwrap_or_default())
                     });
                 }
             }
             let (device, cl, image) = found?;
 
-            let queue =
-                command_queue::create_command_queue(cl, device, 0).map_err(failed("clCreateCommandQueue"))?;
-            let source = [include_str!("mandelbrot.cl")];
-            let program = program::create_program_with_source(cl, &source)
+            let queue = create_command_queue(cl, device, 0).map_err(failed("clCreateCommandQueue"))?;
+            let program = program::create_program_with_source(cl, &[include_str!("mandelbrot.cl")])
                 .map_err(failed("clCreateProgramWithSource"))?;
-            program::build_program(program, &[device], c"", None, null_mut())
-                .map_err(failed("clBuildProgram"))?;
+            program::build_program(program, &[device], c"", None, null_mut()).map_err(failed("clBuildProgram"))?;
             let kernel = kernel::create_kernel(program, c"mandelbrot").map_err(failed("clCreateKernel"))?;
             program::release_program(program).ok();
             Ok(Self { cl, queue, kernel, image, start: Instant::now(), gl, gl_context, surface, window })
@@ -169,7 +143,7 @@ impl Demo {
     }
 
     fn frame(&self) -> Result<()> {
-        let Self { queue, kernel, image, gl, .. } = self;
+        let Self { queue, kernel, image, ref gl, .. } = *self;
         let (time, grid) = (self.start.elapsed().as_secs_f32(), [WIDTH as usize, HEIGHT as usize]);
 
         // SAFETY: the context is current, the handles are live, and each pointer outlives its call.
@@ -178,47 +152,24 @@ impl Demo {
             gl.finish();
 
             // STEP 3: OpenCL takes it. Every enqueue returns an event, which must be released.
-            cl3::gl::enqueue_acquire_gl_objects(*queue, 1, image, 0, null())
+            enqueue_acquire_gl_objects(queue, 1, &image, 0, null())
                 .and_then(|done| event::release_event(done))
                 .map_err(failed("clEnqueueAcquireGLObjects"))?;
 
             // STEP 4: the kernel writes straight into the texture.
-            kernel::set_kernel_arg(*kernel, 0, size_of_val(image), (&raw const *image).cast())
-                .and_then(|()| {
-                    kernel::set_kernel_arg(*kernel, 1, size_of_val(&time), (&raw const time).cast())
-                })
-                .and_then(|()| {
-                    command_queue::enqueue_nd_range_kernel(
-                        *queue,
-                        *kernel,
-                        2,
-                        null(),
-                        grid.as_ptr(),
-                        null(),
-                        0,
-                        null(),
-                    )
-                })
+            kernel::set_kernel_arg(kernel, 0, size_of_val(&image), (&raw const image).cast())
+                .and(kernel::set_kernel_arg(kernel, 1, size_of_val(&time), (&raw const time).cast()))
+                .map_err(failed("clSetKernelArg"))?;
+            enqueue_nd_range_kernel(queue, kernel, 2, null(), grid.as_ptr(), null(), 0, null())
                 .and_then(|done| event::release_event(done))
                 .map_err(failed("clEnqueueNDRangeKernel"))?;
 
             // STEP 5: OpenCL gives it back and finishes. Only then does OpenGL draw.
-            cl3::gl::enqueue_release_gl_objects(*queue, 1, image, 0, null())
+            enqueue_release_gl_objects(queue, 1, &image, 0, null())
                 .and_then(|done| event::release_event(done))
-                .and_then(|()| command_queue::finish(*queue))
                 .map_err(failed("clEnqueueReleaseGLObjects"))?;
-            gl.blit_framebuffer(
-                0,
-                0,
-                WIDTH,
-                HEIGHT,
-                0,
-                HEIGHT,
-                WIDTH,
-                0,
-                glow::COLOR_BUFFER_BIT,
-                glow::NEAREST,
-            );
+            finish(queue).map_err(failed("clFinish"))?;
+            gl.blit_framebuffer(0, 0, WIDTH, HEIGHT, 0, HEIGHT, WIDTH, 0, glow::COLOR_BUFFER_BIT, glow::NEAREST);
         }
         self.window.request_redraw();
         Ok(self.surface.swap_buffers(&self.gl_context)?)
@@ -232,7 +183,7 @@ impl Drop for Demo {
         unsafe {
             kernel::release_kernel(self.kernel).ok();
             memory::release_mem_object(self.image).ok();
-            command_queue::release_command_queue(self.queue).ok();
+            release_command_queue(self.queue).ok();
             context::release_context(self.cl).ok();
         }
     }
