@@ -8,7 +8,7 @@ pub type Result<T> = std::result::Result<T, Error>;
 #[non_exhaustive]
 pub enum Error {
     /// An OpenCL function returned an error code.
-    #[error("{call} returned {code} ({})", describe(*code))]
+    #[error("{call} returned {code} ({})", describe(call, *code))]
     Cl {
         /// The function's name in the OpenCL specification.
         call: &'static str,
@@ -29,12 +29,16 @@ pub enum Error {
     Invalid(String),
 }
 
-fn describe(code: i32) -> &'static str {
+fn describe(call: &str, code: i32) -> &'static str {
     match (code, cl3::error_codes::error_text(code)) {
         (-2000, _) => "no OpenCL library is installed",
         (-2001, _) => "the OpenCL library lacks this function",
         (-1001, _) => "no OpenCL driver is installed",
-        (-1000, _) => "CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR: OpenGL runs on another device",
+        (-1000, _) if call == "clCreateContext" => {
+            "CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR: OpenGL runs on another device"
+        }
+        // From other calls it has other causes: NVIDIA's answer to a kernel without an acquire.
+        (-1000, _) => "CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR",
         (-4, _) => "CL_MEM_OBJECT_ALLOCATION_FAILURE: the device is out of memory",
         (-5, _) => "CL_OUT_OF_RESOURCES: the device is out of memory, or was lost",
         (_, name) if name.starts_with("CL_") => name,
@@ -63,3 +67,9 @@ macro_rules! require {
     };
 }
 pub(crate) use require;
+
+#[test]
+fn only_a_refused_context_is_blamed_on_another_device() {
+    let blames = |call: &'static str| Error::Cl { call, code: -1000 }.to_string().contains("another device");
+    assert!(blames("clCreateContext") && !blames("clEnqueueNDRangeKernel"));
+}

@@ -50,8 +50,8 @@ impl Texture {
                 api.bind_texture(TEXTURE_2D, Some(name));
                 api.tex_parameter_i32(TEXTURE_2D, glow::TEXTURE_MIN_FILTER, glow::NEAREST as i32);
                 api.tex_parameter_i32(TEXTURE_2D, glow::TEXTURE_MAG_FILTER, glow::NEAREST as i32);
-                api.tex_parameter_i32(TEXTURE_2D, glow::TEXTURE_WRAP_S, glow::CLAMP_TO_EDGE as i32);
-                api.tex_parameter_i32(TEXTURE_2D, glow::TEXTURE_WRAP_T, glow::CLAMP_TO_EDGE as i32);
+                api.tex_parameter_i32(TEXTURE_2D, glow::TEXTURE_WRAP_S, glow::MIRRORED_REPEAT as i32);
+                api.tex_parameter_i32(TEXTURE_2D, glow::TEXTURE_WRAP_T, glow::MIRRORED_REPEAT as i32);
                 api.tex_image_2d(
                     TEXTURE_2D,
                     0,
@@ -164,7 +164,8 @@ impl Texture {
         if mirrored { self.draw_part([0.0, 1.0], [1.0, -1.0]) } else { self.draw() }
     }
 
-    /// Draws the part at `corner` of `extent`, both as fractions of the texture.
+    /// Draws the part at `corner` of `extent`, both as fractions of the texture. Beyond its edges
+    /// the texture is mirrored, which leaves neither streaks nor a black border.
     #[doc(hidden)]
     pub fn draw_part(&self, corner: [f32; 2], extent: [f32; 2]) {
         let program = self.context.blit_program(self.format);

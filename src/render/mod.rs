@@ -25,7 +25,7 @@ pub use job::{Job, Waker, busy_workers};
 pub use layout::layout_mismatches;
 pub use orbit::OrbitLine;
 pub use references::{Aim, Timing};
-pub use renderer::{Renderer, Status};
+pub use renderer::{Awaited, Renderer, Status};
 pub use source::{expand, relocate};
 pub use speed::{Speed, fma_rate};
 pub use whole::{Trivial, Whole};

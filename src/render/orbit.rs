@@ -1,5 +1,6 @@
 //! The orbit of one point, written by a kernel into a vertex buffer and drawn as a line.
 
+use super::job::{Job, Waker};
 use super::kernels::build;
 use crate::fractal::Scene;
 use crate::interop::SharedBuffer;
@@ -17,7 +18,8 @@ enum Vertices {
 
 /// A vertex buffer, the kernel that fills it and the shaders that draw it.
 pub struct OrbitLine {
-    kernel: cl::Kernel,
+    building: Option<Job<cl::Kernel>>,
+    kernel: Option<cl::Kernel>,
     vertices: Vertices,
     queue: cl::Queue,
     program: gl::Program,
@@ -25,7 +27,8 @@ pub struct OrbitLine {
 
 impl OrbitLine {
     /// Shares the buffer if `link` can, and otherwise copies it through the host.
-    pub fn new(link: &Link) -> Result<Self> {
+    /// `waker` is called once the kernel is built.
+    pub fn new(link: &Link, waker: &Waker) -> Result<Self> {
         let context = link.queue.context();
         let vertices = match &link.sharing {
             Ok(sharing) => Vertices::Shared(sharing.buffer(BYTES)?),
@@ -38,16 +41,24 @@ impl OrbitLine {
             include_str!("../../shaders/orbit.vert"),
             include_str!("../../shaders/orbit.frag"),
         )?;
-        Ok(Self {
-            kernel: build(context, "orbit.cl", "")?.kernel("orbit")?,
-            vertices,
-            queue: link.queue.clone(),
-            program,
-        })
+        let context = context.clone();
+        let building = Job::start(Some(waker), move |_| {
+            let kernel = build(&context, "orbit.cl", "")?.kernel("orbit")?;
+            // Some drivers finish compiling at the first launch.
+            let (nowhere, scratch) = ([0.0_f32; 2], cl::Buffer::new(&context, BYTES)?);
+            let args: [&dyn cl::Arg; 4] = [&nowhere, &nowhere, &nowhere, &scratch];
+            cl::Queue::new(&context)?.launch(&kernel, &args, [POINTS, 1], None)?.wait()?;
+            Ok(kernel)
+        });
+        Ok(Self { building: Some(building), kernel: None, vertices, queue: link.queue.clone(), program })
     }
 
-    /// Draws the orbit of the point at `cursor`.
+    /// Draws the orbit of the point at `cursor`, or nothing while the kernel is being built.
     pub fn draw(&mut self, scene: &Scene, cursor: [f64; 2]) -> Result<()> {
+        if let Some(built) = Job::take(&mut self.building) {
+            self.kernel = Some(built?);
+        }
+        let Some(kernel) = &self.kernel else { return Ok(()) };
         let grid = scene.grid();
         let [point, centre] = [scene.view.point_at(cursor, scene.size), grid.centre]
             .map(|point| point.map(|part| part.to_f64() as f32));
@@ -56,7 +67,7 @@ impl OrbitLine {
             [per_pixel / f64::from(scene.size[0]), -grid.down * per_pixel / f64::from(scene.size[1])]
                 .map(|n| n as f32);
         let write = |buffer: &cl::Buffer| {
-            self.queue.launch(&self.kernel, &[&point, &centre, &to_screen, buffer], [POINTS, 1], None)
+            self.queue.launch(kernel, &[&point, &centre, &to_screen, buffer], [POINTS, 1], None)
         };
         let vertices = match &mut self.vertices {
             Vertices::Shared(shared) => {

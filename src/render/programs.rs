@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 use std::rc::Rc;
-use std::sync::{Mutex, PoisonError};
 
 use super::job::{Job, Waker};
 use super::kernels::{Common, Iterating, Launcher};
@@ -20,13 +19,7 @@ struct Slot<T> {
 
 impl<T: Send + 'static> Slot<T> {
     fn start(waker: Option<&Waker>, build: impl FnOnce() -> Result<T> + Send + 'static) -> Self {
-        // Not every driver's compiler survives two builds at once.
-        static COMPILER: Mutex<()> = Mutex::new(());
-        let job = Job::start(waker, |_| {
-            let _turn = COMPILER.lock().unwrap_or_else(PoisonError::into_inner);
-            build()
-        });
-        Self { job: Some(job), built: None }
+        Self { job: Some(Job::start(waker, |_| build())), built: None }
     }
 
     fn poll(&mut self) -> Result<Option<Rc<T>>> {

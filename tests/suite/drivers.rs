@@ -92,14 +92,37 @@ fn the_layer_catches_a_kernel_without_acquire() {
     assert!(sandbox.expect(97, "lecture-mistake 0 0").contains("not acquired"));
 }
 
-#[test]
-fn it_shares_through_egl_under_wayland() {
-    let sandbox = Sandbox::new();
+fn with_wayland(sandbox: Sandbox) -> Sandbox {
     let runtime = sandbox.path("");
     let mut sandbox = sandbox.with("XDG_RUNTIME_DIR", runtime.to_str().unwrap());
     sandbox.serve("weston", "--backend=headless-backend.so --socket=wayland-test --idle-time=0");
     until("weston", || sandbox.path("wayland-test").exists().then_some(()));
-    let sandbox = sandbox.with("WAYLAND_DISPLAY", "wayland-test").with_layer("good");
+    sandbox.with("WAYLAND_DISPLAY", "wayland-test")
+}
+
+#[test]
+fn a_driver_that_shares_only_through_glx_moves_the_window_to_x11() {
+    let sandbox = with_wayland(Sandbox::new()).with_display().with_layer("glx-only");
+    let log = sandbox.run("--size 64x48 --exit-after 0 --stats stats.json");
+    assert!(
+        log.contains("shares only under X11") && sandbox.json("stats.json")["path"] == "interop",
+        "{log}"
+    );
+    assert!(!sandbox.files().iter().any(|name| name.starts_with('.')), "{:?}", sandbox.files());
+}
+
+#[test]
+fn options_that_need_opencl_are_bad_arguments_with_the_native_device() {
+    let (sandbox, kernel) =
+        (Sandbox::new().with_display(), format!("--kernel {ROOT}/kernels/gallery/julia.cl"));
+    for arguments in ["--path readback", &kernel, &format!("render {kernel} -o a.png")] {
+        assert!(sandbox.expect(2, &format!("{arguments} --device native")).contains("needs OpenCL"));
+    }
+}
+
+#[test]
+fn it_shares_through_egl_under_wayland() {
+    let sandbox = with_wayland(Sandbox::new()).with_layer("good");
     let log = until("a finished picture", || {
         let log = sandbox
             .run("--size 320x200 --samples 1 --exit-after 4 --stats stats.json --screenshot shown.ppm");

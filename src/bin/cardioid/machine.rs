@@ -1,6 +1,6 @@
 //! Choosing an OpenCL device, and joining it to OpenGL as closely as its driver allows.
 
-use anyhow::{Result, bail};
+use anyhow::{Result, anyhow, bail};
 use cardioid::interop::paths::Link;
 use cardioid::interop::{Sharing, trial};
 use cardioid::render::cache;
@@ -58,6 +58,12 @@ impl Devices {
                 None
             }
         }
+    }
+
+    /// The error for an `option` that cannot work without a device.
+    pub fn needed_by(&self, option: &str) -> anyhow::Error {
+        let message = format!("{option} needs OpenCL. {}", self.absence());
+        if matches!(self, Self::Native(None)) { Usage(message).into() } else { anyhow!(message) }
     }
 
     /// Why there is no device.

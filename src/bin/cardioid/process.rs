@@ -29,11 +29,11 @@ pub fn begin() {
     interrupted.unwrap_or_else(|error| log::debug!("Ctrl-C is not handled: {error}"));
 }
 
-/// Gives abandoned workers a moment, and says whether all have stopped. A compiler cannot be
-/// cancelled, and waiting for one could take seconds.
+/// Gives abandoned workers a moment from the first call, and says whether all have stopped. A
+/// compiler cannot be cancelled, and waiting for one could take seconds.
 pub fn workers_have_stopped() -> bool {
-    let patience = Instant::now() + Duration::from_millis(100);
-    while cardioid::render::busy_workers() > 0 && Instant::now() < patience {
+    static PATIENCE: LazyLock<Instant> = LazyLock::new(|| Instant::now() + Duration::from_millis(100));
+    while cardioid::render::busy_workers() > 0 && Instant::now() < *PATIENCE {
         std::thread::sleep(Duration::from_millis(2));
     }
     cardioid::render::busy_workers() == 0

@@ -89,7 +89,7 @@ pub fn describe_bindings(kernel: &UserKernel) -> String {
 
 fn run_user_kernel(devices: &Devices, recipe: &Recipe, scene: &Scene, counts: bool) -> Result<Strip> {
     let Devices::OpenCl(list) = devices else {
-        return Err(anyhow!("--kernel needs OpenCL. {}", devices.absence()));
+        return Err(devices.needed_by("--kernel"));
     };
     if scene.samples > 1 || scene.relief {
         log::warn!("--samples and --relief apply only to the built-in kernel");

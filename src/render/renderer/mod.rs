@@ -23,13 +23,24 @@ use crate::fractal::{Cell, Grid, Rung, Scene};
 use crate::interop::paths::{Painter, Target};
 use crate::{Result, cl};
 
+/// What another thread is making for the picture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Awaited {
+    /// Programs for the device.
+    Kernels,
+    /// The reference orbit and its skip table.
+    Reference,
+    /// A pass of the native renderer.
+    Pass,
+}
+
 /// How far a picture has come.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Status {
     /// The arithmetic in use, once it is known.
     pub rung: Option<Rung>,
     /// What the renderer is waiting for. Its waker is called when that arrives.
-    pub waiting: Option<&'static str>,
+    pub waiting: Option<Awaited>,
     /// The share of pixels whose own counts are known.
     pub finished: f64,
     /// The samples in the picture.
@@ -42,7 +53,7 @@ pub struct Status {
 
 const BUILDING: Status = Status {
     rung: None,
-    waiting: Some("kernels"),
+    waiting: Some(Awaited::Kernels),
     finished: 0.0,
     samples: 0,
     complete: false,
@@ -219,7 +230,7 @@ impl Renderer {
             )?;
         }
         let complete = self.is_complete(scene);
-        let waiting = (!referenced && !complete).then_some("reference orbit");
+        let waiting = (!referenced && !complete).then_some(Awaited::Reference);
         Ok(Status {
             rung: Some(rung),
             waiting,

@@ -147,6 +147,11 @@ impl UserKernel {
         &self.kernel.name
     }
 
+    /// Whether it takes the parameter of `debug.h`.
+    pub fn can_log(&self) -> bool {
+        self.log.is_some()
+    }
+
     /// The kind of texture that it needs.
     pub fn format(&self) -> gl::Format {
         if self.output == Output::UnsignedImage { gl::Format::Rgba8Ui } else { gl::Format::Rgba8 }

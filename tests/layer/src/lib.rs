@@ -35,6 +35,8 @@ enum Driver {
     Hang,
     /// Returns -9999 from it.
     Error,
+    /// Returns -9999 from it unless OpenGL came through GLX.
+    GlxOnly,
     /// Succeeds in every call, and moves the pixels.
     Scramble,
     /// Shares, but has no double precision.
@@ -51,6 +53,7 @@ static DRIVER: LazyLock<Driver> = LazyLock::new(|| match std::env::var("LAYER_DR
     Ok("crash") => Driver::Crash,
     Ok("hang") => Driver::Hang,
     Ok("error") => Driver::Error,
+    Ok("glx-only") => Driver::GlxOnly,
     Ok("scramble") => Driver::Scramble,
     Ok("no-fp64") => Driver::NoFp64,
     Ok("small-memory") => Driver::SmallMemory,

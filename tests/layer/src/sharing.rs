@@ -180,6 +180,7 @@ extern "C" fn from_texture(
         Driver::Crash => std::process::abort(),
         Driver::Hang => std::thread::sleep(std::time::Duration::from_secs(600)),
         Driver::Error => put(status, -9999),
+        Driver::GlxOnly if current(CL_GLX_DISPLAY_KHR) == 0 => put(status, -9999),
         _ if !complete => put(status, CL_INVALID_GL_OBJECT),
         _ => {
             let format = cl_image_format {

@@ -24,9 +24,7 @@ pub fn title(slide: &Slide, picture: &Picture) {
         "A kernel computes this picture. How does it reach the screen?",
     );
     let (colour, machine) = match picture.link().map(|link| &link.sharing) {
-        _ if picture.status.waiting == Some("kernels") => {
-            (GREY, "Building the kernels, which is slow only once…".into())
-        }
+        _ if picture.is_building() => (GREY, "Building the kernels, which is slow only once…".into()),
         Some(Ok(_)) => (GREEN, format!("Live on {}, which can share.", picture.device_name())),
         Some(Err(_)) => (
             ORANGE,

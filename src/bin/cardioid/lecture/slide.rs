@@ -13,6 +13,7 @@ pub const BLUE: Color32 = Color32::from_rgb(120, 196, 255);
 /// The host's colour.
 pub const ORANGE: Color32 = Color32::from_rgb(255, 146, 100);
 
+const VEIL: Color32 = Color32::from_rgba_premultiplied(5, 8, 18, 232);
 const SIZE: Vec2 = vec2(1600.0, 900.0);
 
 pub fn rect(left: f32, top: f32, width: f32, height: f32) -> Rect {
@@ -51,12 +52,12 @@ impl Slide {
 
     /// A dark card for text to stand on.
     pub fn card(&self, area: Rect) {
-        self.fill(area, Color32::from_rgba_unmultiplied(6, 9, 20, 232));
+        self.fill(area, VEIL);
     }
 
-    /// A card over the whole sheet, with a title.
+    /// A veil over the whole window, with a title.
     pub fn page(&self, title: &str) {
-        self.card(rect(20.0, 16.0, 1560.0, 822.0));
+        self.painter.rect_filled(self.painter.clip_rect(), 0.0, VEIL);
         self.text(rect(60.0, 34.0, 1480.0, 76.0), Align2::LEFT_CENTER, prose(58.0), GOLD, title);
     }
 

@@ -23,9 +23,10 @@ impl Session {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => self.quit = true,
             WindowEvent::ModifiersChanged(modifiers) => self.modifiers = modifiers.state(),
             WindowEvent::Occluded(hidden) => (self.hidden, self.dirty) = (*hidden, true),
-            WindowEvent::Resized(_) | WindowEvent::ScaleFactorChanged { .. } => {
-                (self.meter, self.dirty) = (Meter::default(), true)
+            WindowEvent::Resized(size) => {
+                (self.size, self.meter, self.dirty) = ((*size).into(), Meter::default(), true)
             }
+            WindowEvent::ScaleFactorChanged { .. } => self.dirty = true,
             WindowEvent::DroppedFile(path) => self.visit(Location::open(path)),
             _ => {}
         }

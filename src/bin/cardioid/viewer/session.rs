@@ -45,6 +45,8 @@ pub struct Session {
     pub deadline: Option<Instant>,
     /// `--exit-after`, until the first picture starts its clock.
     lifetime: Option<Duration>,
+    /// The window's size, as its last event gave it.
+    pub(super) size: [u32; 2],
     pub(super) hidden: bool,
     pub(super) vsync: bool,
     pub(super) saving: Vec<Option<Job<String>>>,
@@ -81,6 +83,7 @@ impl Session {
             overlay: Overlay::new(gl)?,
             deadline: args.exit_after.map(|time| Instant::now() + time + LONGEST_START),
             lifetime: args.exit_after,
+            size: gl.begin_frame(),
             hidden: false,
             vsync,
             saving: Vec::new(),
@@ -100,9 +103,12 @@ impl Session {
     /// Brings the controls' clock up to now. Time spent asleep moves nothing.
     pub(super) fn tick(&mut self) {
         let seconds = std::mem::replace(&mut self.last_tick, Instant::now()).elapsed().as_secs_f64();
-        let on_hold = self.controls.is_flying()
-            && (self.readout.frame_ms.is_none() || self.picture.status.waiting == Some("kernels"));
-        self.controls.tick(if on_hold { 0.0 } else { seconds });
+        self.controls.tick(if self.flight_is_held() { 0.0 } else { seconds });
+    }
+
+    /// A flight waits for its first picture, and for the kernels of each depth.
+    fn flight_is_held(&self) -> bool {
+        self.controls.is_flying() && (self.readout.frame_ms.is_none() || self.picture.is_building())
     }
 
     /// Asks for a frame if one is due, and returns when to ask again without an event.
@@ -150,8 +156,7 @@ impl Session {
         let working = !frame.status.complete && frame.status.waiting.is_none();
         self.dirty |= frame.computed
             || working
-            || (self.controls.is_moving()
-                && !(self.controls.is_flying() && frame.status.waiting == Some("kernels")))
+            || (self.controls.is_moving() && !self.flight_is_held())
             || self.lecture.as_ref().is_some_and(Lecture::is_animated);
         Ok(())
     }
@@ -162,11 +167,10 @@ impl Session {
         if let Some(lecture) = self.lecture.as_mut().filter(|_| !for_screenshot) {
             lecture.work(&self.controls.scene, &mut self.picture);
         }
-        let size = self.gl.begin_frame();
-        if size.contains(&0) {
+        if self.size.contains(&0) {
             return Ok(None);
         }
-        self.controls.resize(size);
+        self.controls.resize(self.size);
         self.tick();
 
         let page = self.lecture.as_ref().map(Lecture::needs).unwrap_or_default();
@@ -187,6 +191,9 @@ impl Session {
         if let Some(notice) = self.picture.notice.take() {
             self.panels.notice = Some(notice);
         }
+        // Only now, because it waits for the display, which may still be busy with the last swap.
+        let size = self.gl.begin_frame();
+        self.dirty |= std::mem::replace(&mut self.size, size) != size;
         self.picture.draw(&scene);
         if self.panels.orbit || page.orbit {
             let cursor = self

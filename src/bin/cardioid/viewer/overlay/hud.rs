@@ -1,6 +1,7 @@
 //! Where the view is, and how it is being drawn.
 
 use cardioid::fractal::{Decimal, Scene};
+use cardioid::render::Awaited;
 use egui::{Align2, Color32, RichText};
 
 use super::style::{ACCENT, GOOD, Pointer, TEXT, card, faint};
@@ -17,8 +18,8 @@ pub fn show(context: &egui::Context, panels: &Panels, scene: &Scene, picture: &P
     let coordinate = |part: &Decimal| shorten(&part.to_places(places).to_string());
     let state = match status.waiting {
         _ if panels.recompute => "recomputing every frame".into(),
-        Some("kernels") => "building kernels".into(),
-        Some("reference orbit") => "computing the reference orbit".into(),
+        Some(Awaited::Kernels) => "building kernels".into(),
+        Some(Awaited::Reference) => "computing the reference orbit".into(),
         _ if status.finished < 1.0 => format!("{:.0}% of pixels", (100.0 * status.finished).floor()),
         _ if !status.complete => format!("anti-aliasing, {} of {}", status.samples, scene.samples),
         _ if status.samples > 1 => format!("done, {} samples a pixel", status.samples),

@@ -48,7 +48,7 @@ pub fn show(context: &egui::Context, live: &mut Live, bare: bool) {
 
         let report = &kernel.report;
         let kept = report.failures.len() + report.values.len();
-        if kept > 0 || live.watched.is_some() {
+        if kept > 0 || (live.watched.is_some() && kernel.can_log()) {
             ui.add_space(6.0);
             ui.label(faint(live.watched.map_or("Log. Click a pixel to hear only it.".into(), |[x, y]| {
                 format!("Log of pixel {x}, {y}. Click it again for all.")

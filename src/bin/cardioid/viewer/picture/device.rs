@@ -53,10 +53,10 @@ impl OnDevice {
 
     /// The time that a frame may spend iterating. The rest of it takes a CPU about as long again.
     fn budget(&self, moving: bool) -> Duration {
-        Duration::from_millis(match (self.link.queue.context().device().info().is_cpu, moving) {
-            (true, _) => 28,
-            (false, true) => 5,
-            (false, false) => 12,
+        Duration::from_micros(match (self.link.queue.context().device().info().is_cpu, moving) {
+            (true, _) => 28_000,
+            (false, true) => 4_500,
+            (false, false) => 12_000,
         })
     }
 
@@ -110,8 +110,8 @@ impl OnDevice {
         }
     }
 
-    pub fn draw_orbit(&mut self, scene: &Scene, position: [f64; 2]) -> Result<()> {
-        let orbit = self.orbit.take().map_or_else(|| OrbitLine::new(&self.link), Ok)?;
+    pub fn draw_orbit(&mut self, scene: &Scene, position: [f64; 2], waker: &Waker) -> Result<()> {
+        let orbit = self.orbit.take().map_or_else(|| OrbitLine::new(&self.link, waker), Ok)?;
         self.orbit.insert(orbit).draw(scene, position)
     }
 }

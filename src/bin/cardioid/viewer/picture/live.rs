@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use cardioid::cl;
 use cardioid::fractal::Scene;
 use cardioid::render::user::{Inputs, Recipe, Report, Source, Text, UserKernel};
-use cardioid::render::{Job, Status, Waker};
+use cardioid::render::{Awaited, Job, Status, Waker};
 use notify::{RecursiveMode, Watcher};
 
 use super::Order;
@@ -140,7 +140,7 @@ impl Live {
         if self.job.is_none() && self.watch.changed.load(Ordering::SeqCst) {
             self.rebuild(order.scene);
         }
-        let waiting = self.job.as_ref().map(|_| "kernels");
+        let waiting = self.job.as_ref().map(|_| Awaited::Kernels);
         let mut status =
             Status { waiting, finished: 1.0, samples: 1, complete: waiting.is_none(), ..Status::default() };
         // Drivers hold up launches while they build, so the last picture stays meanwhile.

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail};
 use cardioid::fractal::Scene;
 use cardioid::gl;
 use cardioid::interop::paths::{Link, Path};
-use cardioid::render::{Aim, Status, Waker};
+use cardioid::render::{Aim, Awaited, Status, Waker};
 
 use crate::cli::ViewArgs;
 use crate::machine::{self, Devices};
@@ -68,8 +68,8 @@ impl Picture {
         let may_fall_back = asked.is_none() && recipe.is_none();
         let on_host = || Engine::Host(Box::new(OnHost::new(gl, fp64, waker)));
         let (engine, fallback_reason, notice) = match devices {
-            Devices::Native(_) if recipe.is_some() => bail!("--kernel needs OpenCL. {}", devices.absence()),
-            Devices::Native(_) if asked.is_some() => bail!("--path needs OpenCL. {}", devices.absence()),
+            Devices::Native(_) if recipe.is_some() => return Err(devices.needed_by("--kernel")),
+            Devices::Native(_) if asked.is_some() => return Err(devices.needed_by("--path")),
             Devices::Native(reason) => (
                 on_host(),
                 reason.clone(),
@@ -156,11 +156,16 @@ impl Picture {
     }
 
     pub fn draw_orbit(&mut self, scene: &Scene, position: [f64; 2]) -> Result<()> {
-        Ok(self.device_mut().map_or(Ok(()), |device| device.draw_orbit(scene, position))?)
+        let Engine::Device(device) = &mut self.engine else { return Ok(()) };
+        Ok(device.draw_orbit(scene, position, &self.waker)?)
     }
 
     pub fn link(&self) -> Option<&Link> {
         self.device().map(|device| &device.link)
+    }
+
+    pub fn is_building(&self) -> bool {
+        self.status.waiting == Some(Awaited::Kernels)
     }
 
     pub fn can_share(&self) -> bool {

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use cardioid::fractal::native::{self, Average};
 use cardioid::fractal::{Rung, Scene};
-use cardioid::render::{Job, Status, Waker};
+use cardioid::render::{Awaited, Job, Status, Waker};
 use cardioid::{Error, Result, gl};
 
 use super::{Frame, Order, draw_moved};
@@ -117,7 +117,7 @@ impl OnHost {
         let (rung, computed) = (self.shown.as_ref().map(|(_, rung, _)| *rung), host_bytes > 0);
         let status = Status {
             rung,
-            waiting: next.map(|_| "CPU"),
+            waiting: next.map(|_| Awaited::Pass),
             finished,
             samples,
             complete: next.is_none(),
