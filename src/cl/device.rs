@@ -87,6 +87,7 @@ impl Device {
 
     /// Whether the driver lists an extension. For sharing, the list proves nothing either way: use
     /// [`probe`](crate::interop::probe).
+    #[doc(hidden)]
     pub fn lists(&self, extension: &str) -> bool {
         self.info.extensions.split(' ').any(|name| name == extension)
     }

@@ -9,6 +9,7 @@ mod device;
 mod event;
 mod handle;
 mod memory;
+#[cfg(feature = "app")]
 mod pinned;
 mod program;
 mod queue;
@@ -21,6 +22,7 @@ pub use event::Event;
 pub(crate) use handle::Handle;
 pub use memory::{Arg, Buffer, Image};
 pub(crate) use memory::{Bytes, Channels};
+#[cfg(feature = "app")]
 pub(crate) use pinned::Pinned;
 pub use program::{Kernel, Program};
 pub(crate) use program::{Parameter, Space};

@@ -3,7 +3,6 @@
 use std::cell::Cell;
 use std::ffi::{CString, c_void};
 use std::marker::PhantomData;
-use std::sync::{Mutex, PoisonError};
 
 use cl3::ext as sys;
 use cl3::info_type::InfoType;
@@ -38,9 +37,6 @@ impl Program {
     }
 
     fn compile(context: &Context, raw: *mut c_void, options: &str) -> Result<Self> {
-        // Not every driver's compiler survives two builds at once.
-        static COMPILER: Mutex<()> = Mutex::new(());
-        let _turn = COMPILER.lock().unwrap_or_else(PoisonError::into_inner);
         // SAFETY: both callers pass a new program, whose one reference is ours.
         let handle = unsafe { Handle::new(raw, cl3::program::release_program) };
         let device = context.device().raw();

@@ -13,8 +13,6 @@ pub enum Primitive {
     Points,
     /// One line through all of them.
     LineStrip,
-    /// A triangle for each vertex and the two before it.
-    TriangleStrip,
 }
 
 /// A vertex shader linked with a fragment shader.
@@ -35,7 +33,6 @@ impl Program {
         let mode = match primitive {
             Primitive::Points => glow::POINTS,
             Primitive::LineStrip => glow::LINE_STRIP,
-            Primitive::TriangleStrip => glow::TRIANGLE_STRIP,
         };
         vertices.bind();
         // SAFETY: the context is current, and the count comes from the bound buffer's size.
@@ -50,6 +47,7 @@ impl Program {
             api.draw_arrays(mode, 0, (vertices.size() / size_of::<[f32; 4]>()) as i32);
             api.disable_vertex_attrib_array(0);
         });
+        vertices.note_read();
     }
 }
 

@@ -112,6 +112,7 @@ impl Texture {
     /// Replaces every pixel with a copy from a pixel buffer.
     pub(crate) fn upload_buffer(&self, buffer: &Buffer) {
         self.replace(Some(buffer.name), PixelUnpackData::BufferOffset(0));
+        buffer.note_read();
     }
 
     fn replace(&self, buffer: Option<glow::Buffer>, source: PixelUnpackData) {

@@ -54,6 +54,7 @@ pub mod paths;
 mod platform;
 mod shared;
 mod sharing;
+#[cfg(feature = "app")]
 mod staging;
 #[doc(hidden)]
 pub mod trial;

@@ -102,8 +102,8 @@ enum Route {
 
 /// A texture and all that one path needs to fill it. Delivering a frame allocates nothing.
 pub struct Delivery {
-    route: Route,
     queue: cl::Queue,
+    route: Route,
     shape: (Path, [u32; 2], gl::Format),
 }
 

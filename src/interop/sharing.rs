@@ -56,6 +56,7 @@ impl Sharing {
 
     /// Whether the driver orders the two APIs' work by itself (`cl_khr_gl_event`). If not, an
     /// acquire first waits for OpenGL and a release waits for OpenCL.
+    #[doc(hidden)]
     pub fn is_implicit(&self) -> bool {
         self.implicit
     }

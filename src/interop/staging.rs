@@ -6,9 +6,9 @@ use crate::{Result, cl, gl};
 /// Where the drivers allow, the buffer stays mapped and is pinned, so the CPU copies no pixel.
 pub(super) struct Staging {
     // Fields drop in this order.
-    _pinned: Option<cl::Pinned>,
-    buffer: gl::Buffer,
+    pinned: Option<cl::Pinned>,
     queue: cl::Queue,
+    buffer: gl::Buffer,
 }
 
 impl Staging {
@@ -20,12 +20,18 @@ impl Staging {
                 .inspect_err(|error| log::debug!("the pixel buffer is not pinned: {error}"))
                 .ok()
         });
-        Ok(Self { _pinned: pinned, buffer, queue: queue.clone() })
+        Ok(Self { pinned, queue: queue.clone(), buffer })
     }
 
     /// Brings `source` through the host into `texture`.
     pub fn copy(&mut self, source: &cl::Buffer, texture: &gl::Texture) -> Result<()> {
-        self.buffer.fill(|pixels: &mut [u32]| self.queue.read(source, pixels))?;
+        self.buffer.fill(|pixels: &mut [u32]| {
+            // A driver may agree to pin another driver's memory, and then be unable to write it.
+            self.queue.read(source, pixels).or_else(|error| {
+                drop(self.pinned.take().ok_or(error)?);
+                self.queue.read(source, pixels)
+            })
+        })?;
         texture.upload_buffer(&self.buffer);
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! Work on another thread, which the window can ask after without waiting.
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::sync::{Arc, mpsc};
+use std::sync::{Arc, Mutex, PoisonError, mpsc};
 
 use crate::{Error, Result};
 
@@ -41,6 +41,16 @@ impl<T: Send + 'static> Job<T> {
             }
         });
         job
+    }
+
+    /// Starts `build`, which compiles kernels, once every earlier build has ended. Not every driver's
+    /// compiler survives two at once, and some go on compiling at a kernel's first launch.
+    pub fn build(waker: Option<&Waker>, build: impl FnOnce() -> Result<T> + Send + 'static) -> Self {
+        static COMPILER: Mutex<()> = Mutex::new(());
+        Self::start(waker, |_| {
+            let _turn = COMPILER.lock().unwrap_or_else(PoisonError::into_inner);
+            build()
+        })
     }
 
     /// Takes the result out of `slot` if it is there, or waits for it if the job has no waker.

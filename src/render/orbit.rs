@@ -42,7 +42,7 @@ impl OrbitLine {
             include_str!("../../shaders/orbit.frag"),
         )?;
         let context = context.clone();
-        let building = Job::start(Some(waker), move |_| {
+        let building = Job::build(Some(waker), move || {
             let kernel = build(&context, "orbit.cl", "")?.kernel("orbit")?;
             // Some drivers finish compiling at the first launch.
             let (nowhere, scratch) = ([0.0_f32; 2], cl::Buffer::new(&context, BYTES)?);
@@ -53,11 +53,16 @@ impl OrbitLine {
         Ok(Self { building: Some(building), kernel: None, vertices, queue: link.queue.clone(), program })
     }
 
-    /// Draws the orbit of the point at `cursor`, or nothing while the kernel is being built.
-    pub fn draw(&mut self, scene: &Scene, cursor: [f64; 2]) -> Result<()> {
+    /// Takes the kernel into use if it has been built, and says whether it has not.
+    pub fn is_building(&mut self) -> Result<bool> {
         if let Some(built) = Job::take(&mut self.building) {
             self.kernel = Some(built?);
         }
+        Ok(self.building.is_some())
+    }
+
+    /// Draws the orbit of the point at `cursor`, or nothing while the kernel is being built.
+    pub fn draw(&mut self, scene: &Scene, cursor: [f64; 2]) -> Result<()> {
         let Some(kernel) = &self.kernel else { return Ok(()) };
         let grid = scene.grid();
         let [point, centre] = [scene.view.point_at(cursor, scene.size), grid.centre]

@@ -19,7 +19,7 @@ struct Slot<T> {
 
 impl<T: Send + 'static> Slot<T> {
     fn start(waker: Option<&Waker>, build: impl FnOnce() -> Result<T> + Send + 'static) -> Self {
-        Self { job: Some(Job::start(waker, |_| build())), built: None }
+        Self { job: Some(Job::build(waker, build)), built: None }
     }
 
     fn poll(&mut self) -> Result<Option<Rc<T>>> {

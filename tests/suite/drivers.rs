@@ -43,6 +43,18 @@ fn a_driver_that_cannot_share_gets_readback() {
 }
 
 #[test]
+fn a_driver_that_cannot_pin_still_copies() {
+    falls_back(&Sandbox::new().with_display().with_layer("bad-pinning"), "readback-pbo", "-9999");
+}
+
+#[test]
+fn a_device_that_fails_at_the_start_gives_way_to_the_cpu() {
+    let sandbox = Sandbox::new().with_display().with_layer("no-reads");
+    let log = sandbox.run("--size 64x48 --exit-after 0 --stats stats.json");
+    assert!(log.contains("OpenCL failed") && sandbox.json("stats.json")["path"] == "native", "{log}");
+}
+
+#[test]
 fn a_driver_that_shares_unlisted_is_used() {
     let sandbox = Sandbox::new().with_display().with_layer("unlisted");
     let (stats, log) = view(&sandbox);

@@ -94,6 +94,14 @@ fn saving_rebuilds_and_a_failed_build_keeps_the_picture() {
     assert!(sandbox.decode("last.ppm").iter().all(|pixel| *pixel == [0, 0, 255]));
 }
 
+#[test]
+fn a_kernel_that_never_built_leaves_no_screenshot() {
+    let sandbox = Sandbox::new().with_display();
+    sandbox.write("k.cl", "oops");
+    assert!(sandbox.expect(1, "--kernel k.cl --exit-after 0 --screenshot a.png").contains("no picture"));
+    assert_eq!(sandbox.files(), ["k.cl"]);
+}
+
 const LOGGING: &str = "#include \"debug.h\"
 kernel void k(global int *out DEBUG_PARAMETER) {
     int x = get_global_id(0), y = get_global_id(1);

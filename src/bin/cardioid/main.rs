@@ -3,11 +3,13 @@
 mod animate;
 mod bench;
 mod cli;
+mod describe;
 mod doctor;
-mod lecture;
+mod figures;
 mod machine;
 mod process;
 mod render;
+mod stages;
 mod viewer;
 
 use std::process::ExitCode;
@@ -32,7 +34,7 @@ fn main() -> ExitCode {
             clap_complete::generate(shell, &mut Cli::command(), "cardioid", &mut script);
             process::print(&String::from_utf8_lossy(&script))
         }
-        Command::Mistake { mistake, device } => lecture::commit_mistake(mistake, device),
+        Command::Mistake { mistake, device } => viewer::commit_mistake(mistake, device),
     };
     process::end(outcome.map_or_else(
         |error| {

@@ -10,6 +10,7 @@ use cardioid::render::user::{Recipe, Text, UserKernel};
 use cardioid::render::{Exporter, Strip};
 
 use crate::cli::{RenderArgs, Usage};
+use crate::describe::{describe_bindings, exhaustion};
 use crate::machine::Devices;
 use crate::process;
 
@@ -61,30 +62,8 @@ pub fn overlap<T: Send>(
     })
 }
 
-/// The warning for a view that is too deep for the arithmetic forced on it.
-pub fn exhaustion(rung: Option<Rung>, scene: &Scene) -> Option<String> {
-    let rung = rung.filter(|rung| rung.is_exhausted(&scene.grid()))?;
-    Some(format!(
-        "{} has run out of precision at this zoom, so the picture is blocky; --precision auto has no such limit",
-        rung.name()
-    ))
-}
-
 pub fn warn_if_exhausted(rung: Option<Rung>, scene: &Scene) {
     exhaustion(rung, scene).iter().for_each(|warning| log::warn!("{warning}"));
-}
-
-/// A user's kernel's arguments and what each is given, one a line.
-pub fn describe_bindings(kernel: &UserKernel) -> String {
-    let line = |binding: &cardioid::render::user::Binding| {
-        format!("\n  {:<28} {}", format!("{} {}", binding.type_name, binding.name), binding.meaning())
-    };
-    format!(
-        "kernel {}, on a {}-D grid:{}",
-        kernel.name(),
-        if kernel.flat { 1 } else { 2 },
-        kernel.bindings.iter().map(line).collect::<String>()
-    )
 }
 
 fn run_user_kernel(devices: &Devices, recipe: &Recipe, scene: &Scene, counts: bool) -> Result<Strip> {

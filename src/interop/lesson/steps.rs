@@ -30,7 +30,7 @@ pub struct Call {
 
 enum Objects {
     Shared(Option<SharedTexture>),
-    Copied(Option<cl::Image>, Vec<[u8; 4]>, gl::Texture),
+    Copied(Option<cl::Image>, cl::Pinned, gl::Texture),
 }
 
 /// A frame in progress. Dropping it at any step releases what it holds.
@@ -54,8 +54,7 @@ impl Stepper {
     /// A frame through the host: create, kernel, download, upload, draw.
     pub fn copied(link: &Link, size: [u32; 2]) -> Result<Self> {
         let texture = gl::Texture::new(&link.gl, size, gl::Format::Rgba8)?;
-        // Not zeros, whose pages the download would be charged for touching.
-        let objects = Objects::Copied(None, vec![[1; 4]; texture.area()], texture);
+        let objects = Objects::Copied(None, cl::Pinned::new(&link.queue, 4 * texture.area())?, texture);
         Ok(Self { objects, calls: Vec::new(), size, link: link.clone() })
     }
 
@@ -128,7 +127,8 @@ impl Stepper {
                 )
             }
             (Objects::Copied(Some(image), ..), 1) => (paint(image)?, success(), 0),
-            (Objects::Copied(Some(image), pixels, _), 2) => {
+            (Objects::Copied(Some(image), host, _), 2) => {
+                let pixels = host.contents();
                 queue.read_image(image, pixels)?;
                 (
                     format!("queue, image, CL_TRUE, {width} × {height}, host {:p}", pixels.as_ptr()),
@@ -136,7 +136,8 @@ impl Stepper {
                     bytes,
                 )
             }
-            (Objects::Copied(_, pixels, texture), 3) => {
+            (Objects::Copied(_, host, texture), 3) => {
+                let pixels = host.contents();
                 texture.upload(pixels)?;
                 gl.finish();
                 (

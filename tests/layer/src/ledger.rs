@@ -12,7 +12,8 @@ pub struct Ledger {
     /// The shared objects among kernels' arguments, by kernel and index.
     pub arguments: BTreeMap<(usize, u32), usize>,
     pub gl_contexts: Vec<usize>,
-    pub mapped: Vec<usize>,
+    /// Where each mapped buffer is on the host.
+    pub mapped: BTreeMap<usize, usize>,
     pub acquires: u64,
     pub launches: u64,
     pub peak_objects: usize,
@@ -24,7 +25,7 @@ static LEDGER: Mutex<Ledger> = Mutex::new(Ledger {
     shared: BTreeMap::new(),
     arguments: BTreeMap::new(),
     gl_contexts: Vec::new(),
-    mapped: Vec::new(),
+    mapped: BTreeMap::new(),
     acquires: 0,
     launches: 0,
     peak_objects: 0,

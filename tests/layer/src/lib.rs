@@ -43,6 +43,10 @@ enum Driver {
     NoFp64,
     /// Refuses every buffer of more than a megabyte.
     SmallMemory,
+    /// Cannot share, and cannot read into host memory that it was asked to pin.
+    BadPinning,
+    /// Cannot share, nor read anything.
+    NoReads,
     /// Fails every launch after the third acquire.
     Lost,
 }
@@ -57,6 +61,8 @@ static DRIVER: LazyLock<Driver> = LazyLock::new(|| match std::env::var("LAYER_DR
     Ok("scramble") => Driver::Scramble,
     Ok("no-fp64") => Driver::NoFp64,
     Ok("small-memory") => Driver::SmallMemory,
+    Ok("bad-pinning") => Driver::BadPinning,
+    Ok("no-reads") => Driver::NoReads,
     Ok("lost") => Driver::Lost,
     Ok(other) => ledger::fail(&format!("there is no driver called {other}")),
 });

@@ -54,7 +54,7 @@ pub fn install(table: &mut cl_icd_dispatch) {
     creates!(table.clCreateProgramWithBinary(context: Handle, count: u32, devices: *const Handle, lengths: Place, data: *mut *const u8, each: *mut i32) -> "program");
     creates!(table.clCreateImage(context: Handle, flags: u64, format: *const cl_image_format, shape: *const cl_image_desc, host: Handle) -> "image");
     enqueues!(table.clEnqueueNDRangeKernel(kernel: Handle, dimensions: u32, offset: Place, global: Place, local: Place), may_launch(kernel));
-    enqueues!(table.clEnqueueReadBuffer(memory: Handle, block: u32, offset: usize, size: usize, host: Handle), may_use(memory));
+    enqueues!(table.clEnqueueReadBuffer(memory: Handle, block: u32, offset: usize, size: usize, host: Handle), may_read(memory, host));
     enqueues!(table.clEnqueueWriteBuffer(memory: Handle, block: u32, offset: usize, size: usize, host: *const std::ffi::c_void), may_use(memory));
     enqueues!(table.clEnqueueFillBuffer(memory: Handle, pattern: *const std::ffi::c_void, length: usize, offset: usize, size: usize), may_use(memory));
     enqueues!(table.clEnqueueReadImage(memory: Handle, block: u32, origin: Place, region: Place, row: usize, slice: usize, host: Handle), may_use(memory));
@@ -79,7 +79,7 @@ fn forget(object: Handle) {
     if ledger.live.remove(&(object as usize)).is_none() {
         fail("an object was released twice");
     }
-    if ledger.mapped.contains(&(object as usize)) {
+    if ledger.mapped.contains_key(&(object as usize)) {
         fail("a buffer was released while mapped");
     }
     ledger.arguments.retain(|(kernel, _), _| *kernel != object as usize);
@@ -122,13 +122,13 @@ extern "C" fn map_buffer(
         next!(clEnqueueMapBuffer(queue, memory, block, flags, offset, size, waits, list, event, status));
     if !start.is_null() {
         count_event(CL_SUCCESS, event);
-        ledger().mapped.push(memory as usize);
+        ledger().mapped.insert(memory as usize, start as usize);
     }
     start
 }
 
 fn unmaps(memory: Handle) -> i32 {
-    ledger().mapped.retain(|&mapped| mapped != memory as usize);
+    ledger().mapped.remove(&(memory as usize));
     CL_SUCCESS
 }
 
@@ -149,6 +149,15 @@ fn may_use(memory: Handle) -> i32 {
         fail("a shared object was used without being acquired");
     }
     CL_SUCCESS
+}
+
+fn may_read(memory: Handle, host: Handle) -> i32 {
+    let pinned = ledger().mapped.values().any(|&start| start == host as usize);
+    match *DRIVER {
+        Driver::BadPinning if pinned => CL_OUT_OF_RESOURCES,
+        Driver::NoReads => CL_OUT_OF_RESOURCES,
+        _ => may_use(memory),
+    }
 }
 
 fn may_launch(kernel: Handle) -> i32 {

@@ -1,8 +1,8 @@
 //! The results as a 16:9 SVG: a panel of bars for each scene and size.
 
 use super::report::{Report, Row};
-use super::table::figure;
 use crate::cli::Suite;
+use crate::figures::figure;
 
 const INK: &str = "#1b2333";
 const FAINT: &str = "#5d6778";

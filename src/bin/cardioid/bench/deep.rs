@@ -10,8 +10,8 @@ use cardioid::render::Renderer;
 
 use super::report::{Row, System};
 use super::statistics::{milliseconds, repeat};
-use super::table::figure;
 use crate::cli::{BenchArgs, Suite, open_location};
+use crate::figures::figure;
 use crate::machine::Devices;
 use crate::process;
 

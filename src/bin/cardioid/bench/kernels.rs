@@ -13,8 +13,8 @@ use rayon::prelude::*;
 
 use super::report::{Row, System, relate};
 use super::statistics::{milliseconds, repeat};
-use super::table::figure;
 use crate::cli::{BenchArgs, Suite};
+use crate::figures::figure;
 use crate::machine::Devices;
 use crate::process;
 

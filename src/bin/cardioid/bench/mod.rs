@@ -16,9 +16,6 @@ use crate::machine::Devices;
 use crate::process;
 use report::{Report, System};
 
-pub use statistics::percentile;
-pub use table::against;
-
 pub fn run(args: &BenchArgs) -> Result<()> {
     let suite = args.suite.unwrap_or(if args.locations.is_empty() { Suite::Paths } else { Suite::Deep });
     if suite != Suite::Deep && !args.locations.is_empty() {

@@ -9,14 +9,13 @@ use cardioid::interop::paths::{Delivery, Link, Painter, Path};
 use cardioid::render::{Speed, Trivial, Whole};
 use cardioid::timeline::Recording;
 
-use super::percentile;
 use super::report::{Row, System, relate};
 use super::statistics::{milliseconds, repeat};
-use super::table::{against, figure};
 use crate::cli::{BenchArgs, Suite};
+use crate::figures::{against, figure, percentile};
 use crate::machine::{self, Devices};
 use crate::process;
-use crate::viewer::{STAGES, stage_times};
+use crate::stages::{STAGES, stage_times};
 
 /// Frames in a row on one path. The first is not counted: it pays for the switch.
 const BURST: usize = 6;

@@ -7,9 +7,9 @@ use cardioid::cl;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::percentile;
 use crate::cli::Suite;
-use crate::viewer::STAGES;
+use crate::figures::percentile;
+use crate::stages::STAGES;
 
 #[derive(Serialize)]
 pub struct Report {

@@ -1,16 +1,11 @@
-//! Percentiles, and how sure a ratio of two medians is.
+//! Repeated runs, and how sure a ratio of two medians is.
 
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use cardioid::fractal::random::Random;
 
-/// The value at `share` of the way through `samples`, by nearest rank; zero if there are none.
-pub fn percentile(samples: &[f64], share: f64) -> f64 {
-    let mut sorted = samples.to_vec();
-    sorted.sort_by(f64::total_cmp);
-    sorted.get(((share * sorted.len() as f64).ceil() as usize).saturating_sub(1)).copied().unwrap_or(0.0)
-}
+use crate::figures::percentile;
 
 /// The ratio of the medians, and the ends of its 95% interval from a seeded bootstrap.
 pub fn ratio(slow: &[f64], fast: &[f64]) -> [f64; 3] {
@@ -42,15 +37,6 @@ pub fn repeat(
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn percentiles_are_by_nearest_rank() {
-        let samples: Vec<f64> = (1..=100).rev().map(f64::from).collect();
-        assert_eq!(
-            [0.0, 0.5, 0.95, 0.99, 1.0].map(|share| percentile(&samples, share)),
-            [1.0, 50.0, 95.0, 99.0, 100.0]
-        );
-    }
 
     #[test]
     fn the_interval_holds_the_ratio_and_widens_with_noise() {

@@ -2,13 +2,8 @@
 
 use super::report::{Report, Row};
 use crate::cli::Suite;
-use crate::viewer::{STAGES, bytes_text};
-
-/// Three significant digits, or more for large numbers.
-pub fn figure(value: f64) -> String {
-    let decimals = (2.0 - value.max(0.1).log10().floor()).max(0.0) as usize;
-    format!("{value:.decimals$}")
-}
+use crate::figures::{bytes_text, figure};
+use crate::stages::STAGES;
 
 pub fn render(report: &Report, suite: Suite) -> String {
     let system = &report.system;
@@ -83,21 +78,4 @@ fn figures(row: &Row, suite: Suite) -> String {
         Suite::Deep => String::new(),
     };
     format!("{:>9}{:>9}{:>9}  {extra}", show(row.p50_ms), show(row.p95_ms), show(row.p99_ms))
-}
-
-/// How the time `own` compares with `other`, in words that come before the other's name.
-pub fn against(other: f64, own: f64) -> String {
-    match other / own {
-        ratio if ratio >= 1.05 => format!("{ratio:.1} times faster than"),
-        ratio if 1.0 / ratio >= 1.05 => format!("{:.1} times slower than", 1.0 / ratio),
-        _ => "level with".into(),
-    }
-}
-
-#[test]
-fn a_comparison_says_which_way_it_goes() {
-    assert_eq!(
-        [3.0, 2.04, 1.96, 1.0].map(|other| against(other, 2.0)),
-        ["1.5 times faster than", "level with", "level with", "2.0 times slower than"]
-    );
 }

@@ -8,6 +8,7 @@ mod bookmarks;
 mod commands;
 mod controls;
 mod input;
+mod lecture;
 mod meter;
 mod motion;
 mod overlay;
@@ -25,9 +26,7 @@ use cardioid::fractal::{Scene, View};
 use crate::cli::{Usage, ViewArgs};
 use crate::machine::Devices;
 
-pub use input::Key;
-pub use meter::{STAGES, bytes_text, stage_times};
-pub use picture::Picture;
+pub use lecture::commit_mistake;
 
 /// The window's size in logical pixels, unless something gives another.
 const DEFAULT_SIZE: [u32; 2] = [1280, 720];

@@ -9,8 +9,8 @@ use cardioid::timeline::{Span, Track};
 use serde_json::json;
 
 use super::picture::{Frame, Picture};
-use crate::bench::percentile;
 use crate::cli::ViewArgs;
+use crate::figures::percentile;
 use crate::process::{self, START};
 
 /// Spans kept for a trace: about 100 MB of file.

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use cardioid::fractal::{Place, Scene};
 use cardioid::gl;
 use cardioid::render::{Job, Waker};
@@ -10,14 +10,15 @@ use cardioid::timeline::{self, Recording};
 use winit::keyboard::ModifiersState;
 
 use super::controls::Controls;
-use super::meter::{Meter, stage_times};
+use super::lecture::Lecture;
+use super::meter::Meter;
 use super::overlay::{self, Overlay, Panels, Readout};
 use super::picture::{Frame, Order, Picture};
 use super::record::Record;
 use crate::cli::ViewArgs;
-use crate::lecture::Lecture;
 use crate::machine::Devices;
 use crate::process;
+use crate::stages::stage_times;
 
 /// Seconds that a view must be still before anti-aliasing starts.
 const SETTLE: f64 = 0.25;
@@ -73,7 +74,7 @@ impl Session {
             let view = &controls.scene.view;
             controls.fly_to(if args.scene.has_place() { view.clone() } else { Place::tour().view });
         }
-        let lecture = lecture.then(|| Lecture::new(&picture, &waker)).transpose()?;
+        let lecture = lecture.then(|| Lecture::new(&picture, &waker));
         Ok(Self {
             controls,
             panels: Panels::default(),
@@ -113,15 +114,16 @@ impl Session {
 
     /// Asks for a frame if one is due, and returns when to ask again without an event.
     pub fn schedule(&mut self) -> Option<Instant> {
+        let visible = !self.hidden && !self.size.contains(&0);
         let settles = (!self.settled)
             .then(|| self.last_tick + Duration::from_secs_f64((SETTLE - self.controls.still_for).max(0.0)));
         let timers = [settles, self.panels.toast_expiry(), self.overlay.repaint_at]
             .into_iter()
             .flatten()
             .min()
-            .filter(|_| !self.hidden);
+            .filter(|_| visible);
         let due = self.dirty || timers.is_some_and(|time| time <= Instant::now());
-        if let Some(window) = self.gl.window().filter(|_| due && !self.hidden) {
+        if let Some(window) = self.gl.window().filter(|_| due && visible) {
             window.request_redraw();
         }
         timers.filter(|_| !due).into_iter().chain(self.deadline).min()
@@ -164,9 +166,6 @@ impl Session {
     /// Does a frame's work and draws it, up to the swap. `None` if the window has no area.
     fn compose(&mut self, for_screenshot: bool) -> Result<Option<Frame>> {
         self.collect_saves();
-        if let Some(lecture) = self.lecture.as_mut().filter(|_| !for_screenshot) {
-            lecture.work(&self.controls.scene, &mut self.picture);
-        }
         if self.size.contains(&0) {
             return Ok(None);
         }
@@ -190,6 +189,9 @@ impl Session {
         let frame = self.picture.update(&order)?;
         if let Some(notice) = self.picture.notice.take() {
             self.panels.notice = Some(notice);
+        }
+        if let Some(lecture) = self.lecture.as_mut().filter(|_| !for_screenshot) {
+            lecture.work(&self.controls.scene, &mut self.picture)?;
         }
         // Only now, because it waits for the display, which may still be busy with the last swap.
         let size = self.gl.begin_frame();
@@ -240,6 +242,7 @@ impl Session {
 
     /// The picture without the overlay, top row first.
     pub(super) fn capture(&self) -> Result<Vec<[u8; 4]>> {
+        ensure!(self.readout.frame_ms.is_some(), "there is no picture to save yet");
         let canvas = gl::Canvas::new(&self.gl, self.controls.scene.size)?;
         canvas.bind();
         self.picture.draw(&self.controls.scene);
@@ -257,7 +260,9 @@ impl Session {
         }
         let screenshot = match self.lecture {
             _ if !self.record.wants_screenshot() => Ok(Vec::new()),
-            Some(_) if !failed => self.compose(true).map(|_| self.gl.read_pixels(self.controls.scene.size)),
+            Some(_) if !failed && !self.size.contains(&0) => {
+                self.compose(true).map(|_| self.gl.read_pixels(self.controls.scene.size))
+            }
             _ => self.capture(),
         };
         let scene = self.shown_scene();

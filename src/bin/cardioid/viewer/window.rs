@@ -19,6 +19,7 @@ const HAS_WHEEL_BUTTONS: bool = cfg!(all(unix, not(target_vendor = "apple")));
 struct App<'a> {
     setup: Option<Setup<'a>>,
     session: Option<Session>,
+    gl: Option<gl::Context>,
     proxy: EventLoopProxy<()>,
     /// Whether the next wheel event only reports the release of an X11 wheel button.
     wheel_released: bool,
@@ -32,6 +33,7 @@ pub fn run(setup: Setup) -> Result<()> {
     let mut app = App {
         setup: Some(setup),
         session: None,
+        gl: None,
         proxy: event_loop.create_proxy(),
         wheel_released: false,
         outcome: Ok(()),
@@ -67,9 +69,10 @@ impl ApplicationHandler for App<'_> {
             .with_inner_size(window_size(&setup, event_loop));
         let proxy = self.proxy.clone();
         let waker = Arc::new(move || proxy.send_event(()).unwrap_or_default());
-        let opened = gl::Context::with_window(event_loop, attributes).map_err(Into::into);
-        self.outcome =
-            opened.and_then(|gl| Session::new(setup, &gl, waker)).map(|session| self.session = Some(session));
+        self.outcome = gl::Context::with_window(event_loop, attributes).map_err(Into::into).and_then(|gl| {
+            self.session = Some(Session::new(setup, self.gl.insert(gl), waker)?);
+            Ok(())
+        });
     }
 
     /// A worker has a result.
@@ -120,13 +123,13 @@ impl ApplicationHandler for App<'_> {
     /// Everything goes while the display is still connected.
     fn exiting(&mut self, _: &ActiveEventLoop) {
         if let Some(session) = self.session.take() {
-            let gl = session.gl.clone();
             let finished = session.finish(self.outcome.is_err());
-            // A worker still holds the OpenCL context, which OpenGL's must outlive.
-            if !crate::process::workers_have_stopped() {
-                std::mem::forget(gl);
-            }
             self.outcome = std::mem::replace(&mut self.outcome, Ok(())).and(finished);
+        }
+        let gl = self.gl.take();
+        // A worker still holds the OpenCL context, which OpenGL's must outlive.
+        if !crate::process::workers_have_stopped() {
+            std::mem::forget(gl);
         }
     }
 }

@@ -6,7 +6,7 @@ use egui::{Align2, Color32, RichText};
 
 use super::style::{ACCENT, GOOD, Pointer, TEXT, card, faint};
 use super::{Panels, Readout};
-use crate::viewer::bytes_text;
+use crate::figures::bytes_text;
 use crate::viewer::picture::Picture;
 
 /// Characters in a value.

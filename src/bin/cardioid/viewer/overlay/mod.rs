@@ -71,7 +71,7 @@ pub fn show(
     }
     let mut warnings: Vec<String> =
         panels.notice.iter().filter(|_| !panels.bare && !panels.plot).cloned().collect();
-    warnings.extend(crate::render::exhaustion(picture.status.rung, scene));
+    warnings.extend(crate::describe::exhaustion(picture.status.rung, scene));
     messages::warnings(context, &warnings);
     if let Some(live) = picture.user_kernel() {
         kernel::show(context, live, panels.bare || panels.bookmarks.is_some());

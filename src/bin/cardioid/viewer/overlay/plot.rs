@@ -4,8 +4,9 @@ use cardioid::interop::paths::Path;
 use egui::{Align2, Color32, Rect, RichText, Sense, pos2, vec2};
 
 use super::style::{ACCENT, FAINT, Pointer, TEXT, card, faint, heading};
-use crate::bench::percentile;
-use crate::viewer::meter::{Meter, STAGES};
+use crate::figures::percentile;
+use crate::stages::STAGES;
+use crate::viewer::meter::Meter;
 
 const COLOURS: [Color32; 7] = [
     Color32::from_rgb(86, 180, 233),

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use cardioid::fractal::Scene;
 use cardioid::interop::paths::{Delivery, Link, Painter, Path, Target};
-use cardioid::render::{OrbitLine, Renderer, Status, Waker};
+use cardioid::render::{Awaited, OrbitLine, Renderer, Status, Waker};
 use cardioid::{Result, gl};
 
 use super::{Frame, Live, Order, draw_moved};
@@ -12,12 +12,17 @@ use super::{Frame, Live, Order, draw_moved};
 /// The time that a recomputed frame may take. A slower picture is not counted as one frame.
 const WHOLE_FRAME: Duration = Duration::from_millis(250);
 
+/// Whose kernels make the picture.
+pub enum Maker {
+    BuiltIn(Box<Renderer>),
+    User(Box<Live>),
+}
+
 /// Fields drop in this order, and the link last.
 pub struct OnDevice {
     pub index: usize,
     pub path: Path,
-    pub live: Option<Live>,
-    renderer: Renderer,
+    pub maker: Maker,
     orbit: Option<OrbitLine>,
     /// The texture, the scene in it, and whether its rows are shown bottom first.
     delivery: Option<(Delivery, Scene, bool)>,
@@ -34,21 +39,13 @@ impl Painter for NoPainter {
 }
 
 impl OnDevice {
-    pub fn new(
-        link: Link,
-        index: usize,
-        path: Path,
-        live: Option<Live>,
-        fp64: bool,
-        waker: &Waker,
-    ) -> Result<Self> {
-        let renderer = Renderer::new(&link.queue, fp64, Some(waker.clone()))?;
+    pub fn new(link: Link, index: usize, path: Path, maker: Maker) -> Result<Self> {
         // A driver's first acquire and first draw can take tens of milliseconds: spend them here.
         let mut rehearsal = Delivery::new(&link, path, [64, 64], gl::Format::Rgba8)?;
         rehearsal.deliver(&mut NoPainter)?;
         rehearsal.texture().draw();
         drop(rehearsal);
-        Ok(Self { index, path, live, renderer, orbit: None, delivery: None, complete: true, link })
+        Ok(Self { index, path, maker, orbit: None, delivery: None, complete: true, link })
     }
 
     /// The time that a frame may spend iterating. The rest of it takes a CPU about as long again.
@@ -61,26 +58,33 @@ impl OnDevice {
     }
 
     pub fn update(&mut self, order: &Order) -> Result<Frame> {
+        // Drivers hold up launches while they build.
+        if self.orbit.as_mut().map_or(Ok(false), OrbitLine::is_building)? {
+            return Ok(Frame {
+                status: Status { waiting: Some(Awaited::Kernels), ..Status::default() },
+                ..Frame::default()
+            });
+        }
         let budget = if order.recompute { WHOLE_FRAME } else { self.budget(order.moving) };
         let afresh = order.recompute && self.complete;
         let (painter, format, mirrored, mut status): (&mut dyn Painter, gl::Format, bool, Status) =
-            match &mut self.live {
-                Some(live) => match live.prepare(order) {
+            match &mut self.maker {
+                Maker::User(live) => match live.prepare(order) {
                     (Some(kernel), status) => {
                         let (format, mirrored) = (kernel.format(), kernel.is_mirrored());
                         (kernel, format, mirrored, status)
                     }
                     (None, status) => return Ok(Frame { status, ..Frame::default() }),
                 },
-                None => {
+                Maker::BuiltIn(renderer) => {
                     if afresh {
-                        self.renderer.forget_pixels();
+                        renderer.forget_pixels();
                     }
-                    let status = self.renderer.advance(order.scene, order.aim.as_ref(), budget)?;
+                    let status = renderer.advance(order.scene, order.aim.as_ref(), budget)?;
                     if status.rung.is_none() {
                         return Ok(Frame { status, ..Frame::default() });
                     }
-                    (&mut self.renderer, gl::Format::Rgba8, false, status)
+                    (&mut **renderer, gl::Format::Rgba8, false, status)
                 }
             };
         self.complete = status.finished == 1.0;
@@ -93,7 +97,7 @@ impl OnDevice {
             kept.map_or_else(|| Delivery::new(&self.link, self.path, order.scene.size, format), Ok)?;
         let (delivery, ..) = self.delivery.insert((delivery, order.scene.clone(), mirrored));
         let host_bytes = if status.changed { delivery.deliver(painter)? } else { 0 };
-        if let Some(live) = &mut self.live {
+        if let Maker::User(live) = &mut self.maker {
             live.print_log();
         }
         Ok(Frame { computed: status.changed, whole: afresh && self.complete, host_bytes, status })
@@ -102,7 +106,7 @@ impl OnDevice {
     /// The texture is behind `scene` only while a kernel is being built.
     pub fn draw(&self, scene: &Scene) {
         match &self.delivery {
-            Some((delivery, _, mirrored)) if self.live.is_some() => {
+            Some((delivery, _, mirrored)) if matches!(self.maker, Maker::User(_)) => {
                 delivery.texture().draw_upright(*mirrored)
             }
             Some((delivery, old, _)) => draw_moved(delivery.texture(), old, 1, scene),

@@ -13,8 +13,8 @@ use cardioid::render::{Awaited, Job, Status, Waker};
 use notify::{RecursiveMode, Watcher};
 
 use super::Order;
+use crate::describe::describe_bindings;
 use crate::process::{self, START};
-use crate::render::describe_bindings;
 
 /// An editor's save is several events; this lets them all happen.
 const SAVE_TIME: Duration = Duration::from_millis(60);
@@ -102,7 +102,7 @@ impl Live {
     fn rebuild(&mut self, scene: &Scene) {
         let (queue, recipe, scene, changed) =
             (self.queue.clone(), self.recipe.clone(), scene.clone(), Arc::clone(&self.watch.changed));
-        self.job = Some(Job::start(Some(&self.waker), move |_| {
+        self.job = Some(Job::build(Some(&self.waker), move || {
             while changed.swap(false, Ordering::SeqCst) {
                 std::thread::sleep(SAVE_TIME);
             }

@@ -6,13 +6,13 @@ mod native;
 
 use anyhow::{Context, Result, bail};
 use cardioid::fractal::Scene;
-use cardioid::gl;
 use cardioid::interop::paths::{Link, Path};
-use cardioid::render::{Aim, Awaited, Status, Waker};
+use cardioid::render::{Aim, Awaited, Renderer, Status, Waker};
+use cardioid::{cl, gl};
 
 use crate::cli::ViewArgs;
 use crate::machine::{self, Devices};
-use device::OnDevice;
+use device::{Maker, OnDevice};
 pub use live::Live;
 use native::OnHost;
 
@@ -75,35 +75,19 @@ impl Picture {
                 reason.clone(),
                 reason.as_ref().map(|reason| format!("Rendering on the CPU. {reason}")),
             ),
-            Devices::OpenCl(list) => match machine::link(gl, list) {
+            Devices::OpenCl(list) => match open_device(args, scene, list, gl, waker) {
                 Err(error) if may_fall_back => (
                     on_host(),
                     Some(format!("{error:#}")),
                     Some(format!("Rendering on the CPU, because OpenCL failed: {error:#}")),
                 ),
-                linked => {
-                    let (link, index) = linked?;
-                    let reason =
-                        link.sharing.as_ref().err().filter(|_| asked.is_none_or(Path::is_shared)).cloned();
-                    if reason.is_some() {
-                        machine::restart_under_x11(gl, index);
-                    }
-                    let advice = || machine::advice(&gl.description(), link.queue.context().device());
-                    if let (Some(path), Some(reason)) = (asked, &reason) {
-                        bail!("--path {path} is not available. {reason}. {}", advice());
-                    }
-                    let notice = reason
-                        .as_ref()
-                        .map(|reason| format!("Copying frames through the host. {reason}. {}", advice()));
-                    let path =
-                        asked.unwrap_or(if reason.is_none() { Path::Interop } else { Path::ReadbackPbo });
-                    let live =
-                        recipe.map(|recipe| Live::new(&link.queue, recipe, scene, waker)).transpose()?;
-                    (
-                        Engine::Device(Box::new(OnDevice::new(link, index, path, live, fp64, waker)?)),
-                        reason,
-                        notice,
-                    )
+                opened => {
+                    let device = opened?;
+                    let reason = device.link.sharing.as_ref().err().filter(|_| asked.is_none()).cloned();
+                    let notice = reason.as_ref().map(|reason| {
+                        format!("Copying frames through the host. {reason}. {}", advice(&device.link))
+                    });
+                    (Engine::Device(Box::new(device)), reason, notice)
                 }
             },
         };
@@ -156,7 +140,7 @@ impl Picture {
     }
 
     pub fn draw_orbit(&mut self, scene: &Scene, position: [f64; 2]) -> Result<()> {
-        let Engine::Device(device) = &mut self.engine else { return Ok(()) };
+        let (false, Engine::Device(device)) = (self.is_building(), &mut self.engine) else { return Ok(()) };
         Ok(device.draw_orbit(scene, position, &self.waker)?)
     }
 
@@ -202,7 +186,7 @@ impl Picture {
     }
 
     pub fn user_kernel(&mut self) -> Option<&mut Live> {
-        self.device_mut()?.live.as_mut()
+        if let Maker::User(live) = &mut self.device_mut()?.maker { Some(live) } else { None }
     }
 
     /// Limits a user's kernel's log to the pixel at `position`, or lifts the limit.
@@ -212,6 +196,39 @@ impl Picture {
             live.watched = if live.watched == pixel { None } else { pixel };
         }
     }
+}
+
+/// Links the best of `devices` to `gl`, on the path that was asked for or else the best that works.
+fn open_device(
+    args: &ViewArgs,
+    scene: &Scene,
+    devices: &[(usize, cl::Device)],
+    gl: &gl::Context,
+    waker: &Waker,
+) -> Result<OnDevice> {
+    let (link, index) = machine::link(gl, devices)?;
+    let path = match (args.path.0, &link.sharing) {
+        (asked, Ok(_)) => asked.unwrap_or(Path::Interop),
+        (Some(path), Err(_)) if !path.is_shared() => path,
+        (asked, Err(reason)) => {
+            machine::restart_under_x11(gl, index);
+            if let Some(path) = asked {
+                bail!("--path {path} is not available. {reason}. {}", advice(&link));
+            }
+            Path::ReadbackPbo
+        }
+    };
+    let maker = match args.kernel.recipe() {
+        Some(recipe) => Maker::User(Box::new(Live::new(&link.queue, recipe, scene, waker)?)),
+        None => {
+            Maker::BuiltIn(Box::new(Renderer::new(&link.queue, !args.device.no_fp64, Some(waker.clone()))?))
+        }
+    };
+    Ok(OnDevice::new(link, index, path, maker)?)
+}
+
+fn advice(link: &Link) -> String {
+    machine::advice(&link.gl.description(), link.queue.context().device())
 }
 
 /// Draws `texture`, which holds every `stride`th pixel of `old`, where it lies in `scene`.

@@ -9,7 +9,7 @@ use egui::{Align2, Rect};
 
 use super::diagram::Diagram;
 use super::slide::{BLUE, DIM, GOLD, GREEN, GREY, ORANGE, Slide, WHITE, code, prose, rect};
-use crate::viewer::Picture;
+use crate::viewer::picture::Picture;
 
 /// Each step's label, call and point.
 type Script = [(&'static str, &'static str, &'static str); Stepper::STEPS];

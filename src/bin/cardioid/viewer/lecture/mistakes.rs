@@ -8,7 +8,7 @@ use cardioid::{cl, gl};
 use egui::Align2;
 
 use super::slide::{DIM, GOLD, GREEN, GREY, ORANGE, Slide, WHITE, code, prose, rect};
-use crate::viewer::Picture;
+use crate::viewer::picture::Picture;
 
 /// Each mistake's name, its code, what the specification says, and the fix.
 const SCRIPT: [[&str; 4]; Mistake::ALL.len()] = [

@@ -11,9 +11,10 @@ use anyhow::Result;
 use cardioid::fractal::{Scene, View};
 use cardioid::gl;
 use cardioid::interop::lesson::{Mistake, Stepper};
-use cardioid::render::{Waker, Whole};
+use cardioid::render::{Job, Waker, Whole};
 
-use crate::viewer::{Key, Picture};
+use super::input::Key;
+use super::picture::Picture;
 use mistakes::Mistakes;
 pub use mistakes::commit as commit_mistake;
 use race::Race;
@@ -67,6 +68,7 @@ pub struct Lecture {
     mistakes: Mistakes,
     /// The built-in kernel, where there is OpenCL.
     painter: Option<Whole>,
+    building: Option<Job<Whole>>,
     /// Where the diagram's screen is, in pixels.
     inset: Option<egui::Rect>,
     /// Where the cursor was when the orbit's page began.
@@ -74,20 +76,21 @@ pub struct Lecture {
 }
 
 impl Lecture {
-    pub fn new(picture: &Picture, waker: &Waker) -> Result<Self> {
-        let painter = picture
-            .link()
-            .map(|link| Whole::new(&link.queue, &Scene::new(View::home(), [1, 1])))
-            .transpose()?;
-        Ok(Self {
+    pub fn new(picture: &Picture, waker: &Waker) -> Self {
+        let building = picture.link().map(|link| {
+            let queue = link.queue.clone();
+            Job::build(Some(waker), move || Whole::new(&queue, &Scene::new(View::home(), [1, 1])))
+        });
+        Self {
             page: 0,
             step: 0,
             exhibit: Exhibit::None,
             mistakes: Mistakes::new(waker),
-            painter,
+            painter: None,
+            building,
             inset: None,
             idle_cursor: None.into(),
-        })
+        }
     }
 
     fn current(&self) -> Page {
@@ -138,7 +141,10 @@ impl Lecture {
     }
 
     /// Makes the calls that the current page and step need.
-    pub fn work(&mut self, scene: &Scene, picture: &mut Picture) {
+    pub fn work(&mut self, scene: &Scene, picture: &mut Picture) -> Result<()> {
+        if let Some(built) = Job::take(&mut self.building) {
+            self.painter = Some(built?);
+        }
         let page = self.current();
         if matches!(self.exhibit, Exhibit::None) {
             self.exhibit = match page {
@@ -149,12 +155,14 @@ impl Lecture {
                 _ => Exhibit::None,
             };
         }
-        match (&mut self.exhibit, &mut self.painter) {
+        // Drivers hold up launches while they build.
+        match (&mut self.exhibit, self.painter.as_mut().filter(|_| !picture.is_building())) {
             (Exhibit::Walk(walk), Some(painter)) => walk.go_to(self.step, painter, picture),
             (Exhibit::Race(race), Some(painter)) => race.lap(painter),
             _ if page == Page::Mistakes => self.mistakes.run(self.step, picture),
             _ => {}
         }
+        Ok(())
     }
 
     /// `host_bytes` went through the host in the last frame, and `host_total` in all.

@@ -10,8 +10,7 @@ use cardioid::render::Whole;
 use egui::Align2;
 
 use super::slide::{DIM, GOLD, GREEN, GREY, ORANGE, Slide, WHITE, code, prose, rect};
-use crate::bench::{against, percentile};
-use crate::viewer::bytes_text;
+use crate::figures::{against, bytes_text, percentile};
 
 pub const SIZES: [(&str, [u32; 2]); 4] =
     [("720p", [1280, 720]), ("1080p", [1920, 1080]), ("4K", [3840, 2160]), ("8K", [7680, 4320])];

@@ -5,7 +5,8 @@ use egui::{Align2, Rect};
 
 use super::diagram::Diagram;
 use super::slide::{BLUE, GOLD, GREEN, GREY, ORANGE, Slide, WHITE, code, prose, rect};
-use crate::viewer::{Picture, bytes_text};
+use crate::figures::bytes_text;
+use crate::viewer::picture::Picture;
 
 pub fn title(slide: &Slide, picture: &Picture) {
     slide.card(rect(20.0, 520.0, 1560.0, 318.0));

@@ -4,7 +4,7 @@ use cardioid::interop::paths::Path;
 use egui::{Align2, Color32, Rect, pos2, vec2};
 
 use super::slide::{BLUE, DIM, GREEN, GREY, ORANGE, Slide, WHITE, prose, rect};
-use crate::viewer::bytes_text;
+use crate::figures::bytes_text;
 
 /// What the diagram shows. It is 380 high.
 pub struct Diagram {
