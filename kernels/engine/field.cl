@@ -41,22 +41,22 @@ kernel void reproject(uint2 size, uint2 old_size, float2 scale, float2 shift, fl
         return;
     float here_x = x * scale.x + shift.x, here_y = y * scale.y + shift.y;
     int left = max(min((int)here_x, (int)old_size.x - 2), 0), top = max(min((int)here_y, (int)old_size.y - 2), 0);
+    int right = min(left + 1, (int)old_size.x - 1), bottom = min(top + 1, (int)old_size.y - 1);
 
-    Cell best = {INSIDE, 0, FAR_AWAY, 0};
-    float nearest = INFINITY;
-    for (int corner = 0; corner < 4; corner++) {
-        int old_x = min(left + corner % 2, (int)old_size.x - 1), old_y = min(top + corner / 2, (int)old_size.y - 1);
-        Cell cell = old_cells[old_y * old_size.x + old_x];
-        cell.dx += old_x - here_x;
-        cell.dy += old_y - here_y;
-        float distance = cell.dx * cell.dx + cell.dy * cell.dy;
-        if (distance < nearest) {
-            best = cell;
-            nearest = distance;
-        }
-    }
-    best.dx = clamp(best.dx / scale.x + doubt, -FAR_AWAY, FAR_AWAY);
-    best.dy = clamp(best.dy / scale.y, -FAR_AWAY, FAR_AWAY);
+    // The four around it, side by side: a CPU cannot predict a branch on which is nearest.
+    int4 xs = (int4)(left, right, left, right), ys = (int4)(top, top, bottom, bottom);
+    int4 pixels = ys * (int)old_size.x + xs;
+#define OF_EACH(part) \
+    (float4)(old_cells[pixels.x].part, old_cells[pixels.y].part, old_cells[pixels.z].part, old_cells[pixels.w].part)
+    float4 dx = OF_EACH(dx) + (convert_float4(xs) - here_x), dy = OF_EACH(dy) + (convert_float4(ys) - here_y);
+    // Positive floats order as their bits do, so the last two can carry the corner.
+    int4 ranks = (as_int4(dx * dx + dy * dy) & ~3) | (int4)(0, 1, 2, 3);
+    int corner = min(min(ranks.x, ranks.y), min(ranks.z, ranks.w)) & 3;
+    int old_x = corner & 1 ? right : left, old_y = corner & 2 ? bottom : top;
+
+    Cell best = old_cells[old_y * old_size.x + old_x];
+    best.dx = clamp((best.dx + (old_x - here_x)) / scale.x + doubt, -FAR_AWAY, FAR_AWAY);
+    best.dy = clamp((best.dy + (old_y - here_y)) / scale.y, -FAR_AWAY, FAR_AWAY);
     cells[y * size.x + x] = best;
     progress[y * size.x + x] = 0;
 }

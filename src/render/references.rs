@@ -88,6 +88,11 @@ impl References {
         }
     }
 
+    /// Whether a worker is computing an orbit.
+    pub fn is_busy(&self) -> bool {
+        self.coming.is_some()
+    }
+
     /// Forgets every orbit.
     pub fn clear(&mut self) {
         (self.current, self.coming, self.coming_plan) = (None, None, None);

@@ -190,11 +190,11 @@ impl Renderer {
             self.programs.rung(rung_at(24)?)?;
             self.programs.rung(rung_at(64)?)?;
         }
+        let referenced = !rung.perturbed || self.references.prepare(&scene.view, &grid, aim, rung.double)?;
         // Drivers hold up launches while they build, so none is made meanwhile.
         let (Some(kernels), false) = (self.programs.rung(rung)?, self.programs.is_building()?) else {
             return Ok(BUILDING);
         };
-        let referenced = !rung.perturbed || self.references.prepare(&scene.view, &grid, aim, rung.double)?;
 
         let mut changed =
             !self.shown.as_ref().is_some_and(|shown| shown.scene == *scene && shown.rows == rows);

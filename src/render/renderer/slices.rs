@@ -35,6 +35,13 @@ impl Renderer {
             }
             self.sweep.restart(self.sweep.stride);
         }
+        // On a small CPU, moving the picture and computing the next orbit can leave no time at all.
+        if moved && self.live && self.references.is_busy() {
+            self.queue.finish()?;
+            if start.elapsed() > deadline.saturating_duration_since(Instant::now()) {
+                return Ok(None);
+            }
+        }
         let width = Tuning::of(self.queue.context().device()).width();
         let pace = self.paces.entry(rung).or_insert_with(|| Pace::new(width));
         let task = Task {
