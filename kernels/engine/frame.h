@@ -18,15 +18,11 @@
 #if LANES == 1
 #define VECTOR(type) type
 #define ANY(mask) (mask)
+#define UNROLL _Pragma("unroll")
 #else
 #define VECTOR(type) JOIN(type, LANES)
 #define ANY(mask) any(mask)
-#endif
-
-#if CPU
-#define UNROLL _Pragma("nounroll") // It runs a loop's counting alongside, for free.
-#else
-#define UNROLL _Pragma("unroll")
+#define UNROLL _Pragma("nounroll") // A CPU runs a loop's counting alongside, for free.
 #endif
 
 typedef REAL real;

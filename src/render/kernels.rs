@@ -43,7 +43,6 @@ impl Tuning {
         let defines = [
             ("DOUBLE", rung.double.into()),
             ("PERTURBED", rung.perturbed.into()),
-            ("CPU", self.is_cpu.into()),
             ("LANES", self.lanes(rung)),
             ("SHORTCUTS", shortcuts.into()),
             ("SAMPLE_EVERY", self.sample_every()),
