@@ -45,7 +45,8 @@ fn exported_pictures_are_clean() {
 
 #[test]
 fn the_viewer_is_clean() {
-    let sandbox = sandbox();
+    // The viewer's workers call OpenCL at once, which the standard allows and Oclgrind cannot bear.
+    let sandbox = sandbox().with_layer("serial");
     for view in ["--iterations 30", "--center 0,1 --zoom 1e40 --iterations 200"] {
         let window = sandbox.open(&format!("{view} --size 37x19 --samples 1 --path readback"));
         for events in ["key Right minus o", "key Prior Tab", "windowsize W 21 19 key l Next Next Next"] {
@@ -53,6 +54,6 @@ fn the_viewer_is_clean() {
         }
         window.sleeps();
         let log = window.quit();
-        assert!(is_clean(&log), "{log}");
+        assert!(is_clean(&log) && layer_count(&log, "launches") > 0, "{log}");
     }
 }

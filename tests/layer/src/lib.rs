@@ -14,7 +14,7 @@ mod objects;
 mod sharing;
 
 use std::ffi::c_void;
-use std::sync::{LazyLock, OnceLock};
+use std::sync::{LazyLock, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use opencl_sys::cl_icd::cl_icd_dispatch;
 use opencl_sys::cl_layer::{CL_LAYER_API_VERSION, CL_LAYER_API_VERSION_100};
@@ -47,6 +47,8 @@ enum Driver {
     BadPinning,
     /// Cannot share, nor read anything.
     NoReads,
+    /// Cannot share, and passes on one call at a time, for a driver that is not thread-safe.
+    Serial,
     /// Fails every launch after the third acquire.
     Lost,
 }
@@ -63,6 +65,7 @@ static DRIVER: LazyLock<Driver> = LazyLock::new(|| match std::env::var("LAYER_DR
     Ok("small-memory") => Driver::SmallMemory,
     Ok("bad-pinning") => Driver::BadPinning,
     Ok("no-reads") => Driver::NoReads,
+    Ok("serial") => Driver::Serial,
     Ok("lost") => Driver::Lost,
     Ok(other) => ledger::fail(&format!("there is no driver called {other}")),
 });
@@ -75,12 +78,19 @@ unsafe impl Sync for Table {}
 
 static NEXT: OnceLock<Table> = OnceLock::new();
 
+/// The right to call the driver below, where calls must take turns.
+fn turn() -> Option<MutexGuard<'static, ()>> {
+    static TURN: Mutex<()> = Mutex::new(());
+    (*DRIVER == Driver::Serial).then(|| TURN.lock().unwrap_or_else(PoisonError::into_inner))
+}
+
 /// Calls the function of this name in the driver below.
 macro_rules! next {
-    ($name:ident($($argument:expr),* $(,)?)) => {
+    ($name:ident($($argument:expr),* $(,)?)) => {{
+        let _turn = $crate::turn();
         // SAFETY: the arguments are the caller's own, or are made to the same contract.
         unsafe { $crate::NEXT.get().and_then(|table| table.0.$name).expect("the driver has the function")($($argument),*) }
-    };
+    }};
 }
 use next;
 

@@ -36,6 +36,16 @@ macro_rules! enqueues {
     }};
 }
 
+/// Hooks a function only so that it takes its turn.
+macro_rules! passes {
+    ($table:ident.$name:ident($($argument:ident: $type:ty),*)) => {{
+        extern "C" fn hook($($argument: $type),*) -> i32 {
+            next!($name($($argument),*))
+        }
+        $table.$name = Some(hook);
+    }};
+}
+
 macro_rules! releases {
     ($table:ident: $($name:ident),*) => {$({
         extern "C" fn hook(object: Handle) -> i32 {
@@ -61,6 +71,9 @@ pub fn install(table: &mut cl_icd_dispatch) {
     enqueues!(table.clEnqueueCopyImageToBuffer(image: Handle, memory: Handle, origin: Place, region: Place, offset: usize), may_use(image) | may_use(memory));
     enqueues!(table.clEnqueueUnmapMemObject(memory: Handle, start: Handle), unmaps(memory));
     table.clEnqueueMapBuffer = Some(map_buffer);
+    passes!(table.clFinish(queue: Handle));
+    passes!(table.clWaitForEvents(count: u32, events: *const Handle));
+    passes!(table.clBuildProgram(program: Handle, count: u32, devices: *const Handle, options: *const c_char, notify: Option<unsafe extern "C" fn(Handle, Handle)>, data: Handle));
     releases!(table: clReleaseContext, clReleaseCommandQueue, clReleaseProgram, clReleaseKernel, clReleaseMemObject, clReleaseEvent);
     table.clCreateBuffer = Some(create_buffer);
     table.clSetKernelArg = Some(set_argument);

@@ -179,7 +179,7 @@ extern "C" fn from_texture(
     match *DRIVER {
         Driver::Crash => std::process::abort(),
         Driver::Hang => std::thread::sleep(std::time::Duration::from_secs(600)),
-        Driver::Error | Driver::BadPinning | Driver::NoReads => put(status, -9999),
+        Driver::Error | Driver::BadPinning | Driver::NoReads | Driver::Serial => put(status, -9999),
         Driver::GlxOnly if current(CL_GLX_DISPLAY_KHR) == 0 => put(status, -9999),
         _ if !complete => put(status, CL_INVALID_GL_OBJECT),
         _ => {
