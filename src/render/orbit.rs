@@ -1,7 +1,8 @@
 //! The orbit of one point, written by a kernel into a vertex buffer and drawn as a line.
 
-use super::job::{Job, Waker};
+use super::job::Waker;
 use super::kernels::build;
+use super::programs::Slot;
 use crate::fractal::Scene;
 use crate::interop::SharedBuffer;
 use crate::interop::paths::Link;
@@ -18,8 +19,7 @@ enum Vertices {
 
 /// A vertex buffer, the kernel that fills it and the shaders that draw it.
 pub struct OrbitLine {
-    building: Option<Job<cl::Kernel>>,
-    kernel: Option<cl::Kernel>,
+    kernel: Slot<cl::Kernel>,
     vertices: Vertices,
     queue: cl::Queue,
     program: gl::Program,
@@ -42,7 +42,7 @@ impl OrbitLine {
             include_str!("../../shaders/orbit.frag"),
         )?;
         let context = context.clone();
-        let building = Job::build(Some(waker), move || {
+        let kernel = Slot::start(Some(waker), move || {
             let kernel = build(&context, "orbit.cl", "")?.kernel("orbit")?;
             // Some drivers finish compiling at the first launch.
             let (nowhere, scratch) = ([0.0_f32; 2], cl::Buffer::new(&context, BYTES)?);
@@ -50,20 +50,17 @@ impl OrbitLine {
             cl::Queue::new(&context)?.launch(&kernel, &args, [POINTS, 1], None)?.wait()?;
             Ok(kernel)
         });
-        Ok(Self { building: Some(building), kernel: None, vertices, queue: link.queue.clone(), program })
+        Ok(Self { kernel, vertices, queue: link.queue.clone(), program })
     }
 
-    /// Takes the kernel into use if it has been built, and says whether it has not.
+    /// Whether the kernel is still being built.
     pub fn is_building(&mut self) -> Result<bool> {
-        if let Some(built) = Job::take(&mut self.building) {
-            self.kernel = Some(built?);
-        }
-        Ok(self.building.is_some())
+        Ok(self.kernel.poll()?.is_none())
     }
 
     /// Draws the orbit of the point at `cursor`, or nothing while the kernel is being built.
     pub fn draw(&mut self, scene: &Scene, cursor: [f64; 2]) -> Result<()> {
-        let Some(kernel) = &self.kernel else { return Ok(()) };
+        let Some(kernel) = self.kernel.poll()? else { return Ok(()) };
         let grid = scene.grid();
         let [point, centre] = [scene.view.point_at(cursor, scene.size), grid.centre]
             .map(|point| point.map(|part| part.to_f64() as f32));
@@ -72,7 +69,7 @@ impl OrbitLine {
             [per_pixel / f64::from(scene.size[0]), -grid.down * per_pixel / f64::from(scene.size[1])]
                 .map(|n| n as f32);
         let write = |buffer: &cl::Buffer| {
-            self.queue.launch(kernel, &[&point, &centre, &to_screen, buffer], [POINTS, 1], None)
+            self.queue.launch(&kernel, &[&point, &centre, &to_screen, buffer], [POINTS, 1], None)
         };
         let vertices = match &mut self.vertices {
             Vertices::Shared(shared) => {

@@ -12,17 +12,17 @@ use crate::fractal::{Grid, Rung, View};
 use crate::{Result, cl};
 
 /// Something that is being built, or has been.
-struct Slot<T> {
+pub(super) struct Slot<T> {
     job: Option<Job<T>>,
     built: Option<Rc<T>>,
 }
 
 impl<T: Send + 'static> Slot<T> {
-    fn start(waker: Option<&Waker>, build: impl FnOnce() -> Result<T> + Send + 'static) -> Self {
+    pub fn start(waker: Option<&Waker>, build: impl FnOnce() -> Result<T> + Send + 'static) -> Self {
         Self { job: Some(Job::build(waker, build)), built: None }
     }
 
-    fn poll(&mut self) -> Result<Option<Rc<T>>> {
+    pub fn poll(&mut self) -> Result<Option<Rc<T>>> {
         if let Some(result) = Job::take(&mut self.job) {
             self.built = Some(Rc::new(result?));
         }
