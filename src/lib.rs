@@ -41,6 +41,7 @@
 
 mod error;
 #[cfg(feature = "app")]
+#[path = "app/text.rs"]
 mod text;
 #[doc(hidden)]
 pub mod timeline;
@@ -51,12 +52,15 @@ pub mod interop;
 
 #[cfg(feature = "app")]
 #[doc(hidden)]
+#[path = "app/files/mod.rs"]
 pub mod files;
 #[cfg(feature = "app")]
 #[doc(hidden)]
+#[path = "app/fractal/mod.rs"]
 pub mod fractal;
 #[cfg(feature = "app")]
 #[doc(hidden)]
+#[path = "app/engine/mod.rs"]
 pub mod render;
 
 pub use error::{Error, Result};

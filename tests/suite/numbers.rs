@@ -30,7 +30,7 @@ fn numbers_are_read_as_people_write_them() {
 #[test]
 fn every_built_in_place_is_valid() {
     let places = Place::all();
-    assert_eq!(places.len(), include_str!("../../src/fractal/places.txt").lines().count() - 1);
+    assert_eq!(places.len(), include_str!("../../src/app/fractal/places.txt").lines().count() - 1);
     places.iter().for_each(|place| place.view.check().unwrap());
     assert_ne!(Place::tour().view, View::home());
 }

@@ -38,8 +38,8 @@ impl OrbitLine {
         };
         let program = gl::Program::new(
             &link.gl,
-            include_str!("../../shaders/orbit.vert"),
-            include_str!("../../shaders/orbit.frag"),
+            include_str!("../../../shaders/orbit.vert"),
+            include_str!("../../../shaders/orbit.frag"),
         )?;
         let context = context.clone();
         let kernel = Slot::start(Some(waker), move || {
