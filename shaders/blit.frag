@@ -1,4 +1,5 @@
-// Shows a texture. The host puts the version first, and UNSIGNED for an integer texture.
+// Shows a texture. The host puts the version first, then UNSIGNED for an integer texture or GREY for
+// one with a single channel.
 
 #ifdef UNSIGNED
 uniform usampler2D picture;
@@ -13,4 +14,7 @@ out vec4 colour;
 
 void main() {
     colour = vec4(vec3(texture(picture, position).rgb) / WHITE, 1.0);
+#ifdef GREY
+    colour.gb = colour.rr;
+#endif
 }

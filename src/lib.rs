@@ -1,10 +1,12 @@
-//! Share OpenGL textures and buffers with OpenCL, so that a kernel writes what the screen shows
-//! and no pixel passes through the host.
+//! Get an OpenCL kernel's output on screen with OpenGL: with no copy where the drivers can share
+//! memory, and by the fastest copy where they cannot.
 //!
-//! - [`gl`] opens a window and owns textures, buffers and shader programs.
+//! - [`gl`] opens a window, or wraps a context of your own, and owns textures, buffers and shaders.
 //! - [`cl`] owns OpenCL contexts, queues, programs and memory.
-//! - [`interop`] joins the two. Its [`Acquired`](interop::Acquired) guard makes the borrow checker
-//!   enforce which API owns a shared object.
+//! - [`interop`] joins the two. Its [`Link`](interop::Link) takes the best path that works, and its
+//!   [`Acquired`](interop::Acquired) guard makes the borrow checker enforce which API owns a shared
+//!   object.
+//! - [`timeline`] measures what each step costs.
 //!
 //! ```no_run
 //! use cardioid::{cl, gl, interop};
@@ -17,16 +19,15 @@
 //!     }";
 //!
 //! fn main() -> cardioid::Result<()> {
-//!     interop::probe()?; // Tries sharing in a child process, where a crash does no harm.
+//!     interop::serve_trial(); // The drivers are tried in child processes, which start here.
 //!     gl::animate("Waves", |context| {
-//!         let sharing = interop::Sharing::new(context)?;
-//!         let paint = cl::Program::build(sharing.context(), SOURCE, "")?.kernel("paint")?;
-//!         let mut shared = sharing.texture([640, 360], gl::Format::Rgba8)?;
+//!         let link = interop::Link::new(context)?;
+//!         println!("Drawing through {}", link.path());
+//!         let paint = cl::Program::build(link.context(), SOURCE, "")?.kernel("paint")?;
+//!         let mut texture = link.texture([640, 360], gl::Format::Rgba8)?;
 //!         Ok(move |_size, time: f32| {
-//!             let image = shared.acquire()?;
-//!             sharing.queue().launch(&paint, &[&*image, &time], [640, 360], None)?;
-//!             image.release()?;
-//!             shared.gl().draw();
+//!             texture.paint(|image| link.queue().launch(&paint, &[image, &time], image.size(), None))?;
+//!             texture.draw();
 //!             Ok(())
 //!         })
 //!     })
@@ -34,33 +35,15 @@
 //! ```
 //!
 //! Depend on the crate with `default-features = false` to leave out the viewer's dependencies.
-//! Items missing from these pages serve the `cardioid` program and may change in any release.
 
-// The wrappers have a few crate-private calls that only the program's modules make.
-#![cfg_attr(not(feature = "app"), allow(dead_code, unused_imports))]
-
+mod cache;
 mod error;
-#[cfg(feature = "app")]
-#[path = "app/text.rs"]
-mod text;
-#[doc(hidden)]
-pub mod timeline;
+mod format;
 
 pub mod cl;
 pub mod gl;
 pub mod interop;
+pub mod timeline;
 
-#[cfg(feature = "app")]
-#[doc(hidden)]
-#[path = "app/files/mod.rs"]
-pub mod files;
-#[cfg(feature = "app")]
-#[doc(hidden)]
-#[path = "app/fractal/mod.rs"]
-pub mod fractal;
-#[cfg(feature = "app")]
-#[doc(hidden)]
-#[path = "app/engine/mod.rs"]
-pub mod render;
-
+pub use cache::Cache;
 pub use error::{Error, Result};

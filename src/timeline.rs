@@ -1,10 +1,19 @@
-//! A per-thread record of what the host, OpenCL and OpenGL did, and when.
+//! A record of what the host, OpenCL and OpenGL did on this thread, and when.
 //!
 //! The wrappers report here, so no caller has to pass timers around. Nothing is measured unless a
 //! [`Recording`] is alive, and device times are collected only when it is read, so measuring does
 //! not stall a frame.
+//!
+//! ```
+//! use cardioid::timeline::{self, Recording};
+//!
+//! let recording = Recording::start();
+//! timeline::host("frame", || { /* Acquire, launch, release and draw. */ });
+//! assert_eq!(recording.take()[0].name, "frame");
+//! ```
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
+use std::marker::PhantomData;
 use std::time::{Duration, Instant};
 
 /// Whose clock measured a span.
@@ -20,12 +29,13 @@ pub enum Track {
 
 /// One piece of work.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Span {
     /// Whose clock measured it.
     pub track: Track,
-    /// A stage such as `acquire`, or a kernel's name.
+    /// A kernel's name, or a step such as `acquire`, `release`, `download`, `upload` or `draw`.
     pub name: String,
-    /// When it began, on the host's clock.
+    /// When it began, on the host's clock. For a device this is an estimate.
     pub start: Instant,
     /// How long it took.
     pub duration: Duration,
@@ -34,53 +44,62 @@ pub struct Span {
 type Pending = Box<dyn FnOnce() -> Option<Span>>;
 
 thread_local! {
-    static PENDING: RefCell<Option<Vec<Pending>>> = const { RefCell::new(None) };
+    static PENDING: RefCell<Vec<Pending>> = const { RefCell::new(Vec::new()) };
+    static RECORDINGS: Cell<usize> = const { Cell::new(0) };
+    static LABEL: Cell<Option<&'static str>> = const { Cell::new(None) };
 }
 
-/// Keeps this thread's timeline running.
-pub struct Recording(());
+/// Keeps this thread's timeline running. If several are alive, they share it.
+pub struct Recording(PhantomData<*const ()>);
 
 impl Recording {
-    /// Starts an empty timeline.
+    /// Starts recording.
     pub fn start() -> Self {
-        PENDING.set(Some(Vec::new()));
-        Self(())
+        RECORDINGS.set(RECORDINGS.get() + 1);
+        Self(PhantomData)
     }
 
     /// Waits for the work recorded since the last call and returns it.
     pub fn take(&self) -> Vec<Span> {
-        let pending = PENDING.replace(Some(Vec::new())).unwrap_or_default();
-        pending.into_iter().filter_map(|span| span()).collect()
+        PENDING.take().into_iter().filter_map(|span| span()).collect()
     }
 }
 
 impl Drop for Recording {
     fn drop(&mut self) {
-        PENDING.take();
+        RECORDINGS.set(RECORDINGS.get() - 1);
+        if !is_recording() {
+            PENDING.take();
+        }
     }
 }
 
 pub(crate) fn is_recording() -> bool {
-    PENDING.with_borrow(Option::is_some)
+    RECORDINGS.get() > 0
 }
 
-/// Records a span whose times a device will know later.
-pub(crate) fn defer(span: impl FnOnce() -> Option<Span> + 'static) {
-    PENDING.with_borrow_mut(|pending| {
-        if let Some(pending) = pending {
-            pending.push(Box::new(span));
-        }
-    });
+/// Records a span whose start and duration a device will know later.
+pub(crate) fn defer(track: Track, name: &str, times: impl FnOnce() -> Option<(Instant, Duration)> + 'static) {
+    let name = LABEL.get().unwrap_or(name).to_owned();
+    let span = move || times().map(|(start, duration)| Span { track, name, start, duration });
+    PENDING.with_borrow_mut(|pending| pending.push(Box::new(span)));
 }
 
 /// Runs `work`, recording it on the host's track.
 pub fn host<T>(name: &str, work: impl FnOnce() -> T) -> T {
-    if !is_recording() {
-        return work();
-    }
-    let start = Instant::now();
+    let start = is_recording().then(Instant::now);
     let result = work();
-    let span = Span { track: Track::Host, name: name.to_owned(), start, duration: start.elapsed() };
-    defer(|| Some(span));
+    if let Some(start) = start.filter(|_| is_recording()) {
+        let duration = start.elapsed();
+        defer(Track::Host, name, move || Some((start, duration)));
+    }
+    result
+}
+
+/// Runs `work`, recording all that it does under `name` in place of the usual names.
+pub fn labelled<T>(name: &'static str, work: impl FnOnce() -> T) -> T {
+    let outer = LABEL.replace(Some(name));
+    let result = work();
+    LABEL.set(outer);
     result
 }

@@ -3,42 +3,21 @@
 //!
 //! It needs a display and sharing, real or from the test layer.
 
-use cardioid::fractal::random::Random;
-use cardioid::interop::paths::{Delivery, Link, Painter, Path, Target};
-use cardioid::interop::{self, Sharing, trial};
+use cardioid::interop::{self, Link, Path, Target};
 use cardioid::{Result, cl, gl};
 
 const RESIZES: u32 = 1000;
 const FRAMES_EACH: u32 = 100;
-const SOURCE: &str = concat!(
-    include_str!("../kernels/engine/pattern.cl"),
-    "kernel void pattern_buffer(global uchar4 *pixels, uint frame) {
-        int2 pixel = (int2)(get_global_id(0), get_global_id(1));
-        pixels[pixel.y * get_global_size(0) + pixel.x] = convert_uchar4(pattern_at(pixel, frame));
-    }"
-);
 
-struct Pattern {
-    queue: cl::Queue,
-    kernels: [cl::Kernel; 2],
-    size: [u32; 2],
-    frame: u32,
-}
-
-fn build(queue: &cl::Queue) -> Result<[cl::Kernel; 2]> {
-    let program = cl::Program::build(queue.context(), SOURCE, "")?;
+fn build(link: &Link) -> Result<[cl::Kernel; 2]> {
+    let program = cl::Program::build(link.context(), include_str!("../kernels/pattern.cl"), "")?;
     Ok([program.kernel("pattern")?, program.kernel("pattern_buffer")?])
 }
 
-impl Painter for Pattern {
-    fn paint(&mut self, target: Target) -> Result<()> {
-        let (kernel, output): (&cl::Kernel, &dyn cl::Arg) = match target {
-            Target::Image(image) => (&self.kernels[0], image),
-            Target::Pixels(buffer) | Target::Values(buffer) => (&self.kernels[1], buffer),
-        };
-        // A fixed group, or a CPU driver would compile again for every size.
-        self.queue.launch(kernel, &[output, &self.frame], self.size, Some([1, 1])).map(drop)
-    }
+fn pattern([width, height]: [u32; 2], frame: u32) -> Vec<[u8; 4]> {
+    let pixel =
+        |x: u32, y: u32| [x + frame, y + (frame >> 8), 7 * x + 13 * y + (frame >> 16), 255].map(|n| n as u8);
+    (0..height).flat_map(|y| (0..width).map(move |x| pixel(x, y))).collect()
 }
 
 fn resident_mib() -> u64 {
@@ -47,40 +26,40 @@ fn resident_mib() -> u64 {
 }
 
 fn main() -> Result<()> {
-    interop::probe()?;
+    interop::serve_trial();
     let gl = gl::Context::hidden()?;
-    let sharing = Sharing::new(&gl)?;
-    let link = Link { queue: sharing.queue().clone(), sharing: Ok(sharing), gl: gl.clone() };
-    let mut pattern =
-        Pattern { queue: link.queue.clone(), kernels: build(&link.queue)?, size: [1, 1], frame: 0 };
-    let (mut random, mut early) = (Random::at(0), 0);
+    let link = Link::new(&gl)?;
+    link.sharing(link.path())?;
+    let paths: Vec<Path> = Path::ALL.iter().copied().filter(|&path| link.check(path).is_ok()).collect();
+    let (mut kernels, mut frame, mut early) = (build(&link)?, 0_u32, 0);
 
     for resize in 0..RESIZES {
-        let size = if resize % 49 == 0 { [1, 1] } else { [1 + random.uint() % 200, 1 + random.uint() % 120] };
-        let path = if resize % 2 == 0 { Path::Interop } else { Path::ALL[resize as usize / 2 % 5] };
-        let mut delivery = Delivery::new(&link, path, size, gl::Format::Rgba8)?;
+        let size =
+            if resize % 49 == 0 { [1, 1] } else { [1 + resize * 7919 % 199, 1 + resize * 104_729 % 113] };
+        let path = if resize % 2 == 0 { link.path() } else { paths[resize as usize / 2 % paths.len()] };
+        let mut texture = link.texture_on(path, size, gl::Format::Rgba8)?;
         let canvas = gl::Canvas::new(&gl, size)?;
         canvas.bind();
-        pattern.size = size;
         for _ in 0..FRAMES_EACH {
-            pattern.frame += 1;
-            delivery.deliver(&mut pattern)?;
-            delivery.texture().draw();
-            let wrong = trial::wrong_pixels(&gl.read_pixels(size), size[0], pattern.frame);
-            assert_eq!(wrong, 0, "frame {} on {path} at {size:?}", pattern.frame);
+            frame += 1;
+            texture.paint_either(|target| {
+                let kernel = &kernels[usize::from(matches!(target, Target::Buffer(_)))];
+                // A fixed group, or a CPU driver would compile again for every size.
+                link.queue().launch(kernel, &[&target, &frame], size, Some([1, 1]))
+            })?;
+            texture.draw();
+            assert!(gl.read_pixels(size)? == pattern(size, frame), "frame {frame} on {path} at {size:?}");
         }
         if resize % 50 == 0 {
-            pattern.kernels = build(&link.queue)?;
+            kernels = build(&link)?;
         }
         if resize == RESIZES / 5 {
             early = resident_mib();
         }
     }
     let late = resident_mib();
-    println!(
-        "{} frames, {RESIZES} resizes; resident memory {early} MiB after a fifth and {late} MiB at the end",
-        pattern.frame
-    );
+    println!("{frame} frames and {RESIZES} resizes on {paths:?}");
+    println!("resident memory: {early} MiB after a fifth, and {late} MiB at the end");
     assert!(late <= early + 16, "host memory grew");
     Ok(())
 }

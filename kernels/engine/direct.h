@@ -7,8 +7,6 @@
 // With SHORTCUTS, points that cannot escape stop early: those in the main cardioid and the largest
 // bulb, and those whose z repeats exactly. These tests use & and |, since && and || branch.
 
-#pragma OPENCL FP_CONTRACT OFF
-
 #define REFERENCE_PARAMETERS
 #define REFERENCE_ARGUMENTS
 
@@ -26,27 +24,17 @@ typedef struct {
     masks escaped, inside;
 } Orbit;
 
-// centre + steps * step, rounded only once, so that a point does not depend on the view's centre.
-reals coordinate(const real *centre, const real *step, reals steps)
-{
-    reals product = steps * step[0];
-    reals sum = centre[0] + product, taken = sum - centre[0];
-    reals lost = (centre[0] - (sum - taken)) + (product - taken) + fma(steps, (reals)step[0], -product);
-    return sum + (lost + fma(steps, (reals)step[1], (reals)centre[1]));
-}
-
 // The margin is wider than the rounding of these tests.
 masks in_main_body(reals x, reals y)
 {
-    reals u = x - 0.25f, v = x + 1, yy = y * y, q = fma(u, u, yy);
-    return (q * (q + u) < fma((reals)0.25f, yy, (reals)-1e-6f)) | (fma(v, v, yy) < 0.0625f - 1e-6f);
+    reals u = x - 0.25f, v = x + 1, yy = y * y, q = FMA(u, u, yy);
+    return (q * (q + u) < FMA((reals)0.25f, yy, (reals)-1e-6f)) | (FMA(v, v, yy) < 0.0625f - 1e-6f);
 }
 
 // Starts the pixels that lie `right` and `down` of the centre.
 void begin(Orbit *o, const Frame *frame, floats right, floats down)
 {
-    o->cx = coordinate(frame->re, frame->step, CONVERT(REAL, right));
-    o->cy = coordinate(frame->im, frame->step, CONVERT(REAL, down * frame->down));
+    point_at(frame, right, down, &o->cx, &o->cy);
     o->x = o->y = o->seen_x = o->seen_y = 0;
     o->n = 0;
     o->inside = SHORTCUTS ? in_main_body(o->cx, o->cy) : (masks)0;
@@ -69,8 +57,8 @@ State suspend(Orbit *o, int lane)
 #define STEP                              \
     {                                     \
         reals twice_x = x + x;            \
-        x = fma(-y, y, fma(x, x, o->cx)); \
-        y = fma(twice_x, y, o->cy);       \
+        x = FMA(-y, y, FMA(x, x, o->cx)); \
+        y = FMA(twice_x, y, o->cy);       \
     }
 
 // Two steps in seven instructions. The first leaves y halved, which saves its doubling, and one
@@ -78,11 +66,11 @@ State suspend(Orbit *o, int lane)
 // that of two STEPs. The order matters for speed: on NVIDIA, x^2 must be added before y^2.
 #define TWO_STEPS                                    \
     {                                                \
-        reals half_y = fma(x, y, 0.5f * o->cy);      \
-        x = fma(-y, y, fma(x, x, o->cx));            \
+        reals half_y = FMA(x, y, 0.5f * o->cy);      \
+        x = FMA(-y, y, FMA(x, x, o->cx));            \
         reals twice_y = 4 * half_y;                  \
-        y = fma(x, twice_y, o->cy);                  \
-        x = fma(-twice_y, half_y, fma(x, x, o->cx)); \
+        y = FMA(x, twice_y, o->cy);                  \
+        x = FMA(-twice_y, half_y, FMA(x, x, o->cx)); \
     }
 
 // Takes blocks of `length` steps until the next would pass `until` or `stop`. A block that escapes
@@ -96,7 +84,7 @@ State suspend(Orbit *o, int lane)
             UNROLL for (int pair = 0; pair < length / 2; pair++) TWO_STEPS             \
             if (length % 2)                                                            \
                 STEP                                                                   \
-            masks held = fma(x, x, y * y) <= frame->bailout; /* NaN is not. */         \
+            masks held = FMA(x, x, y * y) <= frame->bailout; /* NaN is not. */         \
             o->stop = going && !held ? o->n + (length - 1) : o->stop;                  \
             going = going && held;                                                     \
             o->x = going ? x : o->x;                                                   \
@@ -143,7 +131,7 @@ __attribute__((always_inline)) uint advance(Orbit *o, const Frame *frame, uint b
     o->escaped = o->n < goal && !o->inside;
     reals x = o->x, y = o->y;
     STEP
-    o->norm = fma(x, x, y * y);
+    o->norm = FMA(x, x, y * y);
     o->n = o->escaped ? o->n + 1 : o->n;
     return LANE(counter, o->n, 0) - LANE(counter, start, 0);
 }

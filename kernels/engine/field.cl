@@ -31,9 +31,10 @@ kernel void enlist(uint2 size, uint stride, uint2 phase, uint2 tiles, uint scatt
             list[slot++] = (corner.y + point / 8 * stride) * size.x + corner.x + point % 8 * stride;
 }
 
-// After a zoom: each pixel takes the nearest old sample as its stand-in. Cells remember where their
-// samples were really taken, so the picture does not drift however often this is done.
-kernel void reproject(uint2 size, uint2 old_size, float2 scale, float2 shift, float doubt,
+// After a zoom: each pixel takes the nearest old sample as its stand-in, and counts it as `penalty`
+// pixels farther away than it is. Cells remember where their samples were really taken, so the
+// picture does not drift however often this is done.
+kernel void reproject(uint2 size, uint2 old_size, float2 scale, float2 shift, float penalty,
                       global const Cell *old_cells, global Cell *cells, global uint *progress)
 {
     uint x = get_global_id(0), y = get_global_id(1);
@@ -55,7 +56,7 @@ kernel void reproject(uint2 size, uint2 old_size, float2 scale, float2 shift, fl
     int old_x = corner & 1 ? right : left, old_y = corner & 2 ? bottom : top;
 
     Cell best = old_cells[old_y * old_size.x + old_x];
-    best.dx = clamp((best.dx + (old_x - here_x)) / scale.x + doubt, -FAR_AWAY, FAR_AWAY);
+    best.dx = clamp((best.dx + (old_x - here_x)) / scale.x + penalty, -FAR_AWAY, FAR_AWAY);
     best.dy = clamp((best.dy + (old_y - here_y)) / scale.y, -FAR_AWAY, FAR_AWAY);
     cells[y * size.x + x] = best;
     progress[y * size.x + x] = 0;

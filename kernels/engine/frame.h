@@ -2,6 +2,7 @@
 //
 // DOUBLE chooses the precision. LANES is how many pixels a work item iterates side by side: one on
 // a GPU, and a vector of them on a CPU, whose compiler will not vectorise a loop that exits early.
+// FUSED says that fma is one instruction. Where it is emulated, mad is up to 100 times as fast.
 
 #define JOIN_(a, b) a##b
 #define JOIN(a, b) JOIN_(a, b)
@@ -15,13 +16,23 @@
 #define WHOLE int
 #endif
 
+#if FUSED
+#define FMA fma
+#else
+#define FMA mad
+#endif
+
 #if LANES == 1
 #define VECTOR(type) type
 #define ANY(mask) (mask)
-#define UNROLL _Pragma("unroll")
 #else
 #define VECTOR(type) JOIN(type, LANES)
 #define ANY(mask) any(mask)
+#endif
+
+#if UNROLLED
+#define UNROLL _Pragma("unroll")
+#else
 #define UNROLL _Pragma("nounroll") // A CPU runs a loop's counting alongside, for free.
 #endif
 

@@ -1,8 +1,12 @@
-// The kernels that iterate: a slice of work on a list of pixels, or a whole picture at once.
+// Iteration: a slice of work on a list of pixels.
+//
+// The formula is a header that gives an Orbit and a State, with begin, resume, advance and suspend.
+
+#pragma OPENCL FP_CONTRACT OFF
 
 #include "frame.h"
 #include "field.h"
-#include "colour.h"
+#include "mapping.h"
 #if PERTURBED
 #include "perturb.h"
 #else
@@ -77,54 +81,3 @@ kernel void iterate(Frame frame, global const uint *list, uint first, uint count
     if (item % SAMPLE_EVERY == 0)
         atomic_add(&tally[1], work);
 }
-
-#if !PERTURBED
-
-// Iterates this work item's pixels to the limit. For each, `output` sees its x, y, pixel and cell.
-#define FOR_EACH_FINISHED_PIXEL(output)                                          \
-    uint left = get_global_id(0) * LANES, y = get_global_id(1);                  \
-    if (left >= frame.width || y >= frame.height)                                \
-        return;                                                                  \
-    floats right;                                                                \
-    for (int lane = 0; lane < LANES; lane++)                                     \
-        LANE(float, right, lane) = left + lane - frame.middle_x;                 \
-    Orbit o;                                                                     \
-    begin(&o, &frame, right, (floats)(y - frame.middle_y));                      \
-    advance(&o, &frame, frame.limit);                                            \
-    floats fractions = fractions_of(&o, &frame);                                 \
-    UNROLL for (int lane = 0; lane < LANES && left + lane < frame.width; lane++) { \
-        uint x = left + lane, pixel = y * frame.width + x;                       \
-        Cell cell = cell_of(&o, &fractions, lane);                               \
-        output;                                                                  \
-    }
-
-// The field is filled too, if there is one, so that a later pan or palette can use it.
-#define FIELD_PARAMETERS global Cell *cells, global uint *progress, global State *states
-#define KEEP                                         \
-    if (cells) {                                     \
-        cells[pixel] = cell;                         \
-        keep(&o, lane, pixel, progress, states);     \
-    }
-
-// One launch from the view to the shared texture.
-kernel void whole_image(Frame frame, Look look, global const uchar4 *palette, FIELD_PARAMETERS,
-                        write_only image2d_t image)
-{
-    FOR_EACH_FINISHED_PIXEL(KEEP write_colour(image, x, y, colour_of(value_of(cell, &look), &look, palette)))
-}
-
-// The same into a buffer: colours or, without a palette, values for the host to colour.
-kernel void whole_buffer(Frame frame, Look look, global const uchar4 *palette, FIELD_PARAMETERS,
-                         global uint *buffer)
-{
-    FOR_EACH_FINISHED_PIXEL(KEEP uint value = value_of(cell, &look);
-                            buffer[pixel] = palette ? as_uint(colour_of(value, &look, palette)) : value)
-}
-
-// Counts alone: the same job as the plain kernel's.
-kernel void tuned(Frame frame, global uint *counts)
-{
-    FOR_EACH_FINISHED_PIXEL(counts[pixel] = min(cell.count, frame.limit))
-}
-
-#endif

@@ -4,8 +4,6 @@
 // wherever a plain number could underflow, values carry an exponent of their own. The other steps
 // run in plain arithmetic. docs/deep-zoom.md has the mathematics.
 
-#pragma OPENCL FP_CONTRACT OFF
-
 #define LEAF 8               // Steps in the shortest skip.
 #define RUN 64               // Plain steps before the lanes of a group meet again.
 #define PLAIN_EXPONENT (-46) // A larger z survives a step in plain f32.
@@ -58,13 +56,13 @@ typedef struct {
 
 real norm_of(real2 z)
 {
-    return fma(z.x, z.x, z.y * z.y);
+    return FMA(z.x, z.x, z.y * z.y);
 }
 
 // a * b + c
 real2 multiply_add(real2 a, real2 b, real2 c)
 {
-    return (real2)(fma(a.x, b.x, fma(-a.y, b.y, c.x)), fma(a.x, b.y, fma(a.y, b.x, c.y)));
+    return (real2)(FMA(a.x, b.x, FMA(-a.y, b.y, c.x)), FMA(a.x, b.y, FMA(a.y, b.x, c.y)));
 }
 
 // Brings the larger part's mantissa between 1 and 2.
@@ -83,20 +81,19 @@ real2 plain(Wide z)
 Wide sum(Wide a, Wide b)
 {
     int e = max(a.e, b.e);
-    return wide(fma(a.w, (real2)POWER_OF_TWO(a.e - e), b.w * POWER_OF_TWO(b.e - e)), e);
+    return wide(FMA(a.w, (real2)POWER_OF_TWO(a.e - e), b.w * POWER_OF_TWO(b.e - e)), e);
 }
 
 // Not normalised: it goes on to `sum`.
 Wide product(Wide a, Wide b)
 {
-    real2 w = (real2)(fma(a.w.x, b.w.x, -a.w.y * b.w.y), fma(a.w.x, b.w.y, a.w.y * b.w.x));
+    real2 w = (real2)(FMA(a.w.x, b.w.x, -a.w.y * b.w.y), FMA(a.w.x, b.w.y, a.w.y * b.w.x));
     return (Wide){w, a.e + b.e};
 }
 
 void begin(Orbit *o, const Frame *frame, float right, float down)
 {
-    real2 steps = (real2)(right, down * frame->down);
-    o->c = wide(fma(steps, (real2)frame->step[0], (real2)(frame->re[0], frame->im[0])), frame->exponent);
+    o->c = wide(offset_at(frame, right, down), frame->exponent);
     o->z = o->seen = (Wide){(real2)0, ZERO_EXPONENT};
     o->m = o->seen_m = o->n = 0;
     o->inside = false;
@@ -141,7 +138,7 @@ bool skip(Orbit *o, const Frame *frame, global const Skip *restrict skips)
 // Plain steps from `point`, until one needs more care or a skip may hold.
 void run_plainly(Orbit *o, const Frame *frame, global const Point *restrict points, Point point)
 {
-    real2 c = plain(o->c), z = plain(o->z), twice_plus_z = fma(point.z, (real2)2, z);
+    real2 c = plain(o->c), z = plain(o->z), twice_plus_z = FMA(point.z, (real2)2, z);
     uint m = o->m, steps = min((uint)RUN, frame->limit - (uint)o->n), taken = 0;
     do {
         z = multiply_add(twice_plus_z, z, c);

@@ -20,16 +20,16 @@ float3 towards(global const Cell *cells, uint2 size, uint x, uint y, int dx, int
     return (float3)(dx + cell.dx - here.dx, dy + cell.dy - here.dy, rise);
 }
 
-uchar4 shade(global const Cell *cells, uint2 size, uint x, uint y, const Look *look,
+uchar4 shade(global const Cell *cells, uint2 size, uint x, uint y, const Colouring *colouring,
              global const uchar4 *palette, uint relief)
 {
     Cell here = cells[y * size.x + x];
-    uchar4 colour = colour_of(value_of(here, look), look, palette);
-    if (!relief || here.count >= look->limit)
+    uchar4 colour = colour_of(value_of(here, colouring), colouring, palette);
+    if (!relief || here.count >= colouring->limit)
         return colour;
 
     // Counts are heights, exaggerated 50 times and lit from the top left.
-#define TOWARDS(dx, dy) towards(cells, size, x, y, dx, dy, here, look->limit)
+#define TOWARDS(dx, dy) towards(cells, size, x, y, dx, dy, here, colouring->limit)
     float3 normal = cross(TOWARDS(1, 0) - TOWARDS(-1, 0), TOWARDS(0, 1) - TOWARDS(0, -1));
     normal.z *= 0.02f;
     float light = 1 - 0.3f * (normal.x + normal.y) / (sqrt(dot(normal, normal)) + 1e-12f);
@@ -37,13 +37,13 @@ uchar4 shade(global const Cell *cells, uint2 size, uint x, uint y, const Look *l
 }
 
 #define SHADE_PARAMETERS                                                                      \
-    uint2 size, Look look, global const uchar4 *palette, uint relief, global const Cell *cells, \
+    uint2 size, Colouring colouring, global const uchar4 *palette, uint relief, global const Cell *cells, \
         global const Srgb *srgb, global uint4 *sums, uint samples
 #define THIS_PIXEL                                                     \
     uint x = get_global_id(0), y = get_global_id(1), pixel = y * size.x + x; \
     if (x >= size.x || y >= size.y)                                    \
         return;
-#define SHOWN (samples > 1 ? mean(sums[pixel], samples, srgb) : shade(cells, size, x, y, &look, palette, relief))
+#define SHOWN (samples > 1 ? mean(sums[pixel], samples, srgb) : shade(cells, size, x, y, &colouring, palette, relief))
 
 uchar4 mean(uint4 sum, uint samples, global const Srgb *srgb)
 {
@@ -55,7 +55,7 @@ uchar4 mean(uint4 sum, uint samples, global const Srgb *srgb)
 kernel void accumulate(SHADE_PARAMETERS)
 {
     THIS_PIXEL
-    uchar4 colour = shade(cells, size, x, y, &look, palette, relief);
+    uchar4 colour = shade(cells, size, x, y, &colouring, palette, relief);
     uint4 light = (uint4)(srgb->light[colour.x], srgb->light[colour.y], srgb->light[colour.z], 0);
     sums[pixel] = samples ? sums[pixel] + light : light;
 }
@@ -70,5 +70,5 @@ kernel void shade_image(SHADE_PARAMETERS, write_only image2d_t image)
 kernel void shade_buffer(SHADE_PARAMETERS, global uint *buffer)
 {
     THIS_PIXEL
-    buffer[pixel] = palette ? as_uint(SHOWN) : value_of(cells[pixel], &look);
+    buffer[pixel] = palette ? as_uint(SHOWN) : value_of(cells[pixel], &colouring);
 }

@@ -1,46 +1,34 @@
 //! The `cardioid` program: the viewer, the lecture, export, the benchmark and the doctor.
+//!
+//! It uses only the library's documented items. Each module imports only from those above it here.
 
-mod animate;
-mod bench;
-mod cli;
-mod describe;
-mod doctor;
 mod figures;
-mod machine;
+mod job;
+mod names;
 mod process;
-mod render;
 mod stages;
+mod text;
+
+mod fractal;
+
+mod engine;
+
+mod files;
+
 mod viewer;
 
-use std::process::ExitCode;
+mod lecture;
 
-use clap::{CommandFactory, Parser};
+mod bench;
 
-use cli::{Cli, Command, Usage};
+mod cli;
 
-fn main() -> ExitCode {
-    cardioid::interop::trial::serve();
-    process::begin();
-    let cli = Cli::parse();
-    let outcome = match cli.command.unwrap_or(Command::View(cli.view)) {
-        Command::View(args) => viewer::run(&args, false),
-        Command::Lecture(args) => viewer::run(&args, true),
-        Command::Render(args) => render::run(&args),
-        Command::Animate(args) => animate::run(&args),
-        Command::Bench(args) => bench::run(&args),
-        Command::Doctor { json } => doctor::run(json),
-        Command::Completions { shell } => {
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Cli::command(), "cardioid", &mut script);
-            process::print(&String::from_utf8_lossy(&script))
-        }
-        Command::Mistake { mistake, device } => viewer::commit_mistake(mistake, device),
-    };
-    process::end(outcome.map_or_else(
-        |error| {
-            log::error!("{error:#}");
-            if error.is::<Usage>() { 2 } else { 1 }
-        },
-        |()| 0,
-    ))
+#[cfg(test)]
+#[path = "../../tests/unit/mod.rs"]
+mod tests;
+
+fn main() -> std::process::ExitCode {
+    cardioid::interop::serve_trial();
+    process::begin(files::discard_unfinished);
+    process::end(cli::run())
 }

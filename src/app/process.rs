@@ -8,11 +8,22 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
+/// An error in the arguments, which exits with status 2.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Usage(pub String);
+
+impl From<anyhow::Error> for Usage {
+    fn from(error: anyhow::Error) -> Self {
+        Self(format!("{error:#}"))
+    }
+}
+
 /// When the program started.
 pub static START: LazyLock<Instant> = LazyLock::new(Instant::now);
 
-/// Sends warnings to stderr, and makes Ctrl-C leave no unfinished file behind.
-pub fn begin() {
+/// Sends warnings to stderr, and makes Ctrl-C call `tidy` before it exits.
+pub fn begin(tidy: fn()) {
     LazyLock::force(&START);
     env_logger::Builder::from_env(env_logger::Env::default().default_filter_or("off,cardioid=warn"))
         .format(|stream, record| match record.level() {
@@ -21,48 +32,52 @@ pub fn begin() {
             _ => writeln!(stream, "[{:8.3}] {}", START.elapsed().as_secs_f64(), record.args()),
         })
         .init();
-    let interrupted = ctrlc::set_handler(|| {
-        cardioid::files::discard_unfinished();
+    let interrupted = ctrlc::set_handler(move || {
+        tidy();
         log::error!("interrupted");
         exit_at_once(1);
     });
     interrupted.unwrap_or_else(|error| log::debug!("Ctrl-C is not handled: {error}"));
 }
 
-/// Gives abandoned workers a moment from the first call, and says whether all have stopped. A
-/// compiler cannot be cancelled, and waiting for one could take seconds.
-pub fn workers_have_stopped() -> bool {
-    static PATIENCE: LazyLock<Instant> = LazyLock::new(|| Instant::now() + Duration::from_millis(100));
-    while cardioid::render::busy_workers() > 0 && Instant::now() < *PATIENCE {
+/// Reports `outcome`, and ends the process with the status for it.
+pub fn end(outcome: Result<()>) -> ExitCode {
+    let status = outcome.map_or_else(
+        |error| {
+            log::error!("{error:#}");
+            if error.is::<Usage>() { 2 } else { 1 }
+        },
+        |()| 0,
+    );
+    // Abandoned workers get a moment. A compiler cannot be cancelled, and could take seconds.
+    let deadline = Instant::now() + Duration::from_millis(100);
+    while crate::job::busy_workers() > 0 {
+        if Instant::now() > deadline {
+            // The driver's exit handlers would pull its state from under the worker.
+            exit_at_once(status);
+        }
         std::thread::sleep(Duration::from_millis(2));
-    }
-    cardioid::render::busy_workers() == 0
-}
-
-/// Ends the process with `status`.
-pub fn end(status: u8) -> ExitCode {
-    // The driver's exit handlers would pull its state from under a worker.
-    if !workers_have_stopped() {
-        exit_at_once(status);
     }
     ExitCode::from(status)
 }
 
-/// Runs this program again, with the same arguments and without some environment variables.
-/// Returns only on a platform that cannot.
-pub fn restart_without(variables: &[&str]) {
-    let Ok(program) = std::env::current_exe() else { return };
-    let mut command = std::process::Command::new(program);
-    command.args(std::env::args_os().skip(1));
-    for name in variables {
-        command.env_remove(name);
-    }
+const WAYLAND: [&str; 2] = ["WAYLAND_DISPLAY", "WAYLAND_SOCKET"];
+
+/// Whether the window is under Wayland, and X11 is there too.
+pub fn could_run_under_x11() -> bool {
+    let is_set = |name: &str| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    cfg!(unix) && is_set("DISPLAY") && WAYLAND.into_iter().any(is_set)
+}
+
+/// Becomes this program again, with the same arguments and without Wayland.
+pub fn restart_under_x11() -> ! {
     #[cfg(unix)]
-    {
-        cardioid::files::discard_unfinished();
+    if let Ok(program) = std::env::current_exe() {
+        let mut command = std::process::Command::new(program);
+        command.args(std::env::args_os().skip(1)).env_remove(WAYLAND[0]).env_remove(WAYLAND[1]);
         log::error!("cannot restart: {}", std::os::unix::process::CommandExt::exec(&mut command));
-        exit_at_once(1);
     }
+    exit_at_once(1)
 }
 
 #[allow(unsafe_code)]

@@ -3,15 +3,14 @@
 use std::io::Read;
 use std::path::Path;
 
-use crate::error::require;
-use crate::{Error, Result};
+use anyhow::{Result, anyhow, ensure};
 
 /// The largest text file that is read.
 pub const MAX_BYTES: u64 = 16 << 20;
 
 /// An error for a file operation that failed.
-pub fn cannot<'a>(verb: &'a str, path: &'a Path) -> impl Fn(std::io::Error) -> Error + 'a {
-    move |error| Error::Invalid(format!("cannot {verb} {}: {error}", path.display()))
+pub fn cannot<'a>(verb: &'a str, path: &'a Path) -> impl Fn(std::io::Error) -> anyhow::Error + 'a {
+    move |error| anyhow!("cannot {verb} {}: {error}", path.display())
 }
 
 /// Reads and decodes a file.
@@ -20,7 +19,7 @@ pub fn read(path: &Path) -> Result<String> {
     std::fs::File::open(path)
         .and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes))
         .map_err(cannot("read", path))?;
-    require!(
+    ensure!(
         bytes.len() as u64 <= MAX_BYTES,
         "{} is larger than the limit of {} MiB",
         path.display(),

@@ -2,10 +2,12 @@
 
 use std::ffi::c_void;
 
+use super::{Context, Queue};
+
 type Release = unsafe fn(*mut c_void) -> Result<(), i32>;
 
 /// One reference to an OpenCL object.
-pub(crate) struct Handle {
+pub struct Handle {
     address: usize,
     release: Release,
 }
@@ -13,17 +15,12 @@ pub(crate) struct Handle {
 impl Handle {
     /// # Safety
     /// The caller gives up one reference to `raw`, and `release` is the function for its type.
-    pub(crate) unsafe fn new(raw: *mut c_void, release: Release) -> Self {
+    pub(super) unsafe fn new(raw: *mut c_void, release: Release) -> Self {
         Self { address: raw as usize, release }
     }
 
-    pub(crate) fn raw(&self) -> *mut c_void {
+    pub(super) fn raw(&self) -> *mut c_void {
         self.address as *mut c_void
-    }
-
-    /// The handle as `clSetKernelArg` takes it.
-    pub(super) fn bytes(&self) -> &[u8] {
-        bytemuck::bytes_of(&self.address)
     }
 }
 
@@ -33,6 +30,48 @@ impl Drop for Handle {
         if let Err(code) = unsafe { (self.release)(self.raw()) } {
             log::debug!("releasing an OpenCL object returned {code}");
         }
+    }
+}
+
+/// An object in a context. It holds the context, which is how OpenGL knows that it is still in use.
+pub struct Object {
+    // Fields drop in this order.
+    handle: Handle,
+    pub(super) context: Context,
+}
+
+impl Object {
+    /// # Safety
+    /// As for [`Handle::new`], and the object belongs to `context`.
+    pub(super) unsafe fn new(context: &Context, raw: *mut c_void, release: Release) -> Self {
+        // SAFETY: passed on to the caller.
+        Self { handle: unsafe { Handle::new(raw, release) }, context: context.clone() }
+    }
+
+    pub(crate) fn raw(&self) -> *mut c_void {
+        self.handle.raw()
+    }
+
+    /// The handle as `clSetKernelArg` takes it.
+    pub(super) fn bytes(&self) -> &[u8] {
+        bytemuck::bytes_of(&self.handle.address)
+    }
+}
+
+/// A buffer or an image.
+pub struct Memory {
+    pub(crate) object: Object,
+    /// The queue that acquires and releases it, if it is shared with OpenGL.
+    pub(crate) acquired_by: Option<Queue>,
+}
+
+impl Memory {
+    /// # Safety
+    /// The caller gives up one reference to `raw`, a memory object of `context`.
+    pub(super) unsafe fn new(context: &Context, raw: *mut c_void) -> Self {
+        // SAFETY: passed on to the caller.
+        let object = unsafe { Object::new(context, raw, cl3::memory::release_mem_object) };
+        Self { object, acquired_by: None }
     }
 }
 
@@ -48,4 +87,11 @@ pub(super) fn number(data: Result<Vec<u8>, i32>) -> u64 {
         Ok(bytes) if bytes.len() == 8 => bytemuck::pod_read_unaligned(bytes),
         _ => 0,
     }
+}
+
+/// The first three sizes or addresses from an info query; zeros where the driver has no answer.
+pub(super) fn words(data: Result<Vec<u8>, i32>) -> [usize; 3] {
+    let data = data.unwrap_or_default();
+    let mut words = data.as_chunks().0.iter().map(|&word| usize::from_ne_bytes(word));
+    [(); 3].map(|()| words.next().unwrap_or(0))
 }

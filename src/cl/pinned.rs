@@ -7,13 +7,13 @@ use bytemuck::Pod;
 use cl3::command_queue as api;
 use cl3::ext as sys;
 
-use super::{Buffer, Event, Queue};
+use super::{Buffer, Memory, Queue};
 use crate::Result;
 use crate::error::Named;
 
-/// Host memory that the driver has locked in place, as a buffer that stays mapped. A download into
-/// it is one transfer. Into ordinary memory it is a transfer and then a copy by the CPU.
-pub(crate) struct Pinned {
+/// Host memory that the driver has locked in place. A download into it is one transfer. Into
+/// ordinary memory it is a transfer and then a copy by the CPU.
+pub struct Pinned {
     buffer: Buffer,
     queue: Queue,
     start: *mut c_void,
@@ -21,12 +21,13 @@ pub(crate) struct Pinned {
 
 impl Pinned {
     /// Allocates `size` bytes of zeros.
-    pub(crate) fn new(queue: &Queue, size: usize) -> Result<Self> {
+    pub fn new(queue: &Queue, size: usize) -> Result<Self> {
         // SAFETY: no host memory is named, and the mapping has `size` bytes.
         unsafe {
-            let pinned = Self::map(queue, sys::CL_MEM_ALLOC_HOST_PTR, ptr::null_mut(), size)?;
-            pinned.start.cast::<u8>().write_bytes(0, size);
-            Ok(pinned)
+            let buffer = Buffer::create(queue.context(), sys::CL_MEM_ALLOC_HOST_PTR, size, ptr::null_mut())?;
+            let start = queue.map(&buffer)?;
+            start.cast::<u8>().write_bytes(0, size);
+            Ok(Self { buffer, queue: queue.clone(), start })
         }
     }
 
@@ -36,58 +37,57 @@ impl Pinned {
     /// The `size` bytes at `start` are writable, and outlive the result.
     pub(crate) unsafe fn adopt(queue: &Queue, start: *mut u8, size: usize) -> Result<Self> {
         // SAFETY: passed on to the caller.
-        unsafe { Self::map(queue, sys::CL_MEM_USE_HOST_PTR, start.cast(), size) }
+        let buffer =
+            unsafe { Buffer::create(queue.context(), sys::CL_MEM_USE_HOST_PTR, size, start.cast()) }?;
+        Ok(Self { start: queue.map(&buffer)?, buffer, queue: queue.clone() })
     }
 
-    /// # Safety
-    /// `host` is what `flags` call for in `clCreateBuffer`.
-    unsafe fn map(queue: &Queue, flags: sys::cl_mem_flags, host: *mut c_void, size: usize) -> Result<Self> {
-        let (access, mut start) = (sys::CL_MAP_READ | sys::CL_MAP_WRITE, ptr::null_mut());
-        // SAFETY: the new buffer's one reference is ours, and the call that maps it blocks.
-        let buffer = unsafe {
-            let raw = cl3::memory::create_buffer(queue.context().raw(), flags, size, host);
-            let buffer = Buffer::from_raw(raw.named("clCreateBuffer")?, size);
-            Event::of("map", || {
-                let (queue, buffer) = (queue.raw(), buffer.raw());
-                api::enqueue_map_buffer(
-                    queue,
-                    buffer,
-                    sys::CL_TRUE,
-                    access,
-                    0,
-                    size,
-                    &mut start,
-                    0,
-                    ptr::null(),
-                )
-                .named("clEnqueueMapBuffer")
-            })?;
-            buffer
-        };
-        Ok(Self { buffer, queue: queue.clone(), start })
-    }
-
-    /// The memory itself.
-    pub(crate) fn contents<T: Pod>(&mut self) -> &mut [T] {
+    /// The memory itself, as many whole values of `T` as it holds.
+    pub fn contents<T: Pod>(&mut self) -> &mut [T] {
         // SAFETY: the mapping lasts as long as `self`, and no command names its buffer meanwhile.
-        bytemuck::cast_slice_mut(unsafe {
-            std::slice::from_raw_parts_mut(self.start.cast::<u8>(), self.buffer.size())
-        })
+        let bytes = unsafe { std::slice::from_raw_parts_mut(self.start.cast::<u8>(), self.buffer.size()) };
+        bytemuck::pod_align_to_mut(bytes).1
     }
 }
 
 impl Drop for Pinned {
     fn drop(&mut self) {
         // SAFETY: `start` is this buffer's one mapping, and nothing borrows it now.
-        let unmapped = unsafe {
-            Event::of("unmap", || {
-                api::enqueue_unmap_mem_object(self.queue.raw(), self.buffer.raw(), self.start, 0, ptr::null())
-                    .named("clEnqueueUnmapMemObject")
-            })
-        };
+        let unmapped = unsafe { self.queue.unmap(&self.buffer.memory, self.start) };
         // Adopted memory may go as soon as this returns.
-        if let Err(error) = unmapped.and_then(|event| event.wait()) {
+        if let Err(error) = unmapped.and_then(|()| self.queue.finish()) {
             log::debug!("cannot unpin memory: {error}");
         }
+    }
+}
+
+impl Queue {
+    /// Waits for the queue, and gives all of `buffer` to the host. Returns where it is.
+    pub(crate) fn map(&self, buffer: &Buffer) -> Result<*mut c_void> {
+        let (access, mut start) = (sys::CL_MAP_READ | sys::CL_MAP_WRITE, ptr::null_mut());
+        // SAFETY: the call blocks, and writes only `start`.
+        unsafe {
+            self.enqueue("map", &[&buffer.memory], |queue| {
+                let (raw, size) = (buffer.as_raw(), buffer.size());
+                api::enqueue_map_buffer(queue, raw, sys::CL_TRUE, access, 0, size, &mut start, 0, ptr::null())
+                    .named("clEnqueueMapBuffer")
+            })?;
+        }
+        Ok(start)
+    }
+
+    /// Gives mapped memory back to the device.
+    ///
+    /// # Safety
+    /// `start` is a mapping of `memory`, and the host no longer uses it.
+    pub(crate) unsafe fn unmap(&self, memory: &Memory, start: *mut c_void) -> Result<()> {
+        // SAFETY: passed on to the caller.
+        unsafe {
+            self.enqueue("unmap", &[memory], |queue| {
+                api::enqueue_unmap_mem_object(queue, memory.object.raw(), start, 0, ptr::null())
+                    .named("clEnqueueUnmapMemObject")
+            })
+        }
+        .map(drop)
     }
 }

@@ -1,40 +1,68 @@
-//! Command queues: launching kernels and moving data.
+//! Command queues, and launching kernels.
 
 use std::ffi::c_void;
 use std::ptr;
 use std::sync::Arc;
 
-use bytemuck::Pod;
 use cl3::command_queue as api;
-use cl3::ext::{CL_QUEUE_PROFILING_ENABLE, CL_TRUE};
+use cl3::ext as sys;
 
-use super::memory::sealed::Token;
-use super::{Arg, Buffer, Context, Event, Handle, Image, Kernel};
+use super::handle::{Memory, Object, number, words};
+use super::sealed::{Encoded, Token};
+use super::{Arg, Context, Device, Event, Kernel};
 use crate::Result;
 use crate::error::{Named, require};
 
 /// An in-order command queue. Clones refer to the same queue.
+///
+/// Any queue of a context may use a shared object while it is acquired. On a queue other than the
+/// one that acquired it, each such command waits for that queue first and is then waited for, so
+/// that it falls between the acquire and the release.
 #[derive(Clone)]
-pub struct Queue {
-    handle: Arc<Handle>,
-    context: Context,
-}
+pub struct Queue(Arc<Object>);
 
 impl Queue {
     /// A queue on the context's device, with profiling on.
     pub fn new(context: &Context) -> Result<Self> {
         // SAFETY: the device belongs to the context, and the new queue's one reference is ours.
-        let handle = unsafe {
-            let raw =
-                api::create_command_queue(context.raw(), context.device().raw(), CL_QUEUE_PROFILING_ENABLE);
-            Handle::new(raw.named("clCreateCommandQueue")?, api::release_command_queue)
-        };
-        Ok(Self { handle: Arc::new(handle), context: context.clone() })
+        unsafe {
+            let device = context.device().as_raw();
+            let raw = api::create_command_queue(context.as_raw(), device, sys::CL_QUEUE_PROFILING_ENABLE);
+            Ok(Self::own(context, raw.named("clCreateCommandQueue")?))
+        }
+    }
+
+    /// Wraps an in-order queue of yours, with its context and its device, and retains the queue and
+    /// the context. You keep your own references.
+    ///
+    /// # Safety
+    /// `raw` is a live `cl_command_queue`, whose device outlives the result.
+    pub unsafe fn from_raw(raw: *mut c_void) -> Result<Self> {
+        let query = |name: u32| api::get_command_queue_data(raw, name);
+        let handle = |name: u32| query(name).named("clGetCommandQueueInfo").map(|data| words(Ok(data))[0]);
+        require!(
+            number(query(sys::CL_QUEUE_PROPERTIES)) & sys::CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE == 0,
+            "the queue runs commands out of order, and an in-order one is needed"
+        );
+        // SAFETY: a live queue names a live context and device, and the new reference is ours.
+        unsafe {
+            let device = Device::from_raw(handle(sys::CL_QUEUE_DEVICE)? as *mut c_void);
+            let context = Context::from_raw(&device, handle(sys::CL_QUEUE_CONTEXT)? as *mut c_void)?;
+            api::retain_command_queue(raw).named("clRetainCommandQueue")?;
+            Ok(Self::own(&context, raw))
+        }
+    }
+
+    /// # Safety
+    /// The caller gives up one reference to `raw`, an in-order queue of `context`.
+    unsafe fn own(context: &Context, raw: *mut c_void) -> Self {
+        // SAFETY: passed on to the caller.
+        Self(Arc::new(unsafe { Object::new(context, raw, api::release_command_queue) }))
     }
 
     /// The queue's context.
     pub fn context(&self) -> &Context {
-        &self.context
+        &self.0.context
     }
 
     /// Starts `kernel` on a grid of `items` work items.
@@ -51,37 +79,57 @@ impl Queue {
         items: [u32; 2],
         group: Option<[u32; 2]>,
     ) -> Result<Event> {
-        let Kernel { name, arity, .. } = kernel;
-        require!(args.len() == *arity, "kernel `{name}` takes {arity} arguments, not {}", args.len());
-        let local = group.unwrap_or([1, 1]).map(|n| n as usize);
+        self.launch_grid(kernel, args, items, group)
+    }
+
+    /// [`Self::launch`] on a grid of one, two or three dimensions.
+    pub fn launch_grid<const N: usize>(
+        &self,
+        kernel: &Kernel,
+        args: &[&dyn Arg],
+        items: [u32; N],
+        group: Option<[u32; N]>,
+    ) -> Result<Event> {
+        const { assert!(1 <= N && N <= 3, "a grid has one, two or three dimensions") };
+        let (name, arity) = (kernel.name(), kernel.arity);
+        require!(args.len() == arity, "kernel `{name}` takes {arity} arguments, not {}", args.len());
+        require!(
+            kernel.object.context.as_raw() == self.context().as_raw(),
+            "kernel `{name}` was built in another OpenCL context"
+        );
+        let local = group.unwrap_or([1; N]).map(|n| n as usize);
         require!(
             !local.contains(&0) && !items.contains(&0),
             "kernel `{name}` was given an empty grid or group"
         );
+        let (mut memories, mut local_bytes): (Vec<&Memory>, u64) = (Vec::new(), 0);
         for (index, arg) in args.iter().enumerate() {
-            let bytes = arg.encode(Token);
-            // SAFETY: the driver copies `bytes` during the call, and `Kernel` is not `Sync`.
-            unsafe {
-                cl3::kernel::set_kernel_arg(
-                    kernel.handle.raw(),
-                    index as u32,
-                    bytes.len(),
-                    bytes.as_ptr().cast(),
-                )
+            let encoded = arg.encode(Token(()));
+            kernel.set(index, &encoded)?;
+            match encoded {
+                Encoded::Buffer(Some(memory)) | Encoded::Image(memory) => memories.push(memory),
+                Encoded::Local(size) => local_bytes = local_bytes.saturating_add(size as u64),
+                _ => {}
             }
-            .named("clSetKernelArg")?;
         }
-        let global = [0, 1].map(|axis| (items[axis] as usize).next_multiple_of(local[axis]));
-        let local = group.map_or(ptr::null(), |_| local.as_ptr());
-        // SAFETY: both arrays have the two dimensions named, and outlive the call.
+        let room = self.context().device().info().local_memory;
+        require!(
+            local_bytes <= room,
+            "kernel `{name}` was given {local_bytes} bytes of local memory, and the device has {room}"
+        );
+        let global: [usize; N] =
+            std::array::from_fn(|axis| (items[axis] as usize).next_multiple_of(local[axis]));
+        let (global, local) = (global.as_ptr(), group.map_or(ptr::null(), |_| local.as_ptr()));
+        // SAFETY: both arrays have the dimensions named, and outlive the call.
         unsafe {
-            Event::of(name, || {
+            self.enqueue(name, &memories, |queue| {
+                let kernel = kernel.as_raw();
                 api::enqueue_nd_range_kernel(
-                    self.raw(),
-                    kernel.handle.raw(),
-                    2,
+                    queue,
+                    kernel,
+                    N as u32,
                     ptr::null(),
-                    global.as_ptr(),
+                    global,
                     local,
                     0,
                     ptr::null(),
@@ -91,124 +139,47 @@ impl Queue {
         }
     }
 
-    /// Copies the start of `buffer` into `data`, and waits.
-    pub fn read<T: Pod>(&self, buffer: &Buffer, data: &mut [T]) -> Result<Event> {
-        self.read_as("download", buffer, data)
+    /// Enqueues a `command` that uses `memories`, in order with the queues that acquired them.
+    ///
+    /// # Safety
+    /// `command` is given this queue's handle, and returns a new event.
+    pub(crate) unsafe fn enqueue(
+        &self,
+        name: &str,
+        memories: &[&Memory],
+        command: impl FnOnce(*mut c_void) -> Result<*mut c_void>,
+    ) -> Result<Event> {
+        let mut borrowed = false;
+        for memory in memories {
+            require!(
+                memory.object.context.as_raw() == self.context().as_raw(),
+                "the memory belongs to another OpenCL context"
+            );
+            if let Some(owner) = memory.acquired_by.as_ref().filter(|owner| owner.as_raw() != self.as_raw()) {
+                owner.finish()?;
+                borrowed = true;
+            }
+        }
+        // SAFETY: passed on to the caller.
+        let event = unsafe { Event::of(self.context(), name, || command(self.as_raw())) }?;
+        if borrowed {
+            event.wait()?;
+        }
+        Ok(event)
     }
 
-    /// [`Self::read`], under another name on the timeline.
-    pub(crate) fn read_as<T: Pod>(&self, name: &str, buffer: &Buffer, data: &mut [T]) -> Result<Event> {
-        let (size, target) = (size_of_val(data), data.as_mut_ptr().cast());
-        // SAFETY: the call blocks, so it writes `size` bytes only while `data` is borrowed.
-        unsafe {
-            Event::of(name, || {
-                api::enqueue_read_buffer(self.raw(), buffer.raw(), CL_TRUE, 0, size, target, 0, ptr::null())
-                    .named("clEnqueueReadBuffer")
-            })
-        }
-    }
-
-    /// Copies `data` into the start of `buffer`, and waits.
-    pub fn write<T: Pod>(&self, buffer: &Buffer, data: &[T]) -> Result<Event> {
-        // SAFETY: the call blocks, so it reads `data` only while it is borrowed.
-        unsafe {
-            Event::of("write", || {
-                api::enqueue_write_buffer(
-                    self.raw(),
-                    buffer.raw(),
-                    CL_TRUE,
-                    0,
-                    size_of_val(data),
-                    data.as_ptr().cast(),
-                    0,
-                    ptr::null(),
-                )
-                .named("clEnqueueWriteBuffer")
-            })
-        }
-    }
-
-    /// Copies all of `image` into `pixels`, and waits.
-    pub fn read_image(&self, image: &Image, pixels: &mut [[u8; 4]]) -> Result<Event> {
-        let region = region(image);
-        require!(
-            pixels.len() == region[0] * region[1],
-            "{} pixels cannot hold an image of {:?}",
-            pixels.len(),
-            image.size()
-        );
-        let target = pixels.as_mut_ptr().cast();
-        // SAFETY: the call blocks, and `pixels` has just been shown to hold the whole image.
-        unsafe {
-            Event::of("download", || {
-                api::enqueue_read_image(
-                    self.raw(),
-                    image.raw(),
-                    CL_TRUE,
-                    [0; 3].as_ptr(),
-                    region.as_ptr(),
-                    0,
-                    0,
-                    target,
-                    0,
-                    ptr::null(),
-                )
-                .named("clEnqueueReadImage")
-            })
-        }
-    }
-
-    /// Starts setting every byte of `buffer` to zero.
-    pub(crate) fn clear(&self, buffer: &Buffer) -> Result<Event> {
-        let zero: u32 = 0;
-        // SAFETY: the driver copies the pattern during the call, and checks the range.
-        unsafe {
-            Event::of("clear", || {
-                api::enqueue_fill_buffer(
-                    self.raw(),
-                    buffer.raw(),
-                    (&raw const zero).cast(),
-                    4,
-                    0,
-                    buffer.size(),
-                    0,
-                    ptr::null(),
-                )
-                .named("clEnqueueFillBuffer")
-            })
-        }
-    }
-
-    /// Starts copying all of `image` into `buffer`, on the device.
-    pub(crate) fn copy_image(&self, image: &Image, buffer: &Buffer) -> Result<Event> {
-        // SAFETY: no host memory is written, and the driver checks the ranges.
-        unsafe {
-            Event::of("copy", || {
-                api::enqueue_copy_image_to_buffer(
-                    self.raw(),
-                    image.raw(),
-                    buffer.raw(),
-                    [0; 3].as_ptr(),
-                    region(image).as_ptr(),
-                    0,
-                    0,
-                    ptr::null(),
-                )
-                .named("clEnqueueCopyImageToBuffer")
-            })
-        }
+    /// Sends the commands in the queue to the device, without waiting for them.
+    pub fn flush(&self) -> Result<()> {
+        api::flush(self.as_raw()).named("clFlush")
     }
 
     /// Waits for every command in the queue.
     pub fn finish(&self) -> Result<()> {
-        api::finish(self.raw()).named("clFinish")
+        api::finish(self.as_raw()).named("clFinish")
     }
 
-    pub(crate) fn raw(&self) -> *mut c_void {
-        self.handle.raw()
+    /// The `cl_command_queue`, which lives as long as this wrapper.
+    pub fn as_raw(&self) -> *mut c_void {
+        self.0.raw()
     }
-}
-
-fn region(image: &Image) -> [usize; 3] {
-    [image.size()[0] as usize, image.size()[1] as usize, 1]
 }

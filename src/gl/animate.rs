@@ -7,7 +7,7 @@ use winit::dpi::LogicalSize;
 use winit::event::{KeyEvent, WindowEvent};
 use winit::event_loop::ActiveEventLoop;
 use winit::keyboard::{Key, NamedKey};
-use winit::window::{WindowAttributes, WindowId};
+use winit::window::{Window, WindowAttributes, WindowId};
 
 use super::Context;
 use super::open::{event_loop, failed};
@@ -63,8 +63,11 @@ where
             WindowEvent::RedrawRequested if self.outcome.is_ok() => {
                 let size = context.begin_frame();
                 if !size.contains(&0) {
-                    self.outcome =
-                        frame(size, self.start.elapsed().as_secs_f32()).and_then(|()| context.swap());
+                    self.outcome = frame(size, self.start.elapsed().as_secs_f32()).and_then(|()| {
+                        // Under Wayland this holds the next redraw back while the window is hidden.
+                        context.window().into_iter().for_each(Window::pre_present_notify);
+                        context.swap()
+                    });
                 }
             }
             _ => {}

@@ -1,6 +1,7 @@
 //! Buffers, for vertices or for pixels on their way into a texture.
 
 use std::cell::Cell;
+use std::num::NonZeroU32;
 use std::ptr::NonNull;
 
 use bytemuck::Pod;
@@ -10,20 +11,24 @@ use super::Context;
 use crate::error::require;
 use crate::{Error, Result};
 
-/// A buffer object, as a [`SharedBuffer`](crate::interop::SharedBuffer) shows it to OpenGL.
+/// A buffer object.
 pub struct Buffer {
     pub(crate) context: Context,
-    pub(crate) name: glow::Buffer,
+    pub(super) name: glow::Buffer,
     /// Where the host sees it, if it stays mapped. Deleting the buffer unmaps it.
     pub(crate) mapping: Option<NonNull<u8>>,
-    /// Marks the end of the last command that reads that mapping.
-    last_read: Cell<Option<glow::Fence>>,
+    /// Marks the end of the last command that uses that mapping.
+    last_use: Cell<Option<glow::Fence>>,
+    /// Whether the caller may use it in commands of its own, which leave no such mark.
+    bound_by_caller: Cell<bool>,
     size: usize,
+    /// Whether dropping it deletes it.
+    owned: bool,
 }
 
 impl Buffer {
     /// Allocates `size` bytes, with undefined contents, for the GPU to write and read.
-    pub(crate) fn new(context: &Context, size: usize) -> Result<Self> {
+    pub fn new(context: &Context, size: usize) -> Result<Self> {
         // SAFETY: the context is current, and no host memory is named.
         Self::allocate(context, size, ARRAY_BUFFER, |api| unsafe {
             api.buffer_data_size(ARRAY_BUFFER, size as i32, glow::DYNAMIC_COPY);
@@ -31,12 +36,13 @@ impl Buffer {
         })
     }
 
-    /// Allocates `size` bytes that the host rewrites every frame. They stay mapped if they can.
-    pub(crate) fn streaming(context: &Context, size: usize) -> Result<Self> {
+    /// Allocates `size` bytes that the host rewrites every frame, with [`Self::fill`]. They stay
+    /// mapped if the driver allows.
+    pub fn streaming(context: &Context, size: usize) -> Result<Self> {
         // Readable client storage is ordinary host memory, which another driver can pin.
         let access =
             glow::MAP_READ_BIT | glow::MAP_WRITE_BIT | glow::MAP_PERSISTENT_BIT | glow::MAP_COHERENT_BIT;
-        let mapped = context.api().supported_extensions().contains("GL_ARB_buffer_storage").then(|| {
+        let mapped = context.current()?.supported_extensions().contains("GL_ARB_buffer_storage").then(|| {
             // SAFETY: the context is current and has the extension, and no host memory is named.
             Self::allocate(context, size, PIXEL_UNPACK_BUFFER, |api| unsafe {
                 api.buffer_storage(PIXEL_UNPACK_BUFFER, size as i32, None, access | glow::CLIENT_STORAGE_BIT);
@@ -54,7 +60,7 @@ impl Buffer {
     }
 
     /// `store` gives storage to the buffer at `target`, and returns its mapping if it leaves one.
-    fn allocate(
+    pub(super) fn allocate(
         context: &Context,
         size: usize,
         target: u32,
@@ -62,19 +68,57 @@ impl Buffer {
     ) -> Result<Self> {
         require!((1..=i32::MAX as usize).contains(&size), "a buffer cannot have {size} bytes");
         // SAFETY: the context is current.
-        let name = unsafe { context.api().create_buffer() }.map_err(Error::Gl)?;
-        let mut buffer =
-            Self { context: context.clone(), name, mapping: None, last_read: Cell::new(None), size };
-        context.checked(
+        let name = unsafe { context.current()?.create_buffer() }.map_err(Error::Gl)?;
+        let mut buffer = Self::wrap(context, name, size, true);
+        buffer.mapping = context.checked(
             || format!("a buffer of {size} bytes"),
             // SAFETY: the context is current.
             |api| unsafe {
                 api.bind_buffer(target, Some(name));
-                buffer.mapping = store(api);
+                let mapping = store(api);
                 api.bind_buffer(target, None);
+                mapping
             },
         )?;
         Ok(buffer)
+    }
+
+    /// Wraps a buffer of yours that has storage. It stays yours: dropping the result does not
+    /// delete it.
+    ///
+    /// # Safety
+    /// While the result is alive, the buffer is not deleted, mapped or given new storage, and your
+    /// own OpenGL calls leave it alone whenever OpenCL has acquired it.
+    pub unsafe fn from_name(context: &Context, name: NonZeroU32) -> Result<Self> {
+        let buffer = glow::NativeBuffer(name);
+        let size = context.checked(
+            || format!("{name} as the name of a buffer"),
+            // SAFETY: the context is current, and OpenGL checks the name.
+            |api| unsafe {
+                api.bind_buffer(ARRAY_BUFFER, Some(buffer));
+                api.get_buffer_parameter_i32(ARRAY_BUFFER, glow::BUFFER_SIZE)
+            },
+        )?;
+        require!(size > 0, "buffer {name} has no storage yet");
+        Ok(Self::wrap(context, buffer, size as usize, false))
+    }
+
+    fn wrap(context: &Context, name: glow::Buffer, size: usize, owned: bool) -> Self {
+        Self {
+            context: context.clone(),
+            name,
+            mapping: None,
+            last_use: Cell::new(None),
+            bound_by_caller: Cell::new(false),
+            size,
+            owned,
+        }
+    }
+
+    /// Its name in OpenGL, for calls of your own.
+    pub fn name(&self) -> NonZeroU32 {
+        self.bound_by_caller.set(true);
+        self.name.0
     }
 
     /// The size in bytes.
@@ -84,65 +128,89 @@ impl Buffer {
 
     /// Binds the buffer to `GL_ARRAY_BUFFER`, for drawing code of your own.
     pub fn bind(&self) {
-        // SAFETY: the context is current, and owns the buffer.
-        unsafe { self.context.api().bind_buffer(ARRAY_BUFFER, Some(self.name)) };
+        self.bound_by_caller.set(true);
+        // SAFETY: the context is current, and has the buffer.
+        self.context.run(|api| unsafe { api.bind_buffer(ARRAY_BUFFER, Some(self.name)) });
     }
 
-    /// Call this after each command that reads the buffer, so that `fill` can wait for it.
-    pub(super) fn note_read(&self) {
-        let api = self.context.api();
+    /// Call this after each command that uses the buffer, so that the host can wait for it.
+    pub(crate) fn note_use(&self) {
         // SAFETY: the context is current, and the cell is each fence's only owner.
-        unsafe {
+        self.context.run(|api| unsafe {
             let fence = self.mapping.and_then(|_| api.fence_sync(glow::SYNC_GPU_COMMANDS_COMPLETE, 0).ok());
-            if let Some(earlier) = self.last_read.replace(fence) {
+            if let Some(earlier) = self.last_use.replace(fence) {
                 api.delete_sync(earlier);
             }
-        }
+        });
     }
 
-    /// Lets `write` replace all of a streaming buffer.
-    pub(crate) fn fill<T: Pod, R>(&mut self, write: impl FnOnce(&mut [T]) -> Result<R>) -> Result<R> {
-        let (api, length) = (self.context.api(), self.size / size_of::<T>());
-        if let Some(start) = self.mapping {
-            // SAFETY: the fence is live. The mapping covers `size` bytes and is aligned to 64, OpenGL
-            // has finished reading it, and `&mut self` keeps other calls off the buffer.
-            return write(unsafe {
-                if let Some(fence) = self.last_read.get() {
-                    while api.client_wait_sync(fence, glow::SYNC_FLUSH_COMMANDS_BIT, i32::MAX)
-                        == glow::TIMEOUT_EXPIRED
-                    {}
-                }
-                std::slice::from_raw_parts_mut(start.as_ptr().cast(), length)
-            });
+    /// Waits until OpenGL has finished with the mapping.
+    pub(crate) fn wait_until_idle(&self) -> Result<()> {
+        if self.bound_by_caller.get() {
+            self.note_use();
         }
-        // SAFETY: the mapping covers `size` bytes and is aligned to 64. The slice ends with
-        // `write`, before the unmapping, and `&mut self` keeps other calls off the buffer.
-        unsafe {
-            api.bind_buffer(PIXEL_UNPACK_BUFFER, Some(self.name));
-            let access = glow::MAP_WRITE_BIT | glow::MAP_INVALIDATE_BUFFER_BIT;
-            let start = api.map_buffer_range(PIXEL_UNPACK_BUFFER, 0, self.size as i32, access);
-            let result = if start.is_null() {
-                Err(Error::Gl(format!("OpenGL cannot map a buffer of {} bytes", self.size)))
-            } else {
-                let result = write(std::slice::from_raw_parts_mut(start.cast(), length));
-                api.unmap_buffer(PIXEL_UNPACK_BUFFER);
-                result
-            };
-            api.bind_buffer(PIXEL_UNPACK_BUFFER, None);
-            result
+        let api = self.context.current()?;
+        if let Some(fence) = self.last_use.get() {
+            // SAFETY: the context is current, and the fence is live.
+            let wait = || unsafe { api.client_wait_sync(fence, glow::SYNC_FLUSH_COMMANDS_BIT, i32::MAX) };
+            while wait() == glow::TIMEOUT_EXPIRED {}
         }
+        Ok(())
+    }
+
+    /// Replaces the start of a buffer from [`Self::new`] with a copy from the host.
+    pub(crate) fn upload(&self, bytes: &[u8]) -> Result<()> {
+        let api = self.context.current()?;
+        // SAFETY: the context is current, and OpenGL checks the range.
+        self.context.timed(api, "upload", || unsafe {
+            api.bind_buffer(ARRAY_BUFFER, Some(self.name));
+            api.buffer_sub_data_u8_slice(ARRAY_BUFFER, 0, bytes);
+        });
+        Ok(())
+    }
+
+    /// Lets `write` replace all of the buffer, as many whole values of `T` as it holds.
+    pub fn fill<T: Pod, R>(&mut self, write: impl FnOnce(&mut [T]) -> R) -> Result<R> {
+        self.map(glow::MAP_WRITE_BIT | glow::MAP_INVALIDATE_BUFFER_BIT, write)
+    }
+
+    /// Lets `work` use the buffer's contents with this `access`.
+    pub(crate) fn map<T: Pod, R>(&mut self, access: u32, work: impl FnOnce(&mut [T]) -> R) -> Result<R> {
+        self.wait_until_idle()?;
+        let (name, size) = (self.name, self.size);
+        // SAFETY: the context is current.
+        let bind = |api: &glow::Context| unsafe { api.bind_buffer(glow::COPY_WRITE_BUFFER, Some(name)) };
+        let start = match self.mapping {
+            Some(start) => start,
+            None => {
+                let api = self.context.current().inspect(|api| bind(api))?;
+                // SAFETY: the context is current, and the range is the bound buffer's.
+                NonNull::new(unsafe { api.map_buffer_range(glow::COPY_WRITE_BUFFER, 0, size as i32, access) })
+                    .ok_or_else(|| Error::Gl(format!("OpenGL cannot map a buffer of {size} bytes")))?
+            }
+        };
+        // SAFETY: the mapping covers `size` bytes, OpenGL has finished with it, and `&mut self` keeps
+        // other calls off the buffer. The slice ends with `work`, before the unmapping.
+        let bytes = unsafe { std::slice::from_raw_parts_mut(start.as_ptr(), size) };
+        let result = work(bytemuck::pod_align_to_mut(bytes).1);
+        if self.mapping.is_none() {
+            // SAFETY: the context is current, and the bound buffer is the mapped one.
+            unsafe { self.context.current().inspect(|api| bind(api))?.unmap_buffer(glow::COPY_WRITE_BUFFER) };
+        }
+        Ok(result)
     }
 }
 
 impl Drop for Buffer {
     fn drop(&mut self) {
-        let api = self.context.api();
         // SAFETY: the context is current, and this is the only owner of the fence and the name.
-        unsafe {
-            if let Some(fence) = self.last_read.take() {
+        self.context.run(|api| unsafe {
+            if let Some(fence) = self.last_use.take() {
                 api.delete_sync(fence);
             }
-            api.delete_buffer(self.name);
-        }
+            if self.owned {
+                api.delete_buffer(self.name);
+            }
+        });
     }
 }

@@ -2,12 +2,20 @@
 //!
 //! Every object keeps its context alive, so they can be dropped in any order. Textures are stored
 //! top row first, as kernels and image files have them.
+//!
+//! To work in a context that glutin, eframe or SDL2 made for you, wrap it with
+//! [`Context::from_current`], and your own objects with [`Texture::from_name`] and
+//! [`Buffer::from_name`]. The wrappers change these parts of OpenGL's state, and do not put them
+//! back: the bound texture, array buffer and pixel buffers, and the pixel storage modes. Drawing
+//! also changes the active texture unit, the program, the vertex array and blending.
 #![allow(unsafe_code)]
 
 mod animate;
+mod blit;
 mod buffer;
 mod canvas;
 mod context;
+mod current;
 mod open;
 mod program;
 mod texture;
@@ -15,8 +23,9 @@ mod timer;
 
 pub use animate::animate;
 pub use buffer::Buffer;
-#[doc(hidden)]
 pub use canvas::Canvas;
 pub use context::Context;
 pub use program::{Primitive, Program};
-pub use texture::{Format, Texture};
+pub use texture::Texture;
+
+pub use crate::format::Format;

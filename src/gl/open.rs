@@ -7,12 +7,13 @@ use glutin::context::{ContextApi, ContextAttributesBuilder, GlProfile, NotCurren
 use glutin::display::GetGlDisplay;
 use glutin::prelude::*;
 use glutin::surface::{SurfaceAttributesBuilder, WindowSurface};
-use glutin_winit::DisplayBuilder;
+use glutin_winit::{ApiPreference, DisplayBuilder};
 use winit::event_loop::{ActiveEventLoop, EventLoop};
 use winit::raw_window_handle::{HasWindowHandle, RawWindowHandle};
 use winit::window::{Window, WindowAttributes};
 
 use super::Context;
+use super::context::Owned;
 use crate::{Error, Result};
 
 type Opened = std::result::Result<(Option<Window>, Config), Box<dyn std::error::Error>>;
@@ -29,9 +30,14 @@ impl Context {
     /// which uses up the process's one event loop, and is otherwise on an EGL device.
     /// Call it on the main thread.
     pub fn hidden() -> Result<Self> {
+        Self::hidden_through(ApiPreference::FallbackEgl)
+    }
+
+    pub(crate) fn hidden_through(binding: ApiPreference) -> Result<Self> {
         let windowed = event_loop().and_then(|event_loop| {
             let attributes = WindowAttributes::default().with_visible(false);
-            let builder = DisplayBuilder::new().with_window_attributes(Some(attributes));
+            let builder =
+                DisplayBuilder::new().with_preference(binding).with_window_attributes(Some(attributes));
             let context = Self::from_window(builder.build(&event_loop, template(), plainest))?;
             // The loop owns the connection to the display, which must outlast the context.
             std::mem::forget(event_loop);
@@ -52,7 +58,7 @@ impl Context {
         let context = create(&config, Some(handle))?
             .make_current(&surface)
             .map_err(failed("cannot use the context"))?;
-        Self::new(context, Some((surface, window)))
+        Self::new(Owned { context, window: Some((surface, window)) })
     }
 
     #[cfg(all(unix, not(target_vendor = "apple")))]
@@ -73,7 +79,7 @@ impl Context {
                 return Err(Error::Gl("the EGL device made another kind of context".into()));
             };
             let context = context.make_current_surfaceless().map_err(failed("cannot use the EGL context"))?;
-            Self::new(PossiblyCurrentContext::Egl(context), None)
+            Self::new(Owned { context: PossiblyCurrentContext::Egl(context), window: None })
         };
         let mut outcome = Err(Error::Gl("there is no EGL device".into()));
         for device in Device::query_devices().map_err(failed("cannot list EGL devices"))? {

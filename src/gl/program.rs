@@ -24,7 +24,7 @@ pub struct Program {
 impl Program {
     /// Compiles and links GLSL. A failure is an [`Error::Build`] with the log.
     pub fn new(context: &Context, vertex: &str, fragment: &str) -> Result<Self> {
-        Ok(Self { context: context.clone(), name: link(context.api(), vertex, fragment)? })
+        Ok(Self { context: context.clone(), name: link(context.current()?, vertex, fragment)? })
     }
 
     /// Draws all of `vertices`, each a `vec4` at location 0. The fragments are blended as
@@ -34,27 +34,31 @@ impl Program {
             Primitive::Points => glow::POINTS,
             Primitive::LineStrip => glow::LINE_STRIP,
         };
-        vertices.bind();
-        // SAFETY: the context is current, and the count comes from the bound buffer's size.
-        self.context.timed("draw", |api| unsafe {
-            api.use_program(Some(self.name));
-            api.enable(glow::PROGRAM_POINT_SIZE);
-            api.enable(glow::BLEND);
-            api.blend_func(glow::ONE, glow::ONE_MINUS_SRC_ALPHA);
-            api.bind_vertex_array(Some(self.context.vertex_array()));
-            api.enable_vertex_attrib_array(0);
-            api.vertex_attrib_pointer_f32(0, 4, glow::FLOAT, false, 0, 0);
-            api.draw_arrays(mode, 0, (vertices.size() / size_of::<[f32; 4]>()) as i32);
-            api.disable_vertex_attrib_array(0);
-        });
-        vertices.note_read();
+        let draw = |api: &glow::Context| {
+            self.context.0.blitter.bind_vertex_array(api)?;
+            vertices.bind();
+            // SAFETY: the context is current, and the count comes from the bound buffer's size.
+            self.context.timed(api, "draw", || unsafe {
+                api.use_program(Some(self.name));
+                api.enable(glow::PROGRAM_POINT_SIZE);
+                api.enable(glow::BLEND);
+                api.blend_func(glow::ONE, glow::ONE_MINUS_SRC_ALPHA);
+                api.enable_vertex_attrib_array(0);
+                api.vertex_attrib_pointer_f32(0, 4, glow::FLOAT, false, 0, 0);
+                api.draw_arrays(mode, 0, (vertices.size() / size_of::<[f32; 4]>()) as i32);
+                api.disable_vertex_attrib_array(0);
+            });
+            Ok(())
+        };
+        let drawn = self.context.owns(&vertices.context).and_then(|()| self.context.current()).and_then(draw);
+        self.context.or_report_later(drawn);
     }
 }
 
 impl Drop for Program {
     fn drop(&mut self) {
         // SAFETY: the context is current, and this is the name's only owner.
-        unsafe { self.context.api().delete_program(self.name) };
+        self.context.run(|api| unsafe { api.delete_program(self.name) });
     }
 }
 

@@ -1,4 +1,11 @@
-//! Textures and buffers that OpenGL owns and OpenCL writes, in the same device memory.
+//! Getting a kernel's output to OpenGL.
+//!
+//! - A [`Link`] takes the best [`Path`] that works on this machine, and copies if it must. Start here.
+//! - A [`Sharing`] is the technique itself: textures and buffers that both APIs use, in the same
+//!   device memory. It works only where the drivers can share.
+//! - A [`Trial`] finds out which paths work, without risking your process.
+//!
+//! # Sharing by hand
 //!
 //! One API may touch a shared object at a time. OpenCL *acquires* it, runs kernels, and *releases*
 //! it; then OpenGL draws. A driver need not report a mistake in this, so the types rule it out.
@@ -45,20 +52,23 @@
 //! # Ok(()) }
 //! ```
 
-#[cfg(feature = "app")]
-#[doc(hidden)]
-pub mod lesson;
-#[cfg(feature = "app")]
-#[doc(hidden)]
-pub mod paths;
-mod platform;
+mod group;
+mod link;
+mod linked_buffer;
+mod linked_texture;
+mod path;
+mod properties;
+mod routes;
 mod shared;
 mod sharing;
-#[cfg(feature = "app")]
-mod staging;
-#[doc(hidden)]
-pub mod trial;
+mod trial;
 
-pub use shared::{Acquired, Shared, SharedBuffer, SharedTexture};
+pub use group::Group;
+pub use link::Link;
+pub use linked_buffer::LinkedBuffer;
+pub use linked_texture::{LinkedTexture, Target};
+pub use path::Path;
+pub use properties::context_properties;
+pub use shared::{Acquired, OwnedAcquired, Shared, SharedBuffer, SharedTexture};
 pub use sharing::Sharing;
-pub use trial::probe;
+pub use trial::{Survey, Trial, probe, serve_trial};

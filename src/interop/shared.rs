@@ -1,16 +1,15 @@
-//! A shared object, and the guard that lends it to OpenCL.
+//! A shared object, and the guards that lend it to OpenCL.
 #![allow(unsafe_code)]
 
 use std::cell::Cell;
 use std::ffi::c_void;
 use std::ops::Deref;
-use std::ptr;
 
 use super::Sharing;
-use crate::error::Named;
-use crate::{Result, cl, gl, timeline};
+use crate::error::require;
+use crate::{Result, cl, gl};
 
-/// A texture that kernels write as an `image2d_t`.
+/// A texture that kernels use as an `image2d_t`.
 pub type SharedTexture = Shared<gl::Texture, cl::Image>;
 
 /// A buffer that kernels use as a `global` pointer.
@@ -24,65 +23,47 @@ pub struct Shared<G, C> {
     // Fields drop in this order.
     pub(super) cl: C,
     gl: G,
-    sharing: Sharing,
-    memory: *mut c_void,
-    held: Cell<bool>,
+    pub(super) ownership: Ownership,
 }
 
-impl<G, C> Shared<G, C> {
-    /// `memory` is the handle inside `cl`.
-    pub(super) fn new(sharing: &Sharing, memory: *mut c_void, cl: C, gl: G) -> Self {
-        Self { cl, gl, sharing: sharing.clone(), memory, held: Cell::new(false) }
-    }
+/// Which API holds a shared object.
+pub struct Ownership {
+    sharing: Sharing,
+    memory: *mut c_void,
+    acquired: Cell<bool>,
+}
 
-    /// Hands the object to OpenCL until the guard is released or dropped.
-    pub fn acquire(&mut self) -> Result<Acquired<'_, G, C>> {
-        self.give_back()?;
-        if !self.sharing.implicit {
-            self.sharing.gl.finish();
-        }
-        self.take()?;
-        Ok(Acquired(self))
-    }
-
-    /// The OpenGL object, for drawing.
-    pub fn gl(&self) -> &G {
-        // Still held only if a guard was leaked, or its release failed.
-        self.give_back_or_log();
-        &self.gl
-    }
-
-    pub(super) fn is_held(&self) -> bool {
-        self.held.get()
-    }
-
-    pub(super) fn take(&self) -> Result<()> {
-        let queue = self.current_queue();
-        // SAFETY: `memory` is the one live object named, and belongs to the queue's context.
-        unsafe {
-            cl::Event::of("acquire", || {
-                cl3::gl::enqueue_acquire_gl_objects(queue, 1, &self.memory, 0, ptr::null())
-                    .named("clEnqueueAcquireGLObjects")
-            })?;
-        }
-        self.held.set(true);
+impl Ownership {
+    /// Hands all of `objects` to OpenCL in one call.
+    pub(super) fn acquire(sharing: &Sharing, objects: &[&Self]) -> Result<()> {
+        require!(
+            objects.iter().all(|object| object.sharing.is_like(sharing)),
+            "objects that are acquired together must come from the sharing that acquires them"
+        );
+        // One is still acquired only if its guard was leaked, or its release failed.
+        Self::release(sharing, objects)?;
+        let handles: Vec<*mut c_void> = objects.iter().map(|object| object.memory).collect();
+        // SAFETY: each is alive while it is borrowed, is this sharing's, and has just been released.
+        unsafe { sharing.acquire(&handles) }?;
+        objects.iter().for_each(|object| object.acquired.set(true));
         Ok(())
     }
 
-    pub(super) fn give_back(&self) -> Result<()> {
-        if !self.held.get() {
+    /// Hands back those of `objects` that are acquired, in one call.
+    pub(super) fn release(sharing: &Sharing, objects: &[&Self]) -> Result<()> {
+        let acquired = objects.iter().filter(|object| object.acquired.get());
+        let handles: Vec<*mut c_void> = acquired.map(|object| object.memory).collect();
+        if handles.is_empty() {
             return Ok(());
         }
-        let queue = self.current_queue();
-        // SAFETY: as in `take`.
-        let released = unsafe {
-            cl::Event::of("release", || {
-                cl3::gl::enqueue_release_gl_objects(queue, 1, &self.memory, 0, ptr::null())
-                    .named("clEnqueueReleaseGLObjects")
-            })?
-        };
-        self.held.set(false);
-        if self.sharing.implicit { Ok(()) } else { timeline::host("clWaitForEvents", || released.wait()) }
+        // SAFETY: each is alive while it is borrowed, and this sharing has acquired it.
+        let release = unsafe { sharing.release(&handles) }?;
+        objects.iter().for_each(|object| object.acquired.set(false));
+        sharing.await_release(&release)
+    }
+
+    fn give_back(&self) -> Result<()> {
+        Self::release(&self.sharing, &[self])
     }
 
     fn give_back_or_log(&self) {
@@ -90,11 +71,36 @@ impl<G, C> Shared<G, C> {
             log::debug!("cannot release a shared object: {error}");
         }
     }
+}
 
-    /// Implicit synchronisation holds only while the OpenGL context is current.
-    fn current_queue(&self) -> *mut c_void {
-        self.sharing.gl.api();
-        self.sharing.queue().raw()
+impl<G, C> Shared<G, C> {
+    /// `memory` is the handle inside `cl`.
+    pub(super) fn new(sharing: &Sharing, memory: *mut c_void, cl: C, gl: G) -> Self {
+        Self { cl, gl, ownership: Ownership { sharing: sharing.clone(), memory, acquired: Cell::new(false) } }
+    }
+
+    /// Hands the object to OpenCL until the guard is released or dropped. For several objects, one
+    /// call of [`Sharing::with_acquired`] is faster.
+    pub fn acquire(&mut self) -> Result<Acquired<'_, G, C>> {
+        Ownership::acquire(&self.ownership.sharing, &[&self.ownership])?;
+        Ok(Acquired(self))
+    }
+
+    /// Like [`Self::acquire`], but the guard owns the object, so that it can be kept in a struct.
+    pub fn into_acquired(self) -> Result<OwnedAcquired<G, C>> {
+        Ownership::acquire(&self.ownership.sharing, &[&self.ownership])?;
+        Ok(OwnedAcquired(self))
+    }
+
+    /// The OpenGL object, for drawing.
+    pub fn gl(&self) -> &G {
+        self.ownership.give_back_or_log();
+        &self.gl
+    }
+
+    /// The `cl_mem`, which lives as long as this object. Using it is up to you to make safe.
+    pub fn as_raw(&self) -> *mut c_void {
+        self.ownership.memory
     }
 }
 
@@ -102,7 +108,7 @@ impl SharedTexture {
     /// Replaces the texture with a new one, with undefined contents, unless it has this size.
     pub fn resize(&mut self, size: [u32; 2]) -> Result<()> {
         if self.gl.size() != size {
-            *self = self.sharing.texture(size, self.gl.format)?;
+            *self = self.ownership.sharing.texture(size, self.gl.format())?;
         }
         Ok(())
     }
@@ -110,11 +116,11 @@ impl SharedTexture {
 
 impl<G, C> Drop for Shared<G, C> {
     fn drop(&mut self) {
-        self.give_back_or_log();
-        if let Err(error) = self.sharing.queue().finish() {
+        self.ownership.give_back_or_log();
+        if let Err(error) = self.ownership.sharing.queue().finish() {
             log::debug!("cannot finish with a shared object: {error}");
         }
-        self.sharing.gl.finish();
+        self.ownership.sharing.gl.finish();
     }
 }
 
@@ -126,7 +132,7 @@ impl<G, C> Acquired<'_, G, C> {
     /// Hands the object back to OpenGL. Dropping the guard does the same, but cannot report an
     /// error.
     pub fn release(self) -> Result<()> {
-        self.0.give_back()
+        self.0.ownership.give_back()
     }
 }
 
@@ -140,6 +146,25 @@ impl<G, C> Deref for Acquired<'_, G, C> {
 
 impl<G, C> Drop for Acquired<'_, G, C> {
     fn drop(&mut self) {
-        self.0.give_back_or_log();
+        self.0.ownership.give_back_or_log();
+    }
+}
+
+/// An [`Acquired`] that owns its object.
+#[must_use = "dropping the guard frees the object at once"]
+pub struct OwnedAcquired<G, C>(Shared<G, C>);
+
+impl<G, C> OwnedAcquired<G, C> {
+    /// Hands the object back to OpenGL, and returns it.
+    pub fn release(self) -> Result<Shared<G, C>> {
+        self.0.ownership.give_back().map(|()| self.0)
+    }
+}
+
+impl<G, C> Deref for OwnedAcquired<G, C> {
+    type Target = C;
+
+    fn deref(&self) -> &C {
+        &self.0.cl
     }
 }

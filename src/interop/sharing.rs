@@ -1,38 +1,39 @@
 //! An OpenCL context joined to an OpenGL context.
 #![allow(unsafe_code)]
 
-use cl3::ext::{CL_MEM_READ_WRITE, CL_MEM_WRITE_ONLY};
+use std::ffi::c_void;
+use std::ptr;
 
-use super::{Shared, SharedBuffer, SharedTexture, platform, trial};
+use cl3::ext::CL_MEM_READ_WRITE;
+
+use super::{Shared, SharedBuffer, SharedTexture, properties, trial};
 use crate::error::Named;
-use crate::{Error, Result, cl, gl};
+use crate::{Error, Result, cl, gl, timeline};
 
 /// An OpenCL context and queue that can use an OpenGL context's objects.
 ///
-/// It keeps the OpenGL context alive. Drop programs and memory made in [`Self::context`] before
-/// the last clone of that OpenGL context: some drivers crash otherwise.
+/// The OpenGL context stays alive for as long as this or anything made in [`Self::context`] does.
 #[derive(Clone)]
 pub struct Sharing {
     // OpenCL goes first.
     queue: cl::Queue,
     pub(super) gl: gl::Context,
-    pub(super) implicit: bool,
+    implicit: bool,
 }
 
 impl Sharing {
     /// Joins `gl` to the device that runs it: the one that [`probe`](super::probe) found, if it
     /// was called. Without that call a driver that cannot share may crash the process here.
     pub fn new(gl: &gl::Context) -> Result<Self> {
-        let devices = cl::Device::all()?;
-        if let Some(device) = trial::PROVEN.get().and_then(|&index| devices.get(index)) {
-            return Self::with_device(gl, device);
+        match trial::PROVEN.get() {
+            Some(device) => Self::with_device(gl, device),
+            None => trial::first_success(&cl::Device::all()?, |device| Self::if_it_runs_gl(gl, device)),
         }
-        trial::first_success(&devices, |_, device| Self::if_it_runs_gl(gl, device))
     }
 
     /// Joins `gl` to `device`, unless the driver says that `gl` runs on another of its devices.
     pub(super) fn if_it_runs_gl(gl: &gl::Context, device: &cl::Device) -> Result<Self> {
-        if platform::runs_gl(gl, device) == Some(false) {
+        if properties::runs_gl(gl, device) == Some(false) {
             return Err(Error::Sharing("OpenGL runs on another device".into()));
         }
         Self::with_device(gl, device)
@@ -40,8 +41,23 @@ impl Sharing {
 
     /// Joins `gl` to `device`.
     pub fn with_device(gl: &gl::Context, device: &cl::Device) -> Result<Self> {
-        let queue = cl::Queue::new(&platform::context(gl, device)?)?;
-        Ok(Self { queue, gl: gl.clone(), implicit: device.lists("cl_khr_gl_event") })
+        let queue = cl::Queue::new(&properties::context(gl, device)?)?;
+        // SAFETY: the queue's context has just been made from `gl`.
+        Ok(unsafe { Self::from_queue(gl, &queue) })
+    }
+
+    /// Shares through a queue of your own: see [`cl::Queue::from_raw`].
+    ///
+    /// # Safety
+    /// The queue's context was made from `gl`, with the [`context_properties`](super::context_properties).
+    /// You release your own references to it before `gl` is destroyed.
+    pub unsafe fn from_queue(gl: &gl::Context, queue: &cl::Queue) -> Self {
+        gl.outlive(queue.context().watch());
+        Self {
+            queue: queue.clone(),
+            gl: gl.clone(),
+            implicit: queue.context().device().lists("cl_khr_gl_event"),
+        }
     }
 
     /// The OpenCL context, for building programs and allocating memory.
@@ -56,49 +72,124 @@ impl Sharing {
 
     /// Whether the driver orders the two APIs' work by itself (`cl_khr_gl_event`). If not, an
     /// acquire first waits for OpenGL and a release waits for OpenCL.
-    #[doc(hidden)]
     pub fn is_implicit(&self) -> bool {
         self.implicit
     }
 
     /// The same contexts, with objects that always make those two waits.
-    #[doc(hidden)]
     pub fn explicit(&self) -> Self {
         Self { implicit: false, ..self.clone() }
     }
 
-    /// Makes a texture that kernels can write, with `clCreateFromGLTexture`.
+    /// Makes a texture that kernels can read and write, with `clCreateFromGLTexture`.
     pub fn texture(&self, size: [u32; 2], format: gl::Format) -> Result<SharedTexture> {
         self.share_texture(gl::Texture::new(&self.gl, size, format)?)
     }
 
-    pub(super) fn share_texture(&self, texture: gl::Texture) -> Result<SharedTexture> {
-        self.gl.finish();
+    /// Shares a texture that exists already, such as one from [`gl::Texture::from_name`]. It must be
+    /// complete: with one level, its `GL_TEXTURE_MIN_FILTER` must be `GL_NEAREST` or `GL_LINEAR`.
+    pub fn share_texture(&self, texture: gl::Texture) -> Result<SharedTexture> {
+        self.prepare_to_share(&texture.context)?;
         // SAFETY: the texture is live in the joined context, and `Shared` drops it after the
         // image. The image is new, so its one reference is ours.
-        let image = unsafe {
-            let raw = cl3::gl::create_from_gl_texture(
-                self.context().raw(),
-                CL_MEM_WRITE_ONLY,
-                glow::TEXTURE_2D,
-                0,
-                texture.name.0.get(),
-            );
-            cl::Image::from_raw(raw.named("clCreateFromGLTexture")?, texture.size())
+        let mut image = unsafe {
+            let (context, name) = (self.context().as_raw(), texture.name().get());
+            let raw = cl3::gl::create_from_gl_texture(context, CL_MEM_READ_WRITE, glow::TEXTURE_2D, 0, name);
+            cl::Image::own(
+                self.context(),
+                raw.named("clCreateFromGLTexture")?,
+                texture.size(),
+                texture.format(),
+            )
         };
-        Ok(Shared::new(self, image.raw(), image, texture))
+        Ok(Shared::new(self, self.adopt(&mut image.memory), image, texture))
     }
 
     /// Makes a buffer of `size` bytes that kernels can read and write, with `clCreateFromGLBuffer`.
     pub fn buffer(&self, size: usize) -> Result<SharedBuffer> {
-        let buffer = gl::Buffer::new(&self.gl, size)?;
-        self.gl.finish();
+        self.share_buffer(gl::Buffer::new(&self.gl, size)?)
+    }
+
+    /// Shares a buffer that exists already, such as one from [`gl::Buffer::from_name`].
+    pub fn share_buffer(&self, buffer: gl::Buffer) -> Result<SharedBuffer> {
+        self.prepare_to_share(&buffer.context)?;
         // SAFETY: as for a texture.
-        let memory = unsafe {
-            let raw =
-                cl3::gl::create_from_gl_buffer(self.context().raw(), CL_MEM_READ_WRITE, buffer.name.0.get());
-            cl::Buffer::from_raw(raw.named("clCreateFromGLBuffer")?, size)
+        let mut memory = unsafe {
+            let raw = cl3::gl::create_from_gl_buffer(
+                self.context().as_raw(),
+                CL_MEM_READ_WRITE,
+                buffer.name().get(),
+            );
+            cl::Buffer::own(self.context(), raw.named("clCreateFromGLBuffer")?, buffer.size())
         };
-        Ok(Shared::new(self, memory.raw(), memory, buffer))
+        Ok(Shared::new(self, self.adopt(&mut memory.memory), memory, buffer))
+    }
+
+    /// Whether this and `other` can acquire each other's objects.
+    pub(super) fn is_like(&self, other: &Self) -> bool {
+        self.queue.as_raw() == other.queue.as_raw()
+    }
+
+    fn prepare_to_share(&self, owner: &gl::Context) -> Result<()> {
+        self.gl.owns(owner)?;
+        self.gl.finish();
+        self.gl.make_current()
+    }
+
+    /// Notes that this queue acquires `memory`, and returns its handle.
+    fn adopt(&self, memory: &mut cl::Memory) -> *mut c_void {
+        memory.acquired_by = Some(self.queue.clone());
+        memory.object.raw()
+    }
+
+    /// Hands `objects` to OpenCL.
+    ///
+    /// # Safety
+    /// They are live objects that this sharing made, and OpenGL holds them.
+    pub(super) unsafe fn acquire(&self, objects: &[*mut c_void]) -> Result<()> {
+        if !self.implicit {
+            self.gl.finish();
+        }
+        // Implicit synchronisation holds only while the OpenGL context is current.
+        self.gl.make_current()?;
+        // SAFETY: passed on to the caller.
+        unsafe {
+            self.queue.enqueue("acquire", &[], |queue| {
+                cl3::gl::enqueue_acquire_gl_objects(
+                    queue,
+                    objects.len() as u32,
+                    objects.as_ptr(),
+                    0,
+                    ptr::null(),
+                )
+                .named("clEnqueueAcquireGLObjects")
+            })
+        }
+        .map(drop)
+    }
+
+    /// Starts handing `objects` back to OpenGL. Pass the result to [`Self::await_release`].
+    ///
+    /// # Safety
+    /// They are live objects that this sharing made, and OpenCL holds them.
+    pub(super) unsafe fn release(&self, objects: &[*mut c_void]) -> Result<cl::Event> {
+        self.gl.make_current()?;
+        // SAFETY: passed on to the caller.
+        unsafe {
+            self.queue.enqueue("release", &[], |queue| {
+                cl3::gl::enqueue_release_gl_objects(
+                    queue,
+                    objects.len() as u32,
+                    objects.as_ptr(),
+                    0,
+                    ptr::null(),
+                )
+                .named("clEnqueueReleaseGLObjects")
+            })
+        }
+    }
+
+    pub(super) fn await_release(&self, release: &cl::Event) -> Result<()> {
+        if self.implicit { Ok(()) } else { timeline::host("clWaitForEvents", || release.wait()) }
     }
 }

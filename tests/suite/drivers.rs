@@ -6,15 +6,15 @@ use crate::support::*;
 fn view(sandbox: &Sandbox) -> (serde_json::Value, String) {
     let window = sandbox.open("--size 640x480 --samples 6 --stats stats.json --screenshot shown.ppm");
     window
-        .sleeps()
+        .rests()
         .send("key Right")
-        .sleeps()
+        .rests()
         .send("key Left")
-        .sleeps()
+        .rests()
         .send("key Up")
-        .sleeps()
+        .rests()
         .send("key Down")
-        .sleeps();
+        .rests();
     let log = window.quit();
     Sandbox::new().run(&format!(
         "render --device native --size 640x480 --samples 6 -o {}",
@@ -44,12 +44,12 @@ fn a_driver_that_cannot_share_gets_readback() {
 
 #[test]
 fn a_driver_that_cannot_pin_still_copies() {
-    falls_back(&Sandbox::new().with_display().with_layer("bad-pinning"), "readback-pbo", "-9999");
+    falls_back(&Sandbox::new().with_display().with_layer("error,bad-pinning"), "readback-pbo", "-9999");
 }
 
 #[test]
 fn a_device_that_fails_at_the_start_gives_way_to_the_cpu() {
-    let sandbox = Sandbox::new().with_display().with_layer("no-reads");
+    let sandbox = Sandbox::new().with_display().with_layer("error,no-reads");
     let log = sandbox.run("--size 64x48 --exit-after 0 --stats stats.json");
     assert!(log.contains("OpenCL failed") && sandbox.json("stats.json")["path"] == "native", "{log}");
 }

@@ -116,3 +116,35 @@ fn a_gif_keeps_time() {
     let frames = gif::DecodeOptions::new().read_info(&bytes[..]).unwrap().into_iter();
     assert_eq!(frames.map(|frame| frame.unwrap().delay).sum::<u16>(), 200);
 }
+
+#[test]
+fn forced_precision_runs_out_and_says_so() {
+    let sandbox = Sandbox::new();
+    assert!(
+        sandbox
+            .run("render starfish --precision f64 --iterations 100 --size 32x18 -o a.png")
+            .contains("run out of precision")
+    );
+    assert!(!sandbox.run("render starfish --size 32x18 -o a.png").contains("precision"));
+}
+
+#[test]
+fn a_damaged_cache_entry_is_rebuilt() {
+    let sandbox = Sandbox::new();
+    let (cache, driver_cache) = (sandbox.path("cache"), dirs::cache_dir().unwrap().join("pocl/kcache"));
+    let sandbox = sandbox
+        .with("XDG_CACHE_HOME", cache.to_str().unwrap())
+        .with("POCL_CACHE_DIR", driver_cache.to_str().unwrap());
+    sandbox.run("render --size 40x30 -o first.ppm");
+    let entries: Vec<_> =
+        cache.join("cardioid").read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
+    let largest = entries.iter().max_by_key(|path| path.metadata().unwrap().len()).unwrap();
+    let whole = largest.metadata().unwrap().len();
+    for path in &entries {
+        let bytes = std::fs::read(path).unwrap();
+        std::fs::write(path, &bytes[..bytes.len() / 2]).unwrap();
+    }
+    sandbox.run("render --size 40x30 -o second.ppm");
+    assert_eq!(sandbox.read("first.ppm"), sandbox.read("second.ppm"));
+    assert!(largest.metadata().unwrap().len() > whole * 3 / 4);
+}

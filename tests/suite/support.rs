@@ -3,61 +3,19 @@
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
-use std::time::{Duration, Instant};
 
-use cardioid::cl;
-use cardioid::fractal::{Scene, View};
-use cardioid::render::{Exporter, Strip};
+#[path = "../common/mod.rs"]
+mod common;
+pub use common::*;
 
 pub const PROGRAM: &str = env!("CARGO_BIN_EXE_cardioid");
 pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
-
-pub fn device() -> cl::Device {
-    cl::Device::all().expect("the tests need OpenCL: run scripts/test").remove(0)
-}
-
-pub fn queue() -> cl::Queue {
-    cl::Queue::new(&cl::Context::new(&device()).unwrap()).unwrap()
-}
-
-pub fn scene(re: &str, im: &str, zoom: &str, iterations: u32, size: [u32; 2]) -> Scene {
-    let centre = [re, im].map(|part| part.parse().unwrap());
-    Scene::new(
-        View { centre, zoom: zoom.parse().unwrap(), iterations: Some(iterations), ..View::home() },
-        size,
-    )
-}
-
-pub fn counts(exporter: &mut Exporter, scene: &Scene) -> Vec<u32> {
-    let Strip::Counts(counts) = exporter.strip(scene, 0..scene.size[1], true, &mut |_| ()).unwrap() else {
-        unreachable!()
-    };
-    counts
-}
-
-/// The share of places where the two agree.
-pub fn agreement<T: PartialEq>(a: &[T], b: &[T]) -> f64 {
-    assert_eq!(a.len(), b.len());
-    a.iter().zip(b).filter(|(a, b)| a == b).count() as f64 / a.len() as f64
-}
 
 /// Something that `scripts/test` builds beside the program.
 pub fn built(name: &str) -> PathBuf {
     let path = Path::new(PROGRAM).with_file_name(name);
     assert!(path.exists(), "{name} is not built: run scripts/test");
     path
-}
-
-/// Polls until `check` gives a value. The limit only keeps a failure from hanging.
-pub fn until<T>(what: &str, mut check: impl FnMut() -> Option<T>) -> T {
-    let deadline = Instant::now() + Duration::from_secs(180);
-    loop {
-        if let Some(value) = check() {
-            return value;
-        }
-        assert!(Instant::now() < deadline, "gave up waiting for {what}");
-        std::thread::sleep(Duration::from_millis(50));
-    }
 }
 
 struct Killed(Child);
@@ -81,7 +39,7 @@ impl Sandbox {
         let data = folder.path().join("data").display().to_string();
         Self {
             folder,
-            environment: vec![("XDG_DATA_HOME", data), ("RUST_LOG", "cardioid=info".into())],
+            environment: vec![("XDG_DATA_HOME", data), ("RUST_LOG", "cardioid=debug".into())],
             servers: Vec::new(),
         }
     }
@@ -159,16 +117,29 @@ impl Sandbox {
     pub fn command(&self, program: impl AsRef<std::ffi::OsStr>, arguments: &str) -> Command {
         let mut command = Command::new(program);
         command.args(arguments.split_whitespace()).current_dir(self.folder.path()).stdin(Stdio::null());
-        command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").envs(self.environment.iter().cloned());
+        command
+            .env_remove("RUSTICL_ENABLE")
+            .env_remove("DISPLAY")
+            .env_remove("WAYLAND_DISPLAY")
+            .envs(self.environment.iter().cloned());
         command
     }
 
     /// Runs the program, expecting `status`. Returns stdout and then stderr.
     pub fn expect(&self, status: i32, arguments: &str) -> String {
-        let Output { status: actual, stdout, stderr } = self.command(PROGRAM, arguments).output().unwrap();
+        self.expect_of(Path::new(PROGRAM), status, arguments)
+    }
+
+    fn expect_of(&self, program: &Path, status: i32, arguments: &str) -> String {
+        let Output { status: actual, stdout, stderr } = self.command(program, arguments).output().unwrap();
         let text = String::from_utf8_lossy(&[stdout, stderr].concat()).into_owned();
         assert_eq!(actual.code(), Some(status), "cardioid {arguments}\n{text}");
         text
+    }
+
+    /// Runs another program, which must succeed. Returns stdout and then stderr.
+    pub fn succeed(&self, program: &Path, arguments: &str) -> String {
+        self.expect_of(program, 0, arguments)
     }
 
     pub fn run(&self, arguments: &str) -> String {
@@ -221,29 +192,14 @@ impl Window<'_> {
         self
     }
 
-    /// Waits until the process has used no processor time for a second, and runs no child.
-    pub fn sleeps(&self) -> &Self {
-        let process = format!("/proc/{}", self.process.0.id());
-        let ticks = || {
-            std::fs::read_to_string(format!("{process}/stat"))
-                .unwrap()
-                .split(' ')
-                .skip(13)
-                .take(4)
-                .collect::<String>()
-        };
-        let childless = || {
-            Command::new("pgrep")
-                .args(["-P", &self.process.0.id().to_string(), "-r", "R,S,D"])
-                .output()
-                .unwrap()
-                .stdout
-                .is_empty()
-        };
-        until("the process to sleep", || {
-            let before = ticks();
-            std::thread::sleep(Duration::from_secs(1));
-            (ticks() == before && childless()).then_some(())
+    /// Waits until the viewer has taken every event sent so far, and has no work left. It logs each
+    /// key, so a key that does nothing marks the end of the events.
+    pub fn rests(&self) -> &Self {
+        const MARK: &str = "pressed Pause";
+        let earlier = self.log().len();
+        self.send("key Pause");
+        until("the viewer to rest", || {
+            self.log()[earlier..].split_once(MARK)?.1.contains("at rest").then_some(())
         });
         self
     }

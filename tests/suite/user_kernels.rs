@@ -1,8 +1,5 @@
 //! `--kernel`, with kernels written as tutorials write them.
 
-use cardioid::cl;
-use cardioid::render::{expand, relocate};
-
 use crate::support::*;
 
 /// Off centre, so that a picture shown upside down cannot pass.
@@ -29,7 +26,7 @@ fn every_style_draws_the_view_on_every_path() {
         assert!(agreement(&inside("rendered.ppm"), &inside("expected.ppm")) > 0.98, "{entry}");
         for path in ["interop", ["shared-pbo", "readback", "readback-pbo", "cpu-palette"][index % 4]] {
             let window = sandbox.open(&format!("{kernel} --path {path} --screenshot shown.ppm"));
-            window.wait_for("kernel ").sleeps();
+            window.wait_for("kernel ").rests();
             window.quit();
             assert_eq!(sandbox.read("shown.ppm"), sandbox.read("rendered.ppm"), "{entry} on {path}");
         }
@@ -65,13 +62,6 @@ fn mistakes_are_named() {
 }
 
 #[test]
-fn a_log_that_ignores_line_directives_is_mended() {
-    let expanded = expand("k.cl", "#include \"debug.h\"\n\noops\n", &mut |_| None);
-    let line = expanded.lines().position(|line| line == "oops").unwrap() + 1;
-    assert_eq!(relocate(&format!("<kernel>:{line}:1: error"), &expanded), "k.cl:3:1: error");
-}
-
-#[test]
 fn saving_rebuilds_and_a_failed_build_keeps_the_picture() {
     let sandbox = Sandbox::new().with_display().with_layer("good");
     let flat = |colour: &str| {
@@ -89,7 +79,7 @@ fn saving_rebuilds_and_a_failed_build_keeps_the_picture() {
     std::fs::rename(sandbox.path("k.new"), sandbox.path("k.cl")).unwrap();
     shows([0, 0, 255]);
     sandbox.write("k.cl", flat("oops"));
-    window.wait_for("k.cl:2:").sleeps();
+    window.wait_for("k.cl:2:").rests();
     window.quit();
     assert!(sandbox.decode("last.ppm").iter().all(|pixel| *pixel == [0, 0, 255]));
 }
@@ -122,6 +112,7 @@ fn the_log_is_bounded_and_can_follow_one_pixel() {
     ] {
         assert!(log.contains(line), "{log}");
     }
+    assert!(!sandbox.run("render --size 4x4 --kernel k.cl --no-debug -o a.png").contains("boom"));
     let window = sandbox.open("--kernel k.cl --size 1000x600");
     window
         .wait_for("dropped")
@@ -132,35 +123,6 @@ fn the_log_is_bounded_and_can_follow_one_pixel() {
         "render --size 1x1 --center 1,0 --kernel {ROOT}/kernels/gallery/debugging.cl -o a.png"
     ));
     assert!(log.contains("length(z) = 2.0") && log.contains("colour = (0.04, 0.07, 0.1)"), "{log}");
-}
-
-#[test]
-fn disabled_logging_leaves_nothing() {
-    let sandbox = Sandbox::new();
-    sandbox.write("k.cl", expand("k.cl", LOGGING, &mut |_| None));
-    let preprocessed = sandbox.command("cc", "-E -P -x c k.cl").output().unwrap().stdout;
-    let tokens = String::from_utf8(preprocessed)
-        .unwrap()
-        .replace("((void)0);", "")
-        .split_whitespace()
-        .collect::<String>();
-    assert_eq!(
-        tokens,
-        "kernelvoidk(globalint*out){intx=get_global_id(0),y=get_global_id(1);if(x==2&&y==1){}out[y*get_global_size(0)+x]=x;}"
-    );
-
-    // A launch checks the number of arguments.
-    let queue = queue();
-    let kernel = cl::Program::build(queue.context(), &expand("k.cl", LOGGING, &mut |_| None), "")
-        .unwrap()
-        .kernel("k")
-        .unwrap();
-    queue
-        .launch(&kernel, &[&cl::Buffer::new(queue.context(), 4).unwrap()], [1, 1], None)
-        .unwrap()
-        .wait()
-        .unwrap();
-    assert!(!sandbox.run("render --size 4x4 --kernel k.cl --no-debug -o a.png").contains("boom"));
 }
 
 #[test]

@@ -1,17 +1,14 @@
 //! The real window, driven by real events, sharing through the test layer.
 
-use cardioid::fractal::View;
-
 use crate::support::*;
 
 fn sandbox() -> Sandbox {
     Sandbox::new().with_display().with_layer("good")
 }
 
-fn view_of(stats: &serde_json::Value) -> View {
-    let part = |key: &str| stats["view"][key].as_str().unwrap();
-    scene(part("re"), part("im"), part("zoom"), stats["view"]["iterations"].as_u64().unwrap() as u32, [1, 1])
-        .view
+/// The centre and the zoom.
+fn view_of(stats: &serde_json::Value) -> [f64; 3] {
+    ["re", "im", "zoom"].map(|key| stats["view"][key].as_str().unwrap().parse().unwrap())
 }
 
 #[test]
@@ -19,26 +16,23 @@ fn wheel_drag_keys_and_resize_move_the_view() {
     let sandbox = sandbox();
     let window = sandbox
         .open("--size 640x480 --samples 1 --stats stats.json --screenshot shown.png --trace trace.json");
-    window.sleeps().send("mousemove --window W 500 100 click --repeat 4 --delay 20 4 click 5").sleeps();
+    window.rests().send("mousemove --window W 500 100 click --repeat 4 --delay 20 4 click 5").rests();
     window
         .send("mousedown 1 mousemove --window W 470 140 mouseup 1 key plus plus minus windowsize W 1 1")
-        .sleeps();
-    window.send("windowunmap --sync W windowsize W 601 333 windowmap --sync W windowfocus --sync W").sleeps();
+        .rests();
+    window.send("windowunmap --sync W windowsize W 601 333 windowmap --sync W windowfocus --sync W").rests();
     assert_eq!(layer_count(&window.quit(), "leaks"), 0);
 
-    let mut expected = View { iterations: Some(2000), ..View::home() };
-    expected.zoom_at(View::scaled_zoom(&expected.zoom, 1.25_f64.powi(3)), [500.0, 100.0], [640, 480]);
-    expected.pan([30.0, -40.0], [640, 480]);
+    // Three notches in at 180 right of and 140 above the middle, then a drag.
+    let (home, zoom) = (128.0 / 63.0, 128.0 / 63.0 * 1.25_f64.powi(3));
+    let [before, after] = [home, zoom].map(|zoom| 4.0 / zoom / 480.0);
+    let expected =
+        [-0.75 + 180.0 * (before - after) + 30.0 * after, 140.0 * (before - after) + 40.0 * after, zoom];
     let stats = sandbox.json("stats.json");
-    let view = view_of(&stats);
-    let moved = cardioid::fractal::Grid::new(&view, [640, 480]).steps_from(&expected.centre);
-    assert!(
-        moved[0].hypot(moved[1]) < 1e-6 && (view.zoom.log10() - expected.zoom.log10()).abs() < 1e-12,
-        "{view:?}"
-    );
+    assert!(view_of(&stats).iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-10), "{stats}");
     assert_eq!(
-        (view.limit(), &stats["width"], &stats["path"], &stats["host_pixel_bytes"]),
-        (2000, &601.into(), &"interop".into(), &0.into())
+        (&stats["view"]["iterations"], &stats["width"], &stats["path"], &stats["host_pixel_bytes"]),
+        (&2000.into(), &601.into(), &"interop".into(), &0.into())
     );
 
     sandbox.run("render shown.png -o fresh.png");
@@ -59,16 +53,28 @@ fn wheel_drag_keys_and_resize_move_the_view() {
 #[test]
 fn every_path_shows_the_same_picture() {
     let sandbox = sandbox();
-    let window = sandbox.open("--size 700x400 --palette polynomial --samples 1");
-    let first = window.sleeps().send("key i").sleeps().pixels();
-    // The top rows show the path's name for a moment.
-    let lower = |pixels: &[[u8; 3]]| pixels[700 * 70..].to_vec();
-    for _ in 0..5 {
-        assert!(lower(&window.send("key Tab").sleeps().pixels()) == lower(&first));
-    }
-    window.quit();
     sandbox.run("render --size 700x400 --palette polynomial -o expected.ppm");
-    assert!(first == sandbox.decode("expected.ppm"));
+    // Each run ends on a different path, and its figures show that the frame really went that way.
+    for (tabs, (path, copies)) in [
+        ("interop", false),
+        ("shared-pbo", false),
+        ("readback", true),
+        ("readback-pbo", true),
+        ("cpu-palette", true),
+    ]
+    .into_iter()
+    .enumerate()
+    {
+        let window = sandbox.open(
+            "--size 700x400 --palette polynomial --samples 1 --stats stats.json --screenshot shown.ppm",
+        );
+        window.rests().send(&format!("key i {}", "Tab ".repeat(tabs))).rests();
+        until("the message to go", || (window.pixels() == sandbox.decode("expected.ppm")).then_some(()));
+        window.quit();
+        let stats = sandbox.json("stats.json");
+        assert_eq!((&stats["path"], stats["host_pixel_bytes"] != 0), (&path.into(), copies));
+        assert!(sandbox.read("shown.ppm") == sandbox.read("expected.ppm"), "{path}");
+    }
 }
 
 #[test]
@@ -76,7 +82,7 @@ fn an_unchanged_view_launches_nothing() {
     let sandbox = sandbox();
     let launches = |events: &str| {
         let window = sandbox.open("--size 320x240 --samples 1");
-        window.sleeps().send(events).sleeps();
+        window.rests().send(events).rests();
         layer_count(&window.quit(), "launches")
     };
     launches("key h"); // Fills the caches.
@@ -88,14 +94,15 @@ fn pictures_bookmarks_and_the_clipboard_keep_the_view() {
     let sandbox = sandbox();
     sandbox.write("cardioid-001.png", "mine");
     let window = sandbox.open("seahorse-valley --size 640x480 --samples 1 --stats stats.json");
-    window.sleeps().send("key s m ctrl+c r").sleeps().send("key ctrl+v").sleeps();
+    window.rests().send("key s m ctrl+c r").rests().send("key ctrl+v").rests();
     window.quit();
     assert_eq!(sandbox.read("cardioid-001.png"), b"mine");
-    let place = cardioid::fractal::Place::named("seahorse-valley").unwrap().view;
+    sandbox.run("render seahorse-valley --size 640x480 -o expected.npy");
     for name in ["cardioid-002.png", "data/cardioid/bookmarks/bookmark-001.f3.toml"] {
-        assert_eq!(cardioid::files::Location::open(&sandbox.path(name)).unwrap().view, place);
+        sandbox.run(&format!("render {name} -o reopened.npy"));
+        assert!(sandbox.read("reopened.npy") == sandbox.read("expected.npy"), "{name}");
     }
-    assert_eq!(view_of(&sandbox.json("stats.json")).centre, place.centre);
+    assert_eq!(view_of(&sandbox.json("stats.json")), [-0.7453, 0.1127, 450.0]);
 }
 
 #[test]
@@ -122,7 +129,7 @@ fn a_storm_of_resizes_path_switches_and_reloads_leaks_nothing() {
                 sandbox.write("k.cl", &kernel);
             }
         }
-        window.sleeps();
+        window.rests();
         let log = window.quit();
         assert!(layer_count(&log, "leaks") == 0 && layer_count(&log, "peak_objects") < 80, "{log}");
     }

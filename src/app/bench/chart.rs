@@ -1,7 +1,7 @@
 //! The results as a 16:9 SVG: a panel of bars for each scene and size.
 
+use super::Suite;
 use super::report::{Report, Row};
-use crate::cli::Suite;
 use crate::figures::figure;
 
 const INK: &str = "#1b2333";

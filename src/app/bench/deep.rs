@@ -4,43 +4,32 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
 use cardioid::cl;
-use cardioid::fractal::{Place, Scene};
-use cardioid::interop::paths::{Painter, Target};
-use cardioid::render::Renderer;
+use cardioid::interop::Target;
 
-use super::report::{Row, System};
+use super::report::Row;
 use super::statistics::{milliseconds, repeat};
-use crate::cli::{BenchArgs, Suite, open_location};
+use super::{Plan, Suite};
+use crate::engine::device::{DeviceEngine, area};
+use crate::engine::{Compiler, Engine, Painter, Request};
 use crate::figures::figure;
-use crate::machine::Devices;
+use crate::fractal::{Place, Scene};
 use crate::process;
 
 /// `total` is the first three. The download is what a file needs and the viewer does not.
 const ROWS: [&str; 5] = ["reference", "table", "pixels", "total", "download"];
 
-pub fn run(args: &BenchArgs, devices: &Devices, system: &mut System) -> Result<(Vec<Row>, String)> {
-    let mut places = Vec::new();
-    for path in &args.locations {
-        places.push(Place {
-            name: path.file_name().unwrap_or_default().to_string_lossy().into(),
-            view: open_location(path)?.view,
-        });
-    }
+pub fn run(plan: &Plan) -> Result<(Vec<Row>, String)> {
+    let mut places = plan.places.clone();
     if places.is_empty() {
-        places.extend(Place::all().into_iter().filter(|place| place.view.zoom.log10() > 14.0));
+        places.extend(Place::all().into_iter().filter(|place| place.scene.view.zoom.log10() > 14.0));
     }
-    let mut engine = match devices {
-        Devices::OpenCl(list) => {
-            system.describe(&list[0].1);
-            let queue = cl::Queue::new(&cl::Context::new(&list[0].1)?)?;
-            Ok((Renderer::new(&queue, !args.device.no_fp64, None)?, queue))
-        }
-        Devices::Native(_) => Err(devices.absence()),
-    };
-    let sizes = if args.size.is_empty() {
-        vec![if args.quick { [320, 180] } else { [1920, 1080] }]
+    let mut engine = plan.device().and_then(Compiler::for_batch).and_then(|compiler| {
+        Ok((DeviceEngine::new(&compiler, plan.devices.fp64)?, compiler.queue().clone()))
+    });
+    let sizes = if plan.sizes.is_empty() {
+        vec![if plan.quick { [320, 180] } else { [1920, 1080] }]
     } else {
-        args.size.clone()
+        plan.sizes.clone()
     };
 
     let bar = process::progress_bar((places.len() * sizes.len()) as u64);
@@ -49,11 +38,11 @@ pub fn run(args: &BenchArgs, devices: &Devices, system: &mut System) -> Result<(
         bar.wrap_iter(places.iter().flat_map(|place| sizes.iter().map(move |size| (place, size))))
     {
         bar.set_message(place.name.clone());
-        let scene = Scene::new(place.view.clone(), size);
+        let scene = place.scene.at_size(size);
         let runs = engine
             .as_mut()
             .map_err(|absence| anyhow!("{absence}"))
-            .and_then(|(renderer, queue)| measure(renderer, queue, &scene, args.quick));
+            .and_then(|(engine, queue)| measure(engine, queue, &scene, plan.quick));
         for (index, name) in ROWS.into_iter().enumerate() {
             let times = runs
                 .as_ref()
@@ -80,19 +69,24 @@ pub fn run(args: &BenchArgs, devices: &Devices, system: &mut System) -> Result<(
     Ok((rows, verdict))
 }
 
-fn measure(renderer: &mut Renderer, queue: &cl::Queue, scene: &Scene, quick: bool) -> Result<Vec<[f64; 5]>> {
-    let mut pixels = vec![1_u32; scene.size[0] as usize * scene.size[1] as usize];
+fn measure(
+    engine: &mut DeviceEngine,
+    queue: &cl::Queue,
+    scene: &Scene,
+    quick: bool,
+) -> Result<Vec<[f64; 5]>> {
+    let mut pixels = vec![1_u32; area(scene.view.size)];
     let output = cl::Buffer::new(queue.context(), size_of_val(&pixels[..]))?;
     let mut runs = Vec::new();
     repeat(2, 12, Duration::from_secs(if quick { 1 } else { 3 }), |_| {
-        renderer.forget_reference();
+        engine.forget();
         let start = Instant::now();
-        while !renderer.advance(scene, None, Duration::from_millis(100))?.complete {}
-        renderer.paint(Target::Pixels(&output))?;
+        while !engine.advance(&Request::new(scene, Duration::from_millis(100)))?.complete {}
+        engine.paint(Target::Buffer(&output))?;
         queue.finish()?;
         let total = start.elapsed();
         queue.read(&output, &mut pixels)?;
-        let timing = renderer.reference_timing().unwrap_or_default();
+        let timing = engine.reference_timing().unwrap_or_default();
 
         runs.push(
             [

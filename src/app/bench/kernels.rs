@@ -1,21 +1,20 @@
-//! The kernels suite: the ladder from one CPU core to the tuned kernel.
+//! The kernels suite: from one CPU core to the tuned kernel.
 
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow, ensure};
-use cardioid::cl;
-use cardioid::fractal::native::{Points, Rules, iterate};
-use cardioid::fractal::{Cell, Decimal, Preset, Rung, Scene, View};
-use cardioid::render::fma_rate;
-use cardioid::render::ladder::{Contender, Group, Variant};
 use rayon::prelude::*;
 
-use super::report::{Row, System, relate};
+use super::report::{Row, relate};
 use super::statistics::{milliseconds, repeat};
-use crate::cli::{BenchArgs, Suite};
+use super::{Plan, Suite};
+use crate::engine::Compiler;
+use crate::engine::device::Speed;
+use crate::engine::device::variants::{CountKernel, Group, Variant};
 use crate::figures::figure;
-use crate::machine::Devices;
+use crate::fractal::direct::{Rules, iterate};
+use crate::fractal::{Arithmetic, Cell, Decimal, Iteration, Points, Preset, Scene, View};
 use crate::process;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -23,12 +22,12 @@ enum Entry {
     Serial,
     Threads,
     Simd,
-    Device(Variant, Rung, Group),
+    Device(Variant, Arithmetic, Group),
 }
 
 impl Entry {
     fn name(self) -> String {
-        let Self::Device(variant, rung, group) = self else {
+        let Self::Device(variant, arithmetic, group) = self else {
             return [(Self::Serial, "cpu-serial"), (Self::Threads, "cpu-threads")]
                 .iter()
                 .find(|(entry, _)| *entry == self)
@@ -44,7 +43,7 @@ impl Entry {
         match group {
             Group::Square(side) if group != usual => format!("{base}-{side}x{side}"),
             Group::Driver => format!("{base}-driver"),
-            _ if rung.double => format!("{base}-f64"),
+            _ if arithmetic.double => format!("{base}-f64"),
             _ => base.into(),
         }
     }
@@ -52,29 +51,30 @@ impl Entry {
 
 /// The rows of one scene. `plain` runs in groups of 16x16, as tutorials have it.
 fn entries(scene: &str, quick: bool) -> Vec<Entry> {
-    let ladder = |rung: Rung| {
+    let variants = |arithmetic: Arithmetic| {
         [
             (Variant::Plain, Group::Square(16)),
             (Variant::GridStride, Group::Square(16)),
             (Variant::NoShortcuts, Group::Tuned),
             (Variant::Tuned, Group::Tuned),
         ]
-        .map(|(variant, group)| Entry::Device(variant, rung, group))
+        .map(|(variant, group)| Entry::Device(variant, arithmetic, group))
     };
     if scene == "home-100k" {
-        return vec![ladder(Rung::F32)[0], ladder(Rung::F32)[3]];
+        return vec![variants(Arithmetic::F32)[0], variants(Arithmetic::F32)[3]];
     }
-    let mut entries = [&[Entry::Serial, Entry::Threads, Entry::Simd][..], &ladder(Rung::F32)].concat();
+    let mut entries =
+        [&[Entry::Serial, Entry::Threads, Entry::Simd][..], &variants(Arithmetic::F32)].concat();
     if !quick {
-        entries.extend(ladder(Rung::F64));
+        entries.extend(variants(Arithmetic::F64));
     }
     if scene == "home" && !quick {
         for variant in [Variant::Plain, Variant::Tuned] {
             let groups = [1, 2, 4, 8, 16].map(Group::Square).into_iter().chain([Group::Driver]);
             entries.extend(
                 groups
-                    .map(|group| Entry::Device(variant, Rung::F32, group))
-                    .filter(|entry| *entry != ladder(Rung::F32)[0]),
+                    .map(|group| Entry::Device(variant, Arithmetic::F32, group))
+                    .filter(|entry| *entry != variants(Arithmetic::F32)[0]),
             );
         }
     }
@@ -84,93 +84,95 @@ fn entries(scene: &str, quick: bool) -> Vec<Entry> {
 /// Each scene, and how many times smaller a CPU's picture of it is, to keep the run short.
 fn scenes(quick: bool) -> Vec<(&'static str, Scene, u32)> {
     let scene = |re: i32, im: i32, zoom: Decimal, iterations: u32| {
-        let view = View {
-            centre: [re, im].map(|part| Decimal::new(part, -4)),
-            zoom,
-            iterations: Some(iterations),
-            escape_radius: 2.0,
-            flipped: false,
-        };
-        Scene::new(view, [1920, 1080])
+        let view = View::new([re, im].map(|part| Decimal::new(part, -4)), zoom, [1920, 1080]);
+        Scene {
+            iteration: Iteration { escape_radius: 2.0, ..Iteration::up_to(iterations) },
+            ..Scene::new(view)
+        }
     };
     vec![
-        ("home", scene(-7500, 0, View::home().zoom, 1000), 1),
-        ("home-100k", scene(-7500, 0, View::home().zoom, 100_000), 10),
+        ("home", scene(-7500, 0, View::home([1, 1]).zoom, 1000), 1),
+        ("home-100k", scene(-7500, 0, View::home([1, 1]).zoom, 100_000), 10),
         ("square", Preset::Square.scene(), if quick { 8 } else { 1 }),
         ("boundary", scene(-7436, 1318, Decimal::new(35_555_556, -4), 10_000), if quick { 8 } else { 1 }),
         ("interior", scene(-2000, 0, 20.into(), 20_000), 15),
     ]
 }
 
-pub fn run(args: &BenchArgs, devices: &Devices, system: &mut System) -> Result<(Vec<Row>, String)> {
-    let queue = match devices {
-        Devices::OpenCl(list) => {
-            system.describe(&list[0].1);
-            Ok(cl::Queue::new(&cl::Context::new(&list[0].1)?)?)
-        }
-        Devices::Native(_) => Err(devices.absence()),
-    };
-    let info = queue.as_ref().ok().map(|queue| queue.context().device().info());
-    let fp64 = info.is_some_and(|info| info.has_fp64) && !args.device.no_fp64;
+pub fn run(plan: &Plan) -> Result<(Vec<Row>, String)> {
+    let compiler = plan.device().and_then(Compiler::for_batch);
+    let info = compiler.as_ref().ok().map(|compiler| compiler.device().info());
+    let fp64 = info.is_some_and(|info| info.has_fp64) && plan.devices.fp64;
     // Two steps take seven instructions.
-    let ceiling = |rung: Rung| {
-        fma_rate(queue.as_ref().ok()?, rung, Duration::from_millis(10)).ok().map(|rate| rate / 3.5)
+    let ceiling = |arithmetic: Arithmetic| {
+        let rate =
+            compiler.as_ref().ok()?.run(move |workshop| Speed::of(workshop)?.ceiling(workshop, arithmetic));
+        rate.ok().map(|rate| rate / 3.5)
     };
-    let ceilings = [ceiling(Rung::F32), if fp64 && !args.quick { ceiling(Rung::F64) } else { None }];
+    let ceilings =
+        [ceiling(Arithmetic::F32), if fp64 && !plan.quick { ceiling(Arithmetic::F64) } else { None }];
 
-    let mut plan = Vec::new();
-    for (name, scene, smaller) in scenes(args.quick) {
-        for size in if args.size.is_empty() { vec![scene.size] } else { args.size.clone() } {
+    let mut groups = Vec::new();
+    for (name, scene, smaller) in scenes(plan.quick) {
+        for size in if plan.sizes.is_empty() { vec![scene.view.size] } else { plan.sizes.clone() } {
             let sized = |entry: Entry| {
                 let on_cpu = !matches!(entry, Entry::Device(..)) || info.is_none_or(|info| info.is_cpu);
-                let divisor = if on_cpu && args.size.is_empty() { smaller } else { 1 };
-                (entry, Scene { size: size.map(|side| side / divisor), ..scene.clone() })
+                let divisor = if on_cpu && plan.sizes.is_empty() { smaller } else { 1 };
+                (entry, scene.at_size(size.map(|side| side / divisor)))
             };
-            plan.push((
+            groups.push((
                 name,
-                entries(name, args.quick).into_iter().map(sized).collect::<Vec<(Entry, Scene)>>(),
+                entries(name, plan.quick).into_iter().map(sized).collect::<Vec<(Entry, Scene)>>(),
             ));
         }
     }
-    let bar = process::progress_bar(plan.iter().map(|(_, group)| group.len() as u64).sum());
-    let time = Duration::from_millis(if args.quick { 100 } else { 400 });
+    let bar = process::progress_bar(groups.iter().map(|(_, group)| group.len() as u64).sum());
+    let time = Duration::from_millis(if plan.quick { 100 } else { 400 });
     let mut rows = Vec::new();
-    for (name, group) in plan {
+    for (name, group) in groups {
         let first = rows.len();
         let mut unskipped: [Option<Vec<u32>>; 2] = [None, None];
         for (entry, scene) in group {
             bar.set_message(format!("{name}, {}", entry.name()));
-            let measured = match (entry, &queue) {
+            let measured = match (entry, &compiler) {
                 (Entry::Device(..), Err(absence)) => Err(anyhow!("{absence}")),
-                (Entry::Device(_, Rung::F64, _), _) if !fp64 => {
+                (Entry::Device(_, Arithmetic::F64, _), _) if !fp64 => {
                     Err(anyhow!("double precision is missing or turned off"))
                 }
-                (Entry::Device(variant, rung, group), Ok(queue)) => {
-                    on_device(queue, &scene, (variant, rung, group), time).and_then(|(times, counts)| {
-                        let expected = &mut unskipped[usize::from(rung.double)];
-                        ensure!(
-                            variant != Variant::Tuned || expected.as_ref().is_none_or(|all| *all == counts),
-                            "the shortcuts changed some counts"
-                        );
-                        if variant == Variant::NoShortcuts {
-                            *expected = Some(counts.clone());
-                        }
-                        Ok((times, counts))
-                    })
+                (Entry::Device(variant, arithmetic, group), Ok(compiler)) => {
+                    on_device(compiler, &scene, (variant, arithmetic, group), time).and_then(
+                        |(times, counts)| {
+                            let expected = &mut unskipped[usize::from(arithmetic.double)];
+                            ensure!(
+                                variant != Variant::Tuned
+                                    || expected.as_ref().is_none_or(|all| *all == counts),
+                                "the shortcuts changed some counts"
+                            );
+                            if variant == Variant::NoShortcuts {
+                                *expected = Some(counts.clone());
+                            }
+                            Ok((times, counts))
+                        },
+                    )
                 }
                 _ => on_host(entry, &scene, time),
             };
             let steps = measured
                 .as_ref()
                 .map_or(0.0, |(_, counts)| counts.iter().map(|&count| f64::from(count)).sum());
-            let mut row =
-                Row::new(Suite::Kernels, &entry.name(), name, scene.size, measured.map(|(times, _)| times));
+            let mut row = Row::new(
+                Suite::Kernels,
+                &entry.name(),
+                name,
+                scene.view.size,
+                measured.map(|(times, _)| times),
+            );
             // The tuned kernel skips steps that its counts include, so it has no honest rate.
             if !matches!(entry, Entry::Device(Variant::Tuned, ..)) {
                 row.iterations_per_second = row.p50_ms.map(|time| 1e3 * steps / time);
             }
-            if let Entry::Device(_, rung, _) = entry {
-                row.ceiling_per_second = ceilings[usize::from(rung.double)];
+            if let Entry::Device(_, arithmetic, _) = entry {
+                row.ceiling_per_second = ceilings[usize::from(arithmetic.double)];
             }
             row.host_bytes = row.p50_ms.map(|_| 0);
             rows.push(row);
@@ -185,20 +187,21 @@ pub fn run(args: &BenchArgs, devices: &Devices, system: &mut System) -> Result<(
 type Measured = Result<(Vec<f64>, Vec<u32>)>;
 
 fn on_device(
-    queue: &cl::Queue,
+    compiler: &Compiler,
     scene: &Scene,
-    (variant, rung, group): (Variant, Rung, Group),
+    (variant, arithmetic, group): (Variant, Arithmetic, Group),
     time: Duration,
 ) -> Measured {
-    let contender = Contender::new(queue, scene, variant, rung, group)?;
-    contender.run()?;
+    let kernel = CountKernel::new(compiler, scene, variant, arithmetic, group)?;
+    kernel.run()?;
     let mut times = Vec::new();
-    repeat(2, 101, time, |_| contender.run().map(|time| times.push(milliseconds(time))).map_err(Into::into))?;
-    Ok((times, contender.counts()?))
+    repeat(2, 101, time, |_| kernel.run().map(|time| times.push(milliseconds(time))))?;
+    Ok((times, kernel.counts()?))
 }
 
 fn on_host(entry: Entry, scene: &Scene, time: Duration) -> Measured {
-    let (points, width, limit) = (Points::new(&scene.grid()), scene.size[0] as usize, scene.view.limit());
+    let (points, width, limit) =
+        (Points::new(&scene.view.grid()), scene.view.size[0] as usize, scene.limit());
     let rules = Rules { limit, escape_radius: 2.0, shortcuts: false, cancel: &AtomicBool::new(false) };
     let reals: Vec<f64> = (0..width).map(|x| points.at([x as f64, 0.0])[0]).collect();
     let row = |(y, counts): (usize, &mut [u32])| {
@@ -214,7 +217,7 @@ fn on_host(entry: Entry, scene: &Scene, time: Duration) -> Measured {
                 .for_each(|(count, &re)| *count = textbook(re as f32, im as f32, limit));
         }
     };
-    let (mut counts, mut times) = (vec![1; width * scene.size[1] as usize], Vec::new());
+    let (mut counts, mut times) = (vec![1; width * scene.view.size[1] as usize], Vec::new());
     repeat(1, 101, time, |_| {
         let start = Instant::now();
         if entry == Entry::Serial {

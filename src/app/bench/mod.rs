@@ -1,40 +1,64 @@
-//! `cardioid bench`. docs/performance.md describes the method.
+//! The benchmark. docs/performance.md describes the method.
 
-mod chart;
+pub mod chart;
 mod deep;
+mod gradient;
 mod kernels;
 mod paths;
 mod report;
 mod statistics;
-mod table;
+pub mod table;
 
-use anyhow::Result;
-use cardioid::files::Output;
+use anyhow::{Result, anyhow};
+use cardioid::cl;
 
-use crate::cli::{BenchArgs, Suite, Usage};
-use crate::machine::Devices;
-use crate::process;
+use crate::engine::Devices;
+use crate::fractal::Place;
+use crate::names::Named;
 use report::{Report, System};
 
-pub fn run(args: &BenchArgs) -> Result<()> {
-    let suite = args.suite.unwrap_or(if args.locations.is_empty() { Suite::Paths } else { Suite::Deep });
-    if suite != Suite::Deep && !args.locations.is_empty() {
-        return Err(Usage("only --suite deep takes locations".into()).into());
-    }
-    let open = |path: &Option<std::path::PathBuf>| path.as_deref().map(Output::create).transpose();
-    let (json, csv, svg) = (open(&args.json)?, open(&args.csv)?, open(&args.svg)?);
-    let devices = Devices::select(&args.device)?;
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Suite {
+    Paths,
+    Kernels,
+    Deep,
+}
 
+impl Named for Suite {
+    const CHOICES: &[(Self, &str, &str)] = &[
+        (Self::Paths, "paths", "The same frame through every path"),
+        (Self::Kernels, "kernels", "From one CPU core to the tuned kernel"),
+        (Self::Deep, "deep", "Reference, table and pixel times of deep locations"),
+    ];
+}
+
+/// What to measure.
+pub struct Plan {
+    pub suite: Suite,
+    /// Without any, each suite has its own.
+    pub sizes: Vec<[u32; 2]>,
+    pub quick: bool,
+    /// For the deep suite. Without any, it takes the built-in deep places.
+    pub places: Vec<Place>,
+    pub devices: Devices,
+}
+
+impl Plan {
+    /// The best device, or why there is none.
+    fn device(&self) -> Result<&cl::Device> {
+        let absence = self.devices.absence.as_deref().unwrap_or("--device native uses no OpenCL");
+        self.devices.list.first().ok_or_else(|| anyhow!("{absence}"))
+    }
+}
+
+pub fn run(plan: &Plan) -> Result<Report> {
     let mut system = System::host();
-    let (rows, verdict) = match suite {
-        Suite::Paths => paths::run(args, &devices, &mut system)?,
-        Suite::Kernels => kernels::run(args, &devices, &mut system)?,
-        Suite::Deep => deep::run(args, &devices, &mut system)?,
+    plan.device().iter().for_each(|device| system.describe(device));
+    let (rows, verdict) = match plan.suite {
+        Suite::Paths => paths::run(plan, &mut system)?,
+        Suite::Kernels => kernels::run(plan)?,
+        Suite::Deep => deep::run(plan)?,
     };
-    let report = Report { version: env!("CARGO_PKG_VERSION"), system, rows, verdict };
-    process::print(&table::render(&report, suite))?;
-    json.map(|file| anyhow::Ok(file.finish_with(&serde_json::to_vec_pretty(&report)?)?)).transpose()?;
-    csv.map(|file| anyhow::Ok(file.finish_with(&report.csv()?)?)).transpose()?;
-    svg.map(|file| file.finish_with(chart::render(&report, suite).as_bytes())).transpose()?;
-    Ok(())
+    Ok(Report { version: env!("CARGO_PKG_VERSION"), system, rows, verdict })
 }

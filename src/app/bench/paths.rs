@@ -3,17 +3,20 @@
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow, ensure};
-use cardioid::fractal::{Decimal, Scene, View};
 use cardioid::gl::{self, Canvas};
-use cardioid::interop::paths::{Delivery, Link, Painter, Path};
-use cardioid::render::{Speed, Trivial, Whole};
+use cardioid::interop::{Link, Path, Trial};
 use cardioid::timeline::Recording;
 
+use super::gradient::Gradient;
 use super::report::{Row, System, relate};
 use super::statistics::{milliseconds, repeat};
-use crate::cli::{BenchArgs, Suite};
+use super::{Plan, Suite};
+use crate::engine::cache::CACHE;
+use crate::engine::device::{DeviceEngine, Speed};
+use crate::engine::{Compiler, Engine, Route, Screen};
 use crate::figures::{against, figure, percentile};
-use crate::machine::{self, Devices};
+use crate::fractal::{Decimal, Iteration, Scene, View};
+use crate::names::Named;
 use crate::process;
 use crate::stages::{STAGES, stage_times};
 
@@ -25,7 +28,7 @@ const UNWAITED: u32 = 16;
 /// What a row does.
 #[derive(Clone, Copy, PartialEq)]
 enum Mode {
-    Plain(Path),
+    Plain(Route),
     /// Interop with both waits, on a driver that needs neither.
     Explicit,
     /// Interop without waiting for the draw before the next frame begins.
@@ -41,27 +44,24 @@ impl Mode {
         }
     }
 
-    fn delivery(self, link: &Link, size: [u32; 2]) -> Result<Delivery> {
-        let mut link = link.clone();
-        if self == Self::Explicit {
-            ensure!(
-                link.shared()?.is_implicit(),
-                "the driver lacks cl_khr_gl_event, so `interop` is already explicit"
-            );
-            link.sharing = Ok(link.shared()?.explicit());
+    fn screen(self, link: &Link) -> Result<Screen> {
+        let route = if let Self::Plain(route) = self { route } else { Route::Path(Path::Interop) };
+        route.check(link)?;
+        if self != Self::Explicit {
+            return Ok(Screen::new(link, Some(route)));
         }
-        Ok(Delivery::new(
-            &link,
-            if let Self::Plain(path) = self { path } else { Path::Interop },
-            size,
-            gl::Format::Rgba8,
-        )?)
+        let sharing = link.sharing(Path::Interop)?;
+        ensure!(sharing.is_implicit(), "the driver lacks cl_khr_gl_event, so `interop` is already explicit");
+        Ok(Screen::new(&Link::from_sharing(&sharing.explicit()), Some(route)))
     }
 }
 
+/// An engine, and the scene that it computes for each frame.
+type Subject = (Box<dyn Engine>, Scene);
+
 struct Runner {
     mode: Mode,
-    delivery: Delivery,
+    screen: Screen,
     times: Vec<f64>,
     cpu: Duration,
     bytes: u64,
@@ -69,22 +69,21 @@ struct Runner {
 
 impl Runner {
     /// Compute, deliver, draw at full size, and wait. Returns the milliseconds for a frame.
-    fn frame(&mut self, gl: &gl::Context, painter: &mut dyn Painter) -> Result<f64> {
+    fn frame(&mut self, gl: &gl::Context, (engine, scene): &mut Subject) -> Result<f64> {
         let count = if self.mode == Mode::Sustained { UNWAITED } else { 1 };
         let start = Instant::now();
         for _ in 0..count {
-            self.bytes = self.delivery.deliver(painter)?;
-            self.delivery.texture().draw();
+            self.bytes = self.screen.draw_afresh(&mut **engine, scene)?;
         }
         gl.finish();
         Ok(milliseconds(start.elapsed() / count))
     }
 }
 
-pub fn run(args: &BenchArgs, devices: &Devices, system: &mut System) -> Result<(Vec<Row>, String)> {
+pub fn run(args: &Plan, system: &mut System) -> Result<(Vec<Row>, String)> {
     let sizes: &[[u32; 2]] = &[[1280, 720], [1920, 1080], [3840, 2160], [7680, 4320]];
-    let sizes = if args.size.is_empty() { &sizes[..if args.quick { 2 } else { 4 }] } else { &args.size };
-    let link = connect(devices, system);
+    let sizes = if args.sizes.is_empty() { &sizes[..if args.quick { 2 } else { 4 }] } else { &args.sizes };
+    let link = connect(args, system);
     let mut plan: Vec<(&str, [u32; 2])> =
         ["home", "floor"].iter().flat_map(|&scene| sizes.iter().map(move |&size| (scene, size))).collect();
     plan.push(("heavy", sizes[if args.quick { 0 } else { 1.min(sizes.len() - 1) }]));
@@ -93,7 +92,7 @@ pub fn run(args: &BenchArgs, devices: &Devices, system: &mut System) -> Result<(
     let mut rows = Vec::new();
     for (scene, size) in bar.wrap_iter(plan.into_iter()) {
         bar.set_message(format!("{scene}, {}x{}", size[0], size[1]));
-        let mut modes = Path::ALL.map(Mode::Plain).to_vec();
+        let mut modes = Route::all().map(Mode::Plain).collect::<Vec<Mode>>();
         if scene == "home" {
             modes.splice(1..1, [Mode::Explicit, Mode::Sustained]);
         }
@@ -111,15 +110,16 @@ pub fn run(args: &BenchArgs, devices: &Devices, system: &mut System) -> Result<(
     Ok((rows, verdict))
 }
 
-fn connect(devices: &Devices, system: &mut System) -> Result<Link> {
-    let Devices::OpenCl(list) = devices else { return Err(anyhow!(devices.absence())) };
-    system.describe(&list[0].1);
+fn connect(plan: &Plan, system: &mut System) -> Result<Link> {
+    plan.device()?;
     let gl = gl::Context::hidden()?;
-    let (link, _) = machine::link(&gl, list)?;
-    system.describe(link.queue.context().device());
+    let trial = CACHE.iter().cloned().fold(Trial::new(&gl), Trial::cached);
+    let link = Link::from_survey(&gl, &trial.best_of(&plan.devices.list)?)?;
+    system.describe(link.context().device());
     system.opengl = Some(gl.description());
+    let sharing = link.sharing(Path::Interop).ok();
     system.synchronisation =
-        link.sharing.as_ref().ok().map(|sharing| if sharing.is_implicit() { "implicit" } else { "explicit" });
+        sharing.map(|sharing| if sharing.is_implicit() { "implicit" } else { "explicit" });
     Ok(link)
 }
 
@@ -127,56 +127,49 @@ fn unavailable(mode: Mode, scene: &str, size: [u32; 2], error: &anyhow::Error) -
     Row::new(Suite::Paths, mode.name(), scene, size, Err(anyhow!("{error:#}")))
 }
 
-fn painter(link: &Link, scene: &str, size: [u32; 2]) -> Result<Box<dyn Painter>> {
-    let view = match scene {
-        "floor" => return Ok(Box::new(Trivial::new(&link.queue, size)?)),
-        "home" => View::home(),
+fn subject(link: &Link, name: &str, size: [u32; 2]) -> Result<Subject> {
+    // As in the viewer, but with no window to wake.
+    let compiler = Compiler::new(link.queue(), crate::job::Mode::Interactive(std::sync::Arc::new(|| ())));
+    let mut scene = Scene::home(size);
+    if name == "floor" {
+        return Ok((Box::new(Gradient::new(&compiler)?), scene));
+    }
+    if name == "heavy" {
         // At the neck of the set, where orbits neither leave nor repeat for a very long time. The
         // limit is what this device could do for every pixel in a tenth of a second.
-        _ => {
-            let steps = 0.1 * Speed::of(link.queue.context())?.single / 4.0;
-            let limit =
-                (steps / f64::from(size[0]) / f64::from(size[1])).log2().round().exp2().clamp(1024.0, 1e6);
-            View {
-                centre: [Decimal::new(-75, -2), Decimal::default()],
-                zoom: Decimal::new(4, 3),
-                iterations: Some(limit as u32),
-                ..View::home()
-            }
-        }
-    };
-    Ok(Box::new(Whole::new(&link.queue, &Scene::new(view, size))?))
+        let steps = 0.1 * compiler.run(Speed::of)?.single / 4.0;
+        let limit =
+            (steps / f64::from(size[0]) / f64::from(size[1])).log2().round().exp2().clamp(1024.0, 1e6);
+        scene.view = View::new([Decimal::new(-75, -2), Decimal::default()], Decimal::new(4, 3), size);
+        scene.iteration = Iteration::up_to(limit as u32);
+    }
+    Ok((Box::new(DeviceEngine::new(&compiler, true)?), scene))
 }
 
 fn measure(link: &Link, scene: &str, size: [u32; 2], modes: &[Mode], quick: bool) -> Result<Vec<Row>> {
-    let canvas = Canvas::new(&link.gl, size)?;
+    let canvas = Canvas::new(link.gl(), size)?;
     canvas.bind();
-    let painter = &mut *painter(link, scene, size)?;
-    let slow = link.queue.context().device().info().is_cpu;
+    let painter = &mut subject(link, scene, size)?;
+    let slow = link.context().device().info().is_cpu;
 
     // Warm up, and check what each path drew against plain readback.
     let mut draw = |mode: Mode| -> Result<(Runner, Vec<[u8; 4]>)> {
         ensure!(
-            !(slow && mode == Mode::Sustained && link.sharing.is_ok()),
+            !(slow && mode == Mode::Sustained && link.check(Path::Interop).is_ok()),
             "a CPU device has no work to overlap"
         );
-        let mut runner = Runner {
-            mode,
-            delivery: mode.delivery(link, size)?,
-            times: Vec::new(),
-            cpu: Duration::ZERO,
-            bytes: 0,
-        };
-        runner.frame(&link.gl, painter)?;
-        Ok((runner, link.gl.read_pixels(size)))
+        let mut runner =
+            Runner { mode, screen: mode.screen(link)?, times: Vec::new(), cpu: Duration::ZERO, bytes: 0 };
+        runner.frame(link.gl(), painter)?;
+        Ok((runner, link.gl().read_pixels(size)?))
     };
-    let (_, expected) = draw(Mode::Plain(Path::Readback))?;
+    let (_, expected) = draw(Mode::Plain(Route::Path(Path::Readback)))?;
     let mut runners: Vec<Result<Runner>> = modes
         .iter()
         .map(|&mode| {
             let (runner, picture) = draw(mode)?;
             // The host's square root may pick the palette's next entry.
-            let tolerance = if mode == Mode::Plain(Path::CpuPalette) { 2 } else { 0 };
+            let tolerance = if mode == Mode::Plain(Route::CpuPalette) { 2 } else { 0 };
             let differs = |(a, b): &(&[u8; 4], &[u8; 4])| {
                 (0..3).any(|channel| a[channel].abs_diff(b[channel]) > tolerance)
             };
@@ -192,10 +185,10 @@ fn measure(link: &Link, scene: &str, size: [u32; 2], modes: &[Mode], quick: bool
     repeat(least, 60, time, |round| {
         for turn in 0..runners.len() {
             let Ok(runner) = &mut runners[(turn + round) % modes.len()] else { continue };
-            runner.frame(&link.gl, painter)?;
+            runner.frame(link.gl(), painter)?;
             let cpu = cpu_time::ProcessTime::try_now()?;
             for _ in 1..burst {
-                let time = runner.frame(&link.gl, painter)?;
+                let time = runner.frame(link.gl(), painter)?;
                 runner.times.push(time);
             }
             runner.cpu += cpu.try_elapsed()? / if runner.mode == Mode::Sustained { UNWAITED } else { 1 };
@@ -218,7 +211,7 @@ fn measure(link: &Link, scene: &str, size: [u32; 2], modes: &[Mode], quick: bool
             (Some(runner.bytes), Some(milliseconds(runner.cpu) / row.runs as f64));
         let (recording, mut frames) = (Recording::start(), Vec::new());
         repeat(1, if mode == Mode::Sustained { 0 } else { 15 }, time / 8, |_| {
-            runner.frame(&link.gl, painter)?;
+            runner.frame(link.gl(), painter)?;
 
             frames.push(stage_times(&recording.take()));
             Ok(())

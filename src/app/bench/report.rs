@@ -7,7 +7,7 @@ use cardioid::cl;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::cli::Suite;
+use super::Suite;
 use crate::figures::percentile;
 use crate::stages::STAGES;
 

@@ -2,8 +2,8 @@
 
 use std::time::{Duration, Instant};
 
+use crate::fractal::random::Random;
 use anyhow::Result;
-use cardioid::fractal::random::Random;
 
 use crate::figures::percentile;
 

@@ -1,7 +1,7 @@
 //! The results for a terminal.
 
+use super::Suite;
 use super::report::{Report, Row};
-use crate::cli::Suite;
 use crate::figures::{bytes_text, figure};
 use crate::stages::STAGES;
 

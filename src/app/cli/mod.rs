@@ -1,173 +1,34 @@
-//! The command line.
+//! The command line: its arguments, and one file for each command.
 
+mod animate;
+mod arguments;
+mod bench;
+mod doctor;
 mod picture;
+mod render;
 mod values;
+mod view;
 
-use std::ops::Range;
-use std::path::PathBuf;
-use std::time::Duration;
+use anyhow::Result;
+use clap::{CommandFactory, Parser};
 
-use cardioid::interop::paths::Path;
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use crate::{lecture, process};
+use arguments::{Cli, Command};
 
-pub use picture::{DeviceArgs, KernelArgs, SceneArgs, open_location};
-
-/// An error in the arguments, which exits with status 2.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct Usage(pub String);
-
-impl From<cardioid::Error> for Usage {
-    fn from(error: cardioid::Error) -> Self {
-        Self(error.to_string())
+pub fn run() -> Result<()> {
+    let cli = Cli::parse();
+    match cli.command.unwrap_or(Command::View(cli.view)) {
+        Command::View(args) => view::run(&args, None),
+        Command::Lecture(args) => view::run(&args, Some(Box::new(lecture::Lecture::default()))),
+        Command::Render(args) => render::run(&args),
+        Command::Animate(args) => animate::run(&args),
+        Command::Bench(args) => bench::run(&args),
+        Command::Doctor { json } => doctor::run(json),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "cardioid", &mut script);
+            process::print(&String::from_utf8_lossy(&script))
+        }
+        Command::Mistake { mistake, device } => lecture::commit_mistake(mistake, device),
     }
-}
-
-/// A real-time Mandelbrot viewer whose OpenCL kernel writes straight into the OpenGL texture
-#[derive(Parser)]
-#[command(name = "cardioid", version, args_conflicts_with_subcommands = true)]
-pub struct Cli {
-    #[command(subcommand)]
-    pub command: Option<Command>,
-    #[command(flatten)]
-    pub view: ViewArgs,
-}
-
-#[derive(Subcommand)]
-pub enum Command {
-    /// Open the viewer (the default)
-    View(ViewArgs),
-    /// Teach CL-GL sharing from the running program
-    Lecture(ViewArgs),
-    /// Write a picture, with no display
-    Render(RenderArgs),
-    /// Write a zoom or a sweep of the iteration limit
-    Animate(AnimateArgs),
-    /// Compare paths or kernels, or time deep zooms
-    Bench(BenchArgs),
-    /// List the drivers, and find out whether they can share
-    Doctor {
-        /// Print JSON
-        #[arg(long)]
-        json: bool,
-    },
-    /// Print a shell's completion script
-    Completions { shell: clap_complete::Shell },
-    /// The lecture's child process
-    #[command(hide = true, name = "lecture-mistake")]
-    Mistake { mistake: usize, device: usize },
-}
-
-/// A path, or `None` for the fastest that works.
-#[derive(Clone, Copy)]
-pub struct PathChoice(pub Option<Path>);
-
-#[derive(Args)]
-pub struct ViewArgs {
-    /// How pixels reach the texture
-    #[arg(long, default_value = "auto", value_parser = values::path())]
-    pub path: PathChoice,
-    /// Fly from home to the location or, without one, to a built-in place
-    #[arg(long)]
-    pub tour: bool,
-    /// Quit this long after the first picture
-    #[arg(long, value_name = "SECONDS", value_parser = values::seconds, allow_hyphen_values = true)]
-    pub exit_after: Option<Duration>,
-    /// Save the picture on exit (.png, .ppm or .gif)
-    #[arg(long, value_name = "FILE")]
-    pub screenshot: Option<PathBuf>,
-    /// Save frame statistics on exit, as JSON
-    #[arg(long, value_name = "FILE")]
-    pub stats: Option<PathBuf>,
-    /// Save a timeline on exit, for Perfetto
-    #[arg(long, value_name = "FILE")]
-    pub trace: Option<PathBuf>,
-    #[command(flatten)]
-    pub scene: SceneArgs,
-    #[command(flatten)]
-    pub device: DeviceArgs,
-    #[command(flatten)]
-    pub kernel: KernelArgs,
-}
-
-#[derive(Args)]
-pub struct RenderArgs {
-    /// The file to write: .png, .ppm, .gif, or .npy for counts
-    #[arg(short, long, value_name = "FILE")]
-    pub output: PathBuf,
-    #[command(flatten)]
-    pub scene: SceneArgs,
-    #[command(flatten)]
-    pub device: DeviceArgs,
-    #[command(flatten)]
-    pub kernel: KernelArgs,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub enum Sweep {
-    /// From home to the location, at constant speed
-    Zoom,
-    /// The iteration limit, from 1 to the view's
-    Iterations,
-}
-
-#[derive(Args)]
-pub struct AnimateArgs {
-    /// A .gif, an .mp4 (needs ffmpeg), or a folder for numbered PNGs
-    #[arg(short, long, value_name = "OUT")]
-    pub output: PathBuf,
-    /// What changes
-    #[arg(long, default_value = "zoom")]
-    pub sweep: Sweep,
-    /// The number of frames [default: 30 for each tenfold zoom, or one for each limit up to 300]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1_000_000), allow_hyphen_values = true)]
-    pub frames: Option<u32>,
-    /// Render only frames A to B - 1, counted from 0
-    #[arg(long, value_name = "A..B", value_parser = values::range, allow_hyphen_values = true)]
-    pub range: Option<Range<u32>>,
-    /// Frames a second
-    #[arg(long, value_name = "N", default_value_t = 30, value_parser = clap::value_parser!(u32).range(1..=240), allow_hyphen_values = true)]
-    pub fps: u32,
-    #[command(flatten)]
-    pub scene: SceneArgs,
-    #[command(flatten)]
-    pub device: DeviceArgs,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, serde::Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Suite {
-    /// Interop against the four other paths
-    Paths,
-    /// From one CPU core to the tuned kernel
-    Kernels,
-    /// Reference, table and pixel times of deep locations
-    Deep,
-}
-
-#[derive(Args)]
-pub struct BenchArgs {
-    /// Locations for the deep suite [default: the built-in deep places]
-    #[arg(value_name = "LOCATION")]
-    pub locations: Vec<PathBuf>,
-    /// What to measure [default: paths, or deep if there are locations]
-    #[arg(long)]
-    pub suite: Option<Suite>,
-    /// A picture size; may be repeated
-    #[arg(long, value_name = "WxH", value_parser = values::size, allow_hyphen_values = true)]
-    pub size: Vec<[u32; 2]>,
-    /// Fewer sizes and fewer runs
-    #[arg(long)]
-    pub quick: bool,
-    /// Save the results as JSON
-    #[arg(long, value_name = "FILE")]
-    pub json: Option<PathBuf>,
-    /// Save the results as CSV
-    #[arg(long, value_name = "FILE")]
-    pub csv: Option<PathBuf>,
-    /// Save a chart
-    #[arg(long, value_name = "FILE")]
-    pub svg: Option<PathBuf>,
-    #[command(flatten)]
-    pub device: DeviceArgs,
 }

@@ -2,13 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::engine::Devices;
+use crate::engine::user::Recipe;
+use crate::files::Location;
+use crate::fractal::{Colouring, Decimal, Iteration, Palette, Place, Precision, Preset, Scene};
+use crate::process::Usage;
 use anyhow::Result;
-use cardioid::files::Location;
-use cardioid::fractal::{Decimal, Palette, Place, Precision, Preset, Scene, View};
-use cardioid::render::user::Recipe;
 use clap::Args;
 
-use super::{Usage, values};
+use super::values;
 
 #[derive(Args)]
 #[command(next_help_heading = "View")]
@@ -25,7 +27,7 @@ pub struct SceneArgs {
     #[arg(long, value_name = "REMIN,REMAX,IMMIN,IMMAX", value_parser = values::decimals::<4>, allow_hyphen_values = true, conflicts_with_all = ["center", "zoom"])]
     pub bounds: Option<[Decimal; 4]>,
     /// The iteration limit, up to 4e9 [default: follows the depth, from 1000]
-    #[arg(long, value_name = "N", value_parser = View::parse_iterations, allow_hyphen_values = true)]
+    #[arg(long, value_name = "N", value_parser = Iteration::parse_limit, allow_hyphen_values = true)]
     pub iterations: Option<u32>,
     /// From 2 to 1e9 [default: 256]
     #[arg(long, value_name = "R", value_parser = values::number, allow_hyphen_values = true)]
@@ -34,19 +36,19 @@ pub struct SceneArgs {
     #[arg(long, value_name = "WxH", value_parser = values::size, allow_hyphen_values = true)]
     pub size: Option<[u32; 2]>,
     /// How counts become colours [default: dusk]
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", value_parser = values::named::<Palette>())]
     pub palette: Option<Palette>,
     /// Shade slopes
     #[arg(long)]
     pub relief: bool,
     /// Samples a pixel, for anti-aliasing [default: 1; in the viewer 16, or 4 on a CPU]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=i64::from(Scene::MAX_SAMPLES)), allow_hyphen_values = true)]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=i64::from(Colouring::MAX_SAMPLES)), allow_hyphen_values = true)]
     pub samples: Option<u32>,
     /// The view, size and palette of a classic tutorial's picture
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", value_parser = values::named::<Preset>())]
     pub preset: Option<Preset>,
     /// The arithmetic [default: auto]
-    #[arg(long)]
+    #[arg(long, value_parser = values::named::<Precision>())]
     pub precision: Option<Precision>,
 }
 
@@ -78,6 +80,12 @@ pub struct KernelArgs {
     pub no_debug: bool,
 }
 
+impl DeviceArgs {
+    pub fn select(&self) -> Result<Devices> {
+        Devices::select(self.device.as_deref(), !self.no_fp64)
+    }
+}
+
 impl KernelArgs {
     pub fn recipe(&self) -> Option<Recipe> {
         Some(Recipe {
@@ -92,7 +100,7 @@ impl KernelArgs {
 /// Opens a file or, if there is none of that name, a built-in place.
 pub fn open_location(path: &Path) -> Result<Location> {
     if let Some(place) = path.to_str().and_then(Place::named).filter(|_| !path.is_file()) {
-        return Ok(Location::of(place.view));
+        return Ok(Location::of(place.scene));
     }
     if !path.exists() && path.extension().is_none() {
         let places: Vec<String> = Place::all().into_iter().map(|place| place.name).collect();
@@ -116,35 +124,36 @@ impl SceneArgs {
     }
 
     /// `scene` changed by the file, then the preset, then the options. With a file, a preset gives
-    /// only the look, the size and the escape radius.
+    /// only the colouring, the size and the escape radius.
     pub fn apply(&self, mut scene: Scene, device: &DeviceArgs) -> Result<Scene> {
         if let Some(path) = &self.location {
             open_location(path)?.apply(&mut scene);
         }
         if let Some(preset) = self.preset.map(Preset::scene) {
-            (scene.size, scene.palette, scene.view.escape_radius) =
-                (preset.size, preset.palette, preset.view.escape_radius);
             if self.location.is_none() {
-                scene.view = preset.view;
+                scene.move_to(&preset);
             }
+            scene.view.size = preset.view.size;
+            scene.iteration.escape_radius = preset.iteration.escape_radius;
+            scene.colouring.palette = preset.colouring.palette;
         }
-        scene.size = self.size.unwrap_or(scene.size);
-        scene.palette = self.palette.unwrap_or(scene.palette);
-        scene.relief |= self.relief;
-        scene.samples = self.samples.unwrap_or(scene.samples);
-        scene.precision = self.precision.unwrap_or(scene.precision);
-
-        let view = &mut scene.view;
+        let Scene { view, iteration, colouring } = &mut scene;
+        view.size = self.size.unwrap_or(view.size);
         view.centre = self.center.as_ref().unwrap_or(&view.centre).clone();
         view.zoom = self.zoom.as_ref().unwrap_or(&view.zoom).clone();
-        view.iterations = self.iterations.or(view.iterations);
-        view.escape_radius = self.escape_radius.unwrap_or(view.escape_radius);
         if let Some(bounds) = &self.bounds {
             let [re, im] = [0, 2].map(|first| [bounds[first].clone(), bounds[first + 1].clone()]);
-            view.fit(&re, &im, scene.size).map_err(Usage::from)?;
+            view.fit(&re, &im).map_err(Usage::from)?;
         }
+        iteration.limit = self.iterations.or(iteration.limit);
+        iteration.escape_radius = self.escape_radius.unwrap_or(iteration.escape_radius);
+        iteration.precision = self.precision.unwrap_or(iteration.precision);
+        colouring.palette = self.palette.unwrap_or(colouring.palette);
+        colouring.relief |= self.relief;
+        colouring.samples = self.samples.unwrap_or(colouring.samples);
+
         scene.check().map_err(Usage::from)?;
-        if scene.precision == Precision::F64 && device.no_fp64 {
+        if scene.iteration.precision == Precision::F64 && device.no_fp64 {
             return Err(Usage("--precision f64 cannot be used with --no-fp64".into()).into());
         }
         Ok(scene)

@@ -3,18 +3,28 @@
 use std::ops::Range;
 use std::time::Duration;
 
-use cardioid::fractal::{Decimal, Scene};
-use cardioid::interop::paths::Path;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
-use super::PathChoice;
+use super::arguments::PathChoice;
+use crate::engine::Route;
+use crate::fractal::{Decimal, View};
+use crate::names::Named;
 
 type Parsed<T> = Result<T, String>;
 
+fn choices<T: Named>() -> impl Iterator<Item = PossibleValue> {
+    T::CHOICES.iter().map(|(_, name, help)| PossibleValue::new(name).help(help))
+}
+
+/// One of the choices of `T`.
+pub fn named<T: Named>() -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(choices::<T>()).try_map(|name| T::named(&name))
+}
+
 pub fn path() -> impl TypedValueParser<Value = PathChoice> {
-    let names = std::iter::once("auto").chain(Path::ALL.map(Path::name));
-    PossibleValuesParser::new(names)
-        .map(|name| PathChoice(Path::ALL.into_iter().find(|path| path.name() == name)))
+    let auto = PossibleValue::new("auto").help("The best that works here");
+    PossibleValuesParser::new(std::iter::once(auto).chain(choices::<Route>()))
+        .map(|name| PathChoice(Route::named(&name).ok()))
 }
 
 pub fn number(text: &str) -> Parsed<f64> {
@@ -27,7 +37,7 @@ pub fn decimals<const N: usize>(text: &str) -> Parsed<[Decimal; N]> {
     let numbers = text
         .split(',')
         .map(str::parse)
-        .collect::<cardioid::Result<Vec<Decimal>>>()
+        .collect::<anyhow::Result<Vec<Decimal>>>()
         .map_err(|error| error.to_string())?;
     numbers
         .try_into()
@@ -35,10 +45,10 @@ pub fn decimals<const N: usize>(text: &str) -> Parsed<[Decimal; N]> {
 }
 
 pub fn size(text: &str) -> Parsed<[u32; 2]> {
-    let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=Scene::MAX_SIDE).contains(side));
+    let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=View::MAX_SIDE).contains(side));
     let sides =
         text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
-    sides.ok_or_else(|| format!("expected WIDTHxHEIGHT, each from 1 to {}", Scene::MAX_SIDE))
+    sides.ok_or_else(|| format!("expected WIDTHxHEIGHT, each from 1 to {}", View::MAX_SIDE))
 }
 
 pub fn seconds(text: &str) -> Parsed<Duration> {

@@ -1,134 +1,115 @@
-//! Finished pictures of any size, a strip at a time, on a device or on the host.
+//! Finished pictures of any size, a strip at a time.
 
 use std::ops::Range;
-use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use super::Renderer;
-use super::field::reserve;
-use crate::fractal::{Cell, Plan, Rung, Scene, native};
-use crate::interop::paths::{Painter, Target};
-use crate::{Result, cl};
+use anyhow::Result;
+
+use super::compiler::TooSlow;
+use super::device::DeviceEngine;
+use super::native::NativeEngine;
+use super::user::{Recipe, UserEngine};
+use super::{Channel, Compiler, Devices, Engine, Request, Status, Strip};
+use crate::fractal::Scene;
+use crate::job::Mode;
 
 /// Pixels in a strip. A CPU device keeps about 150 bytes of host memory for each.
 const STRIP_PIXELS: u32 = 1 << 21;
 
-/// Some rows of a picture.
-pub enum Strip {
-    /// RGBA.
-    Pixels(Vec<[u8; 4]>),
-    /// The counts at pixels' centres.
-    Counts(Vec<u32>),
-}
-
-enum Engine {
-    Device(Box<Renderer>, cl::Queue, cl::Buffer),
-    Native(native::Renderer),
-}
-
-/// Renders to the host's memory.
+/// Drives an engine until each picture is finished, and copies it to the host.
 pub struct Exporter {
-    engine: Engine,
-    /// How the last strip was iterated.
-    pub rung: Option<Rung>,
+    engine: Box<dyn Engine>,
+    /// The device in use comes first, and then those to try if it cannot build in time.
+    devices: Devices,
+    /// The last scene of the animation, if this is one.
+    last: Option<Scene>,
+    /// How the last strip ended.
+    pub status: Status,
+}
+
+/// The built-in engine on the best of `devices`, or else on the host.
+fn built_in(devices: &Devices) -> Result<Box<dyn Engine>> {
+    Ok(match devices.list.first() {
+        Some(device) => Box::new(DeviceEngine::new(&Compiler::for_batch(device)?, devices.fp64)?),
+        None => Box::new(NativeEngine::new(Mode::Batch, devices.fp64)),
+    })
 }
 
 impl Exporter {
-    /// Renders on `device`, or without one on the host's cores.
-    pub fn new(device: Option<&cl::Device>, fp64: bool) -> Result<Self> {
-        let engine = match device {
-            Some(device) => {
-                let queue = cl::Queue::new(&cl::Context::new(device)?)?;
-                let output = cl::Buffer::new(queue.context(), 16)?;
-                Engine::Device(Box::new(Renderer::new(&queue, fp64, None)?), queue, output)
+    /// Renders with the user's kernel if there is a `recipe`, and otherwise with the built-in one.
+    pub fn new(devices: &Devices, recipe: Option<Recipe>) -> Result<Self> {
+        let engine: Box<dyn Engine> = match recipe {
+            Some(recipe) => {
+                Box::new(UserEngine::new(&Compiler::for_batch(devices.needed_by("--kernel")?)?, recipe)?)
             }
-            None => Engine::Native(native::Renderer::new(fp64)),
+            None => built_in(devices)?,
         };
-        Ok(Self { engine, rung: None })
+        devices.absence.iter().for_each(|reason| log::warn!("rendering on the CPU. {reason}"));
+        Ok(Self { engine, devices: devices.clone(), last: None, status: Status::default() })
     }
 
-    /// Has one reference orbit, that of `last`, serve every picture that it can. A frame of an
-    /// animation then comes out the same whichever frames were rendered before it.
+    /// See [`Engine::head_for`].
     pub fn head_for(&mut self, last: &Scene) {
-        let plan = Plan::new(&last.grid(), last.view.limit());
-        match &mut self.engine {
-            Engine::Device(renderer, ..) => renderer.references.pinned = Some(plan),
-            Engine::Native(renderer) => renderer.pinned = Some(plan),
-        }
+        self.engine.head_for(self.last.insert(last.clone()));
     }
 
-    /// The rows of each strip of a picture, from the top.
-    pub fn strips([width, height]: [u32; 2]) -> impl Iterator<Item = Range<u32>> {
-        let rows = STRIP_PIXELS / width;
-        (0..height).step_by(rows as usize).map(move |top| top..height.min(top + rows))
+    /// The rows of each strip of a picture, from the top. A user's kernel is never split.
+    pub fn strips(&mut self, [width, height]: [u32; 2]) -> Vec<Range<u32>> {
+        let rows = if self.engine.user().is_some() { height } else { STRIP_PIXELS / width };
+        (0..height).step_by(rows as usize).map(|top| top..height.min(top + rows)).collect()
     }
 
-    /// Renders `rows` of `scene` as counts or as pixels, reporting the share done to `progress`.
+    /// Renders `rows` of `scene`. `progress` hears how it goes, and can stop it with an error.
     pub fn strip(
         &mut self,
         scene: &Scene,
         rows: Range<u32>,
-        counts: bool,
-        progress: &mut dyn FnMut(f64),
+        channel: Channel,
+        progress: &mut dyn FnMut(&Status) -> Result<()>,
     ) -> Result<Strip> {
-        let scene = &Scene { samples: if counts { 1 } else { scene.samples }, ..scene.clone() };
+        let coloured = channel == Channel::Colour;
+        let scene = &scene.with_samples(if coloured { scene.colouring.samples } else { 1 });
         // Slopes need the rows on either side.
-        let margin = u32::from(scene.relief && !counts);
-        let padded = rows.start.saturating_sub(margin)..scene.size[1].min(rows.end + margin);
-        let width = scene.size[0] as usize;
-        let as_counts = |cells: Vec<Cell>, limit: u32| {
-            Strip::Counts(cells.iter().map(|cell| cell.count.min(limit)).collect())
-        };
-        let mut report = |samples: f64| progress(samples / f64::from(scene.samples));
-
-        let mut pixels = vec![[0; 4]; if counts { 0 } else { width * padded.len() }];
-        match &mut self.engine {
-            Engine::Device(renderer, queue, output) => {
-                renderer.forget_pixels();
-                loop {
-                    let status =
-                        renderer.advance_rows(scene, padded.clone(), None, Duration::from_millis(100))?;
-                    self.rung = status.rung;
-                    report(f64::from(status.samples - 1) + status.finished);
-                    if status.complete {
+        let margin = u32::from(scene.colouring.relief && coloured);
+        let [width, height] = scene.view.size;
+        let padded = rows.start.saturating_sub(margin)..height.min(rows.end + margin);
+        let request = Request { rows: padded.clone(), ..Request::new(scene, Duration::from_millis(100)) };
+        loop {
+            match self.engine.advance(&request) {
+                Err(error)
+                    if error.is::<TooSlow>() && !self.devices.chosen && self.engine.user().is_none() =>
+                {
+                    self.give_up_device(&error)?
+                }
+                status => {
+                    self.status = status?;
+                    progress(&self.status)?;
+                    if self.status.complete {
                         break;
                     }
                 }
-                if counts {
-                    return Ok(as_counts(renderer.cells()?, scene.view.limit()));
-                }
-                reserve(queue.context(), output, size_of_val(&pixels[..]))?;
-                renderer.paint(Target::Pixels(output))?;
-                queue.read(output, &mut pixels)?;
-            }
-            Engine::Native(renderer) => {
-                self.rung = Some(renderer.rung(scene)?);
-                let mut average = native::Average::default();
-                for sample in 0..scene.samples {
-                    let cells = renderer
-                        .cells(scene, padded.clone(), sample, 1, &AtomicBool::new(false))?
-                        .unwrap_or_default();
-                    report(f64::from(sample + 1));
-                    if counts {
-                        return Ok(as_counts(cells, scene.view.limit()));
-                    }
-                    pixels = native::colour(scene, &cells, scene.size[0]);
-                    average.blend(&mut pixels);
-                }
             }
         }
-        pixels.truncate(width * (rows.end - padded.start) as usize);
-        pixels.drain(..width * (rows.start - padded.start) as usize);
-        Ok(Strip::Pixels(pixels))
+        let mut strip = self.engine.read(channel)?;
+        strip.truncate(width as usize * (rows.end - padded.start) as usize);
+        strip.drain(..width as usize * (rows.start - padded.start) as usize);
+        Ok(strip)
     }
 
-    /// All of a picture's pixels.
-    pub fn pixels(&mut self, scene: &Scene) -> Result<Vec<[u8; 4]>> {
-        let mut all = Vec::new();
-        for rows in Self::strips(scene.size) {
-            if let Strip::Pixels(pixels) = self.strip(scene, rows, false, &mut |_| ())? {
-                all.extend(pixels);
-            }
+    fn give_up_device(&mut self, error: &anyhow::Error) -> Result<()> {
+        let slow = self.devices.list.remove(0);
+        let next = self.devices.list.first().map_or("the CPU", |device| device.name());
+        log::warn!("rendering on {next}, because on {} {error}", slow.name());
+        self.engine = built_in(&self.devices)?;
+        self.last.iter().for_each(|last| self.engine.head_for(last));
+        Ok(())
+    }
+
+    /// All of a picture.
+    pub fn picture(&mut self, scene: &Scene, channel: Channel) -> Result<Strip> {
+        let mut all = Strip::new();
+        for rows in self.strips(scene.view.size) {
+            all.extend(self.strip(scene, rows, channel, &mut |_| Ok(()))?);
         }
         Ok(all)
     }

@@ -1,31 +1,193 @@
-//! The kernels and their scheduling. One renderer serves the viewer, the lecture, the benchmark
-//! and export.
+//! From a scene to a picture. The viewer, the lecture, export and the benchmark all drive an
+//! [`Engine`] in the same way: they `advance` it, and then show or read what it has.
+//!
+//! There are three: `device` runs the built-in kernels, `native` runs their twins on the host's
+//! cores, and `user` runs a kernel from a file.
 
 pub mod cache;
+mod compiler;
+mod cpu_palette;
+pub mod device;
+mod devices;
 mod export;
-mod field;
-mod job;
-mod kernels;
-pub mod ladder;
-mod layout;
-mod orbit;
-mod pace;
-mod programs;
-mod references;
-mod renderer;
-mod shading;
-mod source;
-mod speed;
-mod sweep;
+pub mod native;
+mod screen;
+pub mod source;
 pub mod user;
-mod whole;
 
-pub use export::{Exporter, Strip};
-pub use job::{Job, Waker, busy_workers};
-pub use layout::layout_mismatches;
-pub use orbit::OrbitLine;
-pub use references::{Aim, Timing};
-pub use renderer::{Awaited, Renderer, Status};
-pub use source::{expand, relocate};
-pub use speed::{Speed, fma_rate};
-pub use whole::{Trivial, Whole};
+use std::ops::Range;
+use std::time::Duration;
+
+use anyhow::Result;
+use cardioid::interop::Target;
+use cardioid::{cl, gl};
+
+use crate::fractal::{Arithmetic, Cell, Decimal, Scene};
+pub use compiler::{Build, Compiler, Workshop};
+pub use devices::{Devices, INSTALL, advice};
+pub use export::Exporter;
+pub use screen::{Route, Screen};
+
+/// Makes a picture, which improves for as long as it is given time.
+pub trait Engine {
+    /// Works on the request for about its time, building on all that is known from earlier ones.
+    fn advance(&mut self, request: &Request) -> Result<Status>;
+
+    /// The picture as it stands, if there is one yet.
+    fn output(&mut self) -> Option<Output<'_>>;
+
+    /// Copies the rows of the last request to the host.
+    fn read(&mut self, channel: Channel) -> Result<Strip>;
+
+    /// Has one reference orbit, that of `last`, serve every picture that it can. A frame of an
+    /// animation then comes out the same whichever frames were rendered before it.
+    fn head_for(&mut self, _last: &Scene) {}
+
+    /// The engine's own controls, if it runs a user's kernel.
+    fn user(&mut self) -> Option<&mut user::UserEngine> {
+        None
+    }
+}
+
+/// What to work on.
+#[derive(Clone)]
+pub struct Request<'a> {
+    pub scene: &'a Scene,
+    /// The rows that are wanted. Only a batch asks for less than all.
+    pub rows: Range<u32>,
+    /// About how long to work.
+    pub time: Duration,
+    /// Whether to compute a finished picture again, from nothing.
+    pub recompute: bool,
+    /// Whether the view is following the user's hand.
+    pub moving: bool,
+    pub zoom_target: Option<ZoomTarget>,
+    /// The mouse, in pixels from the top left.
+    pub cursor: [f64; 2],
+}
+
+impl<'a> Request<'a> {
+    /// All of a still `scene`.
+    pub fn new(scene: &'a Scene, time: Duration) -> Self {
+        let (rows, cursor) = (0..scene.view.size[1], scene.view.middle());
+        Self { scene, rows, time, recompute: false, moving: false, zoom_target: None, cursor }
+    }
+
+    /// All of `scene` from nothing, in one frame if that takes under a quarter of a second.
+    pub fn afresh(scene: &'a Scene) -> Self {
+        Self { recompute: true, ..Self::new(scene, Duration::from_millis(250)) }
+    }
+}
+
+/// Where a zoom is heading, so that its reference orbit can be ready in time.
+#[derive(Clone, Debug)]
+pub struct ZoomTarget {
+    /// The point that stays still.
+    pub point: [Decimal; 2],
+    /// Where the zoom will end, if that is known.
+    pub end: Option<Scene>,
+}
+
+/// What another thread is making for the picture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Awaited {
+    /// The verdicts on the drivers.
+    Trials,
+    /// Programs for the device.
+    Kernels,
+    /// The reference orbit and its skip table.
+    Reference,
+    /// A pass of the native renderer.
+    Pass,
+}
+
+/// How far a picture has come.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Status {
+    /// The arithmetic in use, once it is known.
+    pub arithmetic: Option<Arithmetic>,
+    /// What the engine is waiting for. The window is woken when that arrives.
+    pub waiting: Option<Awaited>,
+    /// The share of pixels whose own counts are known.
+    pub finished: f64,
+    /// The samples in the picture.
+    pub samples: u32,
+    /// Whether more time would change nothing.
+    pub complete: bool,
+    /// Whether the output shows something new.
+    pub changed: bool,
+    /// Whether all of it was computed for this request.
+    pub whole: bool,
+}
+
+impl Status {
+    pub fn waiting_for(awaited: Awaited) -> Self {
+        Self { waiting: Some(awaited), ..Self::default() }
+    }
+
+    /// The warning for a view that is too deep for the arithmetic forced on it.
+    pub fn warning(&self, scene: &Scene) -> Option<String> {
+        let arithmetic = self.arithmetic.filter(|arithmetic| arithmetic.is_exhausted(&scene.view.grid()))?;
+        Some(format!(
+            "{} has run out of precision at this zoom, so the picture is blocky; --precision auto has no such limit",
+            arithmetic.name()
+        ))
+    }
+}
+
+/// Where an engine's picture is.
+pub enum Output<'a> {
+    Device(&'a mut dyn Painter),
+    /// Every `stride`th pixel each way of `scene`, which may be an earlier one than was asked for.
+    Host {
+        pixels: &'a [[u8; 4]],
+        scene: &'a Scene,
+        stride: u32,
+    },
+}
+
+/// Writes a picture that is on a device. It knows nothing of the path that the picture will take,
+/// so paths are compared on identical work.
+pub trait Painter {
+    /// Starts the kernels that write every pixel of `target`.
+    fn paint(&mut self, target: Target) -> Result<()>;
+
+    /// Starts the kernels that write four bytes a pixel for [`Self::colour`].
+    fn paint_values(&mut self, values: &cl::Buffer) -> Result<()> {
+        self.paint(Target::Buffer(values))
+    }
+
+    /// Turns those values into pixels, on the host.
+    fn colour(&self, values: &[u32], pixels: &mut [[u8; 4]]) {
+        pixels.copy_from_slice(bytemuck::cast_slice(values));
+    }
+
+    /// The kind of texture that it needs.
+    fn format(&self) -> gl::Format {
+        gl::Format::Rgba8
+    }
+
+    /// Whether its rows must be shown bottom first.
+    fn is_mirrored(&self) -> bool {
+        false
+    }
+}
+
+/// What to read of each pixel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Channel {
+    Colour,
+    /// The count at the pixel's centre.
+    Count,
+}
+
+impl Channel {
+    /// This channel of `cells`, which are of `scene`. It is not `Colour`.
+    fn of_cells(self, cells: &[Cell], scene: &Scene) -> Strip {
+        let limit = scene.limit();
+        cells.iter().map(|cell| cell.count.min(limit).to_ne_bytes()).collect()
+    }
+}
+
+/// Some rows of a picture, at four bytes a pixel: RGBA, or a number of the host's byte order.
+pub type Strip = Vec<[u8; 4]>;

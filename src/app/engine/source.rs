@@ -17,12 +17,15 @@ const ENGINE: &[(&str, &str)] = embed!(
     "engine/" "field.cl",
     "engine/" "field.h",
     "engine/" "frame.h",
+    "engine/" "gradient.cl",
     "engine/" "iterate.cl",
+    "engine/" "mapping.h",
     "engine/" "measure.cl",
     "engine/" "orbit.cl",
     "engine/" "perturb.h",
     "engine/" "plain.cl",
     "engine/" "shade.cl",
+    "engine/" "whole.cl",
 );
 
 /// The embedded file that `path` ends in.
@@ -32,7 +35,7 @@ fn find(files: &[(&str, &'static str)], path: &str) -> Option<String> {
 }
 
 /// One of the engine's files, with all that it includes.
-pub(super) fn engine(name: &str) -> String {
+pub fn engine(name: &str) -> String {
     splice(name, &format!("#include \"{name}\""), &mut |path| find(ENGINE, path), 0)
 }
 

@@ -1,13 +1,12 @@
 //! Fraktaler 3's `.f3.toml`, which is also the format that Cardioid saves.
 
-use clap::ValueEnum;
 use toml::de::{DeTable, DeValue};
 
 use super::Location;
 use super::location::{at_key, not_a_location, other_formula};
-use crate::error::require;
-use crate::fractal::{Decimal, Scene, View};
-use crate::{Error, Result};
+use crate::fractal::{Colouring, Decimal, Iteration, Scene, View};
+use crate::names::Named;
+use anyhow::{Result, anyhow, ensure};
 
 /// The version of the `[cardioid]` table.
 const VERSION: u32 = 1;
@@ -32,7 +31,7 @@ impl<'a> Fields<'a> {
             Some(DeValue::Integer(number)) => number.to_string(),
             Some(DeValue::Boolean(flag)) => u8::from(*flag).to_string(),
             Some(other) => {
-                return Err(Error::Invalid(format!("{path} cannot be of type {}", other.type_str())));
+                return Err(anyhow!("{path} cannot be of type {}", other.type_str()));
             }
         };
         parse(&text).map(Some).map_err(at_key(path))
@@ -48,7 +47,7 @@ impl<'a> Fields<'a> {
 
     fn whole(&self, path: &str) -> Result<Option<u32>> {
         let value = self.float(path)?;
-        require!(
+        ensure!(
             value.is_none_or(|value| f64::from(value as u32) == value),
             "{path} must be a whole number, not {}",
             value.unwrap_or_default()
@@ -56,8 +55,8 @@ impl<'a> Fields<'a> {
         Ok(value.map(|value| value as u32))
     }
 
-    fn choice<T: ValueEnum>(&self, path: &str) -> Result<Option<T>> {
-        self.read(path, |text| T::from_str(text.trim(), true).map_err(Error::Invalid))
+    fn choice<T: Named>(&self, path: &str) -> Result<Option<T>> {
+        self.read(path, T::named)
     }
 }
 
@@ -67,7 +66,7 @@ pub(super) fn parse(text: &str) -> Result<Location> {
             .span()
             .and_then(|span| text.get(..span.start))
             .map_or(1, |before| before.split('\n').count());
-        Error::Invalid(format!("line {line} is not valid TOML: {}", error.message()))
+        anyhow!("line {line} is not valid TOML: {}", error.message())
     })?;
     let fields = Fields(table.get_ref());
     if ["location", "bailout", "formula", "cardioid"].into_iter().all(|key| fields.get(key).is_none())
@@ -76,12 +75,12 @@ pub(super) fn parse(text: &str) -> Result<Location> {
         return Err(not_a_location());
     }
     let version = fields.whole("cardioid.version")?.unwrap_or(VERSION);
-    require!(
+    ensure!(
         version == VERSION,
         "this is version {version} of the format, and this Cardioid reads version {VERSION}: update it"
     );
     for name in ["location", "bailout", "image", "transform", "cardioid"] {
-        require!(fields.get(name).is_none_or(DeValue::is_table), "{name} must be a table");
+        ensure!(fields.get(name).is_none_or(DeValue::is_table), "{name} must be a table");
     }
     match fields.get("formula") {
         Some(DeValue::Array(formulas)) => {
@@ -92,27 +91,33 @@ pub(super) fn parse(text: &str) -> Result<Location> {
     }
 
     let number = |path: &str, default: u32| {
-        Ok::<Decimal, Error>(fields.read(path, str::parse)?.unwrap_or(default.into()))
+        Ok::<Decimal, anyhow::Error>(fields.read(path, str::parse)?.unwrap_or(default.into()))
     };
-    let iterations = fields.read("bailout.iterations", View::parse_iterations)?.unwrap_or(1024);
-    let mut view = View {
-        centre: [number("location.real", 0)?, number("location.imag", 0)?],
-        zoom: number("location.zoom", 1)?,
-        iterations: None,
-        escape_radius: fields.float("bailout.escape_radius")?.unwrap_or(625.0),
-        flipped: fields.flag("transform.reflect")?,
+    let iterations = fields.read("bailout.iterations", Iteration::parse_limit)?.unwrap_or(1024);
+    let size = fields.whole("image.width")?.zip(fields.whole("image.height")?).map(Into::into);
+    let centre = [number("location.real", 0)?, number("location.imag", 0)?];
+    let view = View::new(centre, number("location.zoom", 1)?, size.unwrap_or([1, 1]));
+    let mut scene = Scene {
+        view: View { flipped: fields.flag("transform.reflect")?, ..view },
+        iteration: Iteration {
+            limit: None,
+            escape_radius: fields.float("bailout.escape_radius")?.unwrap_or(625.0),
+            precision: fields.choice("cardioid.precision")?.unwrap_or_default(),
+        },
+        colouring: Colouring {
+            palette: fields.choice("cardioid.palette")?.unwrap_or_default(),
+            relief: fields.flag("cardioid.relief")?,
+            samples: fields.whole("cardioid.samples")?.unwrap_or(1),
+        },
     };
     // The stored limit always holds. It goes on following the depth only if it still does.
-    if !fields.flag("cardioid.automatic_iterations")? || view.limit() != iterations {
-        view.iterations = Some(iterations);
+    if !fields.flag("cardioid.automatic_iterations")? || scene.limit() != iterations {
+        scene.iteration.limit = Some(iterations);
     }
     let mut location = Location {
-        size: fields.whole("image.width")?.zip(fields.whole("image.height")?).map(Into::into),
-        palette: fields.choice("cardioid.palette")?,
-        relief: fields.float("cardioid.relief")?.map(|value| value != 0.0),
-        samples: fields.whole("cardioid.samples")?,
-        precision: fields.choice("cardioid.precision")?,
-        ..Location::of(view)
+        has_size: size.is_some(),
+        has_settings: fields.get("cardioid").is_some(),
+        ..Location::of(scene)
     };
     location.ignore("rotation", fields.float("transform.rotate")?.unwrap_or(0.0));
     location.ignore("stretch", fields.float("transform.stretch_amount")?.unwrap_or(0.0));
@@ -123,7 +128,7 @@ pub(super) fn parse(text: &str) -> Result<Location> {
 }
 
 fn check_formula(formula: &DeValue) -> Result<()> {
-    let fields = Fields(formula.as_table().ok_or_else(|| Error::Invalid("formula must be a table".into()))?);
+    let fields = Fields(formula.as_table().ok_or_else(|| anyhow!("formula must be a table"))?);
     if let Some(opcodes) =
         fields.read("opcodes", |text| Ok(text.split_whitespace().collect::<Vec<&str>>().join(" ")))?
     {
@@ -143,10 +148,11 @@ fn check_formula(formula: &DeValue) -> Result<()> {
 }
 
 pub(super) fn write(scene: &Scene) -> String {
-    let Scene { view, size: [width, height], relief, samples, .. } = scene;
-    let View { centre: [re, im], zoom, escape_radius, flipped, .. } = view;
-    let (limit, automatic, palette) = (view.limit(), view.iterations.is_none(), scene.palette.name());
-    let precision = format!("{:?}", scene.precision).to_lowercase();
+    let View { centre: [re, im], zoom, flipped, size: [width, height] } = &scene.view;
+    let Colouring { palette, relief, samples } = &scene.colouring;
+    let (limit, automatic, escape_radius) =
+        (scene.limit(), scene.iteration.limit.is_none(), scene.iteration.escape_radius);
+    let (palette, precision) = (palette.name(), scene.iteration.precision.name());
     format!(
         r#"[location]
 real = "{re}"

@@ -4,11 +4,10 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use super::{Location, Output};
-use crate::error::require;
+use crate::engine::Strip;
 use crate::fractal::Scene;
-use crate::render::Strip;
 use crate::text::cannot;
-use crate::{Error, Result};
+use anyhow::{Result, anyhow, ensure};
 
 /// The keyword of the `tEXt` chunk that holds a PNG's location.
 pub(super) const PNG_KEYWORD: &str = "Cardioid";
@@ -41,14 +40,14 @@ impl Format {
             "ppm" => Ok(Self::Ppm),
             "gif" => Ok(Self::Gif),
             "npy" => Ok(Self::Npy),
-            _ => Err(Error::Invalid(format!("the name {path:?} must end in .png, .ppm, .gif or .npy"))),
+            _ => Err(anyhow!("the name {path:?} must end in .png, .ppm, .gif or .npy")),
         }
     }
 
     /// Fails if the format cannot hold a picture of `size`.
     pub fn check(self, [width, height]: [u32; 2]) -> Result<()> {
         let fits = self != Self::Gif || u64::from(width) * u64::from(height) <= MAX_GIF_PIXELS;
-        require!(fits, "a GIF is limited to {MAX_GIF_PIXELS} pixels, and {width}x{height} is more: use PNG");
+        ensure!(fits, "a GIF is limited to {MAX_GIF_PIXELS} pixels, and {width}x{height} is more: use PNG");
         Ok(())
     }
 }
@@ -58,26 +57,28 @@ pub fn write_strips(
     output: &mut Output,
     format: Format,
     scene: &Scene,
-    mut strips: impl Iterator<Item = Result<Strip>>,
+    mut strips: impl Iterator<Item = Strip>,
 ) -> Result<()> {
-    format.check(scene.size)?;
-    let [width, height] = scene.size;
+    format.check(scene.view.size)?;
+    let [width, height] = scene.view.size;
     let destination = output.destination().to_owned();
     let failed = cannot("write", &destination);
     let mut body = |writer: &mut dyn Write| {
-        strips.try_for_each(|strip| writer.write_all(&bytes(&strip?)).map_err(&failed))
+        strips.try_for_each(|strip| writer.write_all(&bytes(format, &strip)).map_err(&failed))
     };
     match format {
         Format::Ppm => {
             write!(output, "P6\n{width} {height}\n255\n").map_err(&failed).and_then(|()| body(output))
         }
-        Format::Npy => output.write_all(&npy_header(scene.size)).map_err(&failed).and_then(|()| body(output)),
+        Format::Npy => {
+            output.write_all(&npy_header(scene.view.size)).map_err(&failed).and_then(|()| body(output))
+        }
         Format::Gif => {
             let mut rgb = Vec::new();
             body(&mut rgb)?;
             let encoder = gif::Encoder::new(output, width as u16, height as u16, &[]);
             let written = encoder.and_then(|mut encoder| {
-                encoder.write_frame(&gif_frame(scene.size, &rgb)).and(encoder.into_inner())
+                encoder.write_frame(&gif_frame(scene.view.size, &rgb)).and(encoder.into_inner())
             });
             written.map(drop).map_err(|error| failed(io::Error::other(error)))
         }
@@ -99,17 +100,17 @@ pub fn write_strips(
 
 /// Writes a picture that is all in memory into `output`. The caller then finishes it.
 pub fn write_picture(output: &mut Output, format: Format, scene: &Scene, pixels: Vec<[u8; 4]>) -> Result<()> {
-    write_strips(output, format, scene, std::iter::once(Ok(Strip::Pixels(pixels))))
+    write_strips(output, format, scene, std::iter::once(pixels))
 }
 
 pub(super) fn rgb(pixels: &[[u8; 4]]) -> Vec<u8> {
     pixels.iter().map(|&[red, green, blue, _]| [red, green, blue]).collect::<Vec<[u8; 3]>>().into_flattened()
 }
 
-fn bytes(strip: &Strip) -> Vec<u8> {
-    match strip {
-        Strip::Pixels(pixels) => rgb(pixels),
-        Strip::Counts(counts) => counts.iter().flat_map(|count| count.to_le_bytes()).collect(),
+fn bytes(format: Format, strip: &Strip) -> Vec<u8> {
+    match format {
+        Format::Npy => strip.iter().flat_map(|&number| u32::from_ne_bytes(number).to_le_bytes()).collect(),
+        _ => rgb(strip),
     }
 }
 

@@ -2,8 +2,8 @@
 
 use super::Location;
 use super::location::{at_key, not_a_location, other_formula};
-use crate::Result;
-use crate::fractal::{Decimal, View};
+use crate::fractal::{Decimal, Iteration, Scene, View};
+use anyhow::Result;
 
 pub(super) fn parse(text: &str) -> Result<Location> {
     let value = |key: &str| {
@@ -39,16 +39,10 @@ pub(super) fn parse(text: &str) -> Result<Location> {
         return Err(other_formula(&name));
     }
 
-    let mut location = Location::of(View {
-        centre: [number("Re", 0)?, number("Im", 0)?],
-        zoom: number("Zoom", 1)?,
-        iterations: value("Iterations")
-            .map(View::parse_iterations)
-            .transpose()
-            .map_err(at_key("Iterations"))?,
-        flipped: float("ImagPointsUp", 0)? == 0.0,
-        ..View::home()
-    });
+    let view = View::new([number("Re", 0)?, number("Im", 0)?], number("Zoom", 1)?, [1, 1]);
+    let mut location = Location::of(Scene::new(View { flipped: float("ImagPointsUp", 0)? == 0.0, ..view }));
+    location.scene.iteration.limit =
+        value("Iterations").map(Iteration::parse_limit).transpose().map_err(at_key("Iterations"))?;
     location.ignore("rotation", float("RotateAngle", 0)?);
     location.ignore("stretch", float("StretchAmount", 0)?);
     Ok(location)

@@ -6,41 +6,26 @@ use std::path::Path;
 
 use super::image::PNG_KEYWORD;
 use super::{f3, kfr};
-use crate::fractal::{Palette, Precision, Scene, View};
+use crate::fractal::Scene;
 use crate::text::{self, cannot};
-use crate::{Error, Result};
+use anyhow::{Error, Result, anyhow};
 
-/// What a file says. What it leaves out is `None`.
+/// What a file says.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Location {
-    /// The view.
-    pub view: View,
-    /// The picture's size.
-    pub size: Option<[u32; 2]>,
-    /// The palette.
-    pub palette: Option<Palette>,
-    /// Whether slopes are shaded.
-    pub relief: Option<bool>,
-    /// Samples a pixel.
-    pub samples: Option<u32>,
-    /// The arithmetic.
-    pub precision: Option<Precision>,
+    /// With defaults for all that the file leaves out.
+    pub scene: Scene,
+    pub has_size: bool,
+    /// Whether it gives a colouring and a precision, as Cardioid's own files do.
+    pub has_settings: bool,
     /// What the file asks for that is not applied.
     pub warnings: Vec<String>,
 }
 
 impl Location {
-    /// A view alone.
-    pub fn of(view: View) -> Self {
-        Self {
-            view,
-            size: None,
-            palette: None,
-            relief: None,
-            samples: None,
-            precision: None,
-            warnings: Vec::new(),
-        }
+    /// The place of `scene` alone.
+    pub fn of(scene: Scene) -> Self {
+        Self { scene, has_size: false, has_settings: false, warnings: Vec::new() }
     }
 
     /// Opens a `.kfr`, a `.f3.toml` or a PNG, going by its contents and not by its name.
@@ -48,8 +33,7 @@ impl Location {
         let mut file = BufReader::new(File::open(path).map_err(cannot("read", path))?);
         let is_png = file.fill_buf().map_err(cannot("read", path))?.starts_with(b"\x89PNG");
         let text = if is_png { embedded_text(file) } else { Ok(text::read(path)?) };
-        text.and_then(|text| Self::parse(&text))
-            .map_err(|error| Error::Invalid(format!("{}: {error}", path.display())))
+        text.and_then(|text| Self::parse(&text)).map_err(|error| anyhow!("{}: {error}", path.display()))
     }
 
     /// Parses either text format.
@@ -62,22 +46,19 @@ impl Location {
             Some(_) => f3::parse(&text)?,
             None => return Err(not_a_location()),
         };
-        let mut scene = Scene::new(View::home(), [1, 1]);
-        location.apply(&mut scene);
-        scene.check()?;
+        location.scene.check()?;
         Ok(location)
     }
 
     /// Changes `scene` to what the file says.
     pub fn apply(&self, scene: &mut Scene) {
-        *scene = Scene {
-            view: self.view.clone(),
-            size: self.size.unwrap_or(scene.size),
-            palette: self.palette.unwrap_or(scene.palette),
-            relief: self.relief.unwrap_or(scene.relief),
-            samples: self.samples.unwrap_or(scene.samples),
-            precision: self.precision.unwrap_or(scene.precision),
-        };
+        scene.move_to(&self.scene);
+        if self.has_size {
+            scene.view.size = self.scene.view.size;
+        }
+        if self.has_settings {
+            (scene.iteration, scene.colouring) = (self.scene.iteration, self.scene.colouring.clone());
+        }
     }
 
     /// `scene` as Fraktaler 3 TOML, with a `[cardioid]` table for the rest.
@@ -94,26 +75,23 @@ impl Location {
 }
 
 pub(super) fn not_a_location() -> Error {
-    Error::Invalid("this is not a location: expected a .kfr, a .f3.toml, or a PNG saved by Cardioid".into())
+    anyhow!("this is not a location: expected a .kfr, a .f3.toml, or a PNG saved by Cardioid")
 }
 
 pub(super) fn other_formula(name: &str) -> Error {
-    Error::Invalid(format!("the formula is {name}, and Cardioid draws only the Mandelbrot set, z^2 + c"))
+    anyhow!("the formula is {name}, and Cardioid draws only the Mandelbrot set, z^2 + c")
 }
 
 /// Names the key whose value is wrong.
 pub(super) fn at_key(key: &str) -> impl Fn(Error) -> Error {
-    move |error| Error::Invalid(format!("{key}: {error}"))
+    move |error| anyhow!("{key}: {error}")
 }
 
 fn embedded_text(file: BufReader<File>) -> Result<String> {
-    let reader = png::Decoder::new(file)
-        .read_info()
-        .map_err(|error| Error::Invalid(format!("the PNG is damaged: {error}")))?;
+    let reader =
+        png::Decoder::new(file).read_info().map_err(|error| anyhow!("the PNG is damaged: {error}"))?;
     let chunk = reader.info().uncompressed_latin1_text.iter().find(|chunk| chunk.keyword == PNG_KEYWORD);
     chunk.map(|chunk| chunk.text.clone()).ok_or_else(|| {
-        Error::Invalid(
-            "the PNG holds no location: Cardioid did not save it, or an editor removed its text".into(),
-        )
+        anyhow!("the PNG holds no location: Cardioid did not save it, or an editor removed its text")
     })
 }

@@ -1,5 +1,7 @@
 //! Locations, pictures and videos on disk.
 
+pub mod bookmarks;
+mod export;
 mod f3;
 mod image;
 mod kfr;
@@ -7,7 +9,9 @@ mod location;
 mod output;
 mod video;
 
-pub use image::{Format, write_picture, write_strips};
+pub use export::{export_picture, overlap};
+use image::write_strips;
+pub use image::{Format, write_picture};
 pub use location::Location;
 pub use output::{Output, discard_unfinished};
 pub use video::Video;

@@ -6,9 +6,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tempfile::NamedTempFile;
 
-use crate::Result;
-use crate::error::require;
 use crate::text::cannot;
+use anyhow::{Result, ensure};
 
 /// The temporary files that exist now.
 static UNFINISHED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
@@ -48,17 +47,17 @@ impl Output {
         let target = destination.canonicalize().unwrap_or_else(|_| destination.to_owned());
         let old = target.metadata().ok();
         let shown = destination.display();
-        require!(
+        ensure!(
             target.file_name().is_some() && old.as_ref().is_none_or(|old| old.is_file()),
             "cannot write {shown}: it is not a regular file"
         );
-        require!(
+        ensure!(
             old.as_ref().is_none_or(|old| !old.permissions().readonly()),
             "cannot write {shown}: it is read-only"
         );
         let folder =
             target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        require!(folder.is_dir(), "cannot write {shown}: there is no folder {}", folder.display());
+        ensure!(folder.is_dir(), "cannot write {shown}: there is no folder {}", folder.display());
 
         let mut listed = unfinished();
         let open = |path: &Path| std::fs::File::create_new(path);

@@ -6,10 +6,9 @@ use std::process::{Child, Command, Stdio};
 
 use super::image::{extension, gif_frame, rgb};
 use super::{Format, Location, Output, write_picture};
-use crate::error::require;
 use crate::fractal::Scene;
 use crate::text::cannot;
-use crate::{Error, Result};
+use anyhow::{Result, anyhow, ensure};
 
 const MAX_GIF_FPS: u32 = 50;
 
@@ -43,7 +42,7 @@ impl Video {
             _ if Self::is_folder(path) => {}
             "gif" => Format::Gif.check(size)?,
             "mp4" => {
-                require!(
+                ensure!(
                     size.iter().all(|n| n % 2 == 0),
                     "an MP4 needs an even width and height, not {}x{}",
                     size[0],
@@ -51,9 +50,9 @@ impl Video {
                 );
             }
             _ => {
-                return Err(Error::Invalid(format!(
+                return Err(anyhow!(
                     "the name {path:?} must end in .gif or .mp4, or be a folder for numbered PNGs"
-                )));
+                ));
             }
         }
         Ok(())
@@ -103,7 +102,7 @@ impl Video {
         let scene = scene();
         let mut stored = scene.clone();
         Location::open(&path)?.apply(&mut stored);
-        require!(
+        ensure!(
             stored == scene,
             "{} is a frame of another animation: remove it or choose another folder",
             path.display()
@@ -117,7 +116,7 @@ impl Video {
             Sink::Gif(encoder, fps) => {
                 // Delays are whole hundredths of a second, so they vary to keep time.
                 let delay = ((index + 1) * 100 / *fps - index * 100 / *fps) as u16;
-                let frame = gif::Frame { delay, ..gif_frame(scene.size, &rgb(&pixels)) };
+                let frame = gif::Frame { delay, ..gif_frame(scene.view.size, &rgb(&pixels)) };
                 encoder
                     .write_frame(&frame)
                     .map_err(|error| cannot("write", &self.path)(io::Error::other(error)))
@@ -130,7 +129,7 @@ impl Video {
             Sink::Ffmpeg(encoder, _) => {
                 match encoder.0.stdin.as_mut().map(|pipe| pipe.write_all(&rgb(&pixels))) {
                     Some(Ok(())) => Ok(()),
-                    _ => encoder.wait().and(Err(Error::Invalid("ffmpeg stopped reading frames".into()))),
+                    _ => encoder.wait().and(Err(anyhow!("ffmpeg stopped reading frames"))),
                 }
             }
         }
@@ -151,9 +150,8 @@ impl Video {
 
 impl Encoder {
     fn wait(&mut self) -> Result<()> {
-        let status =
-            self.0.wait().map_err(|error| Error::Invalid(format!("cannot wait for ffmpeg: {error}")))?;
-        require!(status.success(), "ffmpeg failed ({status}); its own message is above");
+        let status = self.0.wait().map_err(|error| anyhow!("cannot wait for ffmpeg: {error}"))?;
+        ensure!(status.success(), "ffmpeg failed ({status}); its own message is above");
         Ok(())
     }
 }
@@ -173,8 +171,8 @@ fn start_ffmpeg(target: &Path, [width, height]: [u32; 2], fps: u32) -> Result<En
         .stdout(Stdio::null())
         .spawn();
     child.map(Encoder).map_err(|error| {
-        Error::Invalid(format!(
+        anyhow!(
             "MP4 needs ffmpeg, which did not start ({error}): install it, or write a .gif or a folder of PNGs"
-        ))
+        )
     })
 }

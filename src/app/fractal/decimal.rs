@@ -8,8 +8,7 @@ use dashu_int::ops::{BitTest, UnsignedAbs};
 use dashu_int::{IBig, Sign, UBig};
 
 use super::Wide;
-use crate::error::require;
-use crate::{Error, Result};
+use anyhow::{Result, anyhow, ensure};
 
 /// `digits` × 10^`exponent`. Sums and products are exact.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -127,13 +126,13 @@ impl From<u32> for Decimal {
 }
 
 impl FromStr for Decimal {
-    type Err = Error;
+    type Err = anyhow::Error;
 
     /// Takes `-1.5`, `.5`, `1.00e014` and `1,3E4`, with white space anywhere.
     fn from_str(text: &str) -> Result<Self> {
         let compact: String = text.split_whitespace().collect::<String>().replace('\u{2212}', "-");
         let shown: String = text.trim().chars().take(40).collect();
-        let not_a_number = || Error::Invalid(format!("{shown:?} is not a decimal number"));
+        let not_a_number = || anyhow!("{shown:?} is not a decimal number");
 
         let (number, exponent) = compact.split_once(['e', 'E']).unwrap_or((&compact, "0"));
         let exponent: i64 = exponent.parse().map_err(|_| not_a_number())?;
@@ -147,14 +146,14 @@ impl FromStr for Decimal {
             && fraction.len() == 3
             && (1..=3).contains(&whole.len())
             && !whole.starts_with('0');
-        require!(
+        ensure!(
             !grouped || number != compact,
             "{shown:?} could have a decimal or a thousands comma: write it with a point or with neither"
         );
         let limit = Self::MAX_DIGITS;
-        require!(digits.len() <= limit, "a number has {} digits; the limit is {limit}", digits.len());
+        ensure!(digits.len() <= limit, "a number has {} digits; the limit is {limit}", digits.len());
         let exponent = exponent.saturating_sub(fraction.len() as i64);
-        require!(
+        ensure!(
             exponent.unsigned_abs() <= limit as u64,
             "{shown:?} is out of range: exponents are limited to {limit}"
         );

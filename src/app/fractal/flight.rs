@@ -1,45 +1,43 @@
-//! A zoom from home to a view at constant speed.
+//! A zoom from home to a scene at constant speed.
 
-use super::{Decimal, View};
+use super::{Decimal, Iteration, Scene, View};
 
 /// The path of the tour and of zoom videos.
 #[derive(Clone, Debug)]
 pub struct Flight {
     /// Where it ends.
-    pub destination: View,
+    pub destination: Scene,
     home: View,
 }
 
 impl Flight {
-    /// A flight to `destination`.
-    pub fn to(destination: View) -> Self {
-        Self { destination, home: View::home() }
+    pub fn to(destination: Scene) -> Self {
+        Self { home: View::home(destination.view.size), destination }
     }
 
     /// How many powers of ten it zooms in; negative if it zooms out.
     pub fn decades(&self) -> f64 {
-        self.destination.zoom.log10() - self.home.zoom.log10()
+        self.destination.view.zoom.log10() - self.home.zoom.log10()
     }
 
-    /// The view at `progress`, from 0 to 1.
-    pub fn at(&self, progress: f64) -> View {
-        let Self { destination, home } = self;
+    /// The scene at `progress`, from 0 to 1.
+    pub fn at(&self, progress: f64) -> Scene {
+        let (mut scene, home) = (self.destination.clone(), &self.home);
         if progress >= 1.0 {
-            return destination.clone();
+            return scene;
         }
         let zoomed = progress * self.decades();
         let depth = home.zoom.log10() + zoomed;
         // The destination glides to the middle of the picture over the first few decades.
         let glide = Decimal::approximately((1.0 - progress) * (-1.5 * zoomed.max(0.0)).exp(), 9);
         let share = &glide * &Decimal::from_log10(-zoomed.max(0.0));
-        let centre = [0, 1].map(|axis| {
-            &destination.centre[axis] + &(&(&home.centre[axis] - &destination.centre[axis]) * &share)
-        });
+        let end = &self.destination.view.centre;
+        scene.view.centre = [0, 1].map(|axis| &end[axis] + &(&(&home.centre[axis] - &end[axis]) * &share));
+        scene.view.zoom = if progress > 0.0 { Decimal::from_log10(depth) } else { home.zoom.clone() };
         // Counts grow about as the depth does, so a high final limit is reached evenly.
-        let iterations = destination
-            .iterations
-            .map(|last| View::automatic_limit(depth).max((f64::from(last) * progress) as u32).min(last));
-        let zoom = if progress > 0.0 { Decimal::from_log10(depth) } else { home.zoom.clone() };
-        View { centre, zoom, iterations, ..destination.clone() }
+        let limit =
+            |last: u32| Iteration::automatic_limit(depth).max((f64::from(last) * progress) as u32).min(last);
+        scene.iteration.limit = scene.iteration.limit.map(limit);
+        scene
     }
 }

@@ -1,6 +1,6 @@
 //! Where a picture's pixels lie in the plane.
 
-use super::{Decimal, View, Wide};
+use super::{Decimal, Real, View, Wide};
 
 /// A view laid over a picture. Pixels are square and are sampled at their centres.
 #[derive(Clone, Debug, PartialEq)]
@@ -29,8 +29,8 @@ pub struct Mapping {
 }
 
 impl Grid {
-    /// The grid of `view` at `size`.
-    pub fn new(view: &View, size: [u32; 2]) -> Self {
+    pub(super) fn new(view: &View) -> Self {
+        let size = view.size;
         let step = Decimal::from(4).divide(&(&view.zoom * &size[1].max(1).into()), 18);
         let down = if view.flipped { 1.0 } else { -1.0 };
         Self { centre: view.centre.clone(), wide_step: step.to_wide(), step, size, down }
@@ -69,6 +69,45 @@ impl Grid {
             scale,
             shift: if aligned { shift.map(f64::round) } else { shift },
             aligned,
+        })
+    }
+}
+
+/// The points of a grid's pixels, without the rounding that a plain sum would add.
+pub struct Points {
+    centre: [[f64; 2]; 2],
+    step: [f64; 2],
+    middle: [f64; 2],
+    down: f64,
+}
+
+impl Points {
+    /// Prepares for `grid`.
+    pub fn new(grid: &Grid) -> Self {
+        Self {
+            centre: grid.centre.each_ref().map(f64::split),
+            step: f64::split(&grid.step),
+            middle: grid.middle(),
+            down: grid.down,
+        }
+    }
+
+    /// Steps along each axis from the centre to a position in pixels.
+    pub fn steps(&self, [x, y]: [f64; 2]) -> [f64; 2] {
+        [x - self.middle[0], (y - self.middle[1]) * self.down]
+    }
+
+    /// The point at a position in pixels.
+    pub fn at(&self, position: [f64; 2]) -> [f64; 2] {
+        let steps = self.steps(position);
+        // The step in two halves, whose products with a count of pixels are exact.
+        let coarse = f64::from_bits(self.step[0].to_bits() & !0 << 26);
+        let fine = (self.step[0] - coarse) + self.step[1];
+        [0, 1].map(|axis| {
+            let ([high, low], product) = (self.centre[axis], coarse * steps[axis]);
+            let sum = high + product;
+            let taken = sum - high;
+            sum + (((high - (sum - taken)) + (product - taken)) + (fine * steps[axis] + low))
         })
     }
 }

@@ -1,33 +1,34 @@
-//! The mathematics: views, palettes, reference orbits and the native renderer. No GPU, no window.
+//! The mathematics: views, big numbers, reference orbits, skips and palettes. It needs no GPU.
+//!
+//! `direct`, `perturb`, `shade` and `random` are twins of the kernels' files of the same names.
 
 mod decimal;
-mod deep;
+pub mod direct;
 mod fixed;
 mod flight;
 mod grid;
-pub mod native;
 mod palette;
-mod perturb;
+pub mod perturb;
 mod places;
 mod precision;
 pub mod random;
 mod reference;
 mod scene;
-mod shade;
-mod simd;
+pub mod shade;
 mod skips;
+pub mod tables;
 mod view;
 mod wide;
 
 pub use decimal::Decimal;
-pub use deep::{Deep, Point, Real, Skip};
 pub use flight::Flight;
-pub use grid::{Grid, Mapping};
+pub use grid::{Grid, Mapping, Points};
 pub use palette::{Colours, Palette};
 pub use places::{Place, Preset};
-pub use precision::{Arithmetic, Precision, Rung};
-pub use reference::{Plan, Reference};
-pub use scene::Scene;
+pub use precision::{Arithmetic, DoubleSpeed, Precision};
+pub use reference::{OrbitPlan, Reference};
+pub use scene::{Colouring, Iteration, Scene};
 pub use shade::{Cell, Srgb};
+pub use tables::{Real, Tables};
 pub use view::View;
 pub use wide::{Complex, Wide};

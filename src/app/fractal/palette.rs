@@ -2,32 +2,36 @@
 
 use std::f64::consts::{PI, TAU};
 
-use clap::ValueEnum;
-
 use super::shade::{Cell, to_gamma, to_linear};
+use crate::names::Named;
 
 /// How counts become colours.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Palette {
-    /// Smooth: night blue, cream and amber
     #[default]
     Dusk,
-    /// Smooth: coal, crimson and gold
     Ember,
-    /// Smooth: deep green, mint and violet
     Aurora,
-    /// Smooth: ink on paper, for projectors and print
     Paper,
-    /// Whole counts: three Bernstein polynomials of count / limit
     Polynomial,
-    /// Whole counts: three sine waves, 120 degrees apart
     Sine,
-    /// Whole counts: blue to white, with a white interior
     Cosine,
-    /// Whole counts: black to white
     Grey,
-    /// Whole counts: 32 x count as 0xRRGGBB
     Steps,
+}
+
+impl Named for Palette {
+    const CHOICES: &[(Self, &str, &str)] = &[
+        (Self::Dusk, "dusk", "Smooth: night blue, cream and amber"),
+        (Self::Ember, "ember", "Smooth: coal, crimson and gold"),
+        (Self::Aurora, "aurora", "Smooth: deep green, mint and violet"),
+        (Self::Paper, "paper", "Smooth: ink on paper, for projectors and print"),
+        (Self::Polynomial, "polynomial", "Whole counts: three Bernstein polynomials of count / limit"),
+        (Self::Sine, "sine", "Whole counts: three sine waves, 120 degrees apart"),
+        (Self::Cosine, "cosine", "Whole counts: blue to white, with a white interior"),
+        (Self::Grey, "grey", "Whole counts: black to white"),
+        (Self::Steps, "steps", "Whole counts: 32 x count as 0xRRGGBB"),
+    ];
 }
 
 /// A palette's table for one iteration limit. `kernels/engine/colour.h` reads it the same way.
@@ -45,17 +49,6 @@ pub struct Colours {
 const INSIDE: u32 = u32::MAX;
 
 impl Palette {
-    /// The name on the command line and in files.
-    pub fn name(self) -> String {
-        self.to_possible_value().map_or_else(String::new, |value| value.get_name().to_owned())
-    }
-
-    /// The next palette, round and round.
-    pub fn next(self) -> Self {
-        let all = Self::value_variants();
-        all[(self as usize + 1) % all.len()]
-    }
-
     /// The part of `limit` that the table depends on.
     pub fn table_key(self, limit: u32) -> (Self, u32) {
         (self, if matches!(self, Self::Polynomial | Self::Cosine | Self::Grey) { limit } else { 0 })

@@ -2,15 +2,15 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::deep::PLAIN_EXPONENT;
 use super::skips::LEAF;
-use super::{Cell, Complex, Deep};
+use super::tables::PLAIN_EXPONENT;
+use super::{Cell, Complex, Tables};
 
 /// The longest run of plain steps between two tests for a cycle.
 const RUN: u32 = 256;
 
 struct Pixel<'a> {
-    deep: &'a Deep<f64>,
+    tables: &'a Tables<f64>,
     c: Complex,
     z: Complex,
     /// The index into the reference orbit.
@@ -21,15 +21,9 @@ struct Pixel<'a> {
 }
 
 /// Iterates the point that lies `c` from the reference. The result means nothing once cancelled.
-pub(super) fn cell(
-    deep: &Deep<f64>,
-    c: Complex,
-    limit: u32,
-    escape_radius: f64,
-    cancel: &AtomicBool,
-) -> Cell {
+pub fn cell(tables: &Tables<f64>, c: Complex, limit: u32, escape_radius: f64, cancel: &AtomicBool) -> Cell {
     let mut pixel =
-        Pixel { deep, c, z: Complex::ZERO, m: 0, n: 0, limit, bailout: escape_radius * escape_radius };
+        Pixel { tables, c, z: Complex::ZERO, m: 0, n: 0, limit, bailout: escape_radius * escape_radius };
     let mut seen = (pixel.z, pixel.m);
     while pixel.n < limit && !cancel.load(Ordering::Relaxed) {
         let before = pixel.n;
@@ -41,7 +35,7 @@ pub(super) fn cell(
         if norm > pixel.bailout {
             return Cell::escaped(pixel.n, norm as f32, escape_radius);
         }
-        if pixel.m + 1 == deep.points.len() || whole.rough_log2() < pixel.z.rough_log2() {
+        if pixel.m + 1 == tables.points.len() || whole.rough_log2() < pixel.z.rough_log2() {
             (pixel.z, pixel.m) = (whole, 0);
         }
         if (pixel.z, pixel.m) == seen {
@@ -60,14 +54,14 @@ fn norm([re, im]: [f64; 2]) -> f64 {
 
 impl Pixel<'_> {
     fn reference(&self) -> Complex {
-        let point = self.deep.points[self.m];
+        let point = self.tables.points[self.m];
         let [re, im] = point.z;
         Complex::new(re, im, point.exponent as i32)
     }
 
     /// Takes the longest skip that holds, if any does.
     fn skip(&mut self) -> bool {
-        let (skips, left) = (&self.deep.skips, self.deep.points.len() - 1 - self.m);
+        let (skips, left) = (&self.tables.skips, self.tables.points.len() - 1 - self.m);
         let holds = |node: usize, length: usize| {
             let [z_bound, c_bound] = skips[node].bounds;
             self.z.exponent < z_bound
@@ -81,7 +75,7 @@ impl Pixel<'_> {
         while node % 2 == 0 && holds(node / 2, 2 * length) {
             (node, length) = (node / 2, 2 * length);
         }
-        let super::Skip { a, b, exponents, .. } = skips[node];
+        let super::tables::Skip { a, b, exponents, .. } = skips[node];
         let factor = |[re, im]: [f64; 2], exponent: i32| Complex { re, im, exponent };
         self.z = factor(a, exponents[0]) * self.z + factor(b, exponents[1]) * self.c;
         self.m += length.min(left);
@@ -91,7 +85,7 @@ impl Pixel<'_> {
 
     /// Takes one step with wide exponents or, where nothing can underflow, many plain ones.
     fn step(&mut self) {
-        let point = self.deep.points[self.m];
+        let point = self.tables.points[self.m];
         if self.z.exponent < PLAIN_EXPONENT || { point.exponent } != 0.0 {
             self.z = (self.reference().doubled() + self.z) * self.z + self.c;
             self.m += 1;
@@ -104,7 +98,7 @@ impl Pixel<'_> {
             z = [sum[0] * z[0] - sum[1] * z[1] + c[0], sum[0] * z[1] + sum[1] * z[0] + c[1]];
             self.m += 1;
             self.n += 1;
-            let point = self.deep.points[self.m];
+            let point = self.tables.points[self.m];
             reference = point.z;
             let whole = [reference[0] + z[0], reference[1] + z[1]];
             if norm(z) < point.leave || norm(whole) > self.bailout {

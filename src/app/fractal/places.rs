@@ -1,14 +1,17 @@
 //! Views that come with the program.
 
-use super::{Decimal, Palette, Scene, View};
+use super::{Colouring, Decimal, Iteration, Palette, Scene, View};
+use crate::names::Named;
 
-/// A named view.
+const SIZE: [u32; 2] = [1280, 720];
+
+/// A named scene.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Place {
     /// Its name, in lower case with hyphens.
     pub name: String,
-    /// The view.
-    pub view: View,
+    /// Its view and its iteration limit, at 1280x720.
+    pub scene: Scene,
 }
 
 impl Place {
@@ -20,20 +23,16 @@ impl Place {
                 return None;
             };
             let centre = [re.parse().ok()?, im.parse().ok()?];
-            let view = View {
-                centre,
-                zoom: zoom.parse().ok()?,
-                iterations: iterations.parse().ok(),
-                ..View::home()
-            };
-            Some(Self { name: name.into(), view })
+            let mut scene = Scene::new(View::new(centre, zoom.parse().ok()?, SIZE));
+            scene.iteration.limit = iterations.parse().ok();
+            Some(Self { name: name.into(), scene })
         };
         include_str!("places.txt").lines().filter(|line| !line.starts_with('#')).filter_map(parse).collect()
     }
 
     /// Where the tour goes.
     pub fn tour() -> Self {
-        Self::named("embroidery").unwrap_or_else(|| Self { name: "home".into(), view: View::home() })
+        Self::named("embroidery").unwrap_or_else(|| Self { name: "home".into(), scene: Scene::home(SIZE) })
     }
 
     /// The built-in place called `name`.
@@ -43,18 +42,23 @@ impl Place {
 }
 
 /// The picture of a classic tutorial.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Preset {
-    /// 1920x1080, home, polynomial palette
     Hd,
-    /// 1280x720, home, sine palette
     Explorer,
-    /// 1920x1080, centre -0.7, 2.2 high, cosine palette
     Glow,
-    /// 4096x4096 over [-2,2]^2, 32 iterations, grey
     Square,
-    /// 640x640 over [-2.25,0.75] x [-1.5,1.5], 64 iterations, steps palette
     Classic,
+}
+
+impl Named for Preset {
+    const CHOICES: &[(Self, &str, &str)] = &[
+        (Self::Hd, "hd", "1920x1080, home, polynomial palette"),
+        (Self::Explorer, "explorer", "1280x720, home, sine palette"),
+        (Self::Glow, "glow", "1920x1080, centre -0.7, 2.2 high, cosine palette"),
+        (Self::Square, "square", "4096x4096 over [-2,2]^2, 32 iterations, grey"),
+        (Self::Classic, "classic", "640x640 over [-2.25,0.75] x [-1.5,1.5], 64 iterations, steps palette"),
+    ];
 }
 
 impl Preset {
@@ -68,13 +72,11 @@ impl Preset {
             Self::Square => ([4096, 4096], 0, 400_000, 32, Palette::Grey),
             Self::Classic => ([640, 640], -75, 300_000, 64, Palette::Steps),
         };
-        let view = View {
-            centre: [Decimal::new(centre, -2), Decimal::default()],
-            zoom: Decimal::from(4).divide(&Decimal::new(height, -5), 16),
-            iterations: Some(iterations),
-            escape_radius: 2.0,
-            flipped: false,
-        };
-        Scene { palette, ..Scene::new(view, size) }
+        let zoom = Decimal::from(4).divide(&Decimal::new(height, -5), 16);
+        Scene {
+            view: View::new([Decimal::new(centre, -2), Decimal::default()], zoom, size),
+            iteration: Iteration { escape_radius: 2.0, ..Iteration::up_to(iterations) },
+            colouring: Colouring { palette, ..Colouring::default() },
+        }
     }
 }

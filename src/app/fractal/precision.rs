@@ -1,25 +1,31 @@
-//! The ladder of number types, and which rung a view needs.
+//! The ways to iterate, and which of them a view needs.
 
 use super::Grid;
-use crate::{Error, Result};
+use crate::names::Named;
+use anyhow::{Result, anyhow};
 
 /// The user's choice of arithmetic.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Precision {
-    /// The fastest that is accurate for the view
     #[default]
     Auto,
-    /// Single precision, which turns blocky near a zoom of 1e5
     F32,
-    /// Double precision, which turns blocky near a zoom of 1e14
     F64,
-    /// Offsets from a big-number orbit, for any depth
     Perturbation,
+}
+
+impl Named for Precision {
+    const CHOICES: &[(Self, &str, &str)] = &[
+        (Self::Auto, "auto", "The fastest that is accurate for the view"),
+        (Self::F32, "f32", "Single precision, which turns blocky near a zoom of 1e5"),
+        (Self::F64, "f64", "Double precision, which turns blocky near a zoom of 1e14"),
+        (Self::Perturbation, "perturbation", "Offsets from a big-number orbit, for any depth"),
+    ];
 }
 
 /// One way to iterate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Rung {
+pub struct Arithmetic {
     /// Whether it uses `f64` and not `f32`.
     pub double: bool,
     /// Whether it iterates offsets from a reference orbit.
@@ -28,41 +34,40 @@ pub struct Rung {
 
 /// What a device offers in double precision.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Arithmetic {
+pub enum DoubleSpeed {
     /// None, or the user turned it off.
-    SingleOnly,
+    Missing,
     /// So slow that single-precision perturbation is faster.
-    SlowDouble,
+    Slow,
     /// Within a few times of single precision: worth it for direct iteration only.
-    FastDouble,
+    Fast,
     /// As fast as single precision one pixel at a time, as on a CPU.
-    FreeDouble,
+    Free,
 }
 
-impl Rung {
+impl Arithmetic {
     /// Direct iteration in single precision.
     pub const F32: Self = Self { double: false, perturbed: false };
     /// Direct iteration in double precision.
     pub const F64: Self = Self { double: true, perturbed: false };
 
-    /// The rung for `grid`.
-    pub fn choose(grid: &Grid, precision: Precision, arithmetic: Arithmetic) -> Result<Self> {
-        let fast_double = matches!(arithmetic, Arithmetic::FastDouble | Arithmetic::FreeDouble);
+    /// The arithmetic for `grid`.
+    pub fn choose(grid: &Grid, precision: Precision, double: DoubleSpeed) -> Result<Self> {
+        let fast_double = matches!(double, DoubleSpeed::Fast | DoubleSpeed::Free);
         // Rounding builds up along an orbit, so a pixel must span hundreds of representable values.
-        let accurate = |rung: Self| rung.spare_bits(grid) >= 9.0;
+        let accurate = |direct: Self| direct.spare_bits(grid) >= 9.0;
         Ok(match precision {
             Precision::F32 => Self::F32,
-            Precision::F64 if arithmetic == Arithmetic::SingleOnly => {
-                return Err(Error::Invalid(
+            Precision::F64 if double == DoubleSpeed::Missing => {
+                return Err(anyhow!(
                     "--precision f64 needs double precision, which this device lacks or --no-fp64 turned off"
-                        .into(),
                 ));
             }
             Precision::F64 => Self::F64,
             Precision::Auto if accurate(Self::F32) => Self::F32,
             Precision::Auto if fast_double && accurate(Self::F64) => Self::F64,
             Precision::Auto | Precision::Perturbation => {
-                Self { double: arithmetic == Arithmetic::FreeDouble, perturbed: true }
+                Self { double: double == DoubleSpeed::Free, perturbed: true }
             }
         })
     }

@@ -10,7 +10,7 @@ const GUARD_BITS: f64 = 40.0;
 
 /// Which orbit to compute, and for how deep a view.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Plan {
+pub struct OrbitPlan {
     /// The point.
     pub point: [Decimal; 2],
     /// The base-2 logarithm of the finest pixel spacing to serve.
@@ -21,7 +21,7 @@ pub struct Plan {
     pub limit: u32,
 }
 
-impl Plan {
+impl OrbitPlan {
     /// The cheapest plan for one picture.
     pub fn new(grid: &Grid, limit: u32) -> Self {
         Self { point: grid.centre.clone(), log2_step: grid.wide_step.log2(), radius: grid.radius(), limit }
@@ -56,7 +56,7 @@ impl Plan {
 /// A computed orbit.
 pub struct Reference {
     /// What it was computed for. The limit is `u32::MAX` if a higher one would add nothing.
-    pub plan: Plan,
+    pub plan: OrbitPlan,
     /// Z₀ = 0 and at least Z₁.
     pub orbit: Vec<Complex>,
 }
@@ -67,10 +67,13 @@ impl Reference {
 
     /// Iterates until the orbit escapes, comes round to a period or reaches the limit. Returns
     /// `None` soon after `cancel` is set.
-    pub fn compute(mut plan: Plan, cancel: &AtomicBool) -> Option<Self> {
+    pub fn compute(mut plan: OrbitPlan, cancel: &AtomicBool) -> Option<Self> {
         let first = Complex::from_parts(plan.point[0].to_wide(), plan.point[1].to_wide());
         if first.exponent >= 2 {
-            return Some(Self { plan: Plan { limit: u32::MAX, ..plan }, orbit: vec![Complex::ZERO, first] });
+            return Some(Self {
+                plan: OrbitPlan { limit: u32::MAX, ..plan },
+                orbit: vec![Complex::ZERO, first],
+            });
         }
         let bits = GUARD_BITS - plan.log2_step;
         let log2_radius = plan.log2_step + plan.radius.log2();

@@ -1,61 +1,138 @@
-//! Everything that decides a picture.
+//! Everything that decides a picture, in the three stages that make it.
 
-use super::{Grid, Palette, Precision, View};
-use crate::Result;
-use crate::error::require;
+use anyhow::{Result, ensure};
 
-/// A view, a size and a look.
+use super::{Decimal, Palette, Precision, View};
+
+/// A change to one part redoes only its own stage and those after it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Scene {
-    /// What is shown.
+    /// The geometry: which point each pixel stands for.
     pub view: View,
-    /// Width and height in pixels.
-    pub size: [u32; 2],
-    /// How counts become colours.
+    pub iteration: Iteration,
+    pub colouring: Colouring,
+}
+
+/// How each point is iterated.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Iteration {
+    /// The most steps, or `None` for a limit that follows the depth.
+    pub limit: Option<u32>,
+    /// A point has escaped once it is farther than this from zero.
+    pub escape_radius: f64,
+    pub precision: Precision,
+}
+
+/// How counts become pixels.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Colouring {
     pub palette: Palette,
     /// Whether slopes are shaded.
     pub relief: bool,
     /// Samples a pixel: its centre, then jittered ones.
     pub samples: u32,
-    /// The arithmetic asked for.
-    pub precision: Precision,
+}
+
+impl Default for Iteration {
+    fn default() -> Self {
+        Self { limit: None, escape_radius: 256.0, precision: Precision::Auto }
+    }
+}
+
+impl Default for Colouring {
+    fn default() -> Self {
+        Self { palette: Palette::default(), relief: false, samples: 1 }
+    }
+}
+
+impl Iteration {
+    pub const MAX_LIMIT: u32 = 4_000_000_000;
+    /// Its fourth power still fits an `f32`.
+    const MAX_ESCAPE_RADIUS: f64 = 1e9;
+
+    /// The default iteration, up to `limit`.
+    pub fn up_to(limit: u32) -> Self {
+        Self { limit: Some(limit), ..Self::default() }
+    }
+
+    /// The limit that follows the depth: 1000 around home, to two digits.
+    pub fn automatic_limit(log10_zoom: f64) -> u32 {
+        let limit = 1000.0 * log10_zoom.max(1.0).powf(1.5);
+        let unit = 10_f64.powi(limit.log10() as i32 - 1);
+        ((limit / unit).round() * unit).min(Self::MAX_LIMIT.into()) as u32
+    }
+
+    /// Parses a limit such as `1000`, `1000.0` or `1e9`.
+    pub fn parse_limit(text: &str) -> Result<u32> {
+        let number: Decimal = text.parse()?;
+        let grouped = text.trim().strip_suffix(".000").is_some_and(|whole| whole.len() <= 3);
+        ensure!(
+            !grouped,
+            "{:?} could have a decimal point or a thousands mark: write it with neither",
+            text.trim()
+        );
+        let value = number.to_f64();
+        let fits = value.fract() == 0.0 && (1.0..=f64::from(Self::MAX_LIMIT)).contains(&value);
+        ensure!(
+            fits,
+            "the iteration limit must be a whole number from 1 to 4e9, not {}",
+            number.to_digits(12)
+        );
+        Ok(value as u32)
+    }
+}
+
+impl Colouring {
+    pub const MAX_SAMPLES: u32 = 4096;
 }
 
 impl Scene {
-    /// The longest side of a picture.
-    pub const MAX_SIDE: u32 = 65_535;
-    /// The most samples a pixel.
-    pub const MAX_SAMPLES: u32 = 4096;
-
-    /// `view` at `size`, with the default look and one sample.
-    pub fn new(view: View, size: [u32; 2]) -> Self {
-        Self {
-            view,
-            size,
-            palette: Palette::default(),
-            relief: false,
-            samples: 1,
-            precision: Precision::Auto,
-        }
+    /// `view` with the default iteration and colouring.
+    pub fn new(view: View) -> Self {
+        Self { view, iteration: Iteration::default(), colouring: Colouring::default() }
     }
 
-    /// Where its pixels lie.
-    pub fn grid(&self) -> Grid {
-        Grid::new(&self.view, self.size)
+    /// The whole set, at `size`.
+    pub fn home(size: [u32; 2]) -> Self {
+        Self::new(View::home(size))
+    }
+
+    /// The same scene at another size.
+    pub fn at_size(&self, size: [u32; 2]) -> Self {
+        Self { view: View { size, ..self.view.clone() }, ..self.clone() }
+    }
+
+    /// The same scene with another number of samples.
+    pub fn with_samples(&self, samples: u32) -> Self {
+        Self { colouring: Colouring { samples, ..self.colouring.clone() }, ..self.clone() }
+    }
+
+    /// Goes to the place of `other`, with its limit and escape radius. The size, the precision and the
+    /// colouring stay.
+    pub fn move_to(&mut self, other: &Self) {
+        self.view = View { size: self.view.size, ..other.view.clone() };
+        self.iteration = Iteration { precision: self.iteration.precision, ..other.iteration };
+    }
+
+    /// The iteration limit in force.
+    pub fn limit(&self) -> u32 {
+        self.iteration.limit.unwrap_or_else(|| Iteration::automatic_limit(self.view.zoom.log10()))
     }
 
     /// Fails if a value is out of range.
     pub fn check(&self) -> Result<()> {
-        let ([width, height], side, samples) = (self.size, Self::MAX_SIDE, Self::MAX_SAMPLES);
-        require!(
-            self.size.iter().all(|n| (1..=side).contains(n)),
-            "each side must be from 1 to {side} pixels, not {width}x{height}"
+        self.view.check()?;
+        let (limit, radius, samples) = (self.limit(), self.iteration.escape_radius, self.colouring.samples);
+        ensure!(
+            (1..=Iteration::MAX_LIMIT).contains(&limit),
+            "the iteration limit must be from 1 to 4e9, not {limit}"
         );
-        require!(
-            (1..=samples).contains(&self.samples),
-            "samples must be from 1 to {samples}, not {}",
-            self.samples
+        ensure!(
+            (2.0..=Iteration::MAX_ESCAPE_RADIUS).contains(&radius),
+            "the escape radius must be from 2 to 1e9, not {radius}"
         );
-        self.view.check()
+        let most = Colouring::MAX_SAMPLES;
+        ensure!((1..=most).contains(&samples), "samples must be from 1 to {most}, not {samples}");
+        Ok(())
     }
 }

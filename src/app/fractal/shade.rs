@@ -72,7 +72,7 @@ impl Srgb {
 }
 
 /// The colour of cell `index` in rows of `width`.
-pub(super) fn colour(
+pub fn colour(
     cells: &[Cell],
     width: usize,
     index: usize,

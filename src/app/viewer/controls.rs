@@ -1,35 +1,34 @@
-//! From input to the scene. It knows no window and no clock, so tests can replay input through it.
+//! From input to actions, and from actions to the scene. It knows no window and no clock, so tests
+//! can replay input through it.
 
-use cardioid::fractal::{Flight, Scene, View};
-use cardioid::render::Aim;
+use winit::event::MouseButton;
 
-use super::input::{Button, Input, Key};
+use super::action::Action;
+use super::bindings::{self, Section};
+use super::input::{Input, Key};
 use super::motion::Motion;
+use crate::engine::ZoomTarget;
+use crate::fractal::{Flight, Iteration, Place, Scene, View};
+use crate::names::Named;
 
 /// Notches a second while a zoom button or key is held.
 const HELD_SPEED: f64 = 7.0;
 /// Views remembered for going back.
 const HISTORY: usize = 500;
 
-/// A request that is not about the scene.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Request {
-    Key(Key),
-    /// A press and release of the left button, without a drag between.
-    Click([f64; 2]),
-}
-
 pub struct Controls {
     pub scene: Scene,
+    /// The tables of keys, of which the first to bind a key decides.
+    pub bindings: Vec<Section>,
     /// The cursor, once it has been in the window.
     cursor: Option<[f64; 2]>,
     motion: Motion,
     /// Where the left button went down, and whether the view has moved since.
     drag: Option<([f64; 2], bool)>,
     /// 1 while a button or key that zooms in is held, -1 for out.
-    held: f64,
-    back: Vec<View>,
-    forward: Vec<View>,
+    held: i8,
+    back: Vec<Scene>,
+    forward: Vec<Scene>,
     /// Seconds since the view last changed.
     pub still_for: f64,
 }
@@ -38,10 +37,11 @@ impl Controls {
     pub fn new(scene: Scene) -> Self {
         Self {
             scene,
+            bindings: bindings::VIEWER.to_vec(),
             cursor: None,
             motion: Motion::default(),
             drag: None,
-            held: 0.0,
+            held: 0,
             back: Vec::new(),
             forward: Vec::new(),
             still_for: f64::INFINITY,
@@ -50,24 +50,24 @@ impl Controls {
 
     /// The cursor, or else the middle of the window.
     pub fn cursor(&self) -> [f64; 2] {
-        self.cursor.unwrap_or(self.scene.size.map(|side| f64::from(side) / 2.0))
+        self.cursor.unwrap_or(self.scene.view.middle())
     }
 
     /// Whether the view will move without further input.
     pub fn is_moving(&self) -> bool {
-        self.motion.is_active() || self.held != 0.0
+        self.motion.is_active() || self.held != 0
     }
 
     pub fn is_flying(&self) -> bool {
         self.motion.is_flying()
     }
 
-    pub fn aim(&self) -> Option<Aim> {
-        self.motion.aim(&self.scene)
+    pub fn zoom_target(&self) -> Option<ZoomTarget> {
+        self.motion.zoom_target(&self.scene.view)
     }
 
     pub fn resize(&mut self, size: [u32; 2]) {
-        if std::mem::replace(&mut self.scene.size, size) != size {
+        if std::mem::replace(&mut self.scene.view.size, size) != size {
             self.still_for = 0.0;
         }
     }
@@ -77,34 +77,106 @@ impl Controls {
         self.still_for = if self.is_moving() { 0.0 } else { self.still_for + seconds };
         // A long frame slows the motion and does not jump it.
         let seconds = seconds.min(0.1);
-        if self.held != 0.0 {
-            self.motion.zoom_by(&self.scene.view, self.held * HELD_SPEED * seconds, self.cursor());
+        if self.held != 0 {
+            self.motion.zoom_by(&self.scene.view, f64::from(self.held) * HELD_SPEED * seconds, self.cursor());
         }
         self.motion.advance(&mut self.scene, seconds);
     }
 
-    /// Jumps to `view`, remembering where it was.
-    pub fn go_to(&mut self, view: View) {
-        self.still_for = f64::INFINITY;
-        self.begin_move();
-        self.jump(view);
+    /// Follows the mouse, and returns the action that `input` asks for.
+    pub fn interpret(&mut self, input: Input) -> Option<Action> {
+        const LEFT: Key = Key::Mouse(MouseButton::Left);
+        match input {
+            Input::Cursor(position) => self.move_cursor(position),
+            Input::Wheel(notches) => return Some(Action::Zoom(notches)),
+            Input::Press(LEFT) => self.drag = Some((self.cursor(), false)),
+            Input::Release(LEFT) => {
+                return self.drag.take().filter(|(_, moved)| !moved).map(|(at, _)| Action::Click(at));
+            }
+            Input::Press(key) => return bindings::action_of(&self.bindings, key),
+            // Ctrl may have gone down since the key did.
+            Input::Release(Key::Command(character)) => {
+                return self.interpret(Input::Release(Key::Char(character)));
+            }
+            Input::Release(key) => {
+                let zooms = matches!(bindings::action_of(&self.bindings, key), Some(Action::KeepZooming(_)));
+                return zooms.then_some(Action::KeepZooming(0));
+            }
+            Input::FocusLost => (self.drag, self.held) = (None, 0),
+        }
+        None
     }
 
-    pub fn fly_to(&mut self, destination: View) {
+    /// Carries out `action` if it is about the scene, and otherwise hands it back.
+    pub fn act(&mut self, action: Action) -> Option<Action> {
+        let size = self.scene.view.size;
+        match action {
+            Action::Zoom(notches) => self.zoom(notches),
+            // A tap moves too; a key's repeats add nothing.
+            Action::KeepZooming(direction) => {
+                if std::mem::replace(&mut self.held, direction) != direction && direction != 0 {
+                    self.zoom(0.5 * f64::from(direction));
+                }
+            }
+            Action::Pan(right, down) => {
+                self.begin_move();
+                self.motion
+                    .pan_by([right, down].map(|step| f64::from(step) * (f64::from(size[1]) / 12.0).ceil()));
+            }
+            Action::Back => self.retrace(true),
+            Action::Forward => self.retrace(false),
+            Action::Home => {
+                let iteration = Iteration { limit: None, ..self.scene.iteration };
+                self.go_to(&Scene { iteration, ..Scene::home(size) });
+            }
+            Action::Tour => self.fly_to(Place::tour().scene),
+            Action::ScaleLimit(factor) => {
+                let limit = (factor * f64::from(self.scene.limit())) as u32;
+                self.scene.iteration.limit = Some(limit.clamp(1, Iteration::MAX_LIMIT));
+            }
+            Action::SetLimit(limit) => self.scene.iteration.limit = limit,
+            Action::NextPalette => self.scene.colouring.palette = self.scene.colouring.palette.next(),
+            Action::ToggleRelief => self.scene.colouring.relief ^= true,
+            other => return Some(other),
+        }
+        None
+    }
+
+    /// Jumps to the place of `scene`, remembering where it was.
+    pub fn go_to(&mut self, scene: &Scene) {
+        self.still_for = f64::INFINITY;
+        self.begin_move();
+        self.jump(scene);
+    }
+
+    /// Flies from home to the place of `destination`.
+    pub fn fly_to(&mut self, destination: Scene) {
         let flight = Flight::to(destination);
-        self.go_to(flight.at(0.0));
+        self.go_to(&flight.at(0.0));
         self.motion.fly(flight);
     }
 
-    fn jump(&mut self, view: View) {
-        (self.scene.view, self.motion, self.still_for) = (view, Motion::default(), 0.0);
+    fn jump(&mut self, scene: &Scene) {
+        self.scene.move_to(scene);
+        (self.motion, self.still_for) = (Motion::default(), 0.0);
+    }
+
+    fn retrace(&mut self, backwards: bool) {
+        let (from, to) =
+            if backwards { (&mut self.back, &mut self.forward) } else { (&mut self.forward, &mut self.back) };
+        if let Some(scene) = from.pop() {
+            to.push(self.scene.clone());
+            self.jump(&scene);
+        }
     }
 
     /// A view that was looked at for a moment goes into the history when it is left.
     fn begin_move(&mut self) {
-        if self.still_for > 0.5 && self.back.last() != Some(&self.scene.view) {
+        let is_here =
+            |last: &Scene| View { size: self.scene.view.size, ..last.view.clone() } == self.scene.view;
+        if self.still_for > 0.5 && !self.back.last().is_some_and(is_here) {
             self.back.drain(..self.back.len().saturating_sub(HISTORY));
-            self.back.push(self.scene.view.clone());
+            self.back.push(self.scene.clone());
         }
         self.forward.clear();
         self.still_for = 0.0;
@@ -115,33 +187,6 @@ impl Controls {
         self.motion.zoom_by(&self.scene.view, notches, self.cursor());
     }
 
-    fn hold(&mut self, direction: f64) {
-        // A tap moves too; a key's repeats add nothing.
-        if std::mem::replace(&mut self.held, direction) != direction {
-            self.zoom(0.5 * direction);
-        }
-    }
-
-    pub fn handle(&mut self, input: Input) -> Option<Request> {
-        match input {
-            Input::Cursor(position) => self.move_cursor(position),
-            Input::Wheel(notches) => self.zoom(notches),
-            Input::Press(Button::Left) => self.drag = Some((self.cursor(), false)),
-            Input::Release(Button::Left) => {
-                return self.drag.take().filter(|(_, moved)| !moved).map(|(at, _)| Request::Click(at));
-            }
-            Input::Press(Button::Right) | Input::KeyDown(Key::Char('z')) => self.hold(1.0),
-            Input::Press(Button::Middle) | Input::KeyDown(Key::Char('x')) => self.hold(-1.0),
-            Input::Release(_) | Input::KeyUp(Key::Char('z' | 'x') | Key::Command('z' | 'x')) => {
-                self.held = 0.0
-            }
-            Input::FocusLost => (self.drag, self.held) = (None, 0.0),
-            Input::KeyDown(key) => return self.press(key),
-            Input::KeyUp(_) => {}
-        }
-        None
-    }
-
     fn move_cursor(&mut self, position: [f64; 2]) {
         self.cursor = Some(position);
         let Some((from, _)) = self.drag else { return };
@@ -149,44 +194,8 @@ impl Controls {
         if pixels != [0.0; 2] {
             self.begin_move();
             self.motion.pan_by([0.0; 2]); // Ends a flight.
-            self.scene.view.pan(pixels, self.scene.size);
+            self.scene.view.pan(pixels);
             self.drag = Some(([0, 1].map(|axis| from[axis] - pixels[axis]), true));
         }
-    }
-
-    fn press(&mut self, key: Key) -> Option<Request> {
-        let limit = self.scene.view.limit();
-        match key {
-            Key::Arrow(right, down) => {
-                self.begin_move();
-                self.motion.pan_by(
-                    [right, down].map(|step| f64::from(step) * (f64::from(self.scene.size[1]) / 12.0).ceil()),
-                );
-            }
-            Key::PageUp => self.zoom(3.0),
-            Key::PageDown => self.zoom(-3.0),
-            Key::Char('r') => {
-                self.go_to(View { escape_radius: self.scene.view.escape_radius, ..View::home() })
-            }
-            Key::Char('+' | '=') => {
-                self.scene.view.iterations = Some(limit.saturating_mul(2).min(View::MAX_ITERATIONS))
-            }
-            Key::Char('-' | '_') => self.scene.view.iterations = Some((limit / 2).max(1)),
-            Key::Char('a') => self.scene.view.iterations = None,
-            Key::Char('p') => self.scene.palette = self.scene.palette.next(),
-            Key::Char('l') => self.scene.relief ^= true,
-            Key::Char(direction @ ('[' | ']')) => {
-                let (from, to) = if direction == '[' {
-                    (&mut self.back, &mut self.forward)
-                } else {
-                    (&mut self.forward, &mut self.back)
-                };
-                let view = from.pop()?;
-                to.push(self.scene.view.clone());
-                self.jump(view);
-            }
-            _ => return Some(Request::Key(key)),
-        }
-        None
     }
 }

@@ -1,4 +1,6 @@
-//! What the user did, free of the window system's types.
+//! What the user did, in the viewer's own terms.
+
+use std::fmt;
 
 use winit::event::{MouseButton, MouseScrollDelta, WindowEvent};
 use winit::keyboard::{self, ModifiersState, NamedKey};
@@ -6,25 +8,33 @@ use winit::keyboard::{self, ModifiersState, NamedKey};
 /// Touchpad travel that counts as one notch of a wheel, in pixels.
 const PIXELS_PER_NOTCH: f64 = 60.0;
 
+/// Something that can be pressed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Key {
     /// A character, in lower case.
     Char(char),
     /// A character with Ctrl or Command.
     Command(char),
-    /// A step of this much to the right and down.
-    Arrow(i8, i8),
-    PageUp,
-    PageDown,
-    Tab,
-    Escape,
+    Named(NamedKey),
+    Alt(NamedKey),
+    Mouse(MouseButton),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Button {
-    Left,
-    Right,
-    Middle,
+impl fmt::Display for Key {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Char(character) => write!(formatter, "{}", character.to_ascii_uppercase()),
+            Self::Command(character) => write!(formatter, "Ctrl+{}", Self::Char(*character)),
+            Self::Named(NamedKey::ArrowLeft) => formatter.write_str("←"),
+            Self::Named(NamedKey::ArrowRight) => formatter.write_str("→"),
+            Self::Named(NamedKey::ArrowUp) => formatter.write_str("↑"),
+            Self::Named(NamedKey::ArrowDown) => formatter.write_str("↓"),
+            Self::Named(NamedKey::Escape) => formatter.write_str("Esc"),
+            Self::Named(key) => write!(formatter, "{key:?}"),
+            Self::Alt(key) => write!(formatter, "Alt+{}", Self::Named(*key)),
+            Self::Mouse(button) => write!(formatter, "{button:?} button"),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -33,43 +43,33 @@ pub enum Input {
     Cursor([f64; 2]),
     /// Notches of the wheel; positive zooms in.
     Wheel(f64),
-    Press(Button),
-    Release(Button),
-    KeyDown(Key),
-    KeyUp(Key),
+    Press(Key),
+    Release(Key),
     /// Releases will no longer arrive.
     FocusLost,
 }
 
 impl Input {
     pub fn from_event(event: &WindowEvent, modifiers: ModifiersState) -> Option<Self> {
-        Some(match event {
-            WindowEvent::CursorMoved { position, .. } => Self::Cursor([position.x, position.y]),
-            WindowEvent::MouseWheel { delta: MouseScrollDelta::LineDelta(_, lines), .. } => {
-                Self::Wheel((*lines).into())
+        let (key, state) = match event {
+            WindowEvent::CursorMoved { position, .. } => return Some(Self::Cursor([position.x, position.y])),
+            WindowEvent::MouseWheel { delta, .. } => {
+                return Some(Self::Wheel(match delta {
+                    MouseScrollDelta::LineDelta(_, lines) => (*lines).into(),
+                    MouseScrollDelta::PixelDelta(travel) => travel.y / PIXELS_PER_NOTCH,
+                }));
             }
-            WindowEvent::MouseWheel { delta: MouseScrollDelta::PixelDelta(travel), .. } => {
-                Self::Wheel(travel.y / PIXELS_PER_NOTCH)
+            WindowEvent::PinchGesture { delta, .. } => {
+                return Some(Self::Wheel(delta / super::motion::NOTCH.ln()));
             }
-            WindowEvent::PinchGesture { delta, .. } => Self::Wheel(delta / super::motion::NOTCH.ln()),
-            WindowEvent::Focused(false) => Self::FocusLost,
-            WindowEvent::MouseInput { state, button, .. } => {
-                let button = match button {
-                    MouseButton::Left => Button::Left,
-                    MouseButton::Right => Button::Right,
-                    MouseButton::Middle => Button::Middle,
-                    MouseButton::Back if state.is_pressed() => return Some(Self::KeyDown(Key::Char('['))),
-                    MouseButton::Forward if state.is_pressed() => return Some(Self::KeyDown(Key::Char(']'))),
-                    _ => return None,
-                };
-                if state.is_pressed() { Self::Press(button) } else { Self::Release(button) }
-            }
+            WindowEvent::Focused(false) => return Some(Self::FocusLost),
+            WindowEvent::MouseInput { state, button, .. } => (Key::Mouse(*button), state),
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => {
-                let key = key(&event.logical_key, modifiers)?;
-                if event.state.is_pressed() { Self::KeyDown(key) } else { Self::KeyUp(key) }
+                (key(&event.logical_key, modifiers)?, &event.state)
             }
             _ => return None,
-        })
+        };
+        Some(if state.is_pressed() { Self::Press(key) } else { Self::Release(key) })
     }
 }
 
@@ -83,24 +83,8 @@ fn key(key: &keyboard::Key, modifiers: ModifiersState) -> Option<Key> {
                 Key::Char(character)
             }
         }
-        keyboard::Key::Named(named) => match named {
-            NamedKey::ArrowLeft if modifiers.alt_key() => Key::Char('['),
-            NamedKey::ArrowRight if modifiers.alt_key() => Key::Char(']'),
-            NamedKey::ArrowLeft => Key::Arrow(-1, 0),
-            NamedKey::ArrowRight => Key::Arrow(1, 0),
-            NamedKey::ArrowUp => Key::Arrow(0, -1),
-            NamedKey::ArrowDown => Key::Arrow(0, 1),
-            NamedKey::PageUp => Key::PageUp,
-            NamedKey::PageDown => Key::PageDown,
-            NamedKey::Tab if !modifiers.alt_key() => Key::Tab,
-            NamedKey::Escape => Key::Escape,
-            NamedKey::Space => Key::Char(' '),
-            NamedKey::Backspace => Key::Char('['),
-            NamedKey::Home => Key::Char('r'),
-            NamedKey::F1 => Key::Char('h'),
-            NamedKey::F11 => Key::Char('f'),
-            _ => return None,
-        },
+        keyboard::Key::Named(named) if modifiers.alt_key() => Key::Alt(*named),
+        keyboard::Key::Named(named) => Key::Named(*named),
         _ => return None,
     })
 }

@@ -2,20 +2,27 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use cardioid::interop::paths::Path;
-
+use crate::engine::Route;
+use crate::fractal::Scene;
 use crate::stages::Stages;
 
-/// The latest whole frames of each path.
+/// The latest whole frames of each path, all of one scene.
 #[derive(Default)]
-pub struct Meter(HashMap<Path, VecDeque<(f64, Stages)>>);
+pub struct Meter {
+    scene: Option<Scene>,
+    frames: HashMap<Route, VecDeque<(f64, Stages)>>,
+}
 
 impl Meter {
     /// Frames kept for each path.
     pub const FRAMES: usize = 90;
 
-    pub fn add(&mut self, path: Path, milliseconds: f64, stages: Stages) {
-        let frames = self.0.entry(path).or_default();
+    /// Times of another scene cannot be compared with this one, so they are dropped.
+    pub fn add(&mut self, scene: &Scene, route: Route, milliseconds: f64, stages: Stages) {
+        if self.scene.as_ref() != Some(scene) {
+            *self = Self { scene: Some(scene.clone()), frames: HashMap::new() };
+        }
+        let frames = self.frames.entry(route).or_default();
         if frames.len() == Self::FRAMES {
             frames.pop_front();
         }
@@ -23,7 +30,17 @@ impl Meter {
     }
 
     /// Each frame's total and stages, oldest first.
-    pub fn frames(&self, path: Path) -> impl Iterator<Item = &(f64, Stages)> {
-        self.0.get(&path).into_iter().flatten()
+    pub fn frames(&self, route: Route) -> impl Iterator<Item = &(f64, Stages)> {
+        self.frames.get(&route).into_iter().flatten()
     }
+}
+
+#[test]
+fn a_new_view_empties_the_plot_of_every_path() {
+    let (mut meter, scene) = (Meter::default(), Scene::home([8, 8]));
+    let other = Route::Path(cardioid::interop::Path::Readback);
+    [Route::CpuPalette, other].into_iter().for_each(|route| meter.add(&scene, route, 1.0, Stages::default()));
+    assert_eq!(meter.frames(Route::CpuPalette).count(), 1);
+    meter.add(&scene.at_size([9, 9]), other, 2.0, Stages::default());
+    assert_eq!((meter.frames(Route::CpuPalette).count(), meter.frames(other).count()), (0, 1));
 }

@@ -1,56 +1,82 @@
-//! `cardioid view` and `cardioid lecture`.
+//! The window.
 //!
-//! `window` turns the window system's events into `input`, which `controls` turns into a scene
-//! without knowing of any window. Each frame, `session` has `picture` draw that scene and `overlay`
-//! label it.
+//! `window` turns the window system's events into `input`. `controls` looks that up in `bindings`
+//! to get an `action`, and carries out those that change the scene; `acting` does the rest. Each
+//! frame, `session` has `picture` draw the scene and `overlay` label it.
 
-mod bookmarks;
-mod commands;
+mod acting;
+pub mod action;
+pub mod bindings;
 mod controls;
-mod input;
-mod lecture;
+pub mod input;
 mod meter;
 mod motion;
+mod orbit;
 mod overlay;
 mod picture;
 mod record;
 #[cfg(test)]
+#[path = "../../../tests/unit/replay.rs"]
 mod replay;
+mod schedule;
 mod session;
 mod window;
 
+use std::time::Duration;
+
 use anyhow::Result;
-use cardioid::files::Format;
-use cardioid::fractal::{Scene, View};
+use cardioid::gl;
 
-use crate::cli::{Usage, ViewArgs};
-use crate::machine::Devices;
-
-pub use lecture::commit_mistake;
+use crate::fractal::Scene;
+use action::Action;
+pub use overlay::Readout;
+pub use picture::{Picture, Wishes};
+pub use record::Record;
+pub use window::run;
 
 /// The window's size in logical pixels, unless something gives another.
-const DEFAULT_SIZE: [u32; 2] = [1280, 720];
-/// The longest side that OpenGL drivers commonly allow a window.
-const MAX_SIDE: u32 = 16_384;
+pub const DEFAULT_SIZE: [u32; 2] = [1280, 720];
 
-pub fn run(args: &ViewArgs, lecture: bool) -> Result<()> {
-    let mut scene = args.scene.apply(Scene::new(View::home(), DEFAULT_SIZE), &args.device)?;
-    if args.scene.size.is_some_and(|size| size.iter().any(|&side| side > MAX_SIDE)) {
-        return Err(Usage(format!(
-            "a window's sides are limited to {MAX_SIDE} pixels; `cardioid render` goes further"
-        ))
-        .into());
-    }
-    if let Some(path) = &args.screenshot
-        && !matches!(Format::of(path), Ok(Format::Png | Format::Ppm | Format::Gif))
-    {
-        return Err(Usage(format!("the screenshot's name {path:?} must end in .png, .ppm or .gif")).into());
-    }
-    let record = record::Record::open(args)?;
-    let devices = Devices::select(&args.device)?;
-    if args.scene.samples.is_none() {
-        let on_gpu = matches!(&devices, Devices::OpenCl(list) if !list[0].1.info().is_cpu);
-        scene.samples = scene.samples.max(if on_gpu { 16 } else { 4 });
-    }
-    window::run(session::Setup { args, scene, devices, record, lecture })
+/// All that is known before the window opens.
+pub struct Setup {
+    pub scene: Scene,
+    /// Whether the window must have the scene's size in pixels, whatever the screen's.
+    pub exact_size: bool,
+    /// Where to fly to from home.
+    pub tour: Option<Scene>,
+    /// How long after the first picture to quit.
+    pub exit_after: Option<Duration>,
+    pub wishes: Wishes,
+    pub record: Record,
+    pub presenter: Option<Box<dyn Presenter>>,
+}
+
+/// Something that is shown over the picture in place of the viewer's own panels: the lecture.
+pub trait Presenter {
+    /// Its keys, which come before the viewer's.
+    fn bindings(&self) -> bindings::Section;
+
+    /// Carries out `action` if it is one of its own, and otherwise hands it back.
+    fn act(&mut self, action: Action) -> Option<Action>;
+
+    /// What it asks of the picture behind it.
+    fn needs(&mut self, scene: &Scene, cursor: [f64; 2]) -> Needs;
+
+    /// Makes the calls that it needs for this frame.
+    fn work(&mut self, scene: &Scene, picture: &mut Picture, mode: &crate::job::Mode) -> Result<()>;
+
+    fn show(&mut self, context: &egui::Context, picture: &Picture, readout: &Readout);
+
+    /// Draws with OpenGL, over what it has shown.
+    fn draw(&self, gl: &gl::Context, picture: &Picture, scene: &Scene);
+
+    /// Whether it wants another frame at once.
+    fn is_animated(&self) -> bool;
+}
+
+#[derive(Default)]
+pub struct Needs {
+    pub recompute: bool,
+    /// Where in the picture the point is whose orbit is to be drawn.
+    pub orbit: Option<[f64; 2]>,
 }

@@ -1,7 +1,7 @@
 //! The view's movement over time: eased zooms and pans, and flights.
 
-use cardioid::fractal::{Decimal, Flight, Scene, View};
-use cardioid::render::Aim;
+use crate::engine::ZoomTarget;
+use crate::fractal::{Decimal, Flight, Scene, View};
 
 /// The zoom of one notch of the wheel. The view's height changes by 0.8 or 1.25.
 pub const NOTCH: f64 = 1.25;
@@ -44,35 +44,34 @@ impl Motion {
     }
 
     /// Where a zoom inwards is heading.
-    pub fn aim(&self, scene: &Scene) -> Option<Aim> {
+    pub fn zoom_target(&self, view: &View) -> Option<ZoomTarget> {
         if let Some((flight, _)) = &self.flight {
-            return Some(Aim {
-                point: flight.destination.centre.clone(),
+            return Some(ZoomTarget {
+                point: flight.destination.view.centre.clone(),
                 end: Some(flight.destination.clone()),
             });
         }
-        let (_, anchor) =
-            self.zoom.as_ref().filter(|(target, _)| (target - &scene.view.zoom).is_positive())?;
-        Some(Aim { point: scene.view.point_at(*anchor, scene.size), end: None })
+        let (_, anchor) = self.zoom.as_ref().filter(|(target, _)| (target - &view.zoom).is_positive())?;
+        Some(ZoomTarget { point: view.point_at(*anchor), end: None })
     }
 
     /// Moves the scene's view on by `seconds`.
-    pub fn advance(&mut self, Scene { view, size, .. }: &mut Scene, seconds: f64) {
+    pub fn advance(&mut self, scene: &mut Scene, seconds: f64) {
         let share = 1.0 - (-seconds / EASE).exp();
         if let Some((flight, flown)) = self.flight.take() {
             let flown = flown + seconds / (0.8 * flight.decades().abs()).clamp(4.0, 40.0);
-            *view = flight.at(flown);
+            scene.move_to(&flight.at(flown));
             self.flight = (flown < 1.0).then_some((flight, flown));
         }
+        let view = &mut scene.view;
         if let Some((target, anchor)) = self.zoom.take() {
             let left = target.log10() - view.zoom.log10();
             if left.abs() * (1.0 - share) < 2e-4 {
-                view.zoom_at(target, anchor, *size);
+                view.zoom_at(target, anchor);
             } else {
                 view.zoom_at(
                     View::scaled_zoom(&view.zoom, 10_f64.powf((left * share).clamp(-6.0, 6.0))),
                     anchor,
-                    *size,
                 );
                 self.zoom = Some((target, anchor));
             }
@@ -80,7 +79,7 @@ impl Motion {
         // Whole pixels only, so that the renderer can keep what it has.
         let step = self.pan.map(|left| (left.abs() * share).ceil().copysign(left));
         if step != [0.0; 2] {
-            view.pan(step, *size);
+            view.pan(step);
             self.pan = [0, 1].map(|axis| self.pan[axis] - step[axis]);
         }
     }

@@ -1,15 +1,14 @@
 //! What is written on exit: `--stats`, `--trace` and `--screenshot`.
 
-use std::path::PathBuf;
+use std::path::Path;
 
+use crate::files::{Format, Output, write_picture};
+use crate::fractal::Scene;
 use anyhow::Result;
-use cardioid::files::{Format, Output, write_picture};
-use cardioid::fractal::Scene;
-use cardioid::timeline::{Span, Track};
+use cardioid::timeline::{Recording, Span, Track};
 use serde_json::json;
 
 use super::picture::{Frame, Picture};
-use crate::cli::ViewArgs;
 use crate::figures::percentile;
 use crate::process::{self, START};
 
@@ -23,27 +22,39 @@ pub struct Record {
     screenshot: Option<Output>,
     frames: u64,
     computed_frames: u64,
-    pub host_pixel_bytes: u64,
+    host_pixel_bytes: u64,
     first_picture_ms: Option<f64>,
     frame_ms: Vec<f64>,
     /// For each frame of a moving view, the share of its pixels that were computed for it.
     moving_shares: Vec<f64>,
     spans: Vec<Span>,
+    recording: Option<Recording>,
 }
 
 impl Record {
     /// Opens every file now, so that a bad name is reported before the window appears.
-    pub fn open(args: &ViewArgs) -> Result<Self> {
-        let open = |path: &Option<PathBuf>| path.as_deref().map(Output::create).transpose();
+    pub fn open(stats: Option<&Path>, trace: Option<&Path>, screenshot: Option<&Path>) -> Result<Self> {
+        let open = |path: Option<&Path>| path.map(Output::create).transpose();
         Ok(Self {
-            stats: open(&args.stats)?,
-            trace: open(&args.trace)?,
-            screenshot: open(&args.screenshot)?,
+            stats: open(stats)?,
+            trace: open(trace)?,
+            screenshot: open(screenshot)?,
             ..Self::default()
         })
     }
 
-    pub fn is_tracing(&self) -> bool {
+    /// Keeps the timeline running only while the trace has room, or it is `wanted` for something else.
+    pub fn keep_timeline(&mut self, wanted: bool) {
+        self.recording =
+            (wanted || self.is_tracing()).then(|| self.recording.take().unwrap_or_else(Recording::start));
+    }
+
+    /// What the timeline has recorded since the last call.
+    pub fn take_spans(&self) -> Vec<Span> {
+        self.recording.as_ref().map(Recording::take).unwrap_or_default()
+    }
+
+    fn is_tracing(&self) -> bool {
         self.trace.is_some() && self.spans.len() < MAX_SPANS
     }
 
@@ -80,12 +91,12 @@ impl Record {
         let stats = self
             .stats
             .take()
-            .map(|file| Ok(file.finish_with(&serde_json::to_vec_pretty(&self.stats(scene, picture))?)?));
-        let trace = self.trace.take().map(|file| Ok(file.finish_with(self.trace().as_bytes())?));
+            .map(|file| file.finish_with(&serde_json::to_vec_pretty(&self.stats(scene, picture))?));
+        let trace = self.trace.take().map(|file| file.finish_with(self.trace().as_bytes()));
         let screenshot = self.screenshot.take().map(|mut file| {
             let format = Format::of(file.destination()).unwrap_or(Format::Png);
             write_picture(&mut file, format, scene, screenshot?)?;
-            Ok(file.finish()?)
+            file.finish()
         });
         if !self.frame_ms.is_empty() {
             let [p50, p99] = [0.5, 0.99].map(|share| percentile(&self.frame_ms, share));
@@ -105,11 +116,11 @@ impl Record {
         let view = &scene.view;
         json!({
             "path": picture.path_name(),
-            "fallback_reason": picture.fallback_reason,
+            "fallback_reason": picture.fallback_reason(),
             "device": picture.device_name(),
-            "precision": picture.status.rung.map(|rung| rung.name()),
-            "width": scene.size[0],
-            "height": scene.size[1],
+            "precision": picture.status.arithmetic.map(|arithmetic| arithmetic.name()),
+            "width": view.size[0],
+            "height": view.size[1],
             "frames": self.frames,
             "computed_frames": self.computed_frames,
             "host_pixel_bytes": self.host_pixel_bytes,
@@ -117,7 +128,7 @@ impl Record {
             "first_picture_ms": self.first_picture_ms,
             "moving_share": (!shares.is_empty()).then_some(share),
             "complete": picture.status.complete,
-            "view": {"re": view.centre[0].to_string(), "im": view.centre[1].to_string(), "zoom": view.zoom.to_string(), "iterations": view.limit()},
+            "view": {"re": view.centre[0].to_string(), "im": view.centre[1].to_string(), "zoom": view.zoom.to_string(), "iterations": scene.limit()},
         })
     }
 

@@ -3,250 +3,241 @@
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use cardioid::fractal::{Place, Scene};
-use cardioid::gl;
-use cardioid::render::{Job, Waker};
-use cardioid::timeline::{self, Recording};
-use winit::keyboard::ModifiersState;
+use cardioid::{gl, timeline};
 
 use super::controls::Controls;
-use super::lecture::Lecture;
-use super::meter::Meter;
-use super::overlay::{self, Overlay, Panels, Readout};
-use super::picture::{Frame, Order, Picture};
+use super::orbit::OrbitLine;
+use super::overlay::{self, Overlay, Panels};
+use super::picture::{Frame, Picture};
 use super::record::Record;
-use crate::cli::ViewArgs;
-use crate::machine::Devices;
+use super::schedule::Schedule;
+use super::{Presenter, Setup};
+use crate::engine::Request;
+use crate::fractal::Scene;
+use crate::job::{Job, Mode};
 use crate::process;
 use crate::stages::stage_times;
 
 /// Seconds that a view must be still before anti-aliasing starts.
 const SETTLE: f64 = 0.25;
-
-/// How long `--exit-after` waits for a first picture.
-const LONGEST_START: Duration = Duration::from_secs(60);
-
-/// All that is known before the window opens.
-pub struct Setup<'a> {
-    pub args: &'a ViewArgs,
-    pub scene: Scene,
-    pub devices: Devices,
-    pub record: Record,
-    pub lecture: bool,
-}
+/// Seconds between frames while a worker is awaited, so that its time limit is noticed.
+const HEARTBEAT: f64 = 0.25;
 
 /// Fields drop in this order: OpenCL's objects go before the OpenGL context.
 pub struct Session {
+    pub schedule: Schedule,
     pub(super) controls: Controls,
     pub(super) panels: Panels,
-    pub(super) modifiers: ModifiersState,
-    /// Whether anything has happened that the window does not show yet.
-    pub dirty: bool,
-    pub quit: bool,
-    pub deadline: Option<Instant>,
-    /// `--exit-after`, until the first picture starts its clock.
-    lifetime: Option<Duration>,
-    /// The window's size, as its last event gave it.
-    pub(super) size: [u32; 2],
-    pub(super) hidden: bool,
-    pub(super) vsync: bool,
+    /// Files that are being written. Each ends in a message.
     pub(super) saving: Vec<Option<Job<String>>>,
-    pub(super) waker: Waker,
-    pub(super) meter: Meter,
-    readout: Readout,
-    last_tick: Instant,
-    settled: bool,
+    pub(super) mode: Mode,
     record: Record,
-    recording: Option<Recording>,
-    pub(super) lecture: Option<Lecture>,
+    pub(super) presenter: Option<Box<dyn Presenter>>,
+    orbit: Option<OrbitLine>,
     pub(super) picture: Picture,
     pub(super) overlay: Overlay,
     pub(super) gl: gl::Context,
 }
 
 impl Session {
-    pub fn new(setup: Setup, gl: &gl::Context, waker: Waker) -> Result<Self> {
-        let Setup { args, scene, devices, record, lecture } = setup;
-        let vsync = gl.set_vsync(true).is_ok();
-        let picture = Picture::new(args, &scene, &devices, gl, &waker)?;
+    pub fn new(setup: Setup, gl: &gl::Context, mode: Mode) -> Result<Self> {
+        let Setup { scene, tour, exit_after, wishes, record, presenter, .. } = setup;
+        let picture = Picture::new(wishes, gl, mode.clone())?;
         let mut controls = Controls::new(scene);
-        if args.tour {
-            let view = &controls.scene.view;
-            controls.fly_to(if args.scene.has_place() { view.clone() } else { Place::tour().view });
-        }
-        let lecture = lecture.then(|| Lecture::new(&picture, &waker));
-        Ok(Self {
+        controls.bindings.splice(..0, presenter.as_ref().map(|presenter| presenter.bindings()));
+        tour.into_iter().for_each(|destination| controls.fly_to(destination));
+        let mut session = Self {
+            schedule: Schedule::new(exit_after),
             controls,
-            panels: Panels::default(),
-            modifiers: ModifiersState::default(),
-            dirty: true,
-            quit: false,
-            overlay: Overlay::new(gl)?,
-            deadline: args.exit_after.map(|time| Instant::now() + time + LONGEST_START),
-            lifetime: args.exit_after,
-            size: gl.begin_frame(),
-            hidden: false,
-            vsync,
+            panels: Panels { vsync: gl.set_vsync(true).is_ok(), ..Panels::default() },
             saving: Vec::new(),
-            waker,
-            meter: Meter::default(),
-            readout: Readout::default(),
-            last_tick: Instant::now(),
-            settled: true,
+            mode,
             record,
-            recording: None,
-            lecture,
+            presenter,
+            orbit: None,
             picture,
+            overlay: Overlay::new(gl)?,
             gl: gl.clone(),
-        })
+        };
+        session.resize(gl.begin_frame());
+        Ok(session)
+    }
+
+    /// Follows the window's size. One with no area shows nothing, and the view keeps its own.
+    pub(super) fn resize(&mut self, size: [u32; 2]) {
+        if size != self.controls.scene.view.size && !size.contains(&0) {
+            self.controls.resize(size);
+            self.schedule.dirty = true;
+        }
     }
 
     /// Brings the controls' clock up to now. Time spent asleep moves nothing.
     pub(super) fn tick(&mut self) {
-        let seconds = std::mem::replace(&mut self.last_tick, Instant::now()).elapsed().as_secs_f64();
+        let seconds = self.schedule.tick();
         self.controls.tick(if self.flight_is_held() { 0.0 } else { seconds });
     }
 
     /// A flight waits for its first picture, and for the kernels of each depth.
     fn flight_is_held(&self) -> bool {
-        self.controls.is_flying() && (self.readout.frame_ms.is_none() || self.picture.is_building())
+        self.controls.is_flying() && (self.panels.readout.frame_ms.is_none() || self.picture.is_preparing())
     }
 
     /// Asks for a frame if one is due, and returns when to ask again without an event.
-    pub fn schedule(&mut self) -> Option<Instant> {
-        let visible = !self.hidden && !self.size.contains(&0);
-        let settles = (!self.settled)
-            .then(|| self.last_tick + Duration::from_secs_f64((SETTLE - self.controls.still_for).max(0.0)));
-        let timers = [settles, self.panels.toast_expiry(), self.overlay.repaint_at]
-            .into_iter()
-            .flatten()
-            .min()
-            .filter(|_| visible);
-        let due = self.dirty || timers.is_some_and(|time| time <= Instant::now());
-        if let Some(window) = self.gl.window().filter(|_| due && visible) {
-            window.request_redraw();
+    pub fn wait(&mut self) -> Option<Instant> {
+        let settles =
+            Some(SETTLE - self.controls.still_for).filter(|&left| left > 0.0 && !self.flight_is_held());
+        let heartbeat = (self.picture.status.waiting.is_some() || self.is_building()).then_some(HEARTBEAT);
+        let work =
+            settles.into_iter().chain(heartbeat).map(|seconds| self.schedule.after_tick(seconds)).min();
+        let timer = [work, self.panels.next_expiry(), self.overlay.repaint_at].into_iter().flatten().min();
+        let (due, wake_at) = self.schedule.next(timer);
+        match self.gl.window() {
+            Some(window) if due => window.request_redraw(),
+            _ if work.is_none() && crate::job::busy_workers() == 0 && self.saving.is_empty() => {
+                log::debug!("at rest")
+            }
+            _ => {}
         }
-        timers.filter(|_| !due).into_iter().chain(self.deadline).min()
+        wake_at
+    }
+
+    fn is_building(&self) -> bool {
+        self.picture.compiler.as_ref().is_some_and(|compiler| compiler.is_busy())
     }
 
     pub fn frame(&mut self) -> Result<()> {
-        if self.recording.is_some() != (self.panels.plot || self.record.is_tracing()) {
-            self.recording = self.recording.is_none().then(Recording::start);
-        }
+        self.record.keep_timeline(self.panels.plot);
         let start = Instant::now();
-        self.dirty = false;
-        let Some(frame) = timeline::host("frame", || self.compose(false))? else { return Ok(()) };
+        self.schedule.dirty = false;
+        let frame = timeline::host("frame", || self.compose(false))?;
         let milliseconds = 1e3 * start.elapsed().as_secs_f64();
+        // Under Wayland this holds back the next redraw while the window is hidden. Without it, the
+        // swap would block until the window showed again.
+        self.gl.window().into_iter().for_each(|window| window.pre_present_notify());
         timeline::host("swap", || self.gl.swap())?;
 
-        let spans = self.recording.as_ref().map(Recording::take).unwrap_or_default();
-        if let Some(path) = self.picture.path().filter(|_| frame.whole && self.panels.plot) {
-            self.meter.add(path, milliseconds, stage_times(&spans));
+        let spans = self.record.take_spans();
+        if let Some(route) = self.picture.screen.route().filter(|_| frame.status.whole && self.panels.plot) {
+            self.panels.meter.add(&self.controls.scene, route, milliseconds, stage_times(&spans));
         }
         if frame.computed {
-            self.readout = Readout {
-                frame_ms: Some(milliseconds),
-                host_bytes: frame.host_bytes,
-                host_total: self.record.host_pixel_bytes + frame.host_bytes,
-            };
+            self.panels.readout.add(milliseconds, frame.host_bytes);
         }
-        if let Some(time) = self.lifetime.take_if(|_| frame.computed || frame.status.complete) {
-            self.deadline = Some(Instant::now() + time);
+        if (frame.computed && frame.status.finished > 0.0) || frame.status.complete {
+            self.schedule.note_picture();
         }
         self.record.add(&frame, self.controls.is_moving(), milliseconds, spans);
         // One more frame after the last computed one shows that one's time.
         let working = !frame.status.complete && frame.status.waiting.is_none();
-        self.dirty |= frame.computed
+        self.schedule.dirty |= frame.computed
             || working
             || (self.controls.is_moving() && !self.flight_is_held())
-            || self.lecture.as_ref().is_some_and(Lecture::is_animated);
+            || self.presenter.as_ref().is_some_and(|presenter| presenter.is_animated());
         Ok(())
     }
 
-    /// Does a frame's work and draws it, up to the swap. `None` if the window has no area.
-    fn compose(&mut self, for_screenshot: bool) -> Result<Option<Frame>> {
-        self.collect_saves();
-        if self.size.contains(&0) {
-            return Ok(None);
-        }
-        self.controls.resize(self.size);
-        self.tick();
+    /// The time that a frame may spend iterating. The rest of it takes a CPU about as long again.
+    fn budget(&self, moving: bool) -> Duration {
+        Duration::from_micros(match self.picture.device().map(|device| device.info().is_cpu) {
+            Some(false) if moving => 4_500,
+            Some(false) => 12_000,
+            _ => 28_000,
+        })
+    }
 
-        let page = self.lecture.as_ref().map(Lecture::needs).unwrap_or_default();
-        let recompute = self.panels.recompute || page.recompute;
-        self.settled = self.controls.still_for >= SETTLE;
-        let scene = Scene {
-            samples: if self.settled && !recompute { self.controls.scene.samples } else { 1 },
-            ..self.controls.scene.clone()
+    /// Does a frame's work and draws it, up to the swap.
+    fn compose(&mut self, for_screenshot: bool) -> Result<Frame> {
+        self.collect_saves();
+        self.tick();
+        let cursor = self.controls.cursor();
+        let needs = self
+            .presenter
+            .as_mut()
+            .map(|presenter| presenter.needs(&self.controls.scene, cursor))
+            .unwrap_or_default();
+        let (recompute, moving) =
+            (self.panels.recomputes() || needs.recompute, self.controls.still_for < SETTLE);
+        let scene = &if moving || recompute {
+            self.controls.scene.with_samples(1)
+        } else {
+            self.controls.scene.clone()
         };
-        let order = Order {
-            scene: &scene,
-            aim: self.controls.aim(),
-            moving: !self.settled,
-            recompute,
-            cursor: self.controls.cursor(),
-        };
-        let frame = self.picture.update(&order)?;
+        let request =
+            if recompute { Request::afresh(scene) } else { Request::new(scene, self.budget(moving)) };
+        let frame = self.picture.update(&Request {
+            moving,
+            zoom_target: self.controls.zoom_target(),
+            cursor,
+            ..request
+        })?;
         if let Some(notice) = self.picture.notice.take() {
-            self.panels.notice = Some(notice);
+            self.panels.notify(notice);
+            self.orbit = None;
         }
-        if let Some(lecture) = self.lecture.as_mut().filter(|_| !for_screenshot) {
-            lecture.work(&self.controls.scene, &mut self.picture)?;
+        if let Some(presenter) = self.presenter.as_mut().filter(|_| !for_screenshot) {
+            presenter.work(&self.controls.scene, &mut self.picture, &self.mode)?;
         }
         // Only now, because it waits for the display, which may still be busy with the last swap.
         let size = self.gl.begin_frame();
-        self.dirty |= std::mem::replace(&mut self.size, size) != size;
-        self.picture.draw(&scene);
-        if self.panels.orbit || page.orbit {
-            let cursor = self
-                .lecture
-                .as_ref()
-                .and_then(|lecture| lecture.orbit_position(&scene, order.cursor))
-                .unwrap_or(order.cursor);
-            self.picture.draw_orbit(&scene, cursor)?;
+        self.draw_picture(scene);
+        if let Some(position) = needs.orbit.or(self.panels.orbit.then_some(cursor)) {
+            self.draw_orbit(scene, position)?;
         }
 
-        let mut chosen = None;
+        let mut actions = Vec::new();
         timeline::host("overlay", || {
-            self.overlay.draw(|context| match &mut self.lecture {
-                Some(lecture) => {
-                    lecture.show(context, &self.picture, self.readout.host_bytes, self.readout.host_total);
-                    overlay::show_messages(context, &mut self.panels);
-                }
-                None => {
-                    chosen = overlay::show(
+            self.overlay.draw(|context| {
+                match &mut self.presenter {
+                    Some(presenter) => presenter.show(context, &self.picture, &self.panels.readout),
+                    None => overlay::show(
                         context,
                         &mut self.panels,
                         &self.controls.scene,
                         &mut self.picture,
-                        &self.readout,
-                        &self.meter,
-                    )
+                        &mut actions,
+                    ),
                 }
+                overlay::show_messages(context, &mut self.panels, &self.controls.bindings);
             });
         });
-        if let Some(lecture) = &self.lecture {
-            lecture.draw_inset(&self.gl, &self.picture, &scene);
-        }
-        if let Some(location) = chosen {
-            self.visit(location);
-        }
+        self.presenter.iter().for_each(|presenter| presenter.draw(&self.gl, &self.picture, scene));
         self.gl.finish();
-        Ok(Some(frame))
+        actions.into_iter().for_each(|action| self.act(action));
+        self.resize(size);
+        Ok(frame)
+    }
+
+    /// The texture is behind `scene` only while something is awaited. A user's kernel need not
+    /// follow the view, so its picture is not moved meanwhile.
+    fn draw_picture(&mut self, scene: &Scene) {
+        if self.picture.user().is_some() {
+            self.picture.screen.draw()
+        } else {
+            self.picture.screen.draw_within(&scene.view)
+        }
+    }
+
+    fn draw_orbit(&mut self, scene: &Scene, position: [f64; 2]) -> Result<()> {
+        let Some((link, compiler)) = self.picture.screen.link().zip(self.picture.compiler.as_ref()) else {
+            return Ok(());
+        };
+        let orbit = self.orbit.take().map_or_else(|| OrbitLine::new(link, compiler), Ok)?;
+        self.orbit.insert(orbit).draw(&scene.view, position)
     }
 
     /// The scene as the picture has it so far.
     pub(super) fn shown_scene(&self) -> Scene {
-        Scene { samples: self.picture.status.samples.max(1), ..self.controls.scene.clone() }
+        self.controls.scene.with_samples(self.picture.status.samples.max(1))
     }
 
     /// The picture without the overlay, top row first.
-    pub(super) fn capture(&self) -> Result<Vec<[u8; 4]>> {
-        ensure!(self.readout.frame_ms.is_some(), "there is no picture to save yet");
-        let canvas = gl::Canvas::new(&self.gl, self.controls.scene.size)?;
+    pub(super) fn capture(&mut self) -> Result<Vec<[u8; 4]>> {
+        ensure!(self.panels.readout.frame_ms.is_some(), "there is no picture to save yet");
+        let scene = self.controls.scene.clone();
+        let canvas = gl::Canvas::new(&self.gl, scene.view.size)?;
         canvas.bind();
-        self.picture.draw(&self.controls.scene);
-        Ok(self.gl.read_pixels(self.controls.scene.size))
+        self.draw_picture(&scene);
+        Ok(self.gl.read_pixels(scene.view.size)?)
     }
 
     /// Writes the files that were asked for. After a failure, it also keeps the location.
@@ -258,15 +249,14 @@ impl Session {
         if failed {
             process::remark(&self.keep_location());
         }
-        let screenshot = match self.lecture {
+        let screenshot = match self.presenter {
             _ if !self.record.wants_screenshot() => Ok(Vec::new()),
-            Some(_) if !failed && !self.size.contains(&0) => {
-                self.compose(true).map(|_| self.gl.read_pixels(self.controls.scene.size))
+            Some(_) if !failed => {
+                self.compose(true).and_then(|_| Ok(self.gl.read_pixels(self.controls.scene.view.size)?))
             }
             _ => self.capture(),
         };
         let scene = self.shown_scene();
-        let record = std::mem::take(&mut self.record);
-        record.finish(&scene, &self.picture, screenshot)
+        std::mem::take(&mut self.record).finish(&scene, &self.picture, screenshot)
     }
 }

@@ -1,7 +1,6 @@
 //! The event loop. It sleeps unless the session has something to draw.
 
 use std::sync::Arc;
-use std::time::Instant;
 
 use anyhow::{Context, Result};
 use cardioid::gl;
@@ -11,15 +10,15 @@ use winit::event::{DeviceEvent, DeviceId, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, DeviceEvents, EventLoop, EventLoopProxy};
 use winit::window::{WindowAttributes, WindowId};
 
-use super::DEFAULT_SIZE;
-use super::session::{Session, Setup};
+use super::session::Session;
+use super::{DEFAULT_SIZE, Setup};
+use crate::job::Mode;
 
 const HAS_WHEEL_BUTTONS: bool = cfg!(all(unix, not(target_vendor = "apple")));
 
-struct App<'a> {
-    setup: Option<Setup<'a>>,
+struct App {
+    setup: Option<Setup>,
     session: Option<Session>,
-    gl: Option<gl::Context>,
     proxy: EventLoopProxy<()>,
     /// Whether the next wheel event only reports the release of an X11 wheel button.
     wheel_released: bool,
@@ -33,7 +32,6 @@ pub fn run(setup: Setup) -> Result<()> {
     let mut app = App {
         setup: Some(setup),
         session: None,
-        gl: None,
         proxy: event_loop.create_proxy(),
         wheel_released: false,
         outcome: Ok(()),
@@ -43,11 +41,11 @@ pub fn run(setup: Setup) -> Result<()> {
 }
 
 fn window_size(setup: &Setup, event_loop: &ActiveEventLoop) -> Size {
-    let [width, height] = setup.scene.size;
-    if setup.args.scene.size.is_some() {
+    let [width, height] = setup.scene.view.size;
+    if setup.exact_size {
         return PhysicalSize::new(width, height).into();
     }
-    if setup.scene.size == DEFAULT_SIZE {
+    if setup.scene.view.size == DEFAULT_SIZE {
         return LogicalSize::new(width, height).into();
     }
     // The size of a file or a preset is shrunk to fit the screen.
@@ -61,7 +59,7 @@ fn window_size(setup: &Setup, event_loop: &ActiveEventLoop) -> Size {
     PhysicalSize::new((scale * f64::from(width)).max(1.0), (scale * f64::from(height)).max(1.0)).into()
 }
 
-impl ApplicationHandler for App<'_> {
+impl ApplicationHandler for App {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         let Some(setup) = self.setup.take() else { return };
         let attributes = WindowAttributes::default()
@@ -70,7 +68,7 @@ impl ApplicationHandler for App<'_> {
         let proxy = self.proxy.clone();
         let waker = Arc::new(move || proxy.send_event(()).unwrap_or_default());
         self.outcome = gl::Context::with_window(event_loop, attributes).map_err(Into::into).and_then(|gl| {
-            self.session = Some(Session::new(setup, self.gl.insert(gl), waker)?);
+            self.session = Some(Session::new(setup, &gl, Mode::Interactive(waker))?);
             Ok(())
         });
     }
@@ -78,7 +76,7 @@ impl ApplicationHandler for App<'_> {
     /// A worker has a result.
     fn user_event(&mut self, _: &ActiveEventLoop, (): ()) {
         if let Some(session) = &mut self.session {
-            session.dirty = true;
+            session.schedule.dirty = true;
         }
     }
 
@@ -98,7 +96,7 @@ impl ApplicationHandler for App<'_> {
             _ => {}
         }
         match &mut self.session {
-            Some(session) if self.outcome.is_ok() && !session.quit => match event {
+            Some(session) if self.outcome.is_ok() && !session.schedule.quit => match event {
                 WindowEvent::RedrawRequested => self.outcome = session.frame(),
                 event => session.handle(&event),
             },
@@ -108,13 +106,8 @@ impl ApplicationHandler for App<'_> {
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
         match &mut self.session {
-            Some(session)
-                if self.outcome.is_ok()
-                    && !session.quit
-                    && session.deadline.is_none_or(|deadline| Instant::now() < deadline) =>
-            {
-                event_loop
-                    .set_control_flow(session.schedule().map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
+            Some(session) if self.outcome.is_ok() && !session.schedule.is_over() => {
+                event_loop.set_control_flow(session.wait().map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
             }
             _ => event_loop.exit(),
         }
@@ -125,11 +118,6 @@ impl ApplicationHandler for App<'_> {
         if let Some(session) = self.session.take() {
             let finished = session.finish(self.outcome.is_err());
             self.outcome = std::mem::replace(&mut self.outcome, Ok(())).and(finished);
-        }
-        let gl = self.gl.take();
-        // A worker still holds the OpenCL context, which OpenGL's must outlive.
-        if !crate::process::workers_have_stopped() {
-            std::mem::forget(gl);
         }
     }
 }

@@ -6,7 +6,7 @@ use std::ptr::null_mut;
 use opencl_sys::cl_icd::cl_icd_dispatch;
 use opencl_sys::*;
 
-use crate::{DRIVER, Driver, Handle, next, put, sharing};
+use crate::{Handle, Quirk, next, plays, put, sharing};
 
 pub fn install(table: &mut cl_icd_dispatch) {
     table.clGetDeviceInfo = Some(device_info);
@@ -28,12 +28,12 @@ pub fn answer(bytes: &[u8], room: usize, value: Handle, size: *mut usize) -> i32
 
 extern "C" fn device_info(device: Handle, name: u32, room: usize, value: Handle, size: *mut usize) -> i32 {
     match name {
-        CL_DEVICE_DOUBLE_FP_CONFIG if *DRIVER == Driver::NoFp64 => answer(&[0; 8], room, value, size),
+        CL_DEVICE_DOUBLE_FP_CONFIG if plays(Quirk::NoFp64) => answer(&[0; 8], room, value, size),
         CL_DEVICE_EXTENSIONS => {
             let mut listed = vec![0_u8; 1 << 14];
             next!(clGetDeviceInfo(device, name, listed.len(), listed.as_mut_ptr().cast(), null_mut()));
             listed.retain(|&byte| byte != 0);
-            listed.extend(if *DRIVER == Driver::Unlisted {
+            listed.extend(if plays(Quirk::Unlisted) {
                 &b" cl_khr_gl_event\0"[..]
             } else {
                 b" cl_khr_gl_sharing\0"

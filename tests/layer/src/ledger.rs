@@ -8,6 +8,8 @@ use crate::sharing::Shared;
 pub struct Ledger {
     /// Each live object's kind and bytes, by address.
     pub live: BTreeMap<usize, (&'static str, usize)>,
+    /// An entry for each reference beyond an object's first.
+    pub retained: Vec<usize>,
     pub shared: BTreeMap<usize, Shared>,
     /// The shared objects among kernels' arguments, by kernel and index.
     pub arguments: BTreeMap<(usize, u32), usize>,
@@ -22,6 +24,7 @@ pub struct Ledger {
 
 static LEDGER: Mutex<Ledger> = Mutex::new(Ledger {
     live: BTreeMap::new(),
+    retained: Vec::new(),
     shared: BTreeMap::new(),
     arguments: BTreeMap::new(),
     gl_contexts: Vec::new(),

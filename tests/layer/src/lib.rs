@@ -2,7 +2,7 @@
 //! real interop calls run without a GPU. It can show neither a race nor a speed.
 //!
 //! Load it with `OPENCL_LAYERS`. It ends the process on a protocol error, and on exit prints a line
-//! that counts acquires and leaks. `LAYER_DRIVER` makes it play one of the drivers in [`Driver`].
+//! that counts acquires and leaks. `LAYER_DRIVER` is a list of the [`QUIRKS`] that it plays.
 //!
 //! Every hook has the contract of the OpenCL function that it replaces, and the product is trusted
 //! to pass valid pointers.
@@ -11,6 +11,7 @@
 mod info;
 mod ledger;
 mod objects;
+mod opengl;
 mod sharing;
 
 use std::ffi::c_void;
@@ -22,53 +23,60 @@ use opencl_sys::{CL_INVALID_VALUE, CL_SUCCESS};
 
 type Handle = *mut c_void;
 
-/// What the layer pretends to be.
+/// A way in which the layer departs from a driver that shares and says so.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Driver {
-    /// Shares, and lists the extension.
-    Good,
-    /// Shares without listing it, and lists `cl_khr_gl_event`.
+enum Quirk {
     Unlisted,
-    /// Crashes in `clCreateFromGLTexture`.
     Crash,
-    /// Never returns from it.
     Hang,
-    /// Returns -9999 from it.
     Error,
-    /// Returns -9999 from it unless OpenGL came through GLX.
     GlxOnly,
-    /// Succeeds in every call, and moves the pixels.
     Scramble,
-    /// Shares, but has no double precision.
+    FailsLater,
     NoFp64,
-    /// Refuses every buffer of more than a megabyte.
     SmallMemory,
-    /// Cannot share, and cannot read into host memory that it was asked to pin.
     BadPinning,
-    /// Cannot share, nor read anything.
     NoReads,
-    /// Cannot share, and passes on one call at a time, for a driver that is not thread-safe.
     Serial,
-    /// Fails every launch after the third acquire.
     Lost,
 }
 
-static DRIVER: LazyLock<Driver> = LazyLock::new(|| match std::env::var("LAYER_DRIVER").as_deref() {
-    Ok("good") | Err(_) => Driver::Good,
-    Ok("unlisted") => Driver::Unlisted,
-    Ok("crash") => Driver::Crash,
-    Ok("hang") => Driver::Hang,
-    Ok("error") => Driver::Error,
-    Ok("glx-only") => Driver::GlxOnly,
-    Ok("scramble") => Driver::Scramble,
-    Ok("no-fp64") => Driver::NoFp64,
-    Ok("small-memory") => Driver::SmallMemory,
-    Ok("bad-pinning") => Driver::BadPinning,
-    Ok("no-reads") => Driver::NoReads,
-    Ok("serial") => Driver::Serial,
-    Ok("lost") => Driver::Lost,
-    Ok(other) => ledger::fail(&format!("there is no driver called {other}")),
-});
+const QUIRKS: &[(&str, Quirk)] = &[
+    // It shares without listing the extension, and lists `cl_khr_gl_event`.
+    ("unlisted", Quirk::Unlisted),
+    // `clCreateFromGLTexture` crashes, never returns, returns -9999, or does so except under GLX.
+    ("crash", Quirk::Crash),
+    ("hang", Quirk::Hang),
+    ("error", Quirk::Error),
+    ("glx-only", Quirk::GlxOnly),
+    // Every call succeeds, and the shared pixels are moved.
+    ("scramble", Quirk::Scramble),
+    // `clEnqueueAcquireGLObjects` fails after the third time.
+    ("fails-later", Quirk::FailsLater),
+    ("no-fp64", Quirk::NoFp64),
+    // Every buffer of more than a megabyte is refused.
+    ("small-memory", Quirk::SmallMemory),
+    // Reads fail: into host memory that it was asked to pin, or all of them.
+    ("bad-pinning", Quirk::BadPinning),
+    ("no-reads", Quirk::NoReads),
+    // Calls are passed on one at a time, for a driver below that is not thread-safe.
+    ("serial", Quirk::Serial),
+    // Every launch fails after the third acquire.
+    ("lost", Quirk::Lost),
+];
+
+/// Whether `LAYER_DRIVER` names `quirk`.
+fn plays(quirk: Quirk) -> bool {
+    static PLAYED: LazyLock<Vec<Quirk>> = LazyLock::new(|| {
+        let find = |name: &str| match QUIRKS.iter().find(|(known, _)| *known == name) {
+            Some((_, quirk)) => *quirk,
+            None => ledger::fail(&format!("there is no quirk called {name}")),
+        };
+        let names = std::env::var("LAYER_DRIVER").unwrap_or_default();
+        names.split(',').filter(|name| !["", "good"].contains(name)).map(find).collect()
+    });
+    PLAYED.contains(&quirk)
+}
 
 struct Table(cl_icd_dispatch);
 // SAFETY: the table holds only addresses of functions.
@@ -81,7 +89,7 @@ static NEXT: OnceLock<Table> = OnceLock::new();
 /// The right to call the driver below, where calls must take turns.
 fn turn() -> Option<MutexGuard<'static, ()>> {
     static TURN: Mutex<()> = Mutex::new(());
-    (*DRIVER == Driver::Serial).then(|| TURN.lock().unwrap_or_else(PoisonError::into_inner))
+    plays(Quirk::Serial).then(|| TURN.lock().unwrap_or_else(PoisonError::into_inner))
 }
 
 /// Calls the function of this name in the driver below.

@@ -8,7 +8,7 @@ use opencl_sys::{
 };
 
 use crate::ledger::{created, fail, ledger};
-use crate::{DRIVER, Driver, Handle, next, put, sharing};
+use crate::{Handle, Quirk, next, plays, put, sharing};
 
 /// Hooks a function that returns a new object.
 macro_rules! creates {
@@ -56,6 +56,16 @@ macro_rules! releases {
     })*};
 }
 
+macro_rules! retains {
+    ($table:ident: $($name:ident),*) => {$({
+        extern "C" fn hook(object: Handle) -> i32 {
+            ledger().retained.push(object as usize);
+            next!($name(object))
+        }
+        $table.$name = Some(hook);
+    })*};
+}
+
 pub fn install(table: &mut cl_icd_dispatch) {
     type Place = *const usize;
     creates!(table.clCreateCommandQueue(context: Handle, device: Handle, flags: u64) -> "queue");
@@ -63,18 +73,22 @@ pub fn install(table: &mut cl_icd_dispatch) {
     creates!(table.clCreateProgramWithSource(context: Handle, count: u32, text: *mut *const c_char, lengths: Place) -> "program");
     creates!(table.clCreateProgramWithBinary(context: Handle, count: u32, devices: *const Handle, lengths: Place, data: *mut *const u8, each: *mut i32) -> "program");
     creates!(table.clCreateImage(context: Handle, flags: u64, format: *const cl_image_format, shape: *const cl_image_desc, host: Handle) -> "image");
+    creates!(table.clCreateSampler(context: Handle, normalised: u32, edge: u32, filter: u32) -> "sampler");
     enqueues!(table.clEnqueueNDRangeKernel(kernel: Handle, dimensions: u32, offset: Place, global: Place, local: Place), may_launch(kernel));
     enqueues!(table.clEnqueueReadBuffer(memory: Handle, block: u32, offset: usize, size: usize, host: Handle), may_read(memory, host));
     enqueues!(table.clEnqueueWriteBuffer(memory: Handle, block: u32, offset: usize, size: usize, host: *const std::ffi::c_void), may_use(memory));
     enqueues!(table.clEnqueueFillBuffer(memory: Handle, pattern: *const std::ffi::c_void, length: usize, offset: usize, size: usize), may_use(memory));
-    enqueues!(table.clEnqueueReadImage(memory: Handle, block: u32, origin: Place, region: Place, row: usize, slice: usize, host: Handle), may_use(memory));
+    enqueues!(table.clEnqueueReadImage(memory: Handle, block: u32, origin: Place, region: Place, row: usize, slice: usize, host: Handle), may_read(memory, host));
     enqueues!(table.clEnqueueCopyImageToBuffer(image: Handle, memory: Handle, origin: Place, region: Place, offset: usize), may_use(image) | may_use(memory));
+    enqueues!(table.clEnqueueWriteImage(memory: Handle, block: u32, origin: Place, region: Place, row: usize, slice: usize, host: *const std::ffi::c_void), may_use(memory));
+    enqueues!(table.clEnqueueCopyBufferToImage(memory: Handle, image: Handle, offset: usize, origin: Place, region: Place), may_use(image) | may_use(memory));
     enqueues!(table.clEnqueueUnmapMemObject(memory: Handle, start: Handle), unmaps(memory));
     table.clEnqueueMapBuffer = Some(map_buffer);
     passes!(table.clFinish(queue: Handle));
     passes!(table.clWaitForEvents(count: u32, events: *const Handle));
     passes!(table.clBuildProgram(program: Handle, count: u32, devices: *const Handle, options: *const c_char, notify: Option<unsafe extern "C" fn(Handle, Handle)>, data: Handle));
-    releases!(table: clReleaseContext, clReleaseCommandQueue, clReleaseProgram, clReleaseKernel, clReleaseMemObject, clReleaseEvent);
+    releases!(table: clReleaseContext, clReleaseCommandQueue, clReleaseProgram, clReleaseKernel, clReleaseMemObject, clReleaseSampler, clReleaseEvent);
+    retains!(table: clRetainContext, clRetainCommandQueue, clRetainProgram, clRetainKernel, clRetainMemObject, clRetainSampler);
     table.clCreateBuffer = Some(create_buffer);
     table.clSetKernelArg = Some(set_argument);
 }
@@ -89,6 +103,10 @@ pub fn count_event(status: i32, event: *mut Handle) -> i32 {
 
 fn forget(object: Handle) {
     let mut ledger = ledger();
+    if let Some(index) = ledger.retained.iter().position(|&retained| retained == object as usize) {
+        ledger.retained.swap_remove(index);
+        return;
+    }
     if ledger.live.remove(&(object as usize)).is_none() {
         fail("an object was released twice");
     }
@@ -112,7 +130,7 @@ extern "C" fn create_buffer(
     host: Handle,
     status: *mut i32,
 ) -> Handle {
-    if *DRIVER == Driver::SmallMemory && size > 1 << 20 {
+    if plays(Quirk::SmallMemory) && size > 1 << 20 {
         put(status, CL_MEM_OBJECT_ALLOCATION_FAILURE);
         return std::ptr::null_mut();
     }
@@ -166,11 +184,8 @@ fn may_use(memory: Handle) -> i32 {
 
 fn may_read(memory: Handle, host: Handle) -> i32 {
     let pinned = ledger().mapped.values().any(|&start| start == host as usize);
-    match *DRIVER {
-        Driver::BadPinning if pinned => CL_OUT_OF_RESOURCES,
-        Driver::NoReads => CL_OUT_OF_RESOURCES,
-        _ => may_use(memory),
-    }
+    let refused = plays(Quirk::NoReads) || (pinned && plays(Quirk::BadPinning));
+    if refused { CL_OUT_OF_RESOURCES } else { may_use(memory) }
 }
 
 fn may_launch(kernel: Handle) -> i32 {
@@ -181,5 +196,5 @@ fn may_launch(kernel: Handle) -> i32 {
         }
     }
     ledger.launches += 1;
-    if *DRIVER == Driver::Lost && ledger.acquires > 3 { CL_OUT_OF_RESOURCES } else { CL_SUCCESS }
+    if plays(Quirk::Lost) && ledger.acquires > 3 { CL_OUT_OF_RESOURCES } else { CL_SUCCESS }
 }

@@ -1,6 +1,7 @@
-//! `cl_khr_gl_sharing` by copying: a shared object is a plain one, uploaded on each release.
+//! `cl_khr_gl_sharing` by copying: a shared object is a plain one, which is downloaded from
+//! OpenGL by each acquire and uploaded by each release.
 
-use std::ffi::{CStr, c_char};
+use std::ffi::c_char;
 use std::num::NonZeroU32;
 use std::ptr::{null, null_mut};
 
@@ -10,7 +11,8 @@ use opencl_sys::*;
 
 use crate::ledger::{created, fail, ledger};
 use crate::objects::count_event;
-use crate::{DRIVER, Driver, Handle, next, put};
+use crate::opengl::{current, has_current_context, with_gl, with_texture};
+use crate::{Handle, Quirk, next, plays, put};
 
 pub fn install(table: &mut cl_icd_dispatch) {
     table.clCreateContext = Some(create_context);
@@ -20,58 +22,26 @@ pub fn install(table: &mut cl_icd_dispatch) {
     table.clEnqueueReleaseGLObjects = Some(transfer::<false>);
 }
 
+/// A texture's internal format, its channels and type in memory, the same in OpenCL, and a pixel's bytes.
+type Format = (u32, [u32; 2], [u32; 2], usize);
+
+const FORMATS: [Format; 5] = [
+    (glow::RGBA8, [glow::RGBA, glow::UNSIGNED_BYTE], [CL_RGBA, CL_UNORM_INT8], 4),
+    (glow::RGBA8UI, [glow::RGBA_INTEGER, glow::UNSIGNED_BYTE], [CL_RGBA, CL_UNSIGNED_INT8], 4),
+    (glow::RGBA16F, [glow::RGBA, glow::HALF_FLOAT], [CL_RGBA, CL_HALF_FLOAT], 8),
+    (glow::RGBA32F, [glow::RGBA, glow::FLOAT], [CL_RGBA, CL_FLOAT], 16),
+    (glow::R32F, [glow::RED, glow::FLOAT], [CL_R, CL_FLOAT], 4),
+];
+
 #[derive(Clone, Copy)]
 enum Object {
-    /// With its size, and the format of its pixels in memory.
-    Texture(glow::Texture, [i32; 2], u32),
+    Texture(glow::Texture, [i32; 2], Format),
     Buffer(glow::Buffer, usize),
 }
 
 pub struct Shared {
     object: Object,
     pub acquired: bool,
-}
-
-/// A function of GLX or EGL, whichever is loaded.
-fn symbol(library: &CStr, name: &CStr) -> Handle {
-    // SAFETY: both are C strings, and nothing new is loaded.
-    unsafe {
-        let library = libc::dlopen(library.as_ptr(), libc::RTLD_LAZY | libc::RTLD_NOLOAD);
-        if library.is_null() { library } else { libc::dlsym(library, name.as_ptr()) }
-    }
-}
-
-/// The current context's handle, if it is one of this binding.
-fn current(display_key: isize) -> isize {
-    let (library, name) = if display_key == CL_GLX_DISPLAY_KHR {
-        (c"libGL.so.1", c"glXGetCurrentContext")
-    } else {
-        (c"libEGL.so.1", c"eglGetCurrentContext")
-    };
-    // SAFETY: both functions take nothing and return a handle.
-    unsafe { std::mem::transmute::<Handle, Option<extern "C" fn() -> isize>>(symbol(library, name)) }
-        .map_or(0, |current| current())
-}
-
-fn has_current_context() -> bool {
-    current(CL_GLX_DISPLAY_KHR) != 0 || current(CL_EGL_DISPLAY_KHR) != 0
-}
-
-/// Runs `calls` with OpenGL.
-fn with_gl<T>(calls: impl FnOnce(&glow::Context) -> T) -> T {
-    thread_local! {
-        // SAFETY: a context is current, and both lookups take a name and return an address.
-        static GL: &'static glow::Context = unsafe {
-            let lookups = [symbol(c"libGL.so.1", c"glXGetProcAddress"), symbol(c"libEGL.so.1", c"eglGetProcAddress")];
-            let lookup = lookups[usize::from(current(CL_GLX_DISPLAY_KHR) == 0)];
-            let lookup = std::mem::transmute::<Handle, extern "C" fn(*const c_char) -> Handle>(lookup);
-            Box::leak(Box::new(glow::Context::from_loader_function_cstr(|name| lookup(name.as_ptr()))))
-        };
-    }
-    if !has_current_context() {
-        fail("no OpenGL context is current");
-    }
-    GL.with(|gl| calls(gl))
 }
 
 /// Returns the platform, and whether the list names an OpenGL context, which must be current.
@@ -133,33 +103,21 @@ extern "C" fn create_context(
     context
 }
 
-fn share(context: Handle, memory: Handle, bytes: usize, object: Object) -> Handle {
+fn share(context: Handle, memory: Handle, object: Object) -> Handle {
     if !ledger().gl_contexts.contains(&(context as usize)) {
         fail("the OpenCL context was not made from an OpenGL context");
     }
     ledger().shared.insert(memory as usize, Shared { object, acquired: false });
-    created("shared object", bytes, memory)
+    created("shared object", object.bytes(), memory)
 }
 
 fn name(number: u32) -> NonZeroU32 {
     NonZeroU32::new(number).unwrap_or_else(|| fail("object 0 cannot be shared"))
 }
 
-/// Runs `calls` with `texture` bound, and leaves OpenGL's state as it was.
-fn with_texture<T>(texture: glow::Texture, calls: impl FnOnce(&glow::Context) -> T) -> T {
-    // SAFETY: a context is current.
-    with_gl(|gl| unsafe {
-        let before = gl.get_parameter_texture(glow::TEXTURE_BINDING_2D);
-        gl.bind_texture(TEXTURE_2D, Some(texture));
-        let result = calls(gl);
-        gl.bind_texture(TEXTURE_2D, before);
-        result
-    })
-}
-
 extern "C" fn from_texture(
     context: Handle,
-    _flags: u64,
+    flags: u64,
     _target: u32,
     _level: i32,
     texture: u32,
@@ -176,29 +134,23 @@ extern "C" fn from_texture(
     });
     let unsigned = internal as u32 == glow::RGBA8UI;
     let complete = width > 0 && (filter == glow::NEAREST || (filter == glow::LINEAR && !unsigned));
-    match *DRIVER {
-        Driver::Crash => std::process::abort(),
-        Driver::Hang => std::thread::sleep(std::time::Duration::from_secs(600)),
-        Driver::Error | Driver::BadPinning | Driver::NoReads | Driver::Serial => put(status, -9999),
-        Driver::GlxOnly if current(CL_GLX_DISPLAY_KHR) == 0 => put(status, -9999),
+    match FORMATS.into_iter().find(|format| format.0 == internal as u32) {
+        _ if plays(Quirk::Crash) => std::process::abort(),
+        _ if plays(Quirk::Hang) => std::thread::sleep(std::time::Duration::from_secs(600)),
+        _ if plays(Quirk::Error) || (plays(Quirk::GlxOnly) && current(CL_GLX_DISPLAY_KHR) == 0) => {
+            put(status, -9999)
+        }
         _ if !complete => put(status, CL_INVALID_GL_OBJECT),
-        _ => {
-            let format = cl_image_format {
-                image_channel_order: CL_RGBA,
-                image_channel_data_type: if unsigned { CL_UNSIGNED_INT8 } else { CL_UNORM_INT8 },
-            };
+        None => put(status, CL_INVALID_IMAGE_FORMAT_DESCRIPTOR),
+        Some(format) => {
+            let channels =
+                cl_image_format { image_channel_order: format.2[0], image_channel_data_type: format.2[1] };
             // SAFETY: zeros are the description's defaults.
             let mut shape: cl_image_desc = unsafe { std::mem::zeroed() };
             (shape.image_type, shape.image_width, shape.image_height) =
                 (CL_MEM_OBJECT_IMAGE2D, width as usize, height as usize);
-            let image = next!(clCreateImage(context, CL_MEM_READ_WRITE, &format, &shape, null_mut(), status));
-            let layout = if unsigned { glow::RGBA_INTEGER } else { glow::RGBA };
-            return share(
-                context,
-                image,
-                4 * (width * height) as usize,
-                Object::Texture(texture, [width, height], layout),
-            );
+            let image = next!(clCreateImage(context, flags, &channels, &shape, null_mut(), status));
+            return share(context, image, Object::Texture(texture, [width, height], format));
         }
     }
     null_mut()
@@ -214,7 +166,6 @@ extern "C" fn from_buffer(context: Handle, _flags: u64, buffer: u32, status: *mu
     share(
         context,
         next!(clCreateBuffer(context, CL_MEM_READ_WRITE, size, null_mut(), status)),
-        size,
         Object::Buffer(buffer, size),
     )
 }
@@ -227,6 +178,10 @@ extern "C" fn transfer<const ACQUIRE: bool>(
     list: *const Handle,
     event: *mut Handle,
 ) -> i32 {
+    if ACQUIRE && plays(Quirk::FailsLater) && ledger().acquires >= 3 {
+        return CL_OUT_OF_RESOURCES;
+    }
+    ledger().acquires += u64::from(ACQUIRE);
     // SAFETY: there are `count` objects.
     for &memory in unsafe { std::slice::from_raw_parts(objects, count as usize) } {
         let object = match ledger().shared.get_mut(&(memory as usize)) {
@@ -241,66 +196,73 @@ extern "C" fn transfer<const ACQUIRE: bool>(
                 shared.object
             }
         };
-        ledger().acquires += u64::from(ACQUIRE);
         object.update(queue, memory, ACQUIRE);
     }
     let status = next!(clEnqueueMarkerWithWaitList(queue, waits, list, event));
     count_event(status, event)
 }
 
+#[rustfmt::skip] // One call to a line, however many arguments C gives it.
 impl Object {
-    /// Gives OpenGL the contents of `memory` or, while OpenCL holds it, magenta.
-    fn update(self, queue: Handle, memory: Handle, held: bool) {
-        let size = match self {
-            Self::Texture(_, [width, height], _) => 4 * (width * height) as usize,
-            Self::Buffer(_, size) => size,
-        };
-        let mut bytes = [255, 0, 255, 255].repeat(size.div_ceil(4));
-        let host = bytes.as_mut_ptr().cast();
+    fn bytes(self) -> usize {
         match self {
-            _ if held => CL_SUCCESS,
-            Self::Buffer(..) => {
-                next!(clEnqueueReadBuffer(queue, memory, CL_TRUE, 0, size, host, 0, null(), null_mut()))
-            }
-            Self::Texture(_, [width, height], _) => {
-                let region = [width as usize, height as usize, 1];
-                next!(clEnqueueReadImage(
-                    queue,
-                    memory,
-                    CL_TRUE,
-                    [0; 3].as_ptr(),
-                    region.as_ptr(),
-                    0,
-                    0,
-                    host,
-                    0,
-                    null(),
-                    null_mut()
-                ))
-            }
-        };
-        if *DRIVER == Driver::Scramble {
+            Self::Texture(_, [width, height], format) => format.3 * (width * height) as usize,
+            Self::Buffer(_, size) => size,
+        }
+    }
+
+    /// Moves the contents to the side that now holds them. OpenGL is left with magenta meanwhile.
+    fn update(self, queue: Handle, memory: Handle, acquired: bool) {
+        let mut bytes = vec![0_u8; self.bytes()];
+        if acquired {
+            self.download(&mut bytes);
+        }
+        self.exchange(queue, memory, &mut bytes, acquired);
+        if acquired {
+            bytes.iter_mut().zip([255, 0, 255, 255].into_iter().cycle()).for_each(|(byte, magenta)| *byte = magenta);
+        }
+        if plays(Quirk::Scramble) {
             bytes.rotate_left(4);
         }
+        self.upload(&bytes);
+    }
+
+    /// Writes `bytes` to the OpenCL object, or reads them from it.
+    fn exchange(self, queue: Handle, memory: Handle, bytes: &mut [u8], write: bool) {
+        let (size, host, origin) = (bytes.len(), bytes.as_mut_ptr().cast(), [0; 3]);
+        let region = if let Self::Texture(_, [width, height], _) = self { [width as usize, height as usize, 1] } else { origin };
+        match (self, write) {
+            (Self::Buffer(..), true) => next!(clEnqueueWriteBuffer(queue, memory, CL_TRUE, 0, size, host, 0, null(), null_mut())),
+            (Self::Buffer(..), false) => next!(clEnqueueReadBuffer(queue, memory, CL_TRUE, 0, size, host, 0, null(), null_mut())),
+            (_, true) => next!(clEnqueueWriteImage(queue, memory, CL_TRUE, origin.as_ptr(), region.as_ptr(), 0, 0, host, 0, null(), null_mut())),
+            (_, false) => next!(clEnqueueReadImage(queue, memory, CL_TRUE, origin.as_ptr(), region.as_ptr(), 0, 0, host, 0, null(), null_mut())),
+        };
+    }
+
+    fn download(self, bytes: &mut [u8]) {
         match self {
             // SAFETY: a context is current, and `bytes` covers the texture.
-            Self::Texture(texture, [width, height], layout) => with_texture(texture, |gl| unsafe {
-                gl.tex_sub_image_2d(
-                    TEXTURE_2D,
-                    0,
-                    0,
-                    0,
-                    width,
-                    height,
-                    layout,
-                    glow::UNSIGNED_BYTE,
-                    glow::PixelUnpackData::Slice(Some(&bytes)),
-                );
+            Self::Texture(texture, _, (_, [channels, kind], ..)) => with_texture(texture, |gl| unsafe {
+                gl.get_tex_image(TEXTURE_2D, 0, channels, kind, glow::PixelPackData::Slice(Some(bytes)));
             }),
             // SAFETY: a context is current.
             Self::Buffer(buffer, _) => with_gl(|gl| unsafe {
                 gl.bind_buffer(COPY_WRITE_BUFFER, Some(buffer));
-                gl.buffer_sub_data_u8_slice(COPY_WRITE_BUFFER, 0, &bytes[..size]);
+                gl.get_buffer_sub_data(COPY_WRITE_BUFFER, 0, bytes);
+            }),
+        }
+    }
+
+    fn upload(self, bytes: &[u8]) {
+        match self {
+            // SAFETY: a context is current, and `bytes` covers the texture.
+            Self::Texture(texture, [width, height], (_, [channels, kind], ..)) => with_texture(texture, |gl| unsafe {
+                gl.tex_sub_image_2d(TEXTURE_2D, 0, 0, 0, width, height, channels, kind, glow::PixelUnpackData::Slice(Some(bytes)));
+            }),
+            // SAFETY: a context is current.
+            Self::Buffer(buffer, _) => with_gl(|gl| unsafe {
+                gl.bind_buffer(COPY_WRITE_BUFFER, Some(buffer));
+                gl.buffer_sub_data_u8_slice(COPY_WRITE_BUFFER, 0, bytes);
             }),
         }
     }

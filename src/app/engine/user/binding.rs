@@ -3,9 +3,9 @@
 use std::fmt;
 
 use super::{Text, names};
-use crate::cl::{Parameter, Space};
 use crate::fractal::{Scene, View};
-use crate::{Error, Result};
+use anyhow::{Result, anyhow};
+use cardioid::cl::{Parameter, ParameterKind};
 
 /// Where a number comes from. An index is the axis: 0 for x, 1 for y.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -56,7 +56,7 @@ pub struct Inputs {
 impl Inputs {
     /// The first frame of `scene`, with the mouse in the middle.
     pub fn still(scene: Scene) -> Self {
-        Self { time: 0.0, frame: 0, mouse: scene.size.map(|n| f64::from(n) / 2.0), watched: None, scene }
+        Self { time: 0.0, frame: 0, mouse: scene.view.middle(), watched: None, scene }
     }
 }
 
@@ -78,8 +78,8 @@ impl Rows {
 
 impl Source {
     fn value(self, inputs: &Inputs, rows: Rows) -> f64 {
-        let Scene { view, size, .. } = &inputs.scene;
-        let step = inputs.scene.grid().wide_step.scaled(0);
+        let (view, size) = (&inputs.scene.view, inputs.scene.view.size);
+        let step = view.grid().wide_step.scaled(0);
         // The first pixel's centre is at one end of the range, and the other end is one past the last.
         let edge = |axis: usize, side: f64| {
             let first = if axis == 1 && rows == Rows::Descend { -1.0 } else { 1.0 };
@@ -87,18 +87,18 @@ impl Source {
         };
         match self {
             Self::Size(axis) => size[axis].into(),
-            Self::Limit => view.limit().into(),
+            Self::Limit => inputs.scene.limit().into(),
             Self::Centre(axis) => view.centre[axis].to_f64(),
             Self::Least(axis) => edge(axis, -1.0),
             Self::Greatest(axis) => edge(axis, 1.0),
             Self::Step => step,
             Self::Zoom => view.zoom.to_f64(),
-            Self::EscapeRadius => view.escape_radius,
+            Self::EscapeRadius => inputs.scene.iteration.escape_radius,
             Self::Time => inputs.time,
             Self::Frame => inputs.frame as f64,
             Self::Mouse(1) if rows.are_mirrored(view) => f64::from(size[1]) - inputs.mouse[1],
             Self::Mouse(axis) => inputs.mouse[axis],
-            Self::MousePoint(axis) => view.point_at(inputs.mouse, *size)[axis].to_f64(),
+            Self::MousePoint(axis) => view.point_at(inputs.mouse)[axis].to_f64(),
             Self::Slider(value) => value,
         }
     }
@@ -156,12 +156,11 @@ pub struct Binding {
 
 impl Binding {
     pub(super) fn new(parameter: &Parameter, text: &Text) -> Result<Self> {
-        let Parameter { name, space, read_only, .. } = parameter;
+        let Parameter { name, kind, read_only, .. } = parameter;
         let pointer = parameter.type_name.ends_with('*');
         let base = text.resolve(parameter.type_name.trim_end_matches(['*', ' '])).replace("unsigned ", "u");
         let type_name = if pointer { format!("{base}*") } else { base };
-        let unbound =
-            |why: &str| Error::Invalid(format!("cannot bind the argument `{type_name} {name}`: {why}"));
+        let unbound = |why: &str| anyhow!("cannot bind the argument `{type_name} {name}`: {why}");
 
         let output = |output: Output| (Role::Output(output), Vec::new());
         let (role, sources) = match type_name.as_str() {
@@ -169,7 +168,7 @@ impl Binding {
             _ if *read_only && (pointer || type_name == "image2d_t") => {
                 return Err(unbound("there is no input data to give it"));
             }
-            _ if pointer && *space != Space::Global => {
+            _ if pointer && *kind != ParameterKind::Buffer => {
                 return Err(unbound("only a global pointer can be the output"));
             }
             "image2d_t" => {
@@ -211,10 +210,7 @@ impl Binding {
         let range = if self.type_name.starts_with('u') { 0.0..2.0 * half } else { -half..half };
         let fits = |value: &f64| !self.is_whole() || (value.fract() == 0.0 && range.contains(value));
         if values.len() != self.sources.len() || !values.iter().all(fits) {
-            return Err(Error::Invalid(format!(
-                "--arg cannot set `{} {}` to {values:?}",
-                self.type_name, self.name
-            )));
+            return Err(anyhow!("--arg cannot set `{} {}` to {values:?}", self.type_name, self.name));
         }
         self.sources = values.iter().copied().map(Source::Slider).collect();
         Ok(())

@@ -7,15 +7,14 @@ use bytemuck::Zeroable;
 use super::binding::{Output, Role, Rows};
 use super::log::Log;
 use super::{Binding, Inputs, Report, Source, Text};
-use crate::cl::{Arg, Bytes};
-use crate::error::require;
-use crate::fractal::{Decimal, Scene, View};
-use crate::interop::paths::{Painter, Target, image_like};
-use crate::render::field::{area, reserve};
-use crate::render::kernels::build;
-use crate::render::relocate;
-use crate::render::shading::Table;
-use crate::{Error, Result, cl, gl};
+use crate::engine::device::{PaletteTable, area, reserve};
+use crate::engine::source::relocate;
+use crate::engine::{Painter, Workshop};
+use crate::fractal::{Decimal, Iteration, Scene, View};
+use anyhow::{Context, Result, anyhow, ensure};
+use cardioid::cl::{self, Arg, Value};
+use cardioid::interop::Target;
+use cardioid::{Error, gl, timeline};
 
 /// Which kernel to build, and how.
 #[derive(Clone, Debug)]
@@ -45,63 +44,52 @@ pub struct UserKernel {
     pub flat: bool,
     rows: Rows,
     convert: [cl::Kernel; 2],
-    table: Table,
+    table: PaletteTable,
     buffer: cl::Buffer,
     image: Option<cl::Image>,
     log: Option<cl::Buffer>,
 }
 
 impl UserKernel {
-    /// Builds `text` and binds its arguments. `queue` is where it will run.
-    pub fn build(queue: &cl::Queue, recipe: &Recipe, text: &Text, scene: &Scene) -> Result<Self> {
-        let context = queue.context();
-        let options =
-            if recipe.debug { "-cl-kernel-arg-info -DCARDIOID_DEBUG" } else { "-cl-kernel-arg-info" };
-        // Not cached: a program loaded from a binary need not know its arguments' names.
+    /// Builds `text` and binds its arguments.
+    pub fn build(workshop: &Workshop, recipe: &Recipe, text: &Text, scene: &Scene) -> Result<Self> {
+        let context = workshop.context();
+        let options = if recipe.debug { "-DCARDIOID_DEBUG" } else { "" };
         let program = cl::Program::build(context, &text.expanded, options).map_err(|error| match error {
             Error::Build(log) => Error::Build(relocate(&log, &text.expanded)),
             other => other,
         })?;
         let kernel = match (&recipe.entry, &program.kernel_names()[..]) {
             (Some(name), _) | (None, [name]) => program.kernel(name)?,
-            (None, []) => return Err(Error::Invalid("the file has no kernel function".into())),
+            (None, []) => return Err(anyhow!("the file has no kernel function")),
             (None, names) => {
-                return Err(Error::Invalid(format!(
+                return Err(anyhow!(
                     "the file has several kernels ({}): choose one with --entry",
                     names.join(", ")
-                )));
+                ));
             }
         };
-        let text = &text.reached_from(&kernel.name);
+        let text = &text.reached_from(kernel.name());
         let mut bindings = kernel
-            .parameters()?
+            .parameters()
+            .context("the driver does not say what the kernel's arguments are")?
             .iter()
             .map(|parameter| Binding::new(parameter, text))
             .collect::<Result<Vec<Binding>>>()?;
         for (name, values) in &recipe.values {
             let binding = bindings.iter_mut().find(|binding| binding.is_called(name));
             binding
-                .ok_or_else(|| {
-                    Error::Invalid(format!(
-                        "--arg names `{name}`, but `{}` has no such argument",
-                        kernel.name
-                    ))
-                })?
+                .ok_or_else(|| anyhow!("--arg names `{name}`, but `{}` has no such argument", kernel.name()))?
                 .set(values)?;
         }
         let mut outputs = bindings.iter().filter_map(|binding| {
             if let Role::Output(output) = binding.role { Some((output, &binding.name)) } else { None }
         });
         let (output, first) = outputs.next().ok_or_else(|| {
-            Error::Invalid(format!(
-                "`{}` has no output: give it an image2d_t or a global buffer",
-                kernel.name
-            ))
+            anyhow!("`{}` has no output: give it an image2d_t or a global buffer", kernel.name())
         })?;
         if let Some((_, second)) = outputs.next() {
-            return Err(Error::Invalid(format!(
-                "cannot bind the argument `{second}`: `{first}` is already the output"
-            )));
+            return Err(anyhow!("cannot bind the argument `{second}`: `{first}` is already the output"));
         }
 
         let knows_width = bindings.iter().any(|binding| binding.sources.contains(&Source::Size(0)))
@@ -109,21 +97,21 @@ impl UserKernel {
         if !knows_width && !matches!(output, Output::Image | Output::UnsignedImage) {
             log::warn!(
                 "`{}` takes no width: if it has a size built in, give the same with --size",
-                kernel.name
+                kernel.name()
             );
         }
 
-        let convert = build(context, "convert.cl", "")?;
+        let convert = workshop.program("convert.cl", "")?;
         let mut built = Self {
             inputs: Inputs::still(scene.clone()),
             report: Report::default(),
-            queue: cl::Queue::new(context)?,
+            queue: workshop.queue.clone(),
             kernel,
             output,
             flat: text.asks_only_for_dimension_zero(),
             rows: Rows::Fixed,
             convert: [convert.kernel("convert_image")?, convert.kernel("convert_buffer")?],
-            table: Table::new(context, scene.palette, 1)?,
+            table: PaletteTable::new(context)?,
             buffer: cl::Buffer::new(context, 16)?,
             image: None,
             log: bindings
@@ -138,13 +126,22 @@ impl UserKernel {
             // A first run shows launch errors now, and lets a lazy driver finish compiling.
             built.pixels()?;
         }
-        (built.inputs, built.queue) = (Inputs::still(scene.clone()), queue.clone());
+        built.inputs = Inputs::still(scene.clone());
         Ok(built)
     }
 
     /// The kernel function's name.
     pub fn name(&self) -> &str {
-        &self.kernel.name
+        self.kernel.name()
+    }
+
+    /// Its arguments and what each is given, one a line.
+    pub fn describe(&self) -> String {
+        let line = |binding: &Binding| {
+            format!("\n  {:<28} {}", format!("{} {}", binding.type_name, binding.name), binding.meaning())
+        };
+        let lines: String = self.bindings.iter().map(line).collect();
+        format!("kernel {}, on a {}-D grid:{lines}", self.name(), if self.flat { 1 } else { 2 })
     }
 
     /// Whether it takes the parameter of `debug.h`.
@@ -152,19 +149,9 @@ impl UserKernel {
         self.log.is_some()
     }
 
-    /// The kind of texture that it needs.
-    pub fn format(&self) -> gl::Format {
-        if self.output == Output::UnsignedImage { gl::Format::Rgba8Ui } else { gl::Format::Rgba8 }
-    }
-
     /// Whether any argument's source passes `test`.
     pub fn uses(&self, test: impl Fn(&Source) -> bool) -> bool {
         self.bindings.iter().flat_map(|binding| &binding.sources).any(test)
-    }
-
-    /// Whether its rows must be shown bottom first for the imaginary axis to point as the view says.
-    pub fn is_mirrored(&self) -> bool {
-        self.rows.are_mirrored(&self.inputs.scene.view)
     }
 
     /// Tutorials disagree on which way rows run. So move the view up, and see where the picture goes.
@@ -172,16 +159,13 @@ impl UserKernel {
         if !self.uses(|source| matches!(source, Source::Centre(1) | Source::Least(1) | Source::Greatest(1))) {
             return Ok(());
         }
-        let size = self.inputs.scene.size;
+        let size = self.inputs.scene.view.size;
         let rows = size[1] / 8;
-        let view = View {
-            centre: [Decimal::new(-5, -1), Decimal::new(2, -1)],
-            iterations: Some(24),
-            ..View::home()
-        };
-        self.inputs.scene.view = view;
+        self.inputs.scene.view =
+            View { centre: [Decimal::new(-5, -1), Decimal::new(2, -1)], ..View::home(size) };
+        self.inputs.scene.iteration = Iteration::up_to(24);
         let before = self.pixels()?;
-        self.inputs.scene.view.pan([0.0, -f64::from(rows)], size);
+        self.inputs.scene.view.pan([0.0, -f64::from(rows)]);
         let after = self.pixels()?;
         let shift = area([size[0], rows]);
         let matches =
@@ -204,24 +188,24 @@ impl UserKernel {
 
     /// Runs it and copies the picture to the host, top row first.
     pub fn pixels(&mut self) -> Result<Vec<[u8; 4]>> {
-        let buffer = cl::Buffer::new(self.queue.context(), 4 * area(self.inputs.scene.size))?;
-        self.paint(Target::Pixels(&buffer))?;
+        let buffer = cl::Buffer::new(self.queue.context(), 4 * area(self.inputs.scene.view.size))?;
+        self.paint(Target::Buffer(&buffer))?;
         self.download(&buffer)
     }
 
     /// Runs it and copies its counts to the host, top row first.
-    pub fn counts(&mut self) -> Result<Vec<u32>> {
-        require!(
+    pub fn counts(&mut self) -> Result<Vec<[u8; 4]>> {
+        ensure!(
             self.output == Output::Counts,
             "`{}` writes pixels, so it has no counts to save",
-            self.kernel.name
+            self.kernel.name()
         );
         self.run_into_buffer()?;
         self.download(&self.buffer)
     }
 
     fn download<T: bytemuck::Pod>(&self, buffer: &cl::Buffer) -> Result<Vec<T>> {
-        let size = self.inputs.scene.size;
+        let size = self.inputs.scene.view.size;
         let mut items = vec![T::zeroed(); area(size)];
         self.queue.read(buffer, &mut items)?;
         Ok(if self.is_mirrored() {
@@ -233,7 +217,7 @@ impl UserKernel {
 
     fn run_into_buffer(&mut self) -> Result<()> {
         let bytes = if self.output == Output::Floats { 16 } else { 4 };
-        reserve(self.queue.context(), &mut self.buffer, bytes * area(self.inputs.scene.size))?;
+        reserve(self.queue.context(), &mut self.buffer, bytes * area(self.inputs.scene.view.size))?;
         // Some tutorials leave the interior unwritten.
         self.queue.clear(&self.buffer)?;
         self.report = self.run(&self.buffer)?;
@@ -242,7 +226,7 @@ impl UserKernel {
 
     /// Launches on the exact size, since many kernels check no bounds.
     fn run(&self, output: &dyn Arg) -> Result<Report> {
-        let [width, height] = self.inputs.scene.size;
+        let [width, height] = self.inputs.scene.view.size;
         let mirrored = self.is_mirrored();
         let mut log = [Log::zeroed()];
         log[0].only = self.inputs.watched.map_or([-1; 2], |[x, y]| {
@@ -250,11 +234,11 @@ impl UserKernel {
             if self.flat { [y * width + x, 0] } else { [x, y] }.map(|n| n as i32)
         });
         if let Some(buffer) = &self.log {
-            self.queue.write(buffer, &[log[0].only, [0; 2]])?;
+            timeline::labelled("debug log", || self.queue.write(buffer, &[log[0].only, [0; 2]]))?;
         }
         let numbers: Vec<Vec<u8>> =
             self.bindings.iter().map(|binding| binding.bytes(&self.inputs, self.rows)).collect();
-        let numbers: Vec<Bytes> = numbers.iter().map(|bytes| Bytes(bytes)).collect();
+        let numbers: Vec<Value> = numbers.iter().map(|bytes| Value(bytes)).collect();
         let log_buffer = self.log.as_ref();
         let args = self.bindings.iter().zip(&numbers).map(|(binding, number)| match binding.role {
             Role::Output(_) => output,
@@ -262,46 +246,60 @@ impl UserKernel {
             Role::Numbers => number,
         });
         let items = if self.flat { [width * height, 1] } else { [width, height] };
-        let group = self.kernel.required_group;
+        let group = self.kernel.required_group().map(|[x, y, _]| [x, y]);
         let fits = group.is_none_or(|group| items[0] % group[0] == 0 && items[1] % group[1] == 0);
-        require!(
+        ensure!(
             fits,
             "`{}` requires work groups of {:?}, which do not divide {width}x{height}",
-            self.kernel.name,
+            self.kernel.name(),
             group.unwrap_or_default()
         );
         self.queue.launch(&self.kernel, &args.collect::<Vec<&dyn Arg>>(), items, group)?;
         if let Some(buffer) = &self.log {
-            self.queue.read_as("debug log", buffer, &mut log)?;
+            timeline::labelled("debug log", || self.queue.read(buffer, &mut log))?;
         }
         Ok(log[0].report())
     }
 }
 
 impl Painter for UserKernel {
+    fn is_mirrored(&self) -> bool {
+        self.rows.are_mirrored(&self.inputs.scene.view)
+    }
+
+    fn format(&self) -> gl::Format {
+        if self.output == Output::UnsignedImage { gl::Format::Rgba8Ui } else { gl::Format::Rgba8 }
+    }
+
     fn paint(&mut self, target: Target) -> Result<()> {
-        let (context, size) = (self.queue.context().clone(), self.inputs.scene.size);
+        let (context, size) = (self.queue.context().clone(), self.inputs.scene.view.size);
         match (self.output, target) {
             (Output::Image | Output::UnsignedImage, Target::Image(image)) => self.report = self.run(image)?,
-            (Output::Image | Output::UnsignedImage, Target::Pixels(buffer) | Target::Values(buffer)) => {
+            (Output::Image | Output::UnsignedImage, Target::Buffer(buffer)) => {
                 let image = self
                     .image
                     .take()
                     .filter(|image| image.size() == size)
-                    .map_or_else(|| image_like(&context, size, self.format()), Ok)?;
+                    .map_or_else(|| cl::Image::with_format(&context, size, self.format()), Ok)?;
                 self.report = self.run(&image)?;
-                self.queue.copy_image(self.image.insert(image), buffer)?;
+                self.queue.copy_to_buffer(self.image.insert(image), buffer)?;
             }
             (kind, _) => {
                 self.run_into_buffer()?;
-                self.table.set(&context, self.inputs.scene.palette, self.inputs.scene.view.limit())?;
+                self.table.set(&context, &self.inputs.scene)?;
                 let (kernel, output): (&cl::Kernel, &dyn Arg) = match target {
                     Target::Image(image) => (&self.convert[0], image),
-                    Target::Pixels(buffer) | Target::Values(buffer) => (&self.convert[1], buffer),
+                    Target::Buffer(buffer) => (&self.convert[1], buffer),
                 };
                 self.queue.launch(
                     kernel,
-                    &[&Bytes::of(&self.table.look), &self.table.buffer, &self.buffer, &(kind as u32), output],
+                    &[
+                        &Value::of(&self.table.colouring),
+                        &self.table.buffer,
+                        &self.buffer,
+                        &(kind as u32),
+                        output,
+                    ],
                     size,
                     None,
                 )?;

@@ -6,7 +6,7 @@ const CAPACITY: usize = 64;
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-pub(in crate::render) struct Message {
+pub struct Message {
     pub kind: u32,
     pub line: u32,
     pub item: [u32; 2],
@@ -17,7 +17,7 @@ pub(in crate::render) struct Message {
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-pub(in crate::render) struct Log {
+pub struct Log {
     pub only: [i32; 2],
     pub counts: [u32; 2],
     pub messages: [[Message; CAPACITY]; 2],

@@ -1,12 +1,15 @@
 //! Users' own kernels, run unmodified.
 
 mod binding;
+mod engine;
 mod kernel;
-pub(super) mod log;
+pub mod log;
 mod names;
 mod text;
+mod watch;
 
 pub use binding::{Binding, Inputs, Source};
+pub use engine::UserEngine;
 pub use kernel::{Recipe, UserKernel};
 pub use log::Report;
 pub use text::Text;

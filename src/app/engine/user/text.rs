@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::render::expand;
-use crate::{Result, text};
+use crate::engine::source::expand;
+use crate::text;
+use anyhow::Result;
 
 /// A kernel file, read together with what it includes.
 pub struct Text {

@@ -6,10 +6,15 @@ use anyhow::{Context, Result};
 use cardioid::gl;
 use egui::ViewportId;
 use winit::event::WindowEvent;
+use winit::keyboard::ModifiersState;
+use winit::raw_window_handle::{HasDisplayHandle, RawDisplayHandle};
 
 pub struct Overlay {
-    /// The window's input, and its clipboard.
-    pub input: egui_winit::State,
+    input: egui_winit::State,
+    /// Everywhere but under Wayland, where `input` has the clipboard. Opened when first used.
+    clipboard: Option<arboard::Clipboard>,
+    /// The modifier keys that are down.
+    pub modifiers: ModifiersState,
     /// When egui wants to be drawn again without any input.
     pub repaint_at: Option<Instant>,
     painter: egui_glow::Painter,
@@ -30,9 +35,16 @@ impl Overlay {
             None,
             Some(painter.max_texture_side()),
         );
-        let mut overlay = Self { input, repaint_at: None, painter, gl: gl.clone() };
+        let mut overlay = Self {
+            input,
+            clipboard: None,
+            modifiers: ModifiersState::default(),
+            repaint_at: None,
+            painter,
+            gl: gl.clone(),
+        };
         // Loading the fonts and the shaders here keeps it out of the first frame.
-        overlay.draw(super::help::show);
+        overlay.draw(|context| super::help::show(context, crate::viewer::bindings::VIEWER));
         gl.finish();
         Ok(overlay)
     }
@@ -40,6 +52,9 @@ impl Overlay {
     /// Returns whether the pointer is on a panel, and whether a panel may have changed.
     pub fn handle(&mut self, event: &WindowEvent) -> (bool, bool) {
         let Some(window) = self.gl.window() else { return (false, false) };
+        if let WindowEvent::ModifiersChanged(modifiers) = event {
+            self.modifiers = modifiers.state();
+        }
         // Keys are the viewer's; no panel takes text.
         if matches!(event, WindowEvent::KeyboardInput { .. }) {
             return (false, false);
@@ -49,6 +64,29 @@ impl Overlay {
             memory.areas().visible_layer_ids().iter().any(|layer| layer.order == egui::Order::Foreground)
         });
         (response.consumed, response.repaint && has_controls)
+    }
+
+    pub fn copy(&mut self, text: String) -> Result<()> {
+        match self.clipboard()? {
+            Some(clipboard) => clipboard.set_text(text)?,
+            None => self.input.set_clipboard_text(text),
+        }
+        Ok(())
+    }
+
+    pub fn paste(&mut self) -> Result<String> {
+        let text = self.clipboard()?.map(|clipboard| clipboard.get_text().ok());
+        text.unwrap_or_else(|| self.input.clipboard_text()).context("the clipboard holds no text")
+    }
+
+    fn clipboard(&mut self) -> Result<Option<&mut arboard::Clipboard>> {
+        let display = self.gl.window().and_then(|window| window.display_handle().ok());
+        if self.clipboard.is_none()
+            && !matches!(display.map(|display| display.as_raw()), Some(RawDisplayHandle::Wayland(_)))
+        {
+            self.clipboard = Some(arboard::Clipboard::new().context("cannot open the clipboard")?);
+        }
+        Ok(self.clipboard.as_mut())
     }
 
     /// Lays out what `show` shows, and paints it into the window.
@@ -75,7 +113,8 @@ impl Overlay {
 
 impl Drop for Overlay {
     fn drop(&mut self) {
-        self.gl.api();
-        self.painter.destroy();
+        if self.gl.make_current().is_ok() {
+            self.painter.destroy();
+        }
     }
 }

@@ -1,27 +1,28 @@
 //! Where the view is, and how it is being drawn.
 
-use cardioid::fractal::{Decimal, Scene};
-use cardioid::render::Awaited;
+use crate::engine::Awaited;
+use crate::fractal::{Decimal, Scene};
 use egui::{Align2, Color32, RichText};
 
+use super::Panels;
 use super::style::{ACCENT, GOOD, Pointer, TEXT, card, faint};
-use super::{Panels, Readout};
 use crate::figures::bytes_text;
 use crate::viewer::picture::Picture;
 
 /// Characters in a value.
 const WIDTH: usize = 30;
 
-pub fn show(context: &egui::Context, panels: &Panels, scene: &Scene, picture: &Picture, readout: &Readout) {
-    let (view, status) = (&scene.view, &picture.status);
+pub fn show(context: &egui::Context, panels: &Panels, scene: &Scene, picture: &Picture) {
+    let (view, status, readout) = (&scene.view, &picture.status, &panels.readout);
     let places = (view.zoom.log10() + 4.0).max(4.0) as i32;
     let coordinate = |part: &Decimal| shorten(&part.to_places(places).to_string());
     let state = match status.waiting {
-        _ if panels.recompute => "recomputing every frame".into(),
+        Some(Awaited::Trials) => "trying the drivers".into(),
+        _ if panels.recomputes() => "recomputing every frame".into(),
         Some(Awaited::Kernels) => "building kernels".into(),
         Some(Awaited::Reference) => "computing the reference orbit".into(),
         _ if status.finished < 1.0 => format!("{:.0}% of pixels", (100.0 * status.finished).floor()),
-        _ if !status.complete => format!("anti-aliasing, {} of {}", status.samples, scene.samples),
+        _ if !status.complete => format!("anti-aliasing, {} of {}", status.samples, scene.colouring.samples),
         _ if status.samples > 1 => format!("done, {} samples a pixel", status.samples),
         _ => "done".into(),
     };
@@ -32,10 +33,10 @@ pub fn show(context: &egui::Context, panels: &Panels, scene: &Scene, picture: &P
         ("Zoom", view.zoom.to_digits(4).to_string(), TEXT),
         (
             "Iterations",
-            format!("{}{}", view.limit(), if view.iterations.is_none() { " (automatic)" } else { "" }),
+            format!("{}{}", scene.limit(), if scene.iteration.limit.is_none() { " (automatic)" } else { "" }),
             TEXT,
         ),
-        ("Precision", status.rung.map_or("-", |rung| rung.name()).into(), TEXT),
+        ("Precision", status.arithmetic.map_or("-", |arithmetic| arithmetic.name()).into(), TEXT),
         ("Device", shorten(&picture.device_name()), TEXT),
         ("Path", picture.path_name().into(), through_host),
         ("Through host", format!("{} a frame", bytes_text(readout.host_bytes)), through_host),

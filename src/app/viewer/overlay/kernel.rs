@@ -1,16 +1,15 @@
 //! A user's kernel: its bindings and sliders, its log, and the compiler's complaints.
 
-use cardioid::render::user::Source;
+use crate::engine::user::{Source, UserEngine};
 use egui::{Align2, RichText};
 
 use super::style::{BAD, Pointer, TEXT, card, faint, heading};
-use crate::viewer::picture::Live;
 
 /// Lines of a log that fit on the screen. All of them go to stderr.
 const LINES: usize = 10;
 
-pub fn show(context: &egui::Context, live: &mut Live, bare: bool) {
-    if let Some(error) = &live.error {
+pub fn show(context: &egui::Context, user: &mut UserEngine, bare: bool) {
+    if let Some(error) = &user.error {
         card(context, "build", Align2::CENTER_CENTER, Pointer::Ignored, |ui| {
             ui.label(
                 RichText::new(error.lines().take(2 * LINES).collect::<Vec<&str>>().join("\n"))
@@ -20,7 +19,7 @@ pub fn show(context: &egui::Context, live: &mut Live, bare: bool) {
             ui.label(faint("Save the file to try again."));
         });
     }
-    let Some(kernel) = live.kernel.as_mut().filter(|_| !bare) else { return };
+    let Some(kernel) = user.kernel.as_mut().filter(|_| !bare) else { return };
     card(context, "kernel", Align2::RIGHT_TOP, Pointer::Taken, |ui| {
         ui.label(heading(kernel.name()));
         egui::Grid::new("bindings").show(ui, |ui| {
@@ -37,9 +36,9 @@ pub fn show(context: &egui::Context, live: &mut Live, bare: bool) {
                         .clamping(egui::SliderClamping::Never)
                         .fixed_decimals(decimals);
                     if ui.add(slider).changed() {
-                        live.adjusted = true;
-                        live.moved.retain(|name| *name != binding.name);
-                        live.moved.push(binding.name.clone());
+                        user.adjusted = true;
+                        user.moved.retain(|name| *name != binding.name);
+                        user.moved.push(binding.name.clone());
                     }
                 }
                 ui.end_row();
@@ -48,9 +47,9 @@ pub fn show(context: &egui::Context, live: &mut Live, bare: bool) {
 
         let report = &kernel.report;
         let kept = report.failures.len() + report.values.len();
-        if kept > 0 || (live.watched.is_some() && kernel.can_log()) {
+        if kept > 0 || (user.watched.is_some() && kernel.can_log()) {
             ui.add_space(6.0);
-            ui.label(faint(live.watched.map_or("Log. Click a pixel to hear only it.".into(), |[x, y]| {
+            ui.label(faint(user.watched.map_or("Log. Click a pixel to hear only it.".into(), |[x, y]| {
                 format!("Log of pixel {x}, {y}. Click it again for all.")
             })));
             let failures = report
@@ -68,7 +67,7 @@ pub fn show(context: &egui::Context, live: &mut Live, bare: bool) {
             }
         }
     });
-    if live.adjusted {
+    if user.adjusted {
         context.request_repaint();
     }
 }

@@ -11,14 +11,17 @@ mod style;
 
 use std::time::{Duration, Instant};
 
-use cardioid::files::Location;
-use cardioid::fractal::Scene;
+use anyhow::Result;
 
+use super::action::Action;
+use super::bindings::Section;
 use super::meter::Meter;
 use super::picture::Picture;
+use crate::files::Location;
+use crate::fractal::Scene;
 pub use host::Overlay;
 
-/// Which panels are open, and the switches that they show.
+/// Which panels are open, and what they show.
 #[derive(Default)]
 pub struct Panels {
     /// Whether the HUD and the notice are hidden.
@@ -27,21 +30,36 @@ pub struct Panels {
     pub plot: bool,
     pub orbit: bool,
     pub recompute: bool,
-    pub bookmarks: Option<Vec<(String, cardioid::Result<Location>)>>,
-    /// A lasting message.
-    pub notice: Option<String>,
-    toast: Option<(String, Instant)>,
+    pub vsync: bool,
+    pub bookmarks: Option<Vec<(String, Result<Location>)>>,
+    pub readout: Readout,
+    pub meter: Meter,
+    /// A message about the machine, and one about the last action. Each has its time to go.
+    pub notice: Option<(String, Instant)>,
+    pub toast: Option<(String, Instant)>,
+}
+
+/// When a message has been on the screen for as long as it takes to read.
+fn expiry(message: &str) -> Instant {
+    Instant::now() + Duration::from_millis(1500 + 40 * message.len().min(300) as u64)
 }
 
 impl Panels {
-    /// Shows a message for as long as it takes to read.
     pub fn toast(&mut self, message: String) {
-        let expiry = Instant::now() + Duration::from_millis(1500 + 40 * message.len().min(200) as u64);
-        self.toast = Some((message, expiry));
+        self.toast = Some((message.clone(), expiry(&message)));
     }
 
-    pub fn toast_expiry(&self) -> Option<Instant> {
-        self.toast.as_ref().map(|(_, expiry)| *expiry)
+    pub fn notify(&mut self, message: String) {
+        self.notice = Some((message.clone(), expiry(&message)));
+    }
+
+    pub fn next_expiry(&self) -> Option<Instant> {
+        self.toast.iter().chain(&self.notice).map(|(_, expiry)| *expiry).min()
+    }
+
+    /// Whether every frame is computed from nothing. The plot has nothing to show otherwise.
+    pub fn recomputes(&self) -> bool {
+        self.recompute || self.plot
     }
 }
 
@@ -54,38 +72,45 @@ pub struct Readout {
     pub host_total: u64,
 }
 
-/// Shows the viewer's panels. Returns the bookmark that was chosen, if one was.
+impl Readout {
+    pub fn add(&mut self, milliseconds: f64, host_bytes: u64) {
+        *self = Self { frame_ms: Some(milliseconds), host_bytes, host_total: self.host_total + host_bytes };
+    }
+}
+
+/// Shows the viewer's panels, and adds what the user asks of them to `actions`.
 pub fn show(
     context: &egui::Context,
     panels: &mut Panels,
     scene: &Scene,
     picture: &mut Picture,
-    readout: &Readout,
-    meter: &Meter,
-) -> Option<cardioid::Result<Location>> {
+    actions: &mut Vec<Action>,
+) {
     if !panels.bare {
-        hud::show(context, panels, scene, picture, readout);
+        hud::show(context, panels, scene, picture);
     }
     if panels.plot {
-        plot::show(context, meter, picture.path());
+        plot::show(context, &panels.meter, &picture.screen.routes(), picture.screen.route());
     }
-    let mut warnings: Vec<String> =
-        panels.notice.iter().filter(|_| !panels.bare && !panels.plot).cloned().collect();
-    warnings.extend(crate::describe::exhaustion(picture.status.rung, scene));
-    messages::warnings(context, &warnings);
-    if let Some(live) = picture.user_kernel() {
-        kernel::show(context, live, panels.bare || panels.bookmarks.is_some());
+    let notice =
+        panels.notice.iter().filter(|_| !panels.bare && !panels.plot).map(|(notice, _)| notice.clone());
+    messages::warnings(context, &notice.chain(picture.status.warning(scene)).collect::<Vec<String>>());
+    if let Some(user) = picture.user() {
+        kernel::show(context, user, panels.bare || panels.bookmarks.is_some());
     }
-    show_messages(context, panels);
-    places::show(context, panels.bookmarks.as_ref()?)
+    if let Some(bookmarks) = &panels.bookmarks {
+        places::show(context, bookmarks, actions);
+    }
 }
 
 /// Shows what the lecture has too: the help and passing messages.
-pub fn show_messages(context: &egui::Context, panels: &mut Panels) {
+pub fn show_messages(context: &egui::Context, panels: &mut Panels, bindings: &[Section]) {
     if panels.help {
-        help::show(context);
+        help::show(context, bindings);
     }
-    panels.toast = panels.toast.take().filter(|(_, expiry)| Instant::now() < *expiry);
+    for message in [&mut panels.toast, &mut panels.notice] {
+        message.take_if(|(_, expiry)| *expiry <= Instant::now());
+    }
     if let Some((message, _)) = &panels.toast {
         messages::toast(context, message);
     }

@@ -1,10 +1,11 @@
 //! Recent frame times for each path, stacked by stage, all on one scale.
 
-use cardioid::interop::paths::Path;
 use egui::{Align2, Color32, Rect, RichText, Sense, pos2, vec2};
 
 use super::style::{ACCENT, FAINT, Pointer, TEXT, card, faint, heading};
+use crate::engine::Route;
 use crate::figures::percentile;
+use crate::names::Named;
 use crate::stages::STAGES;
 use crate::viewer::meter::Meter;
 
@@ -20,9 +21,9 @@ const COLOURS: [Color32; 7] = [
 const OTHER: Color32 = Color32::from_rgb(84, 92, 112);
 const HEIGHT: f32 = 130.0;
 
-pub fn show(context: &egui::Context, meter: &Meter, current: Option<Path>) {
-    let totals = |path: Path| meter.frames(path).map(|(total, _)| *total).collect::<Vec<f64>>();
-    let top = 1.15 * Path::ALL.into_iter().map(|path| percentile(&totals(path), 0.9)).fold(0.1, f64::max);
+pub fn show(context: &egui::Context, meter: &Meter, routes: &[Route], current: Option<Route>) {
+    let totals = |path: Route| meter.frames(path).map(|(total, _)| *total).collect::<Vec<f64>>();
+    let top = 1.15 * routes.iter().copied().map(|path| percentile(&totals(path), 0.9)).fold(0.1, f64::max);
     card(context, "plot", Align2::CENTER_BOTTOM, Pointer::Ignored, |ui| {
         ui.horizontal(|ui| {
             ui.label(heading("Whole frames"));
@@ -30,8 +31,8 @@ pub fn show(context: &egui::Context, meter: &Meter, current: Option<Path>) {
         });
         let (response, painter) =
             ui.allocate_painter(vec2(ui.available_width(), HEIGHT + 42.0), Sense::hover());
-        let width = response.rect.width() / Path::ALL.len() as f32;
-        for (index, path) in Path::ALL.into_iter().enumerate() {
+        let width = response.rect.width() / routes.len().max(1) as f32;
+        for (index, path) in routes.iter().copied().enumerate() {
             let area = Rect::from_min_size(
                 response.rect.min + vec2(width * index as f32, 0.0),
                 vec2(width - 8.0, HEIGHT),

@@ -1,0 +1,30 @@
+// Geometry: from a place in the picture, `right` and `down` of its centre, to the plane.
+
+#if PERTURBED
+
+// The offset from the reference orbit's point, divided by 2^exponent.
+real2 offset_at(const Frame *frame, float right, float down)
+{
+    real2 steps = (real2)(right, down * frame->down);
+    return FMA(steps, (real2)frame->step[0], (real2)(frame->re[0], frame->im[0]));
+}
+
+#else
+
+// centre + steps * step, rounded only once, so that a point does not depend on the view's centre.
+// That takes a true fma, however slow it is.
+reals coordinate(const real *centre, const real *step, reals steps)
+{
+    reals product = steps * step[0];
+    reals sum = centre[0] + product, taken = sum - centre[0];
+    reals lost = (centre[0] - (sum - taken)) + (product - taken) + fma(steps, (reals)step[0], -product);
+    return sum + (lost + fma(steps, (reals)step[1], (reals)centre[1]));
+}
+
+void point_at(const Frame *frame, floats right, floats down, reals *re, reals *im)
+{
+    *re = coordinate(frame->re, frame->step, CONVERT(REAL, right));
+    *im = coordinate(frame->im, frame->step, CONVERT(REAL, down * frame->down));
+}
+
+#endif

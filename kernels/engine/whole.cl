@@ -1,0 +1,49 @@
+// All three stages in one launch, for a view that is cheap enough to need no slices.
+
+#include "iterate.cl"
+#include "colour.h"
+
+// Iterates this work item's pixels to the limit. For each, `output` sees its x, y, pixel and cell.
+#define FOR_EACH_FINISHED_PIXEL(output)                                          \
+    uint left = get_global_id(0) * LANES, y = get_global_id(1);                  \
+    if (left >= frame.width || y >= frame.height)                                \
+        return;                                                                  \
+    floats right;                                                                \
+    for (int lane = 0; lane < LANES; lane++)                                     \
+        LANE(float, right, lane) = left + lane - frame.middle_x;                 \
+    Orbit o;                                                                     \
+    begin(&o, &frame, right, (floats)(y - frame.middle_y));                      \
+    advance(&o, &frame, frame.limit);                                            \
+    floats fractions = fractions_of(&o, &frame);                                 \
+    UNROLL for (int lane = 0; lane < LANES && left + lane < frame.width; lane++) { \
+        uint x = left + lane, pixel = y * frame.width + x;                       \
+        Cell cell = cell_of(&o, &fractions, lane);                               \
+        output;                                                                  \
+    }
+
+// The field is filled too, so that a later pan or palette can use it.
+#define FIELD_PARAMETERS global Cell *cells, global uint *progress, global State *states
+#define KEEP             \
+    cells[pixel] = cell; \
+    keep(&o, lane, pixel, progress, states);
+
+// One launch from the view to the shared texture.
+kernel void whole_image(Frame frame, Colouring colouring, global const uchar4 *palette, FIELD_PARAMETERS,
+                        write_only image2d_t image)
+{
+    FOR_EACH_FINISHED_PIXEL(KEEP write_colour(image, x, y, colour_of(value_of(cell, &colouring), &colouring, palette)))
+}
+
+// The same into a buffer: colours or, without a palette, values for the host to colour.
+kernel void whole_buffer(Frame frame, Colouring colouring, global const uchar4 *palette, FIELD_PARAMETERS,
+                         global uint *buffer)
+{
+    FOR_EACH_FINISHED_PIXEL(KEEP uint value = value_of(cell, &colouring);
+                            buffer[pixel] = palette ? as_uint(colour_of(value, &colouring, palette)) : value)
+}
+
+// Counts alone: the same job as the plain kernel's.
+kernel void tuned(Frame frame, global uint *counts)
+{
+    FOR_EACH_FINISHED_PIXEL(counts[pixel] = min(cell.count, frame.limit))
+}

@@ -1,0 +1,48 @@
+//! An engine that paints a gradient: the least that a frame can cost.
+
+use anyhow::{Result, bail};
+use cardioid::interop::Target;
+
+use crate::engine::device::{Pair, ROWS};
+use crate::engine::{Channel, Compiler, Engine, Output, Painter, Request, Status, Strip};
+
+pub struct Gradient {
+    kernels: Pair,
+    size: [u32; 2],
+}
+
+impl Gradient {
+    pub fn new(compiler: &Compiler) -> Result<Self> {
+        let kernels = compiler
+            .run(|workshop| Pair::new(workshop, &workshop.program("gradient.cl", "")?, "gradient", ROWS))?;
+        Ok(Self { kernels, size: [0, 0] })
+    }
+}
+
+impl Engine for Gradient {
+    fn advance(&mut self, request: &Request) -> Result<Status> {
+        self.size = request.scene.view.size;
+        Ok(Status {
+            finished: 1.0,
+            samples: 1,
+            complete: true,
+            changed: true,
+            whole: true,
+            ..Status::default()
+        })
+    }
+
+    fn output(&mut self) -> Option<Output<'_>> {
+        Some(Output::Device(self))
+    }
+
+    fn read(&mut self, _: Channel) -> Result<Strip> {
+        bail!("the gradient is only for timing")
+    }
+}
+
+impl Painter for Gradient {
+    fn paint(&mut self, target: Target) -> Result<()> {
+        self.kernels.launch(&[&self.size], target, self.size).map(drop)
+    }
+}

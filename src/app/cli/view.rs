@@ -1,0 +1,41 @@
+//! `cardioid view` and `cardioid lecture`.
+
+use anyhow::{Result, bail};
+
+use super::arguments::ViewArgs;
+use crate::files::Format;
+use crate::fractal::{Place, Scene};
+use crate::process::Usage;
+use crate::viewer::{self, DEFAULT_SIZE, Presenter, Record, Setup, Wishes};
+
+/// The longest side that OpenGL drivers commonly allow a window.
+const MAX_SIDE: u32 = 16_384;
+
+pub fn run(args: &ViewArgs, presenter: Option<Box<dyn Presenter>>) -> Result<()> {
+    let mut scene = args.scene.apply(Scene::home(DEFAULT_SIZE), &args.device)?;
+    if args.scene.size.is_some_and(|size| size.iter().any(|&side| side > MAX_SIDE)) {
+        bail!(Usage(format!(
+            "a window's sides are limited to {MAX_SIDE} pixels; `cardioid render` goes further"
+        )));
+    }
+    if let Some(path) = &args.screenshot
+        && !matches!(Format::of(path), Ok(Format::Png | Format::Ppm | Format::Gif))
+    {
+        bail!(Usage(format!("the screenshot's name {path:?} must end in .png, .ppm or .gif")));
+    }
+    let record = Record::open(args.stats.as_deref(), args.trace.as_deref(), args.screenshot.as_deref())?;
+    let devices = args.device.select()?;
+    if args.scene.samples.is_none() {
+        let on_gpu = devices.list.first().is_some_and(|device| !device.info().is_cpu);
+        scene.colouring.samples = scene.colouring.samples.max(if on_gpu { 16 } else { 4 });
+    }
+    viewer::run(Setup {
+        tour: args.tour.then(|| if args.scene.has_place() { scene.clone() } else { Place::tour().scene }),
+        scene,
+        exact_size: args.scene.size.is_some(),
+        exit_after: args.exit_after,
+        wishes: Wishes { devices, route: args.path.0, kernel: args.kernel.recipe() },
+        record,
+        presenter,
+    })
+}

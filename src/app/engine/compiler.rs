@@ -1,0 +1,160 @@
+//! The one owner of a device's builds.
+//!
+//! Not every driver's compiler survives two builds at once, and drivers hold up launches while they
+//! build. So builds take turns on workers, and engines launch nothing while one is under way.
+
+use std::rc::Rc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError};
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use cardioid::cl;
+
+use super::cache::CACHE;
+use super::source;
+use crate::job::{Job, Mode};
+
+/// How long a build may take before its device is given up.
+static TIME_LIMIT: LazyLock<Duration> = LazyLock::new(|| {
+    let seconds = std::env::var("CARDIOID_BUILD_SECONDS").ok().and_then(|text| text.parse().ok());
+    Duration::from_secs(seconds.unwrap_or(60))
+});
+
+/// The error for a build that has passed the time limit.
+#[derive(Debug, thiserror::Error)]
+#[error("building the kernels took more than {} s (CARDIOID_BUILD_SECONDS sets this limit)", TIME_LIMIT.as_secs())]
+pub struct TooSlow;
+
+/// A device's queue and its builds. Clones share them.
+#[derive(Clone)]
+pub struct Compiler {
+    queue: cl::Queue,
+    mode: Mode,
+    turn: Arc<Mutex<()>>,
+    /// Builds that have been started and have not ended.
+    unfinished: Arc<AtomicUsize>,
+}
+
+/// What a build works with. Only a build whose turn it is has one.
+pub struct Workshop {
+    /// The device's queue, which nothing else uses meanwhile.
+    pub queue: cl::Queue,
+    /// Whether to launch each kernel once. Some drivers finish compiling only then, which would
+    /// otherwise stall the window.
+    pub warm_up: bool,
+}
+
+impl Workshop {
+    pub fn context(&self) -> &cl::Context {
+        self.queue.context()
+    }
+
+    /// Builds one of the engine's files, or loads what an earlier run built.
+    pub fn program(&self, file: &str, options: &str) -> Result<cl::Program> {
+        let source = source::engine(file);
+        match &*CACHE {
+            Some(cache) => Ok(cl::Program::build_cached(self.context(), &source, options, cache)?),
+            None => self.compile(&source, options),
+        }
+    }
+
+    /// Builds `source`, without the cache.
+    pub fn compile(&self, source: &str, options: &str) -> Result<cl::Program> {
+        Ok(cl::Program::build(self.context(), source, options)?)
+    }
+}
+
+/// Counts one build as unfinished for as long as it lives.
+struct Ticket(Arc<AtomicUsize>);
+
+impl Drop for Ticket {
+    fn drop(&mut self) {
+        self.0.fetch_sub(1, Ordering::SeqCst);
+    }
+}
+
+impl Compiler {
+    pub fn new(queue: &cl::Queue, mode: Mode) -> Self {
+        Self { queue: queue.clone(), mode, turn: Arc::default(), unfinished: Arc::default() }
+    }
+
+    /// A batch's compiler, in a new context on `device`.
+    pub fn for_batch(device: &cl::Device) -> Result<Self> {
+        Ok(Self::new(&cl::Queue::new(&cl::Context::new(device)?)?, Mode::Batch))
+    }
+
+    pub fn queue(&self) -> &cl::Queue {
+        &self.queue
+    }
+
+    pub fn device(&self) -> &cl::Device {
+        self.queue.context().device()
+    }
+
+    pub fn mode(&self) -> &Mode {
+        &self.mode
+    }
+
+    /// Whether a build is under way, so that nothing should be launched.
+    pub fn is_busy(&self) -> bool {
+        self.unfinished.load(Ordering::SeqCst) > 0
+    }
+
+    /// Starts `build`, once every earlier one has ended.
+    pub fn start<T: Send + 'static>(
+        &self,
+        build: impl FnOnce(&Workshop) -> Result<T> + Send + 'static,
+    ) -> Build<T> {
+        let workshop = Workshop { queue: self.queue.clone(), warm_up: self.mode.is_interactive() };
+        let (turn, began) = (Arc::clone(&self.turn), Arc::<OnceLock<Instant>>::default());
+        self.unfinished.fetch_add(1, Ordering::SeqCst);
+        let (ticket, clock) = (Ticket(Arc::clone(&self.unfinished)), Arc::clone(&began));
+        let job = Job::start(&self.mode, move |_| {
+            let (_ticket, _turn) = (ticket, turn.lock().unwrap_or_else(PoisonError::into_inner));
+            clock.get_or_init(Instant::now);
+            build(&workshop)
+        });
+        Build { job: Some(job), began, built: None }
+    }
+
+    /// Runs `build` in its turn, and waits for it.
+    pub fn run<T: Send + 'static>(
+        &self,
+        build: impl FnOnce(&Workshop) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let mut build = Self { mode: Mode::Batch, ..self.clone() }.start(build);
+        loop {
+            if let Some(built) = build.take()? {
+                return Ok(built);
+            }
+        }
+    }
+}
+
+/// Something that is being built, or has been.
+pub struct Build<T> {
+    job: Option<Job<T>>,
+    began: Arc<OnceLock<Instant>>,
+    built: Option<Rc<T>>,
+}
+
+impl<T: Send + 'static> Build<T> {
+    /// The result, the first time that it is there.
+    pub fn take(&mut self) -> Result<Option<T>> {
+        match Job::take(&mut self.job) {
+            None if self.job.is_some()
+                && self.began.get().is_some_and(|began| began.elapsed() > *TIME_LIMIT) =>
+            {
+                Err(TooSlow.into())
+            }
+            result => result.transpose(),
+        }
+    }
+
+    /// The result, every time from when it is there.
+    pub fn get(&mut self) -> Result<Option<Rc<T>>> {
+        self.built = self.take()?.map(Rc::new).or(self.built.take());
+        Ok(self.built.clone())
+    }
+}

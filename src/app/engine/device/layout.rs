@@ -1,0 +1,102 @@
+//! The structs that the host shares with the kernels.
+
+use bytemuck::{Pod, Zeroable};
+use cardioid::cl;
+
+use super::references::Uploaded;
+use crate::fractal::{Arithmetic, Colours, Real, Scene};
+
+/// See `kernels/engine/frame.h`.
+#[repr(C, packed)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct Fields<R> {
+    re: [R; 2],
+    im: [R; 2],
+    step: [R; 2],
+    bailout: R,
+    log2_bailout: R,
+    middle_x: f32,
+    middle_y: f32,
+    down: f32,
+    exponent: i32,
+    width: u32,
+    height: u32,
+    top: u32,
+    limit: u32,
+    orbit_end: u32,
+    leaves: u32,
+}
+
+/// A [`Fields`] in the precision of the kernel that takes it.
+pub struct Frame(Vec<u8>);
+
+impl Frame {
+    /// The rows of `scene` from `top`. Perturbation needs the `reference` orbit.
+    pub fn new(scene: &Scene, top: u32, arithmetic: Arithmetic, reference: Option<&Uploaded>) -> Self {
+        Self(if arithmetic.double {
+            bytes::<f64>(scene, top, reference)
+        } else {
+            bytes::<f32>(scene, top, reference)
+        })
+    }
+
+    pub fn value(&self) -> cl::Value<'_> {
+        cl::Value(&self.0)
+    }
+}
+
+fn bytes<R: Real>(scene: &Scene, top: u32, reference: Option<&Uploaded>) -> Vec<u8> {
+    let grid = scene.view.grid();
+    let [re, im, step] = match reference {
+        Some(reference) => {
+            let [re, im] = grid.steps_from(&reference.plan.point);
+            [re, im, 1.0].map(|steps| [steps * grid.wide_step.mantissa, 0.0].map(R::narrow))
+        }
+        None => [&grid.centre[0], &grid.centre[1], &grid.step].map(R::split),
+    };
+    let bailout = scene.iteration.escape_radius.powi(2);
+    let [middle_x, middle_y] = grid.middle().map(|n| n as f32);
+    let frame = Fields {
+        re,
+        im,
+        step,
+        bailout: R::narrow(bailout),
+        log2_bailout: R::narrow(bailout.log2()),
+        middle_x,
+        middle_y,
+        down: grid.down as f32,
+        exponent: grid.wide_step.exponent,
+        width: grid.size[0],
+        height: grid.size[1],
+        top,
+        limit: scene.limit(),
+        orbit_end: reference.map_or(0, |reference| reference.orbit_end),
+        leaves: reference.map_or(0, |reference| reference.leaves),
+    };
+    bytemuck::bytes_of(&frame).to_vec()
+}
+
+/// See `kernels/engine/colour.h`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct Colouring {
+    divisor: u32,
+    entries: u32,
+    inside: [u8; 4],
+    limit: u32,
+}
+
+impl Colouring {
+    pub fn new(colours: &Colours, limit: u32) -> Self {
+        Self { divisor: colours.divisor, entries: colours.table.len() as u32, inside: colours.inside, limit }
+    }
+}
+
+/// The size of a kernel's `State`, which the host only allocates.
+pub fn state_size(arithmetic: Arithmetic) -> usize {
+    16 * (1 + usize::from(arithmetic.double) + usize::from(arithmetic.perturbed))
+}
+
+#[cfg(test)]
+#[path = "../../../../tests/unit/layout.rs"]
+mod tests;

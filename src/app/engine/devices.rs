@@ -1,0 +1,116 @@
+//! Choosing OpenCL devices, and advice for those that cannot share.
+
+use anyhow::{Result, anyhow, bail};
+use cardioid::cl;
+
+use crate::process::Usage;
+
+/// What to install where there is no OpenCL on a GPU.
+pub const INSTALL: &str = if cfg!(target_os = "linux") {
+    "Install a GPU's OpenCL driver: nvidia-opencl-icd, intel-opencl-icd, or mesa-opencl-icd with RUSTICL_ENABLE=radeonsi or iris set. Without a GPU, pocl-opencl-icd runs kernels on the CPU."
+} else {
+    "Install or update your GPU vendor's graphics driver, which includes OpenCL."
+};
+
+/// The devices that may be used, best first.
+#[derive(Clone)]
+pub struct Devices {
+    pub list: Vec<cl::Device>,
+    /// Whether the user chose, so that nothing else may be used.
+    pub chosen: bool,
+    /// Whether double precision may be used.
+    pub fp64: bool,
+    /// Why there is none, unless that is by choice.
+    pub absence: Option<String>,
+}
+
+impl Devices {
+    /// `wanted` is an index, a part of a name, or `native`.
+    pub fn select(wanted: Option<&str>, fp64: bool) -> Result<Self> {
+        let mut devices = Self { list: Vec::new(), chosen: wanted.is_some(), fp64, absence: None };
+        match wanted.map(str::to_lowercase) {
+            Some(wanted) if wanted == "native" => {}
+            Some(wanted) => devices.list.push(find(&wanted)?),
+            None => match usable() {
+                Ok(list) => devices.list = list,
+                Err(error) => devices.absence = Some(format!("There is no OpenCL: {error}. {INSTALL}")),
+            },
+        }
+        Ok(devices)
+    }
+
+    /// The best device, or the error for an `option` that cannot work without one.
+    pub fn needed_by(&self, option: &str) -> Result<&cl::Device> {
+        self.list.first().ok_or_else(|| match &self.absence {
+            Some(reason) => anyhow!("{option} needs OpenCL. {reason}"),
+            None => Usage(format!("{option} needs OpenCL, and --device native uses none")).into(),
+        })
+    }
+}
+
+/// Every device that can run the kernels. Fails if there is none.
+pub fn usable() -> Result<Vec<cl::Device>> {
+    let mut all = cl::Device::all()?;
+    if let Some(shortfall) = all[0].shortfall() {
+        bail!("{} cannot be used, because {shortfall}", all[0].name());
+    }
+    all.retain(|device| device.shortfall().is_none());
+    Ok(all)
+}
+
+fn find(wanted: &str) -> Result<cl::Device> {
+    let all = cl::Device::all()
+        .map_err(|error| anyhow!("there is no OpenCL device to choose: {error}. {INSTALL}"))?;
+    let matches = |(index, device): &(usize, &cl::Device)| match wanted.parse::<usize>() {
+        Ok(number) if number < 100 => number == *index,
+        _ => format!("{} {}", device.info().platform, device.name()).to_lowercase().contains(wanted),
+    };
+    let Some((_, device)) = all.iter().enumerate().find(matches) else {
+        let names: Vec<String> =
+            (0..).zip(&all).map(|(index, device)| format!("{index} ({})", device.name())).collect();
+        bail!(Usage(format!("no device matches {wanted:?}; there are {} and native", names.join(", "))));
+    };
+    match device.shortfall() {
+        Some(shortfall) => bail!("{} cannot be used, because {shortfall}", device.name()),
+        None => Ok(device.clone()),
+    }
+}
+
+/// What may make sharing work between this OpenGL and `device`.
+pub fn advice(gl_description: &str, device: &cl::Device) -> String {
+    let info = device.info();
+    if info.is_cpu {
+        return "Sharing needs a GPU, with its maker's OpenCL driver installed.".into();
+    }
+    advice_for_gpu(gl_description, &info.platform, &info.name, std::env::consts::OS)
+}
+
+fn advice_for_gpu(gl_description: &str, platform: &str, device: &str, system: &str) -> String {
+    let vendor = |text: &str| {
+        let makers: [&[&str]; 3] = [&["nvidia"], &["amd", "radeon"], &["intel"]];
+        makers.iter().position(|names| names.iter().any(|name| text.to_lowercase().contains(name)))
+    };
+    let renderer = gl_description.split(", OpenGL").next().unwrap_or_default();
+    let apart = format!("OpenGL runs on {renderer} and OpenCL on {device}.");
+    match (vendor(gl_description), vendor(&format!("{platform} {device}"))) {
+        (gl, cl) if gl != cl => match system {
+            "windows" => format!("{apart} In Settings, Display, Graphics, set Cardioid to High performance."),
+            "macos" => format!("{apart} Turn off automatic graphics switching in the battery settings."),
+            _ if cl == Some(0) => {
+                format!("{apart} Start with __NV_PRIME_RENDER_OFFLOAD=1 __GLX_VENDOR_LIBRARY_NAME=nvidia.")
+            }
+            _ => format!("{apart} Move OpenGL with DRI_PRIME=1, or install OpenCL for the GPU that runs it."),
+        },
+        _ if gl_description.ends_with("EGL") => {
+            "This driver may share only through GLX: run under X11 or Xwayland.".into()
+        }
+        _ => "Both run on the same make of GPU, so the driver is at fault: try another version of it.".into(),
+    }
+}
+
+#[test]
+fn advice_for_two_gpus_suits_the_system() {
+    let on = |system| advice_for_gpu("Intel(R) UHD, OpenGL 4.6, WGL", "NVIDIA CUDA", "RTX 4060", system);
+    assert!(on("linux").contains("__NV_PRIME_RENDER_OFFLOAD=1"));
+    assert!(on("windows").contains("High performance") && !on("windows").contains("PRIME"));
+}

@@ -1,0 +1,143 @@
+//! One pass over a picture, on all of the host's cores.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use anyhow::{Context, Result, ensure};
+use rayon::prelude::*;
+
+use super::Pass;
+use crate::engine::Strip;
+use crate::fractal::random::{JITTER_TILE, jitter};
+use crate::fractal::{
+    Arithmetic, Cell, Complex, DoubleSpeed, Grid, OrbitPlan, Points, Reference, Srgb, Tables, direct,
+    perturb, shade,
+};
+
+/// Pixels that a thread takes at a time.
+const BATCH: usize = 64;
+
+/// Keeps the reference orbit, the pixels' centres and the sum of samples from one pass to the next.
+pub(super) struct Renderer {
+    double: DoubleSpeed,
+    orbit: Option<(OrbitPlan, Tables<f64>)>,
+    /// If set, the orbit depends on this and the view alone, and not on earlier views.
+    pub fixed_plan: Option<OrbitPlan>,
+    centres: Option<(Pass, Vec<Cell>)>,
+    srgb: Srgb,
+    sums: Vec<[u32; 3]>,
+}
+
+impl Renderer {
+    pub fn new(fp64: bool) -> Self {
+        let double = if fp64 { DoubleSpeed::Free } else { DoubleSpeed::Missing };
+        Self { double, orbit: None, fixed_plan: None, centres: None, srgb: Srgb::default(), sums: Vec::new() }
+    }
+
+    /// The cells of the last pass that took pixels' centres.
+    pub fn centres(&self) -> &[Cell] {
+        self.centres.as_ref().map_or(&[], |(_, cells)| cells)
+    }
+
+    /// Returns the mean of the samples so far. Unless `afresh`, known counts are not iterated again.
+    pub fn render(&mut self, pass: &Pass, afresh: bool, cancel: &AtomicBool) -> Result<(Strip, Arithmetic)> {
+        let grid = pass.scene.view.grid();
+        let chosen = Arithmetic::choose(&grid, pass.scene.iteration.precision, self.double)?;
+        let arithmetic = Arithmetic { double: chosen.double || chosen.perturbed, ..chosen };
+        if pass.sample > 0 {
+            let mut pixels = colour(pass, &self.iterate(pass, &grid, arithmetic, cancel)?);
+            self.average(&mut pixels, pass.sample + 1);
+            return Ok((pixels, arithmetic));
+        }
+        let known = |(old, _): &(Pass, Vec<Cell>)| {
+            old.stride == pass.stride && old.has_counts_of(&pass.scene, &pass.rows)
+        };
+        if afresh || !self.centres.as_ref().is_some_and(known) {
+            self.centres = Some((pass.clone(), self.iterate(pass, &grid, arithmetic, cancel)?));
+        }
+        let mut pixels = colour(pass, self.centres());
+        self.sums.clear();
+        self.average(&mut pixels, 1);
+        Ok((pixels, arithmetic))
+    }
+
+    /// Adds `pixels` as the last of `samples`, and replaces them with the mean in linear light.
+    fn average(&mut self, pixels: &mut [[u8; 4]], samples: u32) {
+        self.sums.resize(pixels.len(), [0; 3]);
+        self.sums.par_iter_mut().zip(pixels).for_each(|(sum, pixel)| {
+            self.srgb.add(sum, *pixel);
+            if samples > 1 {
+                *pixel = self.srgb.mean(*sum, samples);
+            }
+        });
+    }
+
+    fn prepare_orbit(&mut self, grid: &Grid, limit: u32, cancel: &AtomicBool) -> Result<()> {
+        let current = self.orbit.as_ref().map(|(plan, _)| plan);
+        let preferred = self.fixed_plan.as_ref().or(current);
+        let plan =
+            preferred.map_or_else(|| OrbitPlan::new(grid, limit), |plan| plan.or_own(grid, limit, true));
+        if !current.is_some_and(|current| current.includes(&plan)) {
+            let reference = Reference::compute(plan, cancel).context("cancelled")?;
+            self.orbit = Some((reference.plan.clone(), Tables::new(&reference)));
+        }
+        Ok(())
+    }
+
+    fn iterate(
+        &mut self,
+        pass: &Pass,
+        grid: &Grid,
+        arithmetic: Arithmetic,
+        cancel: &AtomicBool,
+    ) -> Result<Vec<Cell>> {
+        let (limit, escape_radius) = (pass.scene.limit(), pass.scene.iteration.escape_radius);
+        if arithmetic.perturbed {
+            self.prepare_orbit(grid, limit, cancel)?;
+        }
+        let orbit = self.orbit.as_ref().filter(|_| arithmetic.perturbed);
+        let orbit = orbit.map(|(plan, tables)| (grid.steps_from(&plan.point), tables));
+        let rules = direct::Rules { limit, escape_radius, shortcuts: true, cancel };
+        let (points, step) = (Points::new(grid), grid.wide_step);
+        let offsets = (pass.sample > 0).then(|| jitter(pass.sample));
+        let (stride, top) = (pass.stride as usize, pass.rows.start as usize);
+        let width = (grid.size[0] as usize).div_ceil(stride);
+
+        let mut cells = vec![Cell::INSIDE; width * pass.rows.len().div_ceil(stride)];
+        cells.par_chunks_mut(BATCH).enumerate().for_each(|(batch, cells)| {
+            let places: [([f64; 2], [f32; 2]); BATCH] = std::array::from_fn(|index| {
+                let index = batch * BATCH + index;
+                let (x, y) = (index % width * stride, index / width * stride + top);
+                let offset = offsets
+                    .as_ref()
+                    .map_or([0.0; 2], |tile| tile[y % JITTER_TILE * JITTER_TILE + x % JITTER_TILE]);
+                ([x as f64 + f64::from(offset[0]), y as f64 + f64::from(offset[1])], offset)
+            });
+            if let Some((centre, tables)) = orbit {
+                for (cell, (position, _)) in cells.iter_mut().zip(places) {
+                    let [re, im] =
+                        [0, 1].map(|axis| (centre[axis] + points.steps(position)[axis]) * step.mantissa);
+                    *cell = perturb::cell(
+                        tables,
+                        Complex::new(re, im, step.exponent),
+                        limit,
+                        escape_radius,
+                        cancel,
+                    );
+                }
+            } else {
+                let points = places.map(|(position, _)| points.at(position));
+                direct::iterate(&points[..cells.len()], arithmetic.double, rules, cells);
+            }
+            cells.iter_mut().zip(places).for_each(|(cell, (_, offset))| cell.offset = offset);
+        });
+        ensure!(!cancel.load(Ordering::Relaxed), "cancelled");
+        Ok(cells)
+    }
+}
+
+fn colour(Pass { scene, stride, .. }: &Pass, cells: &[Cell]) -> Strip {
+    let (limit, width) = (scene.limit(), scene.view.size[0].div_ceil(*stride) as usize);
+    let colours = scene.colouring.palette.colours(limit);
+    let pixel = |index: usize| shade::colour(cells, width, index, &colours, limit, scene.colouring.relief);
+    (0..cells.len()).into_par_iter().map(pixel).collect()
+}

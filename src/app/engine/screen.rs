@@ -1,0 +1,221 @@
+//! Bringing an engine's picture to OpenGL, by any path.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use cardioid::gl;
+use cardioid::interop::{Link, LinkedTexture, Path};
+
+use super::cpu_palette::CpuPalette;
+use super::{Engine, Output, Painter, Request, Status};
+use crate::fractal::{Scene, View};
+use crate::names::Named;
+
+/// One of the library's paths, or the program's own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Route {
+    Path(Path),
+    CpuPalette,
+}
+
+impl Named for Route {
+    const CHOICES: &[(Self, &str, &str)] = &[
+        (Self::Path(Path::Interop), "interop", "The kernel writes OpenGL's own texture"),
+        (
+            Self::Path(Path::SharedPbo),
+            "shared-pbo",
+            "The kernel writes a shared buffer, which the GPU copies",
+        ),
+        (Self::Path(Path::Readback), "readback", "An image is read to the host and uploaded"),
+        (Self::Path(Path::ReadbackPbo), "readback-pbo", "A buffer is read into a pinned pixel buffer"),
+        (Self::CpuPalette, "cpu-palette", "Counts are read to the host and coloured there"),
+    ];
+}
+
+impl Route {
+    /// Fails with the reason if it cannot run on `link`.
+    pub fn check(self, link: &Link) -> cardioid::Result<()> {
+        if let Self::Path(path) = self { link.check(path) } else { Ok(()) }
+    }
+}
+
+enum Texture {
+    Linked(LinkedTexture),
+    CpuPalette(CpuPalette),
+    /// Holds every so many pixels each way.
+    Uploaded(gl::Texture, u32),
+}
+
+/// A texture with the last picture that was shown. Showing another of its size allocates nothing.
+pub struct Screen {
+    // OpenCL's objects drop first.
+    texture: Option<Texture>,
+    /// The view in the texture, and whether its rows are bottom first.
+    shown: Option<(View, bool)>,
+    /// The route that was asked for, or `None` for the best that works.
+    wanted: Option<Route>,
+    /// Whether the texture is of an earlier route.
+    outdated: bool,
+    link: Option<Link>,
+    gl: gl::Context,
+}
+
+impl Screen {
+    /// A screen for the pictures of a device.
+    pub fn new(link: &Link, wanted: Option<Route>) -> Self {
+        Self { wanted, link: Some(link.clone()), ..Self::for_host(link.gl()) }
+    }
+
+    /// A screen for the host's pictures only.
+    pub fn for_host(gl: &gl::Context) -> Self {
+        Self { texture: None, shown: None, wanted: None, outdated: false, link: None, gl: gl.clone() }
+    }
+
+    /// Makes a frame with no picture. A driver's first acquire and first draw can take tens of
+    /// milliseconds, which are better spent now.
+    pub fn warm_up(&self) -> Result<()> {
+        let Some((link, Route::Path(path))) = self.link.as_ref().zip(self.route()) else { return Ok(()) };
+        let (size, format) = ([64, 64], gl::Format::Rgba8);
+        let mut texture = if self.wanted.is_some() {
+            link.texture_on(path, size, format)
+        } else {
+            link.texture(size, format)
+        }?;
+        texture.paint_either(|_| cardioid::Result::Ok(()))?;
+        texture.draw();
+        Ok(())
+    }
+
+    pub fn link(&self) -> Option<&Link> {
+        self.link.as_ref()
+    }
+
+    /// The route in use, or `None` without a device.
+    pub fn route(&self) -> Option<Route> {
+        match &self.texture {
+            Some(Texture::Linked(texture)) if !self.outdated => Some(Route::Path(texture.path())),
+            _ => self.wanted.or(self.link.as_ref().map(|link| Route::Path(link.path()))),
+        }
+    }
+
+    /// Every route that can run.
+    pub fn routes(&self) -> Vec<Route> {
+        Route::all()
+            .filter(|route| self.link.as_ref().is_some_and(|link| route.check(link).is_ok()))
+            .collect()
+    }
+
+    /// Why the better paths are not in use, unless a route was asked for.
+    pub fn reason(&self) -> Option<String> {
+        match &self.texture {
+            _ if self.wanted.is_some() => None,
+            Some(Texture::Linked(texture)) => texture.reason(),
+            _ => self.link.as_ref()?.reason(),
+        }
+    }
+
+    pub fn switch_to(&mut self, route: Route) {
+        (self.wanted, self.outdated) = (Some(route), true);
+    }
+
+    /// Whether the picture must be shown again, although it has not changed.
+    pub fn is_outdated(&self) -> bool {
+        self.outdated || self.shown.is_none()
+    }
+
+    /// Brings `output`, a picture of `view`, into the texture. Returns the bytes that this copied to
+    /// and from the host.
+    pub fn show(&mut self, output: Output, view: &View) -> Result<u64> {
+        match output {
+            Output::Device(painter) => {
+                let bytes = self.paint(painter, view.size)?;
+                self.shown = Some((view.clone(), painter.is_mirrored()));
+                Ok(bytes)
+            }
+            Output::Host { pixels, scene, stride } => {
+                let size = scene.view.size.map(|side| side.div_ceil(stride));
+                let texture = match self.texture.take() {
+                    Some(Texture::Uploaded(texture, _)) if texture.size() == size => texture,
+                    _ => gl::Texture::new(&self.gl, size, gl::Format::Rgba8)?,
+                };
+                texture.upload(pixels)?;
+                (self.texture, self.shown) =
+                    (Some(Texture::Uploaded(texture, stride)), Some((scene.view.clone(), false)));
+                Ok(size_of_val(pixels) as u64)
+            }
+        }
+    }
+
+    /// One whole frame, as the viewer makes it while it recomputes: has `engine` compute all of
+    /// `scene` again, shows that and draws it. Returns the bytes copied to and from the host.
+    pub fn draw_afresh(&mut self, engine: &mut dyn Engine, scene: &Scene) -> Result<u64> {
+        loop {
+            match engine.advance(&Request::afresh(scene))? {
+                Status { whole: true, .. } => break,
+                Status { waiting: Some(_), .. } => std::thread::sleep(Duration::from_millis(1)),
+                Status { complete: true, .. } => break,
+                _ => {}
+            }
+        }
+        let bytes = self.show(engine.output().context("there is no picture")?, &scene.view)?;
+        self.draw();
+        Ok(bytes)
+    }
+
+    fn paint(&mut self, painter: &mut dyn Painter, size: [u32; 2]) -> Result<u64> {
+        let (link, format) =
+            (self.link.as_ref().context("there is no device to paint with")?, painter.format());
+        let outdated = std::mem::take(&mut self.outdated);
+        let fits = |old: &CpuPalette| (old.texture.size(), old.texture.format()) == (size, format);
+        let texture = match (self.texture.take().filter(|_| !outdated), self.wanted) {
+            (Some(Texture::CpuPalette(old)), _) if fits(&old) => Texture::CpuPalette(old),
+            (Some(Texture::Linked(old)), _) => Texture::Linked(old),
+            (_, Some(Route::CpuPalette)) => Texture::CpuPalette(CpuPalette::new(link, size, format)?),
+            (_, Some(Route::Path(path))) => Texture::Linked(link.texture_on(path, size, format)?),
+            (_, None) => Texture::Linked(link.texture(size, format)?),
+        };
+        match self.texture.insert(texture) {
+            Texture::Linked(texture) => {
+                texture.reshape(size, format)?;
+                texture.paint_either(|target| painter.paint(target))?;
+                Ok(texture.host_bytes())
+            }
+            Texture::CpuPalette(path) => path.paint(painter),
+            Texture::Uploaded(..) => Ok(0),
+        }
+    }
+
+    /// Draws the last picture over the whole viewport.
+    pub fn draw(&self) {
+        self.draw_part([0.0; 2], [1.0; 2]);
+    }
+
+    /// Draws the last picture where it lies in `view`.
+    pub fn draw_within(&self, view: &View) {
+        let stride = if let Some(Texture::Uploaded(_, stride)) = self.texture { stride } else { 1 };
+        let old = self.shown.as_ref().map(|(old, _)| old).filter(|old| stride > 1 || *old != view);
+        let Some((old, mapping)) = old.and_then(|old| Some((old, view.grid().mapping_to(&old.grid())?)))
+        else {
+            return self.draw();
+        };
+        // In the old picture's pixels, a texel is centred on its sample.
+        let span = old.size.map(|side| f64::from(side.next_multiple_of(stride)));
+        let corner =
+            [0, 1].map(|axis| (mapping.shift[axis] + 0.5 * (f64::from(stride) - mapping.scale)) / span[axis]);
+        let extent = [0, 1].map(|axis| mapping.scale * f64::from(view.size[axis]) / span[axis]);
+        self.draw_part(corner.map(|n| n as f32), extent.map(|n| n as f32));
+    }
+
+    fn draw_part(&self, mut corner: [f32; 2], mut extent: [f32; 2]) {
+        if self.shown.as_ref().is_some_and(|(_, mirrored)| *mirrored) {
+            (corner[1], extent[1]) = (1.0 - corner[1], -extent[1]);
+        }
+        match &self.texture {
+            Some(Texture::Linked(texture)) => texture.draw_part(corner, extent),
+            Some(Texture::CpuPalette(CpuPalette { texture, .. }) | Texture::Uploaded(texture, _)) => {
+                texture.draw_part(corner, extent)
+            }
+            None => {}
+        }
+    }
+}

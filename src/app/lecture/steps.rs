@@ -1,0 +1,166 @@
+//! One real frame, a step at a time.
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use cardioid::interop::{Link, OwnedAcquired, Path, SharedTexture, Target};
+use cardioid::{cl, gl};
+
+use crate::engine::Painter;
+
+/// Which API may touch the texture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Owner {
+    /// OpenGL may draw it.
+    Gl,
+    /// OpenCL has acquired it.
+    Cl,
+}
+
+/// A call that was really made.
+#[derive(Clone, Debug)]
+pub struct Call {
+    /// Its arguments, with the real sizes and handles.
+    pub arguments: String,
+    /// What it returned.
+    pub result: String,
+    /// The host's wait for it to complete.
+    pub time: Duration,
+    /// Pixel bytes that it moved to or from the host.
+    pub host_bytes: u64,
+}
+
+enum Objects {
+    /// The texture is in one of the two, by who owns it.
+    Shared(Option<SharedTexture>, Option<OwnedAcquired<gl::Texture, cl::Image>>),
+    Copied(Option<cl::Image>, cl::Pinned, gl::Texture),
+}
+
+/// A frame in progress. Dropping it at any step releases what it holds.
+pub struct Stepper {
+    objects: Objects,
+    calls: Vec<Call>,
+    size: [u32; 2],
+    link: Link,
+}
+
+impl Stepper {
+    /// The number of steps in a frame, shared or copied.
+    pub const STEPS: usize = 5;
+
+    /// A frame through a shared texture: create, finish, acquire, kernel, release and draw.
+    pub fn shared(link: &Link, size: [u32; 2]) -> Result<Self> {
+        link.check(Path::Interop)?;
+        Ok(Self { objects: Objects::Shared(None, None), calls: Vec::new(), size, link: link.clone() })
+    }
+
+    /// A frame through the host: create, kernel, download, upload, draw.
+    pub fn copied(link: &Link, size: [u32; 2]) -> Result<Self> {
+        let texture = gl::Texture::new(link.gl(), size, gl::Format::Rgba8)?;
+        let objects =
+            Objects::Copied(None, cl::Pinned::new(link.queue(), texture.format().bytes(size))?, texture);
+        Ok(Self { objects, calls: Vec::new(), size, link: link.clone() })
+    }
+
+    /// The calls made so far, one a step.
+    pub fn calls(&self) -> &[Call] {
+        &self.calls
+    }
+
+    /// Who owns the texture now.
+    pub fn owner(&self) -> Owner {
+        match &self.objects {
+            Objects::Shared(_, Some(_)) => Owner::Cl,
+            _ => Owner::Gl,
+        }
+    }
+
+    /// The texture, once the frame is complete and OpenGL may draw it.
+    pub fn finished(&self) -> Option<&gl::Texture> {
+        match &self.objects {
+            _ if self.calls.len() < Self::STEPS => None,
+            Objects::Shared(shared, _) => shared.as_ref().map(SharedTexture::gl),
+            Objects::Copied(.., texture) => Some(texture),
+        }
+    }
+
+    /// Makes the next step's call and waits for it. Does nothing after the last.
+    pub fn step(&mut self, painter: &mut dyn Painter) -> Result<()> {
+        let (queue, gl) = (self.link.queue(), self.link.gl());
+        let [width, height] = self.size;
+        let bytes = 4 * u64::from(width) * u64::from(height);
+        let format = painter.format();
+        let mut start = Instant::now();
+        let mut paint = |image: &cl::Image| -> Result<String> {
+            painter.paint(Target::Image(image))?;
+            Ok(format!("queue, kernel, {width} × {height} pixels"))
+        };
+        let success = || "CL_SUCCESS".to_owned();
+        let done = || "done".to_owned();
+
+        let (arguments, result, host_bytes) = match (&mut self.objects, self.calls.len()) {
+            (Objects::Shared(slot, _), 0) => {
+                let texture = gl::Texture::new(gl, self.size, format)?;
+                let arguments =
+                    format!("context, CL_MEM_WRITE_ONLY, GL_TEXTURE_2D, 0, texture {}", texture.name());
+                gl.finish();
+                start = Instant::now();
+                let shared = slot.insert(self.link.sharing(Path::Interop)?.share_texture(texture)?);
+                (arguments, format!("image {:p}", shared.as_raw()), 0)
+            }
+            (Objects::Shared(..), 1) => {
+                gl.finish();
+                (String::new(), done(), 0)
+            }
+            (Objects::Shared(free, acquired), 2) => {
+                let image = acquired.insert(free.take().context("there is no texture")?.into_acquired()?);
+                (format!("queue, 1, image {:p}", image.as_raw()), success(), 0)
+            }
+            (Objects::Shared(_, Some(image)), 3) => (paint(image)?, success(), 0),
+            (Objects::Shared(free, acquired), 4) => {
+                let shared = free.insert(acquired.take().context("there is no texture")?.release()?);
+                shared.gl().draw();
+                gl.finish();
+                (format!("queue, 1, image {:p}", shared.as_raw()), success(), 0)
+            }
+            (Objects::Copied(slot, _, texture), 0) => {
+                *texture = gl::Texture::new(gl, self.size, format)?;
+                let image = slot.insert(cl::Image::with_format(queue.context(), self.size, format)?);
+                (
+                    format!("context, CL_RGBA, CL_UNORM_INT8, {width} × {height}"),
+                    format!("image {:p}", image.as_raw()),
+                    0,
+                )
+            }
+            (Objects::Copied(Some(image), ..), 1) => (paint(image)?, success(), 0),
+            (Objects::Copied(Some(image), host, _), 2) => {
+                let pixels = host.contents();
+                queue.read_image(image, pixels)?;
+                (
+                    format!("queue, image, CL_TRUE, {width} × {height}, host {:p}", pixels.as_ptr()),
+                    success(),
+                    bytes,
+                )
+            }
+            (Objects::Copied(_, host, texture), 3) => {
+                let pixels = host.contents();
+                texture.upload(pixels)?;
+                gl.finish();
+                (
+                    format!("GL_TEXTURE_2D, {width} × {height}, GL_RGBA, host {:p}", pixels.as_ptr()),
+                    done(),
+                    bytes,
+                )
+            }
+            (Objects::Copied(.., texture), 4) => {
+                texture.draw();
+                gl.finish();
+                ("GL_TRIANGLES, 0, 3".into(), done(), 0)
+            }
+            _ => return Ok(()),
+        };
+        queue.finish()?;
+        self.calls.push(Call { arguments, result, time: start.elapsed(), host_bytes });
+        Ok(())
+    }
+}

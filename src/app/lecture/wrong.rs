@@ -1,0 +1,112 @@
+//! Sharing done wrong on purpose, in a child process where a crash does no harm.
+//!
+//! The library rules these mistakes out, so they are made with its raw handles.
+#![allow(unsafe_code)]
+
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use cardioid::interop::Sharing;
+use cardioid::{cl, gl};
+use glow::HasContext;
+
+use crate::process;
+
+const SIZE: [u32; 2] = [67, 45];
+/// Starts the child's answer, which drivers' own chatter does not.
+const ANSWER: &str = "cardioid-answer:";
+const TIME_LIMIT: Duration = Duration::from_secs(30);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mistake {
+    /// Running a kernel on a texture that OpenCL has not acquired.
+    NoAcquire,
+    /// Sharing a texture whose filter needs mipmaps that it lacks.
+    IncompleteTexture,
+    /// `write_imageui` into a normalised texture.
+    WrongWrite,
+}
+
+impl Mistake {
+    pub const ALL: [Self; 3] = [Self::NoAcquire, Self::IncompleteTexture, Self::WrongWrite];
+
+    /// Has a child process make the mistake on `device`, and says what the driver did.
+    pub fn in_child(self, device: &cl::Device) -> Result<String> {
+        let index =
+            cl::Device::all()?.iter().position(|other| other == device).context("the device has gone")?;
+        let mut command = Command::new(std::env::current_exe()?);
+        command.args(["lecture-mistake", &(self as usize).to_string(), &index.to_string()]);
+        let mut child = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
+        let deadline = Instant::now() + TIME_LIMIT;
+        while child.try_wait()?.is_none() {
+            if Instant::now() > deadline {
+                child.kill()?;
+                return Ok(format!("No answer: the driver hung for {} s.", TIME_LIMIT.as_secs()));
+            }
+            std::thread::sleep(Duration::from_millis(10));
+        }
+        let output = child.wait_with_output()?;
+        let answer = String::from_utf8_lossy(&output.stdout)
+            .lines()
+            .find_map(|line| line.strip_prefix(ANSWER).map(str::to_owned));
+        Ok(answer.unwrap_or_else(|| format!("No answer: the driver crashed ({}).", output.status)))
+    }
+
+    /// Makes the mistake, and returns how many pixels came out wrong.
+    fn wrong_pixels(self, gl: &gl::Context, sharing: &Sharing) -> Result<usize> {
+        let program = cl::Program::build(sharing.context(), include_str!("../../../kernels/pattern.cl"), "")?;
+        let launch = |name: &str, image: &cl::Image| {
+            sharing.queue().launch(&program.kernel(name)?, &[image, &1_u32], SIZE, None)
+        };
+        let (plain, mut expected) =
+            (cl::Image::new(sharing.context(), SIZE)?, vec![[0; 4]; (SIZE[0] * SIZE[1]) as usize]);
+        launch("pattern", &plain)?;
+        sharing.queue().read_image(&plain, &mut expected)?;
+
+        let texture = gl::Texture::new(gl, SIZE, gl::Format::Rgba8)?;
+        if self == Self::IncompleteTexture {
+            texture.bind();
+            // SAFETY: the context is current. This is OpenGL's default filter, which needs mipmaps.
+            unsafe {
+                gl.api().tex_parameter_i32(
+                    glow::TEXTURE_2D,
+                    glow::TEXTURE_MIN_FILTER,
+                    glow::NEAREST_MIPMAP_LINEAR as i32,
+                )
+            };
+        }
+        let mut shared = sharing.share_texture(texture)?;
+        if self == Self::NoAcquire {
+            // SAFETY: the handle is a live image. Using it now is the mistake, which this process is for.
+            launch("pattern", &unsafe { cl::Image::from_raw(sharing.context(), shared.as_raw()) }?)?
+                .wait()?;
+        } else {
+            launch(
+                if self == Self::WrongWrite { "pattern_unsigned" } else { "pattern" },
+                &*shared.acquire()?,
+            )?
+            .wait()?;
+        }
+        Ok(shared.gl().download().iter().zip(expected).filter(|(pixel, expected)| *pixel != expected).count())
+    }
+}
+
+/// The child: makes one mistake on one device, and answers with what happened.
+pub fn commit(mistake: usize, device: usize) -> Result<()> {
+    let mistake = Mistake::ALL.get(mistake).context("there is no such mistake")?;
+    let attempt = || {
+        let gl = gl::Context::hidden()?;
+        let sharing =
+            Sharing::with_device(&gl, cl::Device::all()?.get(device).context("the device has gone")?)?;
+        anyhow::Ok(match mistake.wrong_pixels(&gl, &sharing) {
+            Ok(0) => "No error, and the picture was right. That is luck, not a promise.".into(),
+            Ok(wrong) => format!("No error, but {wrong} of {} pixels were wrong.", SIZE[0] * SIZE[1]),
+            Err(error) => format!("{error}."),
+        })
+    };
+    process::print(&format!(
+        "\n{ANSWER}{}\n",
+        attempt().unwrap_or_else(|error| format!("Not executed: {error:#}."))
+    ))
+}

@@ -1,0 +1,92 @@
+//! Which key does what. The help is made from this table.
+
+use winit::event::MouseButton;
+use winit::keyboard::NamedKey::{self, ArrowDown, ArrowLeft, ArrowRight, ArrowUp};
+
+use super::action::{Action, Switch};
+use super::input::Key::{self, Alt, Char, Command, Mouse, Named};
+
+/// A line of the help, and the keys that it is about.
+pub struct Binding {
+    /// What the keys do. Without this, they are spare keys that the help leaves out.
+    pub help: &'static str,
+    /// What the user does with the mouse to the same end.
+    pub gesture: &'static str,
+    pub keys: &'static [(Key, Action)],
+}
+
+/// A heading of the help, and its lines.
+pub type Section = (&'static str, &'static [Binding]);
+
+pub const fn bind(help: &'static str, keys: &'static [(Key, Action)]) -> Binding {
+    Binding { help, gesture: "", keys }
+}
+
+const fn gesture(gesture: &'static str, help: &'static str, keys: &'static [(Key, Action)]) -> Binding {
+    Binding { help, gesture, keys }
+}
+
+#[rustfmt::skip] // One line of the help to a line.
+pub const VIEWER: &[Section] = &[
+    ("Move", &[
+        gesture("Wheel", "Zoom at the cursor", &[]),
+        gesture("Drag", "Pan", &[(Named(ArrowLeft), Action::Pan(-1, 0)), (Named(ArrowRight), Action::Pan(1, 0)), (Named(ArrowUp), Action::Pan(0, -1)), (Named(ArrowDown), Action::Pan(0, 1))]),
+        bind("Hold to zoom in", &[(Mouse(MouseButton::Right), Action::KeepZooming(1)), (Char('z'), Action::KeepZooming(1))]),
+        bind("Hold to zoom out", &[(Mouse(MouseButton::Middle), Action::KeepZooming(-1)), (Char('x'), Action::KeepZooming(-1))]),
+        bind("Back, forward", &[(Char('['), Action::Back), (Char(']'), Action::Forward)]),
+        bind("Home, tour", &[(Char('r'), Action::Home), (Char('t'), Action::Tour)]),
+        bind("", &[(Named(NamedKey::PageUp), Action::Zoom(3.0)), (Named(NamedKey::PageDown), Action::Zoom(-3.0))]),
+        bind("", &[(Alt(ArrowLeft), Action::Back), (Mouse(MouseButton::Back), Action::Back), (Named(NamedKey::Backspace), Action::Back)]),
+        bind("", &[(Alt(ArrowRight), Action::Forward), (Mouse(MouseButton::Forward), Action::Forward), (Named(NamedKey::Home), Action::Home)]),
+    ]),
+    ("Look", &[
+        bind("Double, halve the iterations", &[(Char('+'), Action::ScaleLimit(2.0)), (Char('-'), Action::ScaleLimit(0.5))]),
+        bind("Automatic iterations", &[(Char('a'), Action::SetLimit(None))]),
+        bind("Next palette, relief", &[(Char('p'), Action::NextPalette), (Char('l'), Action::ToggleRelief)]),
+        bind("Orbit under the cursor", &[(Char('o'), Action::Toggle(Switch::Orbit))]),
+        bind("Fullscreen, hide the figures", &[(Char('f'), Action::Toggle(Switch::Fullscreen)), (Char('i'), Action::Toggle(Switch::Hud))]),
+        bind("This help, quit", &[(Char('h'), Action::Toggle(Switch::Help)), (Named(NamedKey::Escape), Action::Quit)]),
+        bind("", &[(Char('='), Action::ScaleLimit(2.0)), (Char('_'), Action::ScaleLimit(0.5))]),
+        bind("", &[(Char('?'), Action::Toggle(Switch::Help)), (Named(NamedKey::F1), Action::Toggle(Switch::Help)), (Named(NamedKey::F11), Action::Toggle(Switch::Fullscreen))]),
+        bind("", &[(Char('q'), Action::Quit), (Command('q'), Action::Quit), (Command('w'), Action::Quit)]),
+    ]),
+    ("Keep", &[
+        bind("Save the picture", &[(Char('s'), Action::SavePicture)]),
+        bind("Add, list bookmarks", &[(Char('m'), Action::AddBookmark), (Char('b'), Action::Toggle(Switch::Bookmarks))]),
+        bind("Copy, paste the location", &[(Command('c'), Action::Copy), (Command('v'), Action::Paste)]),
+        gesture("Drop a file", "Open its location", &[]),
+    ]),
+    ("Measure", &[
+        bind("Next path", &[(Named(NamedKey::Tab), Action::NextPath)]),
+        bind("Plot frame times", &[(Char('g'), Action::Toggle(Switch::Plot))]),
+        bind("Recompute every frame", &[(Char('c'), Action::Toggle(Switch::Recompute))]),
+        bind("Vsync", &[(Char('v'), Action::Toggle(Switch::Vsync))]),
+    ]),
+];
+
+/// What `key` does in the first of `sections` that binds it.
+pub fn action_of(sections: &[Section], key: Key) -> Option<Action> {
+    let mut bound = sections.iter().flat_map(|(_, bindings)| *bindings).flat_map(|binding| binding.keys);
+    bound.find(|(bound, _)| *bound == key).map(|(_, action)| action.clone())
+}
+
+impl Binding {
+    /// Its gesture and its keys, as the help shows them.
+    pub fn label(&self) -> String {
+        let gesture = (!self.gesture.is_empty()).then(|| self.gesture.to_owned());
+        gesture
+            .into_iter()
+            .chain(self.keys.iter().map(|(key, _)| key.to_string()))
+            .collect::<Vec<String>>()
+            .join("  ")
+    }
+}
+
+#[test]
+fn no_key_is_bound_twice() {
+    let keys: Vec<_> =
+        VIEWER.iter().flat_map(|(_, bindings)| *bindings).flat_map(|binding| binding.keys).collect();
+    for (key, action) in keys {
+        assert_eq!(action_of(VIEWER, *key).as_ref(), Some(action), "{key}");
+    }
+}

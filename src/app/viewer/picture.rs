@@ -1,0 +1,229 @@
+//! The picture behind the overlay: which engine makes it, and what happens when that one fails.
+
+use anyhow::{Context, Result, bail};
+use cardioid::interop::{Link, Path, Survey, Trial};
+use cardioid::{cl, gl};
+
+use crate::engine::cache::CACHE;
+use crate::engine::device::DeviceEngine;
+use crate::engine::native::NativeEngine;
+use crate::engine::user::{Recipe, UserEngine};
+use crate::engine::{Awaited, Compiler, Devices, Engine, Request, Route, Screen, Status, advice};
+use crate::job::{Job, Mode};
+use crate::names::Named;
+use crate::process;
+
+/// What the user has said about how the picture is made.
+#[derive(Clone)]
+pub struct Wishes {
+    pub devices: Devices,
+    /// `None` for the best that works.
+    pub route: Option<Route>,
+    pub kernel: Option<Recipe>,
+}
+
+/// What a frame did.
+#[derive(Default)]
+pub struct Frame {
+    /// Whether the texture got a new picture.
+    pub computed: bool,
+    pub host_bytes: u64,
+    pub status: Status,
+}
+
+/// Fields drop in this order, OpenCL before OpenGL.
+pub struct Picture {
+    /// `None` while the drivers are being tried.
+    pub engine: Option<Box<dyn Engine>>,
+    pub compiler: Option<Compiler>,
+    /// The best device's survey, and whether it would share under X11 but does not here.
+    trials: Option<Job<(Survey, bool)>>,
+    pub screen: Screen,
+    pub status: Status,
+    /// A message for the screen, until it is taken.
+    pub notice: Option<String>,
+    /// Why earlier devices were given up.
+    failures: Vec<String>,
+    wishes: Wishes,
+    mode: Mode,
+    gl: gl::Context,
+}
+
+impl Picture {
+    pub fn new(wishes: Wishes, gl: &gl::Context, mode: Mode) -> Result<Self> {
+        let needs = [wishes.kernel.as_ref().map(|_| "--kernel"), wishes.route.map(|_| "--path")];
+        needs.into_iter().flatten().try_for_each(|option| wishes.devices.needed_by(option).map(drop))?;
+        let mut picture = Self {
+            engine: None,
+            compiler: None,
+            trials: None,
+            screen: Screen::for_host(gl),
+            status: Status::waiting_for(Awaited::Trials),
+            notice: None,
+            failures: wishes.devices.absence.iter().cloned().collect(),
+            wishes,
+            mode,
+            gl: gl.clone(),
+        };
+        picture.start();
+        Ok(picture)
+    }
+
+    /// Starts trying the devices that are left or, if none is, rendering on the host.
+    fn start(&mut self) {
+        (self.engine, self.compiler, self.screen) = (None, None, Screen::for_host(&self.gl));
+        let devices = self.wishes.devices.list.clone();
+        if devices.is_empty() {
+            self.engine = Some(Box::new(NativeEngine::new(self.mode.clone(), self.wishes.devices.fp64)));
+            if let Some(reason) = self.fallback_reason() {
+                self.notify(format!("Rendering on the CPU. {reason}"));
+            }
+            return;
+        }
+        let trial = CACHE.iter().cloned().fold(Trial::new(&self.gl), Trial::cached);
+        let may_restart = self.failures.is_empty() && process::could_run_under_x11();
+        let shared = self.wishes.route.unwrap_or(Route::Path(Path::Interop));
+        self.trials = Some(Job::start(&self.mode, move |_| {
+            let survey = trial.best_of(&devices)?;
+            let suffices = |survey: &Survey| match shared {
+                Route::Path(Path::Interop) | Route::Path(Path::SharedPbo) => survey.shares(),
+                _ => true,
+            };
+            let better_under_x11 =
+                may_restart && !suffices(&survey) && suffices(&trial.under_x11().survey(survey.device()));
+            Ok((survey, better_under_x11))
+        }));
+    }
+
+    /// Links the surveyed device to the window, on the path that was asked for or else the best.
+    fn open(&mut self, survey: &Survey) -> Result<()> {
+        let link = Link::from_survey(&self.gl, survey)?;
+        if let Some((route, Err(reason))) = self.wishes.route.map(|route| (route, route.check(&link))) {
+            let advice = advice(&self.gl.description(), survey.device());
+            bail!(
+                "--path {} is not available on {}: {reason}. {advice}",
+                route.name(),
+                survey.device().name()
+            );
+        }
+        self.screen = Screen::new(&link, self.wishes.route);
+        self.screen.warm_up()?;
+        let compiler = self.compiler.insert(Compiler::new(link.queue(), self.mode.clone()));
+        self.engine = Some(match self.wishes.kernel.clone() {
+            Some(recipe) => Box::new(UserEngine::new(compiler, recipe)?),
+            None => Box::new(DeviceEngine::new(compiler, self.wishes.devices.fp64)?),
+        });
+        self.announce_path();
+        Ok(())
+    }
+
+    /// Tells the user if the picture does not come the best way.
+    fn announce_path(&mut self) {
+        let (Some(device), Some(reason), Some(route)) =
+            (self.device(), self.fallback_reason(), self.screen.route())
+        else {
+            return;
+        };
+        let advice = advice(&self.gl.description(), device);
+        let name = route.name();
+        self.notify(format!(
+            "Using {name} on {}, which copies each frame through the host. {reason}. {advice}",
+            device.name()
+        ));
+    }
+
+    fn notify(&mut self, notice: String) {
+        log::warn!("{}", self.notice.insert(notice));
+    }
+
+    /// Brings the texture up to date, as far as a frame has time for. A device that fails gives way
+    /// to the next, and the last to the host, unless the user has asked for something that needs it.
+    pub fn update(&mut self, request: &Request) -> Result<Frame> {
+        let mut device = self.device().cloned();
+        let outcome = self.collect_trials(&mut device).and_then(|()| self.compute(request));
+        let frame = match (outcome, device) {
+            (Err(error), Some(device)) if self.wishes.route.is_none() && self.wishes.kernel.is_none() => {
+                self.failures.push(format!("OpenCL failed on {}: {error:#}", device.name()));
+                self.wishes.devices.list.retain(|other| *other != device);
+                self.start();
+                return self.update(request);
+            }
+            (outcome, _) => outcome?,
+        };
+        self.status = frame.status;
+        Ok(frame)
+    }
+
+    /// Opens the best device once its trials have ended, and notes which it is in `device`.
+    fn collect_trials(&mut self, device: &mut Option<cl::Device>) -> Result<()> {
+        let Some((survey, better_under_x11)) = Job::take(&mut self.trials).transpose()? else {
+            return Ok(());
+        };
+        if better_under_x11 {
+            log::warn!("{} shares only under X11, so the window opens there", self.gl.description());
+            crate::files::discard_unfinished();
+            process::restart_under_x11();
+        }
+        *device = Some(survey.device().clone());
+        self.open(&survey)
+    }
+
+    fn compute(&mut self, request: &Request) -> Result<Frame> {
+        let Some(engine) = &mut self.engine else {
+            return Ok(Frame { status: Status::waiting_for(Awaited::Trials), ..Frame::default() });
+        };
+        let status = engine.advance(request)?;
+        let due = status.changed || (self.screen.is_outdated() && status.waiting != Some(Awaited::Kernels));
+        let Some(output) = engine.output().filter(|_| due) else {
+            return Ok(Frame { status, ..Frame::default() });
+        };
+        let route = self.screen.route();
+        let host_bytes =
+            self.screen.show(output, &request.scene.view).context("the picture could not be shown")?;
+        if self.screen.route() != route {
+            self.announce_path();
+        }
+        Ok(Frame { computed: true, host_bytes, status })
+    }
+
+    /// Why the picture does not come through interop, unless the user chose so.
+    pub fn fallback_reason(&self) -> Option<String> {
+        self.failures.iter().cloned().chain(self.screen.reason()).reduce(|all, next| format!("{all}; {next}"))
+    }
+
+    pub fn device(&self) -> Option<&cl::Device> {
+        self.screen.link().map(|link| link.context().device())
+    }
+
+    /// Whether there is nothing to launch yet, or nothing may be launched now.
+    pub fn is_preparing(&self) -> bool {
+        matches!(self.status.waiting, Some(Awaited::Trials | Awaited::Kernels))
+    }
+
+    pub fn path_name(&self) -> &'static str {
+        self.screen.route().map_or("native", Route::name)
+    }
+
+    pub fn device_name(&self) -> String {
+        self.device().map_or_else(
+            || format!("CPU, {} threads", rayon::current_num_threads()),
+            |device| device.name().into(),
+        )
+    }
+
+    /// Switches to the next path that can run, and says so.
+    pub fn next_path(&mut self) -> String {
+        let routes = self.screen.routes();
+        let after =
+            routes.iter().position(|&route| Some(route) == self.screen.route()).map_or(0, |index| index + 1);
+        let Some(&route) = routes.iter().cycle().nth(after) else {
+            return "There are no paths without OpenCL".into();
+        };
+        self.screen.switch_to(route);
+        format!("Path: {}", route.name())
+    }
+
+    pub fn user(&mut self) -> Option<&mut UserEngine> {
+        self.engine.as_mut()?.user()
+    }
+}

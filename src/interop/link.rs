@@ -1,0 +1,108 @@
+//! OpenCL joined to OpenGL by the best path that works here.
+
+use super::{LinkedBuffer, LinkedTexture, Path, Sharing, Survey, Trial};
+use crate::{Error, Result, cl, gl};
+
+/// An OpenCL queue whose output reaches an OpenGL context by the best [`Path`] that works here.
+///
+/// The same code then runs on every machine: with no copy where the drivers can share, and through
+/// the host where they cannot. [`Self::path`] says which it is, and [`Self::reason`] why.
+#[derive(Clone)]
+pub struct Link {
+    // Fields drop in this order.
+    queue: cl::Queue,
+    interop: Result<Sharing>,
+    gl: gl::Context,
+}
+
+impl Link {
+    /// Tries the paths in child processes, and links `gl` to the device with the best.
+    ///
+    /// Each child is this same program: see [`serve_trial`](super::serve_trial). To choose the
+    /// device, keep the results, or try on another thread, make the [`Trial`] yourself.
+    pub fn new(gl: &gl::Context) -> Result<Self> {
+        Self::from_survey(gl, &Trial::new(gl).best_of(&cl::Device::all()?)?)
+    }
+
+    /// Links `gl` to the device of `survey`, with the paths that passed it.
+    pub fn from_survey(gl: &gl::Context, survey: &Survey) -> Result<Self> {
+        let interop = survey.verdict(Path::Interop).and_then(|()| Sharing::with_device(gl, survey.device()));
+        let queue = match &interop {
+            Ok(sharing) => sharing.queue().clone(),
+            Err(_) => cl::Queue::new(&cl::Context::new(survey.device())?)?,
+        };
+        Ok(Self { queue, interop, gl: gl.clone() })
+    }
+
+    /// Links `gl` to a queue of your own, with no trial. Only the paths that copy will run.
+    pub fn from_queue(gl: &gl::Context, queue: &cl::Queue) -> Self {
+        let untried = Error::Sharing("it was not tried".into());
+        Self { queue: queue.clone(), interop: Err(untried), gl: gl.clone() }
+    }
+
+    /// A link through a sharing that you trust, with no trial.
+    pub fn from_sharing(sharing: &Sharing) -> Self {
+        Self { interop: Ok(sharing.clone()), ..Self::from_queue(&sharing.gl, sharing.queue()) }
+    }
+
+    /// The queue for all kernels that use the link's textures and buffers.
+    pub fn queue(&self) -> &cl::Queue {
+        &self.queue
+    }
+
+    /// The OpenCL context, for building programs and allocating memory.
+    pub fn context(&self) -> &cl::Context {
+        self.queue.context()
+    }
+
+    /// The OpenGL context.
+    pub fn gl(&self) -> &gl::Context {
+        &self.gl
+    }
+
+    /// The first of [`Path::PREFERRED`] that can run.
+    pub fn path(&self) -> Path {
+        Path::PREFERRED.iter().copied().find(|&path| self.check(path).is_ok()).unwrap_or(Path::Readback)
+    }
+
+    /// Why each path that is preferred to [`Self::path`] cannot run. `None` if there is no better one.
+    pub fn reason(&self) -> Option<String> {
+        let refusals =
+            Path::PREFERRED.iter().map_while(|&path| Some(format!("{path}: {}", self.check(path).err()?)));
+        refusals.reduce(|all, next| format!("{all}; {next}"))
+    }
+
+    /// Fails with the reason if `path` cannot run.
+    pub fn check(&self, path: Path) -> Result<()> {
+        if path.copies_through_host() { Ok(()) } else { self.sharing(path).map(drop) }
+    }
+
+    /// The sharing behind `path`, for acquiring and releasing by hand, or why it has none.
+    pub fn sharing(&self, path: Path) -> Result<&Sharing> {
+        match path {
+            Path::Interop | Path::SharedPbo => self.interop.as_ref().map_err(Clone::clone),
+            _ => Err(Error::Invalid(format!("{path} acquires nothing"))),
+        }
+    }
+
+    /// A texture on the best path. If that path fails, now or later, it moves to the next.
+    pub fn texture(&self, size: [u32; 2], format: gl::Format) -> Result<LinkedTexture> {
+        LinkedTexture::new(self, Path::PREFERRED, size, format)
+    }
+
+    /// A texture on `path` and no other.
+    pub fn texture_on(&self, path: Path, size: [u32; 2], format: gl::Format) -> Result<LinkedTexture> {
+        LinkedTexture::new(self, &[path], size, format)
+    }
+
+    /// A buffer of `size` bytes, such as vertices, on the best path that can make one.
+    pub fn buffer(&self, size: usize) -> Result<LinkedBuffer> {
+        let better = Path::PREFERRED.iter().find_map(|&path| self.buffer_on(path, size).ok());
+        better.map_or_else(|| self.buffer_on(Path::Readback, size), Ok)
+    }
+
+    /// A buffer on `path` and no other.
+    pub fn buffer_on(&self, path: Path, size: usize) -> Result<LinkedBuffer> {
+        LinkedBuffer::new(self, path, size)
+    }
+}

@@ -1,0 +1,191 @@
+//! A texture that kernels fill, whatever the path.
+
+use std::collections::VecDeque;
+
+use super::routes::{self, Route, Wants, Work};
+use super::{Link, Path};
+use crate::cl::sealed::{Encode, Encoded, Token};
+use crate::{Error, Result, cl, gl};
+
+/// Where a kernel writes a picture. It can be passed to a launch as it is.
+#[derive(Clone, Copy)]
+pub enum Target<'a> {
+    /// An `image2d_t`.
+    Image(&'a cl::Image),
+    /// A `global` pointer to rows of pixels in the texture's format, top row first.
+    Buffer(&'a cl::Buffer),
+}
+
+impl Encode for Target<'_> {
+    fn encode(&self, token: Token) -> Encoded<'_> {
+        match self {
+            Self::Image(image) => image.encode(token),
+            Self::Buffer(buffer) => buffer.encode(token),
+        }
+    }
+}
+
+/// A picture that kernels write and OpenGL draws, from [`Link::texture`].
+///
+/// Write every pixel in every frame: on some paths the last frame's pixels are not there. Launch on
+/// the link's own queue.
+pub struct LinkedTexture {
+    // Fields drop in this order.
+    route: Box<dyn Route>,
+    path: Path,
+    /// The paths to move to if this one fails.
+    spare: VecDeque<Path>,
+    /// Why each better path is not in use.
+    refusals: Vec<String>,
+    size: [u32; 2],
+    format: gl::Format,
+    host_bytes: usize,
+    link: Link,
+}
+
+/// Opens the first of `paths` that can be, and adds the others' reasons to `refusals`.
+fn open_first(
+    link: &Link,
+    paths: &mut VecDeque<Path>,
+    refusals: &mut Vec<String>,
+    (size, format): ([u32; 2], gl::Format),
+) -> Result<(Box<dyn Route>, Path)> {
+    loop {
+        let path = paths.pop_front().ok_or_else(|| Error::Sharing(refusals.join("; ")))?;
+        match routes::open(link, path, size, format) {
+            Err(error) if !paths.is_empty() => refusals.push(format!("{path}: {error}")),
+            opened => return Ok((opened?, path)),
+        }
+    }
+}
+
+impl LinkedTexture {
+    pub(super) fn new(link: &Link, paths: &[Path], size: [u32; 2], format: gl::Format) -> Result<Self> {
+        let (mut spare, mut refusals) = (paths.iter().copied().collect(), Vec::new());
+        let (route, path) = open_first(link, &mut spare, &mut refusals, (size, format))?;
+        Ok(Self { route, path, spare, refusals, size, format, host_bytes: 0, link: link.clone() })
+    }
+
+    /// The path in use.
+    pub fn path(&self) -> Path {
+        self.path
+    }
+
+    /// Why each better path is not in use. `None` if there is no better one, or the path was named.
+    pub fn reason(&self) -> Option<String> {
+        (!self.refusals.is_empty()).then(|| self.refusals.join("; "))
+    }
+
+    /// Width and height in pixels.
+    pub fn size(&self) -> [u32; 2] {
+        self.size
+    }
+
+    /// What a pixel holds.
+    pub fn format(&self) -> gl::Format {
+        self.format
+    }
+
+    /// The bytes that the last frame copied to and from the host's memory.
+    pub fn host_bytes(&self) -> u64 {
+        self.host_bytes as u64
+    }
+
+    /// Makes it a new picture with undefined contents, unless it has this size and format. After a
+    /// failure it is as it was.
+    pub fn reshape(&mut self, size: [u32; 2], format: gl::Format) -> Result<()> {
+        if (size, format) != (self.size, self.format) {
+            let paths: Vec<Path> = std::iter::once(self.path).chain(self.spare.iter().copied()).collect();
+            let mut new = Self::new(&self.link, &paths, size, format)?;
+            new.refusals.splice(..0, self.refusals.drain(..));
+            *self = new;
+        }
+        Ok(())
+    }
+
+    /// Has `launch` start the kernels that write the image, and brings the result to OpenGL. It is
+    /// called again if the path fails and there is another.
+    pub fn paint<T, E: From<Error>>(
+        &mut self,
+        launch: impl FnMut(&cl::Image) -> std::result::Result<T, E>,
+    ) -> std::result::Result<T, E> {
+        self.frame(|route, work| route.paint(Wants::Image, work), on_image(launch))
+    }
+
+    /// Like [`Self::paint`], for a caller with one kernel for an image and another for a buffer.
+    /// Each path then gets the one that suits it, which on a CPU can halve the time.
+    pub fn paint_either<T, E: From<Error>>(
+        &mut self,
+        launch: impl FnMut(Target) -> std::result::Result<T, E>,
+    ) -> std::result::Result<T, E> {
+        self.frame(|route, work| route.paint(Wants::Either, work), launch)
+    }
+
+    /// The other direction: brings what OpenGL has drawn into [`Self::gl`] to OpenCL, and has
+    /// `launch` start the kernels that read it.
+    pub fn inspect<T, E: From<Error>>(
+        &mut self,
+        launch: impl FnMut(&cl::Image) -> std::result::Result<T, E>,
+    ) -> std::result::Result<T, E> {
+        // The picture would not survive a move to another path.
+        let spare = std::mem::take(&mut self.spare);
+        let result = self.frame(|route, work| route.inspect(work), on_image(launch));
+        self.spare = spare;
+        result
+    }
+
+    /// Runs `launch` within `carry`. Only a failure of the path itself leads to the next path.
+    fn frame<T, E: From<Error>>(
+        &mut self,
+        carry: impl Fn(&mut dyn Route, Work) -> Result<usize>,
+        mut launch: impl FnMut(Target) -> std::result::Result<T, E>,
+    ) -> std::result::Result<T, E> {
+        loop {
+            let mut outcome = None;
+            let carried = carry(&mut *self.route, &mut |target| outcome = Some(launch(target)));
+            match (carried, outcome) {
+                (_, Some(Err(error))) => return Err(error),
+                (Ok(bytes), Some(value)) => {
+                    self.host_bytes = bytes;
+                    return value;
+                }
+                (carried, _) => {
+                    let error = carried.err().unwrap_or_else(|| Error::Sharing("no kernel ran".into()));
+                    if self.spare.is_empty() {
+                        return Err(error.into());
+                    }
+                    log::info!("{} has failed: {error}", self.path);
+                    self.refusals.push(format!("{}: {error}", self.path));
+                    let shape = (self.size, self.format);
+                    (self.route, self.path) =
+                        open_first(&self.link, &mut self.spare, &mut self.refusals, shape)?;
+                }
+            }
+        }
+    }
+
+    /// The texture with the last picture, for drawing code of your own. Ask again after each frame,
+    /// because it changes with the size and the path.
+    pub fn gl(&mut self) -> Result<&gl::Texture> {
+        self.route.texture()
+    }
+
+    /// Draws the last picture over the whole viewport.
+    pub fn draw(&self) {
+        self.draw_part([0.0, 0.0], [1.0, 1.0]);
+    }
+
+    /// Draws a part of it, as [`gl::Texture::draw_part`] does.
+    pub fn draw_part(&self, corner: [f32; 2], extent: [f32; 2]) {
+        self.route.draw_part(corner, extent);
+    }
+}
+
+fn on_image<T, E: From<Error>>(
+    mut launch: impl FnMut(&cl::Image) -> std::result::Result<T, E>,
+) -> impl FnMut(Target) -> std::result::Result<T, E> {
+    move |target| match target {
+        Target::Image(image) => launch(image),
+        Target::Buffer(_) => Err(Error::Sharing("the path gave a buffer for an image".into()).into()),
+    }
+}

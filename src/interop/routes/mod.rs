@@ -1,0 +1,57 @@
+//! How each path brings a picture from a kernel to OpenGL, and back. There is one file for each.
+
+mod readback;
+mod readback_pbo;
+mod shared;
+mod shared_pbo;
+mod staging;
+
+pub(super) use staging::Staging;
+
+use super::{Link, Path, Target};
+use crate::{Result, cl, gl};
+
+/// Starts the caller's kernels on a target.
+pub(super) type Work<'a> = &'a mut dyn FnMut(Target);
+
+/// What the caller's kernels can write.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Wants {
+    Image,
+    Either,
+}
+
+/// The objects of one path, for pictures of one size and format.
+pub(super) trait Route {
+    /// Brings what `work` writes to OpenGL. Returns the bytes copied to and from the host.
+    fn paint(&mut self, wants: Wants, work: Work) -> Result<usize>;
+
+    /// Brings the texture to an image for `work` to read. Returns the bytes copied likewise.
+    fn inspect(&mut self, work: Work) -> Result<usize>;
+
+    fn texture(&mut self) -> Result<&gl::Texture>;
+
+    fn draw_part(&self, corner: [f32; 2], extent: [f32; 2]);
+}
+
+pub(super) fn open(link: &Link, path: Path, size: [u32; 2], format: gl::Format) -> Result<Box<dyn Route>> {
+    link.check(path)?;
+    let texture = || gl::Texture::new(link.gl(), size, format);
+    Ok(match path {
+        Path::Interop => Box::new(link.sharing(path)?.texture(size, format)?),
+        Path::SharedPbo => Box::new(shared_pbo::SharedPbo::new(link, texture()?)?),
+        Path::ReadbackPbo => Box::new(readback_pbo::ReadbackPbo::new(link, texture()?)?),
+        Path::Readback => Box::new(readback::Readback::new(link, texture()?)?),
+    })
+}
+
+/// The object in `slot`, which is made now if it is not there yet.
+fn or_make<T>(slot: &mut Option<T>, make: impl FnOnce() -> Result<T>) -> Result<&mut T> {
+    let object = slot.take().map_or_else(make, Ok)?;
+    Ok(slot.insert(object))
+}
+
+/// An unshared image with the size and format of `texture`.
+fn image_like(queue: &cl::Queue, texture: &gl::Texture) -> Result<cl::Image> {
+    cl::Image::with_format(queue.context(), texture.size(), texture.format())
+}

@@ -1,0 +1,50 @@
+//! `readback`: an image is read into the host's memory, and uploaded from there.
+
+use super::{Route, Wants, Work, image_like};
+use crate::interop::{Link, Target};
+use crate::{Result, cl, gl};
+
+pub(super) struct Readback {
+    image: cl::Image,
+    host: cl::Pinned,
+    queue: cl::Queue,
+    texture: gl::Texture,
+}
+
+impl Readback {
+    pub fn new(link: &Link, texture: gl::Texture) -> Result<Self> {
+        let queue = link.queue().clone();
+        Ok(Self {
+            image: image_like(&queue, &texture)?,
+            host: cl::Pinned::new(&queue, texture.bytes())?,
+            queue,
+            texture,
+        })
+    }
+}
+
+impl Route for Readback {
+    fn paint(&mut self, _: Wants, work: Work) -> Result<usize> {
+        let bytes: &mut [u8] = self.host.contents();
+        work(Target::Image(&self.image));
+        self.queue.read_pixels(&self.image, bytes)?;
+        self.texture.write(bytes)?;
+        Ok(2 * bytes.len())
+    }
+
+    fn inspect(&mut self, work: Work) -> Result<usize> {
+        let bytes: &mut [u8] = self.host.contents();
+        self.texture.read(bytes)?;
+        self.queue.write_pixels(&self.image, bytes)?;
+        work(Target::Image(&self.image));
+        Ok(2 * bytes.len())
+    }
+
+    fn texture(&mut self) -> Result<&gl::Texture> {
+        Ok(&self.texture)
+    }
+
+    fn draw_part(&self, corner: [f32; 2], extent: [f32; 2]) {
+        self.texture.draw_part(corner, extent);
+    }
+}

@@ -1,0 +1,125 @@
+//! What a trial's child process does: a kernel writes a pattern, and OpenGL must draw exactly that.
+
+use std::fmt;
+use std::io::Write;
+use std::time::Duration;
+
+use glutin_winit::ApiPreference;
+
+use crate::interop::{Link, LinkedTexture, Path, Sharing};
+use crate::{Error, Result, cl, gl};
+
+/// Set in a child, to its [`Task`].
+pub(super) const VARIABLE: &str = "CARDIOID_TRIAL";
+/// Starts each line that the child sends. The name of a [`Step`] or a verdict follows.
+pub(super) const PREFIX: &str = "cardioid-trial:";
+pub(super) const PASSED: &str = "passed";
+pub(super) const FAILED: &str = "failed:";
+
+/// An odd size, so that a wrong row pitch shows.
+const SIZE: [u32; 2] = [67, 45];
+
+#[derive(Clone, Copy)]
+pub(super) struct Task {
+    pub path: Path,
+    /// The device's place in the list of all.
+    pub device: usize,
+    /// Whether the parent's OpenGL came through EGL.
+    pub egl: bool,
+}
+
+impl fmt::Display for Task {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{} {} {}", self.path, self.device, self.egl)
+    }
+}
+
+impl Task {
+    fn parse(text: &str) -> Option<Self> {
+        let [path, device, egl] = text.split(' ').collect::<Vec<&str>>()[..] else { return None };
+        let path = *Path::ALL.iter().find(|known| known.name() == path)?;
+        Some(Self { path, device: device.parse().ok()?, egl: egl.parse().ok()? })
+    }
+}
+
+/// What the child is doing. Each step has its own time limit, so a slow compiler is not called hung.
+#[derive(Clone, Copy)]
+pub(super) enum Step {
+    Starting,
+    Sharing,
+    Building,
+}
+
+impl Step {
+    pub const ALL: [Self; 3] = [Self::Starting, Self::Sharing, Self::Building];
+
+    pub fn name(self) -> &'static str {
+        ["starting", "sharing", "building a kernel"][self as usize]
+    }
+
+    pub fn limit(self) -> Duration {
+        Duration::from_secs([30, 10, 60][self as usize])
+    }
+}
+
+fn send(message: &str) {
+    writeln!(std::io::stdout(), "\n{PREFIX}{}", message.replace('\n', " ")).ok();
+}
+
+/// In a child, runs the test with `gl` or a context of its own, and exits.
+pub(super) fn serve(gl: Option<&gl::Context>) {
+    let Some(task) = std::env::var(VARIABLE).ok().as_deref().and_then(Task::parse) else { return };
+    send(Step::Starting.name());
+    let binding = if task.egl { ApiPreference::PreferEgl } else { ApiPreference::FallbackEgl };
+    match gl
+        .cloned()
+        .map_or_else(|| gl::Context::hidden_through(binding), Ok)
+        .and_then(|gl| attempt(&gl, task))
+    {
+        Ok(()) => send(PASSED),
+        Err(error) => send(&format!("{FAILED}{error}")),
+    }
+    std::process::exit(0)
+}
+
+fn attempt(gl: &gl::Context, task: Task) -> Result<()> {
+    let devices = cl::Device::all()?;
+    let device = devices.get(task.device).ok_or_else(|| Error::Sharing("the device has gone".into()))?;
+    send(Step::Sharing.name());
+    let link = Link::from_sharing(&Sharing::if_it_runs_gl(gl, device)?);
+    let mut texture = link.texture_on(task.path, SIZE, gl::Format::Rgba8)?;
+
+    send(Step::Building.name());
+    let program = cl::Program::build(link.context(), include_str!("../../../kernels/pattern.cl"), "")?;
+    let kernel = program.kernel("pattern")?;
+    let launch = |image: &cl::Image, frame: u32| link.queue().launch(&kernel, &[image, &frame], SIZE, None);
+    // Some drivers go on compiling at the first launch.
+    launch(&cl::Image::new(link.context(), SIZE)?, 0)?.wait()?;
+
+    send(Step::Sharing.name());
+    // Two frames, so that a texture which is updated only once shows too.
+    for frame in [1, 0x5a_a5_5a] {
+        texture.paint(|image| launch(image, frame))?;
+        check_drawn(gl, &texture, frame)?;
+    }
+    Ok(())
+}
+
+/// Fails unless `texture` draws what `kernels/pattern.cl` writes for `frame`.
+fn check_drawn(gl: &gl::Context, texture: &LinkedTexture, frame: u32) -> Result<()> {
+    let canvas = gl::Canvas::new(gl, SIZE)?;
+    canvas.bind();
+    texture.draw();
+    let expected = |index: u32| {
+        let (x, y) = (index % SIZE[0], index / SIZE[0]);
+        [x + frame, y + (frame >> 8), x * 7 + y * 13 + (frame >> 16), 255].map(|channel| channel as u8)
+    };
+    let pixels = gl.read_pixels(SIZE)?;
+    match (0..).zip(&pixels).filter(|&(index, pixel)| *pixel != expected(index)).count() {
+        0 => Ok(()),
+        wrong => Err(Error::Sharing(format!(
+            "the driver scrambled a test pattern ({wrong} of {} pixels were wrong)",
+            pixels.len()
+        ))),
+    }
+}

@@ -1,0 +1,139 @@
+//! Every arithmetic against direct iteration in big numbers.
+
+use std::time::Duration;
+
+use crate::engine::device::{DeviceEngine, Speed};
+use crate::engine::{Engine, Request};
+use crate::fractal::{Arithmetic, Decimal, DoubleSpeed, Place, Precision, Scene};
+use dashu_int::IBig;
+
+use super::*;
+
+const SIZE: [u32; 2] = [48, 27];
+
+fn true_count(scene: &Scene, position: [f64; 2]) -> u32 {
+    let bits = (scene.view.zoom.log10() * 3.33) as usize + 100;
+    let [cx, cy] = scene.view.point_at(position).map(|part| part.to_fixed(bits as i32));
+    let bailout = IBig::from(scene.iteration.escape_radius.powi(2) as u64) << bits;
+    let (mut x, mut y) = (IBig::ZERO, IBig::ZERO);
+    for n in 0..scene.limit() {
+        let (xx, yy) = ((&x * &x) >> bits, (&y * &y) >> bits);
+        if &xx + &yy > bailout {
+            return n;
+        }
+        (x, y) = (xx - yy + &cx, ((&x * &y) >> (bits - 1)) + &cy);
+    }
+    scene.limit()
+}
+
+/// Checks `wanted` scattered pixels whose count is the same a 64th of a pixel away: with and without
+/// fp64 on the device, and on the host. Returns the arithmetic that each of the three took.
+fn check(scene: &Scene, wanted: usize) -> [&'static str; 3] {
+    let stable = |index: usize| {
+        let [x, y] = [index % SIZE[0] as usize, index / SIZE[0] as usize].map(|n| n as f64 + 0.5);
+        let count = true_count(scene, [x, y]);
+        [[0.016, 0.0], [0.0, 0.016]]
+            .iter()
+            .all(|[dx, dy]| true_count(scene, [x + dx, y + dy]) == count)
+            .then_some((index, count))
+    };
+    let truth: Vec<_> =
+        (1..200).map(|n| n * 557 % (SIZE[0] * SIZE[1]) as usize).filter_map(stable).take(wanted).collect();
+    assert_eq!(truth.len(), wanted);
+    [on_device(true), on_device(false), native()].map(|mut exporter| {
+        let counts = counts(&mut exporter, scene);
+        let arithmetic = exporter.status.arithmetic.unwrap().name();
+        assert_eq!(
+            truth.iter().map(|&(index, _)| (index, counts[index])).collect::<Vec<_>>(),
+            truth,
+            "{arithmetic} at {}",
+            scene.view.zoom
+        );
+        arithmetic
+    })
+}
+
+/// Zooms on either side of where f32 ends, and of where f64 does.
+const EDGES: [&str; 4] = ["4.7e3", "5e3", "2.5e12", "2.7e12"];
+
+#[test]
+fn each_kind_of_device_changes_arithmetic_where_it_should() {
+    let (single, double) = ("perturbation (f32)", "perturbation (f64)");
+    for (doubles, expected) in [
+        (DoubleSpeed::Missing, ["f32", single, single, single]),
+        (DoubleSpeed::Slow, ["f32", single, single, single]),
+        (DoubleSpeed::Fast, ["f32", "f64", "f64", single]),
+        (DoubleSpeed::Free, ["f32", "f64", "f64", double]),
+    ] {
+        let choose =
+            |zoom| Arithmetic::choose(&scene("0", "1", zoom, 1, SIZE).view.grid(), Precision::Auto, doubles);
+        assert_eq!(EDGES.map(|zoom| choose(zoom).unwrap().name()), expected, "{doubles:?}");
+    }
+    assert!(!Arithmetic::F32.is_exhausted(&scene("0", "1", "1e3", 10, [1280, 720]).view.grid()));
+}
+
+#[test]
+fn doubles_count_as_fast_within_six_times_of_singles() {
+    let on_gpu = |double, fp64| {
+        Speed { single: 60.0, double, fused: true, honest_events: true }.of_doubles(false, fp64)
+    };
+    assert_eq!(
+        [on_gpu(30.0, true), on_gpu(11.0, true), on_gpu(9.0, true), on_gpu(0.0, true), on_gpu(30.0, false)],
+        [DoubleSpeed::Fast, DoubleSpeed::Fast, DoubleSpeed::Slow, DoubleSpeed::Missing, DoubleSpeed::Missing]
+    );
+}
+
+#[test]
+fn both_sides_of_each_arithmetic_are_right() {
+    let compiler = compiler();
+    let doubles = compiler.run(Speed::of).unwrap().of_doubles(compiler.device().info().is_cpu, true);
+    let at = |zoom| {
+        let scene = scene("0", "1", zoom, 5000, SIZE);
+        let expected =
+            |doubles| Arithmetic::choose(&scene.view.grid(), Precision::Auto, doubles).unwrap().name();
+        assert_eq!(check(&scene, 40), [doubles, DoubleSpeed::Missing, DoubleSpeed::Free].map(expected));
+    };
+    EDGES.into_iter().for_each(at);
+    // Where f32 and f64 offsets would underflow.
+    for zoom in ["1e35", "1e39", "1e46", "1e305", "1e310", "1e326"] {
+        at(zoom);
+    }
+}
+
+#[test]
+fn the_built_in_deep_places_are_right() {
+    for (name, wanted) in [
+        ("embroidery", 20),
+        ("starfish", 20),
+        ("snowflake", 6),
+        ("far-minibrot", 3),
+        ("dendrite", 6),
+        ("abyss", 1),
+    ] {
+        check(&Place::named(name).unwrap().scene.at_size(SIZE), wanted);
+    }
+}
+
+#[test]
+fn hard_references_are_right() {
+    // The needle's tip; an exactly periodic centre; one that escapes early; one far outside.
+    for (re, im, zoom) in
+        [("-2", "0", "1e60"), ("-1", "0", "3"), ("0", "0", "1e40"), ("0.5", "0.5", "3"), ("5", "-7", "0.2")]
+    {
+        let mut scene = scene(re, im, zoom, 2000, SIZE);
+        scene.iteration.precision = Precision::Perturbation;
+        check(&scene, 30);
+    }
+}
+
+#[test]
+fn the_inside_of_a_deep_minibrot_finishes_early() {
+    let mut scene = Place::named("far-minibrot").unwrap().scene.at_size([16, 9]);
+    scene.view.zoom = &scene.view.zoom * &Decimal::from(30);
+    scene.iteration.limit = Some(4_000_000_000);
+    let mut engine = DeviceEngine::new(&compiler(), true).unwrap();
+    while !engine.advance(&Request::new(&scene, Duration::from_millis(50))).unwrap().complete {
+        assert!(engine.work() < 144.0 * 4e6, "a thousandth of the limit should be plenty");
+    }
+    assert!(numbers(engine.read(Channel::Count).unwrap()).iter().all(|&count| count == 4_000_000_000));
+}

@@ -1,0 +1,91 @@
+//! The host's structs against the kernels'.
+
+use std::mem::offset_of;
+
+use anyhow::Result;
+
+use super::*;
+use crate::engine::device::tuning::Tuning;
+use crate::engine::source;
+use crate::engine::user::log::{Log, Message};
+use crate::fractal::tables::{Point, Skip};
+use crate::fractal::{Cell, Srgb};
+
+/// The C expression for a struct's size and each field's offset, with the host's value.
+macro_rules! facts {
+    ($name:literal, $host:ty: $($field:ident),*) => {
+        vec![
+            (format!("sizeof({})", $name), size_of::<$host>()),
+            $((format!("(size_t)&((global {} *)0)->{}", $name, stringify!($field)), offset_of!($host, $field))),*
+        ]
+    };
+}
+
+/// Has the device report its sizes and offsets, and lists those that differ from the host's.
+fn mismatches(queue: &cl::Queue, arithmetic: Arithmetic) -> Result<Vec<String>> {
+    fn in_precision<R>(perturbed: bool) -> Vec<(String, usize)> {
+        let mut facts = facts!("Frame", Fields<R>: re, im, step, bailout, log2_bailout, middle_x, middle_y, down,
+            exponent, width, height, top, limit, orbit_end, leaves);
+        if perturbed {
+            facts.extend(facts!("Point", Point<R>: z, leave, exponent));
+            facts.extend(facts!("Skip", Skip<R>: a, b, exponents, bounds));
+        }
+        facts
+    }
+    let iterating = [
+        if arithmetic.double {
+            in_precision::<f64>(arithmetic.perturbed)
+        } else {
+            in_precision::<f32>(arithmetic.perturbed)
+        },
+        facts!("Colouring", Colouring: divisor, entries, inside, limit),
+        facts!("Cell", Cell: count, fraction),
+        vec![
+            ("(size_t)&((global Cell *)0)->dx".into(), offset_of!(Cell, offset)),
+            ("sizeof(State)".into(), state_size(arithmetic)),
+        ],
+    ];
+    let logging = [
+        facts!("DebugLog", Log: only, counts, messages),
+        facts!("DebugMessage", Message: kind, line, item, value, file, text),
+    ];
+    let programs = [
+        (source::engine("iterate.cl") + &source::engine("colour.h"), iterating.concat()),
+        (source::engine("shade.cl"), facts!("Srgb", Srgb: light, byte)),
+        (source::expand("layout", "#include \"debug.h\"", &mut |_| None), logging.concat()),
+    ];
+
+    let context = queue.context();
+    let options = Tuning::new(context.device(), true).options(arithmetic, true) + " -DCARDIOID_DEBUG";
+    let mut mismatches = Vec::new();
+    for (text, facts) in programs {
+        let body: String = facts.iter().map(|(expression, _)| format!("*out++ = {expression};\n")).collect();
+        let text = format!("{text}kernel void report(global uint *out) {{\n{body}}}");
+        let mut answers = vec![0_u32; facts.len()];
+        let buffer = cl::Buffer::from_slice(context, &answers)?;
+        queue.launch(
+            &cl::Program::build(context, &text, &options)?.kernel("report")?,
+            &[&buffer],
+            [1, 1],
+            None,
+        )?;
+        queue.read(&buffer, &mut answers)?;
+        let wrong = facts.iter().zip(answers).filter(|((_, host), device)| *host != *device as usize);
+        mismatches.extend(
+            wrong.map(|((expression, host), device)| {
+                format!("{expression} is {device}, but {host} on the host")
+            }),
+        );
+    }
+    Ok(mismatches)
+}
+
+#[test]
+fn host_and_device_agree_on_every_struct() {
+    let compiler = crate::tests::compiler();
+    for (double, perturbed) in [(false, false), (true, false), (false, true), (true, true)] {
+        if !double || compiler.device().info().has_fp64 {
+            assert_eq!(mismatches(compiler.queue(), Arithmetic { double, perturbed }).unwrap(), [""; 0]);
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! Location files.
+
+use crate::files::Location;
+use crate::fractal::Scene;
+use proptest::prelude::*;
+
+use super::numbers::seeded;
+use super::*;
+
+const KFR: &str = "Re: -0.74364388703715870475219150611477\nIm: 0.1318259\nZoom: 1.00e014\nIterations: 1500\nreal: 1\nZoom: 5\n";
+const TOML: &str = "program = \"fraktaler-3\"\nlocation.real = \"\"\"\n-0.74364388703715870\\\n475219150611477\"\"\"\n\
+    location.imag = 0.1318259\nlocation.zoom = 100000000000000\n[bailout]\niterations = 1500.0\nescape_radius = 256\n";
+
+fn expected(flipped: bool) -> Scene {
+    let mut scene = scene("-0.74364388703715870475219150611477", "0.1318259", "1e14", 1500, [1, 1]);
+    scene.view.flipped = flipped;
+    scene
+}
+
+#[test]
+fn files_open_however_they_were_saved() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    for (text, flipped) in [(KFR, true), (TOML, false)] {
+        let utf16 = |order: fn(u16) -> [u8; 2]| {
+            format!("\u{feff}{text}").encode_utf16().flat_map(order).collect::<Vec<u8>>()
+        };
+        let mut forms = [
+            text.into(),
+            text.replace('\n', "\r\n"),
+            format!("\u{feff}\n\n  {}", text.replace(": ", " :  ")),
+        ]
+        .map(String::into_bytes)
+        .to_vec();
+        forms.extend([utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)]);
+        forms.extend(flipped.then(|| text.replace('.', ",").into_bytes()));
+        for form in forms {
+            std::fs::write(&file, &form).unwrap();
+            assert_eq!(Location::open(file.path()).unwrap().scene, expected(flipped));
+        }
+    }
+    assert!(!Location::parse(&format!("{KFR}ImagPointsUp: 1")).unwrap().scene.view.flipped);
+    assert!(Location::parse(&format!("transform.reflect = true\n{TOML}")).unwrap().scene.view.flipped);
+}
+
+#[test]
+fn refusals_name_the_cause() {
+    for (text, cause) in [
+        ("FractalType: 1\nPower: 2", "Burning Ship"),
+        ("Power: 3", "cubic"),
+        ("Re: 0\nSeedR: 0.1", "seed"),
+        ("Re: 0\nUseHybridFormula: 1", "hybrid"),
+        ("[[formula]]\nabs_x = true\nabs_y = true", "Burning Ship"),
+        ("[[formula]]\nopcodes = \"sqr sqr add\"", "sqr sqr add"),
+        ("[cardioid]\nversion = 2", "version 2"),
+        ("Re: x", "Re:"),
+        ("Zoom: 0", "zoom"),
+        ("Zoom: 1e100001", "zoom"),
+        ("Iterations: 5e9", "4e9"),
+        ("Iterations: 15.000", "thousands"),
+        ("[location]\nreal = \"0\"\nimag 1", "line 3"),
+        ("Dear reader: hello", "not a location"),
+        ("", "not a location"),
+    ] {
+        let error = Location::parse(text).map_err(|error| format!("{error:#}")).unwrap_err();
+        assert!(error.contains(cause), "{text:?}: {error}");
+    }
+    assert!(Location::parse("Re: 0\nRotateAngle: 30").unwrap().warnings[0].contains("rotation"));
+}
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn a_saved_location_reopens(
+        re in "-?[01]\\.[0-9]{1,400}", zoom in "[1-9]\\.[0-9]{1,20}e[0-9]{1,4}", iterations in proptest::option::of(1..=4_000_000_000_u32),
+        escape_radius in 2.0..1e9, flipped: bool, size in [1..=65_535_u32, 1..=65_535],
+    ) {
+        let mut saved = scene(&re, "0.5", &zoom, 1, size);
+        (saved.iteration.limit, saved.iteration.escape_radius, saved.view.flipped) = (iterations, escape_radius, flipped);
+        let mut opened = Scene::home([1, 1]);
+        Location::parse(&Location::text(&saved)).unwrap().apply(&mut opened);
+        prop_assert_eq!(opened, saved);
+    }
+
+    #[test]
+    fn a_damaged_file_is_refused_or_valid(kfr: bool, at in 0_usize..100, cut in 0_usize..12, junk in "[-0-9eE.,:=\"\\[\\]\n é]{0,8}") {
+        let mut text = String::from(if kfr { KFR } else { TOML });
+        let at = at * text.len() / 100;
+        text.replace_range(at..text.len().min(at + cut), &junk);
+        if let Ok(location) = Location::parse(&text) {
+            prop_assert!(location.scene.check().is_ok());
+        }
+    }
+}

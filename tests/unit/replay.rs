@@ -1,0 +1,120 @@
+//! The controls, tested by replaying input.
+
+use winit::event::MouseButton;
+use winit::keyboard::NamedKey;
+
+use super::action::Action;
+use super::controls::Controls;
+use super::input::{Input, Key};
+use crate::fractal::{Place, Scene, View};
+
+const SIZE: [u32; 2] = [1280, 720];
+
+/// Plays each input with a frame after it, then lets all motion end.
+fn play(controls: &mut Controls, inputs: &[Input]) {
+    for &input in inputs {
+        controls.interpret(input).and_then(|action| controls.act(action));
+        controls.tick(0.016);
+    }
+    (0..100).for_each(|_| controls.tick(0.016));
+    assert!(!controls.is_moving());
+}
+
+fn after(inputs: &[Input]) -> Controls {
+    let mut controls = Controls::new(Scene::home(SIZE));
+    play(&mut controls, inputs);
+    controls
+}
+
+fn keys(text: &str) -> Vec<Input> {
+    text.chars().map(|character| Input::Press(Key::Char(character))).collect()
+}
+
+fn zoom(controls: &Controls) -> f64 {
+    controls.scene.view.zoom.to_f64() / View::home(SIZE).zoom.to_f64()
+}
+
+#[test]
+fn a_notch_changes_the_height_by_0_8_or_1_25_and_is_eased() {
+    assert!((1.0 / zoom(&after(&[Input::Wheel(1.0)])) - 0.8).abs() < 1e-12);
+    assert!((1.0 / zoom(&after(&[Input::Wheel(-0.25); 4])) - 1.25).abs() < 1e-12);
+    let mut controls = after(&[]);
+    controls.act(Action::Zoom(1.0));
+    controls.tick(0.016);
+    assert!(zoom(&controls) > 1.01 && zoom(&controls) < 1.2);
+}
+
+#[test]
+fn the_point_under_the_cursor_stays_past_1e100_and_back() {
+    let cursor = [903.0, 211.0];
+    let point = View::home(SIZE).point_at(cursor);
+    let mut controls = after(&[Input::Cursor(cursor)]);
+    for (notches, depth) in [(1.0, 106.0..107.0), (-1.0, 0.3..0.31)] {
+        play(&mut controls, &[Input::Wheel(notches); 1100]);
+        assert!(depth.contains(&controls.scene.view.zoom.log10()));
+        assert_eq!(controls.scene.view.point_at(cursor), point);
+    }
+}
+
+#[test]
+fn the_zoom_stops_at_its_limit_and_comes_back() {
+    let mut controls = after(&[Input::Wheel(-1e9), Input::Wheel(f64::NAN)]);
+    assert_eq!(controls.scene.view.zoom.to_string(), "0.001");
+    play(&mut controls, &[Input::Wheel(1.0)]);
+    assert_eq!(controls.scene.view.zoom.to_string(), "0.00125");
+}
+
+#[test]
+fn a_drag_carries_the_picture_and_a_click_does_not() {
+    let (from, to) = ([100.0, 100.0], [160.0, 75.0]);
+    let mut controls =
+        after(&[Input::Cursor(from), Input::Press(Key::Mouse(MouseButton::Left)), Input::Cursor(to)]);
+    assert_eq!(controls.scene.view.point_at(to), View::home(SIZE).point_at(from));
+    assert_eq!(controls.interpret(Input::Release(Key::Mouse(MouseButton::Left))), None);
+    controls.interpret(Input::Press(Key::Mouse(MouseButton::Left)));
+    assert_eq!(controls.interpret(Input::Release(Key::Mouse(MouseButton::Left))), Some(Action::Click(to)));
+    assert!(after(&[Input::Press(Key::Named(NamedKey::ArrowUp))]).scene.view.centre[1].is_positive());
+}
+
+#[test]
+fn holding_zooms_until_release_or_loss_of_focus() {
+    for end in [Input::Release(Key::Mouse(MouseButton::Right)), Input::FocusLost] {
+        let inputs =
+            [&[Input::Press(Key::Mouse(MouseButton::Right))][..], &[Input::Cursor([1.0, 1.0]); 60], &[end]]
+                .concat();
+        assert!((4.0..6.0).contains(&zoom(&after(&inputs))));
+    }
+}
+
+#[test]
+fn the_limit_follows_the_depth_until_it_is_set() {
+    assert_eq!(
+        ["+", "--", "+a", &"-".repeat(20), &"+".repeat(40)].map(|text| after(&keys(text)).scene.limit()),
+        [2000, 250, 1000, 1, 4_000_000_000]
+    );
+    assert!(after(&[Input::Wheel(50.0)]).scene.limit() > 10_000);
+    assert_eq!(after(&[keys("+")[0], Input::Wheel(50.0)]).scene.limit(), 2000);
+}
+
+#[test]
+fn back_and_forward_visit_the_views_that_were_rested_on() {
+    let mut controls = after(&[Input::Wheel(1.0); 5]);
+    let zoomed = controls.scene.view.clone();
+    for (key, view) in
+        [("r", View::home(SIZE)), ("[", zoomed.clone()), ("[[", View::home(SIZE)), ("]", zoomed)]
+    {
+        play(&mut controls, &keys(key));
+        assert_eq!(controls.scene.view, view, "after {key}");
+    }
+}
+
+#[test]
+fn the_tour_arrives_unless_the_user_takes_over() {
+    let mut controls = after(&[]);
+    controls.act(Action::Tour);
+    (0..500).for_each(|_| controls.tick(0.1));
+    assert_eq!(controls.scene.view, Place::tour().scene.view);
+    controls.act(Action::Tour);
+    play(&mut controls, &[Input::Wheel(1.0)]);
+    assert!(zoom(&controls) < 2.0);
+}
