@@ -1,220 +1,212 @@
-//! The whole technique in one file, on cl3, glutin, glow and winit alone.
+//! The whole technique from top to bottom, on cl3, glutin, glow and winit alone.
 //!
-//! **Purpose:** an OpenCL kernel writes the texture that OpenGL shows, with no copy.
-//!
-//! **Flow:** open a window and make an OpenCL context from its OpenGL context. Then
+//! An OpenCL kernel writes the texture that OpenGL shows, with no copy. Open a
+//! window, and make an OpenCL context from its OpenGL context. Then
 //! 1. create an OpenCL image from the texture, once; and for each frame
 //! 2. let OpenGL finish,
 //! 3. acquire the image,
 //! 4. run the kernel,
 //! 5. release the image, and draw.
-//!
-//! **Calls:** `clCreateContext` with `CL_GL_CONTEXT_KHR`, `clCreateFromGLTexture`, `glFinish`,
-//! `clEnqueueAcquireGLObjects`, `clEnqueueNDRangeKernel`, `clEnqueueReleaseGLObjects`, `clFinish`.
 #![allow(unsafe_code)]
 
 use std::ffi::c_void;
 use std::ptr::{null, null_mut};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use cl3::command_queue::{create_command_queue, enqueue_nd_range_kernel, finish, release_command_queue};
-use cl3::gl::{create_from_gl_texture, enqueue_acquire_gl_objects, enqueue_release_gl_objects};
-use cl3::{context, event, ext::*, kernel, memory, program};
-use glow::{HasContext, READ_FRAMEBUFFER, TEXTURE_2D};
-use glutin::context::{AsRawContext, ContextAttributesBuilder, PossiblyCurrentContext};
-use glutin::display::{AsRawDisplay, GetGlDisplay};
+use cl3::{command_queue::*, context::*, event::*, gl::*, kernel::*, memory::*, program::*};
+use cl3::{device::get_device_ids, ext as sys, platform::get_platform_ids};
+use glow::{COLOR_BUFFER_BIT, HasContext, NEAREST, READ_FRAMEBUFFER, TEXTURE_2D};
+use glutin::context::{AsRawContext, ContextAttributesBuilder, PossiblyCurrentContext, RawContext};
+use glutin::display::{AsRawDisplay, GetGlDisplay, RawDisplay};
 use glutin::prelude::*;
-use glutin::surface::{Surface, WindowSurface};
 use glutin_winit::{DisplayBuilder, GlWindow};
-use winit::application::ApplicationHandler;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, EventLoop};
-use winit::keyboard::NamedKey;
+use winit::platform::pump_events::{EventLoopExtPumpEvents, PumpStatus};
 use winit::raw_window_handle::HasWindowHandle;
 use winit::window::{Window, WindowId};
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-const WIDTH: i32 = 1280;
-const HEIGHT: i32 = 720;
+const W: i32 = 1280;
+const H: i32 = 720;
 
-/// Names the call behind an OpenCL error code.
-fn failed(call: &str) -> impl Fn(i32) -> String {
-    move |code| format!("{call} returned {code}")
+#[rustfmt::skip] // Short lines, for a projector.
+fn run() -> Result<()> {
+// SAFETY: the window outlives its OpenGL context, which is current for every call.
+// Each OpenCL call gets handles that were made here, and lists that outlive it.
+unsafe {
+    // A window, with an OpenGL context.
+    let mut events = EventLoop::new()?;
+    let size = winit::dpi::PhysicalSize::new(W, H);
+    let wanted = Window::default_attributes().with_inner_size(size);
+    let (window, config) = DisplayBuilder::new()
+        .with_window_attributes(Some(wanted.with_title("Five steps")))
+        .build(&events, Default::default(), |all| {
+            all.min_by_key(GlConfig::num_samples).expect("there is one")
+        })?;
+    let (window, display) = (window.ok_or("no window")?, config.display());
+    let wanted = window.build_surface_attributes(Default::default())?;
+    let surface = display.create_window_surface(&config, &wanted)?;
+    let handle = window.window_handle()?.as_raw();
+    let wanted = ContextAttributesBuilder::new().build(Some(handle));
+    let opengl = display.create_context(&config, &wanted)?.make_current(&surface)?;
+    let gl = glow::Context::from_loader_function_cstr(|name| {
+        display.get_proc_address(name)
+    });
+
+    // A texture. It must be complete: one level, and a filter that needs no more.
+    let texture = gl.create_texture()?;
+    gl.bind_texture(TEXTURE_2D, Some(texture));
+    gl.tex_parameter_i32(TEXTURE_2D, glow::TEXTURE_MIN_FILTER, NEAREST as i32);
+    gl.tex_image_2d(TEXTURE_2D, 0, glow::RGBA8 as i32, W, H, 0, glow::RGBA,
+                    glow::UNSIGNED_BYTE, glow::PixelUnpackData::Slice(None));
+
+    // Drawing will be a blit from a framebuffer, which needs no shaders.
+    gl.bind_framebuffer(READ_FRAMEBUFFER, Some(gl.create_framebuffer()?));
+    gl.framebuffer_texture_2d(READ_FRAMEBUFFER, glow::COLOR_ATTACHMENT0,
+                              TEXTURE_2D, Some(texture), 0);
+
+    // An OpenCL context that is made from the OpenGL one.
+    let (platform, device) = first_device()?;
+    let (gl_context, display_key, gl_display) = handles(&opengl)?;
+    let properties = [
+        sys::CL_GL_CONTEXT_KHR,   gl_context,
+        display_key,              gl_display,
+        sys::CL_CONTEXT_PLATFORM, platform as isize,
+        0,
+    ];
+    let context = create_context(&[device], properties.as_ptr(), None, null_mut())
+        .map_err(cannot_share("clCreateContext"))?;
+    let queue = create_command_queue(context, device, 0).map_err(failed)?;
+
+    // The kernel. If it has a mistake, the compiler's log says where.
+    let source = include_str!("mandelbrot.cl");
+    let program = create_program_with_source(context, &[source]).map_err(failed)?;
+    if build_program(program, &[device], c"", None, null_mut()).is_err() {
+        let log = get_program_build_data(program, device, sys::CL_PROGRAM_BUILD_LOG);
+        let log = String::from_utf8_lossy(&log.map_err(failed)?).replace('\0', "");
+        return Err(format!("The kernel did not build:\n{log}").into());
+    }
+    let kernel = create_kernel(program, c"mandelbrot").map_err(failed)?;
+
+    // STEP 1: a second name, in OpenCL, for the texture's memory.
+    gl.finish();
+    let image = create_from_gl_texture(
+        context, sys::CL_MEM_WRITE_ONLY, TEXTURE_2D, 0, texture.0.get(),
+    ).map_err(cannot_share("clCreateFromGLTexture"))?;
+
+    let (start, grid) = (Instant::now(), [W as usize, H as usize]);
+    while is_open(&mut events) {
+        // STEP 2: OpenGL must be done with the texture before it changes hands.
+        gl.finish();
+
+        // STEP 3: OpenCL takes it.
+        sent(enqueue_acquire_gl_objects(queue, 1, &image, 0, null()))?;
+
+        // STEP 4: the kernel writes straight into the texture.
+        set_argument(kernel, 0, &image)?;
+        set_argument(kernel, 1, &start.elapsed().as_secs_f32())?;
+        sent(enqueue_nd_range_kernel(
+            queue, kernel, 2, null(), grid.as_ptr(), null(), 0, null(),
+        ))?;
+
+        // STEP 5: OpenCL gives it back and finishes. Only then does OpenGL draw.
+        sent(enqueue_release_gl_objects(queue, 1, &image, 0, null()))?;
+        finish(queue).map_err(failed)?;
+        gl.blit_framebuffer(0, 0, W, H, 0, H, W, 0, COLOR_BUFFER_BIT, NEAREST);
+        surface.swap_buffers(&opengl)?;
+    }
+
+    // OpenCL's objects go before the OpenGL context does.
+    let kernel = release_kernel(kernel).and(release_program(program));
+    let rest = release_mem_object(image).and(release_command_queue(queue));
+    Ok(kernel.and(rest).and(release_context(context)).map_err(failed)?)
+}}
+
+fn main() {
+    if let Err(error) = run() {
+        eprintln!("{error}");
+        // A machine that cannot share is no fault of the program's.
+        std::process::exit((!error.to_string().contains("cannot share")).into());
+    }
 }
 
-struct Demo {
-    cl: *mut c_void,
-    queue: *mut c_void,
-    kernel: *mut c_void,
-    image: *mut c_void,
-    start: Instant,
-    gl: glow::Context,
-    gl_context: PossiblyCurrentContext,
-    surface: Surface<WindowSurface>,
-    window: Window,
+/// A GPU if there is one, with its platform.
+fn first_device() -> Result<(*mut c_void, *mut c_void)> {
+    for kind in [sys::CL_DEVICE_TYPE_GPU, sys::CL_DEVICE_TYPE_ALL] {
+        for platform in get_platform_ids().unwrap_or_default() {
+            if let Some(&device) = get_device_ids(platform, kind).unwrap_or_default().first() {
+                return Ok((platform, device));
+            }
+        }
+    }
+    Err("This machine cannot share: it has no OpenCL device".into())
 }
 
-/// The two properties that name the current OpenGL context to OpenCL.
-fn gl_properties(context: &PossiblyCurrentContext) -> Result<[isize; 4]> {
-    use glutin::{context::RawContext, display::RawDisplay};
+/// The OpenGL context, the key for its kind of display, and that display.
+fn handles(opengl: &PossiblyCurrentContext) -> Result<(isize, isize, isize)> {
     #[cfg(windows)]
     #[link(name = "opengl32")]
     unsafe extern "system" {
         safe fn wglGetCurrentDC() -> isize;
     }
-    match (context.raw_context(), context.display().raw_display()) {
+    // Mesa, Intel and ROCm look for OpenGL's functions among the global symbols.
+    #[cfg(target_os = "linux")]
+    for name in ["libGL.so.1", "libEGL.so.1"] {
+        use libloading::os::unix::{Library, RTLD_GLOBAL, RTLD_LAZY};
+        // SAFETY: these are the system's OpenGL libraries, and they stay open.
+        std::mem::forget(unsafe { Library::open(Some(name), RTLD_GLOBAL | RTLD_LAZY) });
+    }
+    let raw: (RawContext, RawDisplay) = (opengl.raw_context(), opengl.display().raw_display());
+    match raw {
         #[cfg(target_os = "linux")]
-        (RawContext::Glx(gl), RawDisplay::Glx(x)) => {
-            Ok([CL_GL_CONTEXT_KHR, gl as isize, CL_GLX_DISPLAY_KHR, x as isize])
-        }
-        #[cfg(not(target_os = "macos"))]
-        (RawContext::Egl(gl), RawDisplay::Egl(egl)) => {
-            Ok([CL_GL_CONTEXT_KHR, gl as isize, CL_EGL_DISPLAY_KHR, egl as isize])
-        }
+        (RawContext::Glx(gl), RawDisplay::Glx(x)) => Ok((gl as _, sys::CL_GLX_DISPLAY_KHR, x as _)),
+        #[cfg(target_os = "linux")]
+        (RawContext::Egl(gl), RawDisplay::Egl(e)) => Ok((gl as _, sys::CL_EGL_DISPLAY_KHR, e as _)),
         #[cfg(windows)]
-        (RawContext::Wgl(gl), _) => Ok([CL_GL_CONTEXT_KHR, gl as isize, CL_WGL_HDC_KHR, wglGetCurrentDC()]),
-        other => Err::<_, (RawContext, RawDisplay)>(other)
-            .map_err(|_| "for macOS, see src/interop/platform/cgl.rs".into()),
+        (RawContext::Wgl(gl), _) => Ok((gl as _, sys::CL_WGL_HDC_KHR, wglGetCurrentDC())),
+        _ => Err("This example cannot share here: for macOS, see src/gl/current/cgl.rs".into()),
     }
 }
 
-#[rustfmt::skip] // One call to a line, however many arguments C gives it.
-impl Demo {
-    fn new(event_loop: &ActiveEventLoop) -> Result<Self> {
-        let size = winit::dpi::PhysicalSize::new(WIDTH, HEIGHT);
-        let attributes = Window::default_attributes().with_title("Five steps").with_inner_size(size);
-        let (window, config) = DisplayBuilder::new()
-            .with_window_attributes(Some(attributes.with_resizable(false)))
-            .build(event_loop, Default::default(), |configs| {
-                configs.min_by_key(GlConfig::num_samples).expect("glutin finds at least one")
-            })?;
-        let (window, display) = (window.ok_or("no window")?, config.display());
+fn set_argument<T>(kernel: *mut c_void, index: u32, value: &T) -> Result<()> {
+    // SAFETY: the driver copies the value during the call.
+    let set = unsafe { set_kernel_arg(kernel, index, size_of::<T>(), (&raw const *value).cast()) };
+    Ok(set.map_err(failed)?)
+}
 
-        // SAFETY: the window outlives its surface and context, the context is current for every
-        // later call, and each OpenCL call gets handles made here and lists that outlive it.
-        unsafe {
-            let attributes = window.build_surface_attributes(Default::default())?;
-            let surface = display.create_window_surface(&config, &attributes)?;
-            let attributes = ContextAttributesBuilder::new().build(Some(window.window_handle()?.as_raw()));
-            let gl_context = display.create_context(&config, &attributes)?.make_current(&surface)?;
-            let gl = glow::Context::from_loader_function_cstr(|name| display.get_proc_address(name));
+/// Every command returns an event, which must be released.
+fn sent(event: std::result::Result<*mut c_void, i32>) -> Result<()> {
+    // SAFETY: the event is new, and is released once.
+    Ok(event.and_then(|event| unsafe { release_event(event) }).map_err(failed)?)
+}
 
-            // The texture must be complete: one level, and a filter that needs no more.
-            let (texture, empty) = (gl.create_texture()?, glow::PixelUnpackData::Slice(None));
-            let (format, channels, bytes) = (glow::RGBA8 as i32, glow::RGBA, glow::UNSIGNED_BYTE);
-            gl.bind_texture(TEXTURE_2D, Some(texture));
-            gl.tex_parameter_i32(TEXTURE_2D, glow::TEXTURE_MIN_FILTER, glow::NEAREST as i32);
-            gl.tex_image_2d(TEXTURE_2D, 0, format, WIDTH, HEIGHT, 0, channels, bytes, empty);
+fn failed(code: i32) -> String {
+    format!("OpenCL returned {code} ({})", cl3::error_codes::error_text(code))
+}
 
-            // Drawing will be a blit from a framebuffer, which needs no shaders.
-            gl.bind_framebuffer(READ_FRAMEBUFFER, Some(gl.create_framebuffer()?));
-            gl.framebuffer_texture_2d(READ_FRAMEBUFFER, glow::COLOR_ATTACHMENT0, TEXTURE_2D, Some(texture), 0);
-            gl.finish();
+fn cannot_share(call: &str) -> impl Fn(i32) -> String {
+    move |code| format!("This machine cannot share: {call} returned {code}")
+}
 
-            // An OpenCL context on the first device that accepts the OpenGL one.
-            let mut found = Err("there is no OpenCL platform".to_owned());
-            for platform in cl3::platform::get_platform_ids().map_err(failed("clGetPlatformIDs"))? {
-                let own = [CL_CONTEXT_PLATFORM, platform as isize, 0];
-                let properties = [&gl_properties(&gl_context)?[..], &own].concat();
-                for device in cl3::device::get_device_ids(platform, CL_DEVICE_TYPE_ALL).unwrap_or_default() {
-                    found = found.or_else(|_| {
-                        let cl = context::create_context(&[device], properties.as_ptr(), None, null_mut())
-                            .map_err(failed("clCreateContext"))?;
+/// Takes the window's events. Closing it or pressing Esc ends the program.
+fn is_open(events: &mut EventLoop<()>) -> bool {
+    struct Quitter;
+    impl winit::application::ApplicationHandler for Quitter {
+        fn resumed(&mut self, _: &ActiveEventLoop) {}
 
-                        // STEP 1: a second name, in OpenCL, for the texture's memory.
-                        create_from_gl_texture(cl, CL_MEM_WRITE_ONLY, TEXTURE_2D, 0, texture.0.get())
-                            .map(|image| (device, cl, image))
-                            .map_err(failed("clCreateFromGLTexture"))
-                            .inspect_err(|_| context::release_context(cl).unwrap_or_default())
-                    });
+        fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+            match event {
+                WindowEvent::KeyboardInput { event, .. }
+                    if event.logical_key == winit::keyboard::NamedKey::Escape =>
+                {
+                    events.exit()
                 }
+                WindowEvent::CloseRequested => events.exit(),
+                _ => {}
             }
-            let (device, cl, image) = found?;
-
-            let queue = create_command_queue(cl, device, 0).map_err(failed("clCreateCommandQueue"))?;
-            let program = program::create_program_with_source(cl, &[include_str!("mandelbrot.cl")])
-                .map_err(failed("clCreateProgramWithSource"))?;
-            program::build_program(program, &[device], c"", None, null_mut()).map_err(failed("clBuildProgram"))?;
-            let kernel = kernel::create_kernel(program, c"mandelbrot").map_err(failed("clCreateKernel"))?;
-            program::release_program(program).ok();
-            Ok(Self { cl, queue, kernel, image, start: Instant::now(), gl, gl_context, surface, window })
         }
     }
-
-    fn frame(&self) -> Result<()> {
-        let Self { queue, kernel, image, ref gl, .. } = *self;
-        let (time, grid) = (self.start.elapsed().as_secs_f32(), [WIDTH as usize, HEIGHT as usize]);
-
-        // SAFETY: the context is current, the handles are live, and each pointer outlives its call.
-        unsafe {
-            // STEP 2: OpenGL must be done with the texture before it changes hands.
-            gl.finish();
-
-            // STEP 3: OpenCL takes it. Every enqueue returns an event, which must be released.
-            enqueue_acquire_gl_objects(queue, 1, &image, 0, null())
-                .and_then(|done| event::release_event(done))
-                .map_err(failed("clEnqueueAcquireGLObjects"))?;
-
-            // STEP 4: the kernel writes straight into the texture.
-            kernel::set_kernel_arg(kernel, 0, size_of_val(&image), (&raw const image).cast())
-                .and(kernel::set_kernel_arg(kernel, 1, size_of_val(&time), (&raw const time).cast()))
-                .map_err(failed("clSetKernelArg"))?;
-            enqueue_nd_range_kernel(queue, kernel, 2, null(), grid.as_ptr(), null(), 0, null())
-                .and_then(|done| event::release_event(done))
-                .map_err(failed("clEnqueueNDRangeKernel"))?;
-
-            // STEP 5: OpenCL gives it back and finishes. Only then does OpenGL draw.
-            enqueue_release_gl_objects(queue, 1, &image, 0, null())
-                .and_then(|done| event::release_event(done))
-                .map_err(failed("clEnqueueReleaseGLObjects"))?;
-            finish(queue).map_err(failed("clFinish"))?;
-            gl.blit_framebuffer(0, 0, WIDTH, HEIGHT, 0, HEIGHT, WIDTH, 0, glow::COLOR_BUFFER_BIT, glow::NEAREST);
-        }
-        self.window.request_redraw();
-        Ok(self.surface.swap_buffers(&self.gl_context)?)
-    }
-}
-
-impl Drop for Demo {
-    /// OpenCL's objects go first. The fields then drop, the OpenGL context among them.
-    fn drop(&mut self) {
-        // SAFETY: each handle is live, and is released once.
-        unsafe {
-            kernel::release_kernel(self.kernel).ok();
-            memory::release_mem_object(self.image).ok();
-            release_command_queue(self.queue).ok();
-            context::release_context(self.cl).ok();
-        }
-    }
-}
-
-struct App(Option<Demo>);
-
-impl ApplicationHandler for App {
-    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        self.0 =
-            Demo::new(event_loop).inspect_err(|error| eprintln!("This machine cannot share: {error}")).ok();
-        if self.0.is_none() {
-            event_loop.exit();
-        }
-    }
-
-    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        let quit = match (event, &self.0) {
-            (WindowEvent::RedrawRequested, Some(demo)) => {
-                demo.frame().inspect_err(|error| eprintln!("{error}")).is_err()
-            }
-            (WindowEvent::KeyboardInput { event, .. }, _) => event.logical_key == NamedKey::Escape,
-            (event, _) => event == WindowEvent::CloseRequested,
-        };
-        if quit {
-            self.0 = None;
-            event_loop.exit();
-        }
-    }
-}
-
-fn main() -> Result<()> {
-    Ok(EventLoop::new()?.run_app(&mut App(None))?)
+    matches!(events.pump_app_events(Some(Duration::ZERO), &mut Quitter), PumpStatus::Continue)
 }
