@@ -1,16 +1,13 @@
-//! The tests of the library and the program. Run them with `scripts/test`.
+//! The tests of the program and the library, from outside. Run them with `scripts/test`.
 
 mod support;
 
 mod bench;
-mod deep;
+mod compatibility;
 mod drivers;
 mod export;
-mod kernels;
 mod lecture;
-mod locations;
-mod numbers;
+mod library;
 mod oclgrind;
-mod progressive;
 mod user_kernels;
 mod window;

@@ -1,0 +1,35 @@
+//! What the first release promised: programs written against it build and run, and its files open.
+
+use crate::support::*;
+
+#[test]
+fn a_program_written_against_the_first_release_runs() {
+    let sandbox = Sandbox::new().with_display().with_layer("good");
+    sandbox.succeed(&built("first-release"), "hidden");
+    sandbox.succeed(&built("first-release"), "window");
+}
+
+#[test]
+fn pictures_of_format_version_1_reopen_to_the_same_pixels() {
+    let sandbox = Sandbox::new();
+    for name in ["version-1-deep.png", "version-1-relief.png"] {
+        sandbox.run(&format!("render {ROOT}/tests/data/{name} --device native -o again.png"));
+        assert!(
+            sandbox.decode("again.png") == sandbox.decode(&format!("{ROOT}/tests/data/{name}")),
+            "{name}"
+        );
+    }
+}
+
+#[test]
+fn a_bookmark_of_format_version_1_opens_whole() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&format!(
+        "render {ROOT}/tests/data/version-1.f3.toml --device native --size 64x48 -o small.png"
+    ));
+    assert!(
+        sandbox.decode("small.png") == sandbox.decode(&format!("{ROOT}/tests/data/version-1-bookmark.png"))
+    );
+    sandbox.run(&format!("render {ROOT}/tests/data/version-1.f3.toml --samples 1 -o whole.ppm"));
+    assert!(sandbox.read("whole.ppm").starts_with(b"P6\n800 600\n"));
+}

@@ -1,0 +1,65 @@
+//! The library, through the scenarios of `tests/programs`. Each needs a process of its own.
+
+use crate::support::*;
+
+fn scenario(name: &str, driver: &str) -> String {
+    Sandbox::new().with_display().with_layer(driver).succeed(&built("scenarios"), name)
+}
+
+#[test]
+fn an_argument_of_the_wrong_kind_is_refused() {
+    scenario("wrong-arguments", "good");
+}
+
+#[test]
+fn structs_local_memory_samplers_and_grids_reach_the_kernel() {
+    scenario("arguments", "good");
+}
+
+#[test]
+fn every_format_goes_both_ways_on_every_path() {
+    scenario("formats", "good");
+}
+
+#[test]
+fn several_objects_take_one_acquire() {
+    assert_eq!(layer_count(&scenario("group", "good"), "acquires"), 1);
+}
+
+#[test]
+fn a_second_queue_is_put_in_order() {
+    scenario("second-queue", "good");
+}
+
+#[test]
+fn a_shared_texture_resizes() {
+    scenario("resize", "good");
+}
+
+#[test]
+fn opengl_may_be_dropped_first() {
+    scenario("drop-order", "good");
+}
+
+#[test]
+fn foreign_objects_come_in_and_stay_their_owners() {
+    scenario("foreign", "good");
+}
+
+#[test]
+fn a_link_says_which_path_it_chose_and_why() {
+    assert!(scenario("link", "good").contains("interop, then interop: None"));
+    let refused = scenario("link", "error");
+    assert!(refused.contains("readback-pbo, then readback-pbo") && refused.contains("-9999"), "{refused}");
+    let failed = scenario("link", "fails-later");
+    assert!(
+        failed.contains("interop, then readback-pbo") && failed.contains("clEnqueueAcquireGLObjects"),
+        "{failed}"
+    );
+}
+
+#[test]
+fn a_probe_works_after_required_arguments_or_says_what_to_do() {
+    assert!(scenario("probe", "good").contains("Ok(())"));
+    assert!(scenario("unreachable-probe", "good").contains("serve_trial()` first in `main`"));
+}
