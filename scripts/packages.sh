@@ -3,7 +3,7 @@
 
 # What building and opening the window need.
 runtime=(gcc libc6-dev ocl-icd-libopencl1 libgl1 libegl1 libegl-mesa0 libgl1-mesa-dri libxkbcommon-x11-0
-  libxcursor1 libxi6 libx11-xcb1)
+  libxcursor1 libxi6 libx11-xcb1 libvulkan1)
 if ! compgen -G '/etc/OpenCL/vendors/*.icd' >/dev/null && [[ -z ${OCL_ICD_VENDORS:-} ]]; then
   runtime+=(pocl-opencl-icd)
 fi

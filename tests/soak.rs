@@ -60,6 +60,7 @@ fn main() -> Result<()> {
     let late = resident_mib();
     println!("{frame} frames and {RESIZES} resizes on {paths:?}");
     println!("resident memory: {early} MiB after a fifth, and {late} MiB at the end");
+    assert!(std::fs::read_dir("/proc/self/fd").unwrap().count() < 200, "file descriptors leaked");
     assert!(late <= early + 16, "host memory grew");
     Ok(())
 }

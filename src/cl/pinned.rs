@@ -7,7 +7,7 @@ use bytemuck::Pod;
 use cl3::command_queue as api;
 use cl3::ext as sys;
 
-use super::{Buffer, Memory, Queue};
+use super::{Buffer, Image, Memory, Queue};
 use crate::Result;
 use crate::error::Named;
 
@@ -71,6 +71,34 @@ impl Queue {
                 let (raw, size) = (buffer.as_raw(), buffer.size());
                 api::enqueue_map_buffer(queue, raw, sys::CL_TRUE, access, 0, size, &mut start, 0, ptr::null())
                     .named("clEnqueueMapBuffer")
+            })?;
+        }
+        Ok(start)
+    }
+
+    /// The same for all of `image`.
+    pub(crate) fn map_image(&self, image: &Image) -> Result<*mut c_void> {
+        let (access, mut start) = (sys::CL_MAP_READ | sys::CL_MAP_WRITE, ptr::null_mut());
+        let (origin, region, mut pitches) = ([0; 3], image.region(), [0; 2]);
+        // SAFETY: the call blocks, and writes only `start` and the two pitches.
+        unsafe {
+            self.enqueue("map", &[&image.memory], |queue| {
+                let (raw, from, size, [row, slice]) =
+                    (image.as_raw(), origin.as_ptr(), region.as_ptr(), &mut pitches);
+                api::enqueue_map_image(
+                    queue,
+                    raw,
+                    sys::CL_TRUE,
+                    access,
+                    from,
+                    size,
+                    row,
+                    slice,
+                    &mut start,
+                    0,
+                    ptr::null(),
+                )
+                .named("clEnqueueMapImage")
             })?;
         }
         Ok(start)

@@ -90,6 +90,18 @@ impl Queue {
         }
     }
 
+    /// Starts setting every channel of every pixel of `image` to zero.
+    pub fn clear_image(&self, image: &Image) -> Result<Event> {
+        let (zeros, region) = ([0_u32; 4], image.region());
+        // SAFETY: the driver copies the colour during the call, and checks the range.
+        unsafe {
+            self.enqueue("clear", &[&image.memory], |queue| {
+                api::enqueue_fill_image(queue, image.as_raw(), zeros.as_ptr().cast(), ORIGIN.as_ptr(), region.as_ptr(), 0, null())
+                    .named("clEnqueueFillImage")
+            })
+        }
+    }
+
     /// Starts copying all of `image` into the start of `buffer`, on the device.
     pub fn copy_to_buffer(&self, image: &Image, buffer: &Buffer) -> Result<Event> {
         let region = image.region();

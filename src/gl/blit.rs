@@ -8,11 +8,19 @@ use glow::HasContext;
 use super::{Context, Format, program};
 use crate::{Error, Result};
 
+/// A texture to draw: a `GL_TEXTURE_2D`, or a `GL_TEXTURE_BUFFER` over rows of pixels.
+pub(super) struct Picture {
+    pub target: u32,
+    pub name: glow::Texture,
+    pub size: [u32; 2],
+    pub format: Format,
+}
+
 /// The objects that drawing needs, each made when it is first used.
 #[derive(Default)]
 pub(super) struct Blitter {
-    /// By the lines that go before the fragment shader.
-    programs: RefCell<HashMap<&'static str, glow::Program>>,
+    /// By the texture's target and format.
+    programs: RefCell<HashMap<(u32, Format), glow::Program>>,
     vertex_array: Cell<Option<glow::VertexArray>>,
 }
 
@@ -28,14 +36,20 @@ impl Blitter {
         Ok(())
     }
 
-    fn program(&self, api: &glow::Context, defines: &'static str) -> Result<glow::Program> {
-        let mut programs = self.programs.borrow_mut();
-        if !programs.contains_key(defines) {
-            let fragment =
-                format!("#version 330 core\n{defines}\n{}", include_str!("../../shaders/blit.frag"));
-            programs.insert(defines, program::link(api, include_str!("../../shaders/blit.vert"), &fragment)?);
+    fn program(&self, api: &glow::Context, picture: &Picture) -> Result<glow::Program> {
+        let (key, mut programs) = ((picture.target, picture.format), self.programs.borrow_mut());
+        if let Some(&program) = programs.get(&key) {
+            return Ok(program);
         }
-        Ok(programs[defines])
+        let [buffer, unsigned, grey] =
+            [key.0 == glow::TEXTURE_BUFFER, key.1 == Format::Rgba8Ui, key.1 == Format::R32F].map(u8::from);
+        let fragment = format!(
+            "#version 330 core\n#define BUFFER {buffer}\n#define UNSIGNED {unsigned}\n#define GREY {grey}\n{}",
+            include_str!("../../shaders/blit.frag")
+        );
+        let program = program::link(api, include_str!("../../shaders/blit.vert"), &fragment)?;
+        programs.insert(key, program);
+        Ok(program)
     }
 
     pub fn delete(&self, api: &glow::Context) {
@@ -49,23 +63,20 @@ impl Blitter {
 
 impl Context {
     /// Draws the part at `corner` of `extent` of a texture of this context.
-    pub(super) fn blit(&self, texture: glow::Texture, format: Format, [corner, extent]: [[f32; 2]; 2]) {
-        let defines = match format {
-            Format::Rgba8Ui => "#define UNSIGNED",
-            Format::R32F => "#define GREY",
-            _ => "",
-        };
+    pub(super) fn blit(&self, picture: &Picture, [corner, extent]: [[f32; 2]; 2]) {
         let draw = |api: &glow::Context| {
-            let program = self.0.blitter.program(api, defines)?;
+            let program = self.0.blitter.program(api, picture)?;
             self.0.blitter.bind_vertex_array(api)?;
             // SAFETY: the context is current, and the shader reads no vertex data.
             self.timed(api, "draw", || unsafe {
                 api.active_texture(glow::TEXTURE0);
-                api.bind_texture(glow::TEXTURE_2D, Some(texture));
+                api.bind_texture(picture.target, Some(picture.name));
                 api.disable(glow::BLEND);
                 api.use_program(Some(program));
                 let part = api.get_uniform_location(program, "part");
                 api.uniform_4_f32(part.as_ref(), corner[0], corner[1], extent[0], extent[1]);
+                let [width, height] = picture.size.map(|n| n as i32);
+                api.uniform_2_i32(api.get_uniform_location(program, "size").as_ref(), width, height);
                 api.draw_arrays(glow::TRIANGLES, 0, 3);
             });
             Ok(())

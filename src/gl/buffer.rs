@@ -126,6 +126,11 @@ impl Buffer {
         self.size
     }
 
+    /// From now on, treats it as having at most `size` bytes.
+    pub(crate) fn truncate(&mut self, size: usize) {
+        self.size = self.size.min(size);
+    }
+
     /// Binds the buffer to `GL_ARRAY_BUFFER`, for drawing code of your own.
     pub fn bind(&self) {
         self.bound_by_caller.set(true);

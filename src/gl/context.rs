@@ -16,6 +16,7 @@ use winit::window::Window;
 
 use super::blit::Blitter;
 use super::current::{Binding, current};
+use super::import;
 use super::open::{failed, nonzero};
 use crate::error::require;
 use crate::{Error, Result};
@@ -34,6 +35,7 @@ pub struct Context(pub(super) Rc<Inner>);
 pub(super) struct Inner {
     api: Arc<glow::Context>,
     pub blitter: Blitter,
+    pub import: Option<import::Functions>,
     binding: Option<Binding>,
     /// A failure that the call which met it could not return.
     unreported: RefCell<Option<Error>>,
@@ -72,9 +74,9 @@ impl Context {
 
     /// # Safety
     /// As for [`Self::from_current`], and a context is current.
-    unsafe fn load(loader: impl FnMut(&CStr) -> *const c_void, owned: Option<Owned>) -> Result<Self> {
+    unsafe fn load(mut loader: impl FnMut(&CStr) -> *const c_void, owned: Option<Owned>) -> Result<Self> {
         // SAFETY: passed on to the caller.
-        let api = unsafe { glow::Context::from_loader_function_cstr(loader) };
+        let api = unsafe { glow::Context::from_loader_function_cstr(&mut loader) };
         let glow::Version { major, minor, is_embedded, .. } = *api.version();
         if is_embedded || (major, minor) < (3, 3) {
             let kind = if is_embedded { "OpenGL ES" } else { "OpenGL" };
@@ -82,10 +84,13 @@ impl Context {
                 "the context is {kind} {major}.{minor}, and OpenGL 3.3 is needed"
             )));
         }
+        // SAFETY: passed on to the caller.
+        let import = unsafe { import::Functions::load(&api, loader) };
         #[allow(clippy::arc_with_non_send_sync, reason = "egui's painter takes an `Arc`")]
         let context = Self(Rc::new(Inner {
             api: Arc::new(api),
             blitter: Blitter::default(),
+            import,
             binding: current(),
             unreported: RefCell::default(),
             dependants: RefCell::default(),

@@ -13,9 +13,11 @@
 mod animate;
 mod blit;
 mod buffer;
+mod buffer_texture;
 mod canvas;
 mod context;
 mod current;
+mod import;
 mod open;
 mod program;
 mod texture;
@@ -23,8 +25,10 @@ mod timer;
 
 pub use animate::animate;
 pub use buffer::Buffer;
+pub(crate) use buffer_texture::BufferTexture;
 pub use canvas::Canvas;
 pub use context::Context;
+pub(crate) use import::Imported;
 pub use program::{Primitive, Program};
 pub use texture::Texture;
 

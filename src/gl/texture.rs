@@ -5,6 +5,7 @@ use std::num::NonZeroU32;
 use bytemuck::Pod;
 use glow::{HasContext, PixelPackData, PixelUnpackData, TEXTURE_2D};
 
+use super::blit::Picture;
 use super::{Buffer, Context, Format};
 use crate::error::require;
 use crate::{Error, Result};
@@ -224,7 +225,8 @@ impl Texture {
     /// Draws the part at `corner` of `extent` over the whole viewport. Both are fractions of the
     /// texture, and a negative extent flips it. Beyond its edges a texture made here is mirrored.
     pub fn draw_part(&self, corner: [f32; 2], extent: [f32; 2]) {
-        self.context.blit(self.name, self.format, [corner, extent]);
+        let picture = Picture { target: TEXTURE_2D, name: self.name, size: self.size, format: self.format };
+        self.context.blit(&picture, [corner, extent]);
     }
 }
 

@@ -1,5 +1,8 @@
 //! OpenCL joined to OpenGL by the best path that works here.
 
+use std::cell::OnceCell;
+use std::rc::Rc;
+
 use super::{LinkedBuffer, LinkedTexture, Path, Sharing, Survey, Trial};
 use crate::{Error, Result, cl, gl};
 
@@ -12,6 +15,9 @@ pub struct Link {
     // Fields drop in this order.
     queue: cl::Queue,
     interop: Result<Sharing>,
+    /// Vulkan takes a tenth of a second to start, so it is started only when it is first used.
+    external: Result<Rc<OnceCell<Result<Sharing>>>>,
+    pub(super) mapped: Result<()>,
     gl: gl::Context,
 }
 
@@ -31,18 +37,29 @@ impl Link {
             Ok(sharing) => sharing.queue().clone(),
             Err(_) => cl::Queue::new(&cl::Context::new(survey.device())?)?,
         };
-        Ok(Self { queue, interop, gl: gl.clone() })
+        let external = survey.verdict(Path::External).map(|()| Rc::default());
+        Ok(Self { queue, interop, external, mapped: survey.verdict(Path::Mapped), gl: gl.clone() })
     }
 
     /// Links `gl` to a queue of your own, with no trial. Only the paths that copy will run.
     pub fn from_queue(gl: &gl::Context, queue: &cl::Queue) -> Self {
-        let untried = Error::Sharing("it was not tried".into());
-        Self { queue: queue.clone(), interop: Err(untried), gl: gl.clone() }
+        let untried = || Error::Sharing("it was not tried".into());
+        Self {
+            queue: queue.clone(),
+            interop: Err(untried()),
+            external: Err(untried()),
+            mapped: Err(untried()),
+            gl: gl.clone(),
+        }
     }
 
     /// A link through a sharing that you trust, with no trial.
     pub fn from_sharing(sharing: &Sharing) -> Self {
-        Self { interop: Ok(sharing.clone()), ..Self::from_queue(&sharing.gl, sharing.queue()) }
+        let link = Self::from_queue(&sharing.gl, sharing.queue());
+        match sharing.is_external() {
+            true => Self { external: Ok(Rc::new(Ok(sharing.clone()).into())), ..link },
+            false => Self { interop: Ok(sharing.clone()), ..link },
+        }
     }
 
     /// The queue for all kernels that use the link's textures and buffers.
@@ -74,13 +91,23 @@ impl Link {
 
     /// Fails with the reason if `path` cannot run.
     pub fn check(&self, path: Path) -> Result<()> {
-        if path.copies_through_host() { Ok(()) } else { self.sharing(path).map(drop) }
+        match path {
+            Path::Interop | Path::SharedPbo => self.interop.as_ref().map(drop),
+            Path::External => self.external.as_ref().map(drop),
+            Path::Mapped => self.mapped.as_ref().map(drop),
+            Path::ReadbackPbo | Path::Readback => Ok(()),
+        }
+        .map_err(Clone::clone)
     }
 
     /// The sharing behind `path`, for acquiring and releasing by hand, or why it has none.
     pub fn sharing(&self, path: Path) -> Result<&Sharing> {
         match path {
             Path::Interop | Path::SharedPbo => self.interop.as_ref().map_err(Clone::clone),
+            Path::External => {
+                let start = || Sharing::external(&self.gl, &self.queue);
+                self.external.as_ref().and_then(|cell| cell.get_or_init(start).as_ref()).map_err(Clone::clone)
+            }
             _ => Err(Error::Invalid(format!("{path} acquires nothing"))),
         }
     }

@@ -1,11 +1,12 @@
 //! A buffer that kernels fill, whatever the path.
 
-use super::routes::Staging;
+use super::routes::{InPlace, Staging};
 use super::{Link, Path, SharedBuffer};
 use crate::{Error, Result, cl, gl};
 
 enum Storage {
     Shared(SharedBuffer),
+    Mapped(InPlace),
     /// The download goes straight into OpenGL's buffer.
     Staged(cl::Buffer, Staging),
     /// The download goes to the host, and is uploaded from there.
@@ -25,7 +26,10 @@ impl LinkedBuffer {
     pub(super) fn new(link: &Link, path: Path, size: usize) -> Result<Self> {
         let (queue, own) = (link.queue(), || cl::Buffer::new(link.context(), size));
         let storage = match path {
-            Path::Interop | Path::SharedPbo => Storage::Shared(link.sharing(path)?.buffer(size)?),
+            Path::Mapped => Storage::Mapped(link.check(path).and_then(|()| InPlace::new(link, size))?),
+            Path::Interop | Path::External | Path::SharedPbo => {
+                Storage::Shared(link.sharing(path)?.buffer(size)?)
+            }
             Path::ReadbackPbo => Storage::Staged(own()?, Staging::new(link, size)?),
             Path::Readback => {
                 Storage::Copied(own()?, cl::Pinned::new(queue, size)?, gl::Buffer::new(link.gl(), size)?)
@@ -57,6 +61,7 @@ impl LinkedBuffer {
                 buffer.release()?;
                 value
             }
+            Storage::Mapped(memory) => memory.lend_buffer(launch)??,
             Storage::Staged(buffer, staging) => {
                 let value = launch(buffer)?;
                 staging.fill(|bytes| queue.read(buffer, bytes))?;
@@ -75,6 +80,7 @@ impl LinkedBuffer {
     pub fn gl(&self) -> &gl::Buffer {
         match &self.storage {
             Storage::Shared(shared) => shared.gl(),
+            Storage::Mapped(memory) => &memory.buffer,
             Storage::Staged(_, staging) => &staging.buffer,
             Storage::Copied(.., buffer) => buffer,
         }

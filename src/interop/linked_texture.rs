@@ -166,6 +166,9 @@ impl LinkedTexture {
 
     /// The texture with the last picture, for drawing code of your own. Ask again after each frame,
     /// because it changes with the size and the path.
+    ///
+    /// On [`Path::Mapped`] the picture is in a buffer, and this copies it into a texture.
+    /// [`Self::draw`] needs no such copy.
     pub fn gl(&mut self) -> Result<&gl::Texture> {
         self.route.texture()
     }

@@ -52,6 +52,7 @@
 //! # Ok(()) }
 //! ```
 
+mod external;
 mod group;
 mod link;
 mod linked_buffer;

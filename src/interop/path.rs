@@ -8,6 +8,12 @@ use std::fmt;
 pub enum Path {
     /// The kernel writes OpenGL's own texture, through `clCreateFromGLTexture`. Nothing is copied.
     Interop,
+    /// The kernel writes an image that Vulkan allocated, and that OpenGL has as a texture. Nothing is
+    /// copied.
+    External,
+    /// The kernel writes a mapped buffer in place, and OpenGL draws from that. Nothing is copied. It
+    /// needs a device that has one memory with the CPU.
+    Mapped,
     /// The kernel writes a shared pixel buffer, which the GPU copies into the texture.
     SharedPbo,
     /// The output is read into a pixel buffer that stays mapped, and is pinned if the drivers allow.
@@ -18,15 +24,19 @@ pub enum Path {
 
 impl Path {
     /// Every path.
-    pub const ALL: &[Self] = &[Self::Interop, Self::SharedPbo, Self::ReadbackPbo, Self::Readback];
+    pub const ALL: &[Self] =
+        &[Self::Interop, Self::External, Self::Mapped, Self::SharedPbo, Self::ReadbackPbo, Self::Readback];
 
     /// The paths that a [`Link`](super::Link) tries, best first.
-    pub const PREFERRED: &[Self] = &[Self::Interop, Self::ReadbackPbo, Self::Readback];
+    pub const PREFERRED: &[Self] =
+        &[Self::Interop, Self::External, Self::Mapped, Self::ReadbackPbo, Self::Readback];
 
     /// The name in lower case, such as `readback-pbo`.
     pub fn name(self) -> &'static str {
         match self {
             Self::Interop => "interop",
+            Self::External => "external",
+            Self::Mapped => "mapped",
             Self::SharedPbo => "shared-pbo",
             Self::ReadbackPbo => "readback-pbo",
             Self::Readback => "readback",

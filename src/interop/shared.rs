@@ -6,6 +6,7 @@ use std::ffi::c_void;
 use std::ops::Deref;
 
 use super::Sharing;
+use super::external::Backing;
 use crate::error::require;
 use crate::{Result, cl, gl};
 
@@ -23,6 +24,8 @@ pub struct Shared<G, C> {
     // Fields drop in this order.
     pub(super) cl: C,
     gl: G,
+    /// The memory itself, unless OpenGL allocated it.
+    _backing: Option<Backing>,
     pub(super) ownership: Ownership,
 }
 
@@ -75,8 +78,19 @@ impl Ownership {
 
 impl<G, C> Shared<G, C> {
     /// `memory` is the handle inside `cl`.
-    pub(super) fn new(sharing: &Sharing, memory: *mut c_void, cl: C, gl: G) -> Self {
-        Self { cl, gl, ownership: Ownership { sharing: sharing.clone(), memory, acquired: Cell::new(false) } }
+    pub(super) fn new(
+        sharing: &Sharing,
+        memory: *mut c_void,
+        cl: C,
+        gl: G,
+        backing: Option<Backing>,
+    ) -> Self {
+        Self {
+            cl,
+            gl,
+            _backing: backing,
+            ownership: Ownership { sharing: sharing.clone(), memory, acquired: Cell::new(false) },
+        }
     }
 
     /// Hands the object to OpenCL until the guard is released or dropped. For several objects, one

@@ -3,11 +3,13 @@
 
 use std::ffi::c_void;
 use std::ptr;
+use std::rc::Rc;
 
 use cl3::ext::CL_MEM_READ_WRITE;
 
+use super::external::External;
 use super::{Shared, SharedBuffer, SharedTexture, properties, trial};
-use crate::error::Named;
+use crate::error::{Named, require};
 use crate::{Error, Result, cl, gl, timeline};
 
 /// An OpenCL context and queue that can use an OpenGL context's objects.
@@ -19,6 +21,8 @@ pub struct Sharing {
     queue: cl::Queue,
     pub(super) gl: gl::Context,
     implicit: bool,
+    /// Set if objects are shared through external memory, and not `cl_khr_gl_sharing`.
+    external: Option<Rc<External>>,
 }
 
 impl Sharing {
@@ -57,7 +61,19 @@ impl Sharing {
             queue: queue.clone(),
             gl: gl.clone(),
             implicit: queue.context().device().lists("cl_khr_gl_event"),
+            external: None,
         }
+    }
+
+    /// Shares through external memory (`cl_khr_external_memory`): Vulkan allocates each object, and
+    /// both APIs import it. Any queue will do, on the GPU that runs `gl`.
+    ///
+    /// On NVIDIA this is faster than `clCreateFromGLTexture`, and works under EGL too. It cannot
+    /// share objects that exist already. Run a [`Trial`](super::Trial) first, or use a
+    /// [`Link`](super::Link). On Windows it is untested.
+    pub fn external(gl: &gl::Context, queue: &cl::Queue) -> Result<Self> {
+        let external = Some(Rc::new(External::new(gl, queue.context())?));
+        Ok(Self { queue: queue.clone(), gl: gl.clone(), implicit: false, external })
     }
 
     /// The OpenCL context, for building programs and allocating memory.
@@ -81,9 +97,14 @@ impl Sharing {
         Self { implicit: false, ..self.clone() }
     }
 
-    /// Makes a texture that kernels can read and write, with `clCreateFromGLTexture`.
+    /// Makes a texture that kernels can read and write, with `clCreateFromGLTexture` unless the
+    /// sharing is [external](Self::external).
     pub fn texture(&self, size: [u32; 2], format: gl::Format) -> Result<SharedTexture> {
-        self.share_texture(gl::Texture::new(&self.gl, size, format)?)
+        let Some(external) = &self.external else {
+            return self.share_texture(gl::Texture::new(&self.gl, size, format)?);
+        };
+        let (mut image, texture, backing) = external.texture(size, format)?;
+        Ok(Shared::new(self, self.adopt(&mut image.memory), image, texture, Some(backing)))
     }
 
     /// Shares a texture that exists already, such as one from [`gl::Texture::from_name`]. It must be
@@ -102,12 +123,17 @@ impl Sharing {
                 texture.format(),
             )
         };
-        Ok(Shared::new(self, self.adopt(&mut image.memory), image, texture))
+        Ok(Shared::new(self, self.adopt(&mut image.memory), image, texture, None))
     }
 
-    /// Makes a buffer of `size` bytes that kernels can read and write, with `clCreateFromGLBuffer`.
+    /// Makes a buffer of `size` bytes that kernels can read and write, with `clCreateFromGLBuffer`
+    /// unless the sharing is [external](Self::external).
     pub fn buffer(&self, size: usize) -> Result<SharedBuffer> {
-        self.share_buffer(gl::Buffer::new(&self.gl, size)?)
+        let Some(external) = &self.external else {
+            return self.share_buffer(gl::Buffer::new(&self.gl, size)?);
+        };
+        let (mut memory, buffer, backing) = external.buffer(size)?;
+        Ok(Shared::new(self, self.adopt(&mut memory.memory), memory, buffer, Some(backing)))
     }
 
     /// Shares a buffer that exists already, such as one from [`gl::Buffer::from_name`].
@@ -122,15 +148,20 @@ impl Sharing {
             );
             cl::Buffer::own(self.context(), raw.named("clCreateFromGLBuffer")?, buffer.size())
         };
-        Ok(Shared::new(self, self.adopt(&mut memory.memory), memory, buffer))
+        Ok(Shared::new(self, self.adopt(&mut memory.memory), memory, buffer, None))
+    }
+
+    pub(super) fn is_external(&self) -> bool {
+        self.external.is_some()
     }
 
     /// Whether this and `other` can acquire each other's objects.
     pub(super) fn is_like(&self, other: &Self) -> bool {
-        self.queue.as_raw() == other.queue.as_raw()
+        self.queue.as_raw() == other.queue.as_raw() && self.is_external() == other.is_external()
     }
 
     fn prepare_to_share(&self, owner: &gl::Context) -> Result<()> {
+        require!(self.external.is_none(), "external memory cannot share an object that exists already");
         self.gl.owns(owner)?;
         self.gl.finish();
         self.gl.make_current()
@@ -155,6 +186,9 @@ impl Sharing {
         // SAFETY: passed on to the caller.
         unsafe {
             self.queue.enqueue("acquire", &[], |queue| {
+                if let Some(external) = &self.external {
+                    return external.transfer(true, queue, objects);
+                }
                 cl3::gl::enqueue_acquire_gl_objects(
                     queue,
                     objects.len() as u32,
@@ -177,6 +211,9 @@ impl Sharing {
         // SAFETY: passed on to the caller.
         unsafe {
             self.queue.enqueue("release", &[], |queue| {
+                if let Some(external) = &self.external {
+                    return external.transfer(false, queue, objects);
+                }
                 cl3::gl::enqueue_release_gl_objects(
                     queue,
                     objects.len() as u32,

@@ -14,10 +14,12 @@ fn rows(sandbox: &Sandbox, arguments: &str) -> Vec<serde_json::Value> {
 
 #[test]
 fn every_path_is_measured_without_a_display() {
-    let rows = rows(&Sandbox::new().with_layer("unlisted"), "--size 160x90");
+    let rows = rows(&Sandbox::new().with_layer("unlisted,external"), "--size 160x90");
     for (name, bytes, stage) in [
         ("interop", 0, "acquire"),
         ("interop-explicit", 0, "release"),
+        ("external", 0, "release"),
+        ("mapped", 0, "kernel"),
         ("shared-pbo", 0, "upload"),
         ("readback", 115_200, "download"),
         ("readback-pbo", 115_200, "kernel"),
@@ -36,7 +38,9 @@ fn every_path_is_measured_without_a_display() {
 fn what_cannot_run_is_a_row_with_a_reason() {
     for row in rows(&Sandbox::new().with_display().with_layer("error"), "--size 64x48 --size 65535x65535") {
         let runs = row["width"] == 64
-            && !["interop", "shared"].iter().any(|start| row["name"].as_str().unwrap().starts_with(start));
+            && !["interop", "external", "shared"]
+                .iter()
+                .any(|start| row["name"].as_str().unwrap().starts_with(start));
         assert_eq!(
             (row["status"] == "ok", row["reason"].is_null(), row["p50_ms"].is_number()),
             (runs, runs, runs),

@@ -1,70 +1,13 @@
 //! Faulty and missing drivers: each ends in a working viewer and a true message.
 
+use crate::paths::{falls_back, view};
 use crate::support::*;
-
-/// Runs the viewer until it rests, checks its picture, and returns its stats and stderr.
-fn view(sandbox: &Sandbox) -> (serde_json::Value, String) {
-    let window = sandbox.open("--size 640x480 --samples 6 --stats stats.json --screenshot shown.ppm");
-    window
-        .rests()
-        .send("key Right")
-        .rests()
-        .send("key Left")
-        .rests()
-        .send("key Up")
-        .rests()
-        .send("key Down")
-        .rests();
-    let log = window.quit();
-    Sandbox::new().run(&format!(
-        "render --device native --size 640x480 --samples 6 -o {}",
-        sandbox.path("expected.ppm").display()
-    ));
-    assert!(agreement(&sandbox.decode("shown.ppm"), &sandbox.decode("expected.ppm")) > 0.97, "{log}");
-    (sandbox.json("stats.json"), log)
-}
-
-fn falls_back(sandbox: &Sandbox, path: &str, cause: &str) {
-    let (stats, log) = view(sandbox);
-    assert_eq!(stats["path"], path, "{log}");
-    assert!(stats["fallback_reason"].as_str().unwrap().contains(cause) && log.contains(cause), "{log}");
-    assert!(stats["host_pixel_bytes"].as_u64().unwrap() > 0);
-}
-
-#[test]
-fn a_driver_that_cannot_share_gets_readback() {
-    for (driver, cause) in
-        [("crash", "crashed"), ("hang", "hung"), ("scramble", "scrambled"), ("error", "-9999")]
-    {
-        let sandbox = Sandbox::new().with_display().with_layer(driver);
-        falls_back(&sandbox, "readback-pbo", cause);
-        assert!(sandbox.expect(1, "--path interop").contains(cause));
-    }
-}
-
-#[test]
-fn a_driver_that_cannot_pin_still_copies() {
-    falls_back(&Sandbox::new().with_display().with_layer("error,bad-pinning"), "readback-pbo", "-9999");
-}
 
 #[test]
 fn a_device_that_fails_at_the_start_gives_way_to_the_cpu() {
-    let sandbox = Sandbox::new().with_display().with_layer("error,no-reads");
+    let sandbox = Sandbox::new().with_display().with_layer("error,own-memory,no-reads");
     let log = sandbox.run("--size 64x48 --exit-after 0 --stats stats.json");
     assert!(log.contains("OpenCL failed") && sandbox.json("stats.json")["path"] == "native", "{log}");
-}
-
-#[test]
-fn a_driver_that_shares_unlisted_is_used() {
-    let sandbox = Sandbox::new().with_display().with_layer("unlisted");
-    let (stats, log) = view(&sandbox);
-    assert_eq!(
-        (&stats["path"], &stats["fallback_reason"], &stats["host_pixel_bytes"]),
-        (&"interop".into(), &().into(), &0.into())
-    );
-    assert!(layer_count(&log, "acquires") >= stats["computed_frames"].as_u64().unwrap());
-    let report = sandbox.run("doctor");
-    assert!(report.contains("cl_khr_gl_sharing: no") && report.contains("Sharing works"), "{report}");
 }
 
 #[test]
@@ -99,31 +42,6 @@ fn a_device_without_fp64_still_goes_deep() {
 }
 
 #[test]
-fn the_layer_catches_a_kernel_without_acquire() {
-    let sandbox = Sandbox::new().with_display().with_layer("good");
-    assert!(sandbox.expect(97, "lecture-mistake 0 0").contains("not acquired"));
-}
-
-fn with_wayland(sandbox: Sandbox) -> Sandbox {
-    let runtime = sandbox.path("");
-    let mut sandbox = sandbox.with("XDG_RUNTIME_DIR", runtime.to_str().unwrap());
-    sandbox.serve("weston", "--backend=headless-backend.so --socket=wayland-test --idle-time=0");
-    until("weston", || sandbox.path("wayland-test").exists().then_some(()));
-    sandbox.with("WAYLAND_DISPLAY", "wayland-test")
-}
-
-#[test]
-fn a_driver_that_shares_only_through_glx_moves_the_window_to_x11() {
-    let sandbox = with_wayland(Sandbox::new()).with_display().with_layer("glx-only");
-    let log = sandbox.run("--size 64x48 --exit-after 0 --stats stats.json");
-    assert!(
-        log.contains("shares only under X11") && sandbox.json("stats.json")["path"] == "interop",
-        "{log}"
-    );
-    assert!(!sandbox.files().iter().any(|name| name.starts_with('.')), "{:?}", sandbox.files());
-}
-
-#[test]
 fn options_that_need_opencl_are_bad_arguments_with_the_native_device() {
     let (sandbox, kernel) =
         (Sandbox::new().with_display(), format!("--kernel {ROOT}/kernels/gallery/julia.cl"));
@@ -132,15 +50,84 @@ fn options_that_need_opencl_are_bad_arguments_with_the_native_device() {
     }
 }
 
+/// The counts of a small picture, and what was logged.
+fn counts(sandbox: &Sandbox, arguments: &str) -> (Vec<[u8; 4]>, String) {
+    let log = sandbox.run(&format!("render {arguments} --size 64x36 -o counts.npy"));
+    (sandbox.read("counts.npy")[128..].as_chunks().0.to_vec(), log)
+}
+
 #[test]
-fn it_shares_through_egl_under_wayland() {
-    let sandbox = with_wayland(Sandbox::new()).with_layer("good");
-    let log = until("a finished picture", || {
-        let log = sandbox
-            .run("--size 320x200 --samples 1 --exit-after 4 --stats stats.json --screenshot shown.ppm");
-        (sandbox.json("stats.json")["complete"] == true).then_some(log)
-    });
-    sandbox.run("render --size 320x200 -o expected.ppm");
-    assert!(log.contains("EGL") && sandbox.json("stats.json")["path"] == "interop", "{log}");
-    assert_eq!(sandbox.read("shown.ppm"), sandbox.read("expected.ppm"));
+fn rusticl_gives_the_right_counts_with_mad_and_the_hosts_clock() {
+    let sandbox = Sandbox::new().with_mesa();
+    // The last takes more steps than llvmpipe lets one launch loop for.
+    for view in ["--zoom 2", "dendrite", "starfish", "--center -0.75,0.00001 --zoom 1e11 --iterations 400000"]
+    {
+        let (found, log) = counts(&sandbox, &format!("{view} --device rusticl"));
+        let (right, _) = counts(&sandbox, &format!("{view} --device native"));
+        assert!(agreement(&found, &right) > 0.95, "{view}: {}", agreement(&found, &right));
+        assert!(log.contains("fused: false, honest_events: false"), "{log}");
+    }
+    assert!(counts(&sandbox, "--device portable").1.contains("fused: true, honest_events: true"));
+}
+
+#[test]
+fn the_viewer_runs_on_rusticl() {
+    let (stats, log) = view(&Sandbox::new().with_display().with_mesa(), "--device rusticl");
+    assert!(stats["device"].as_str().unwrap().contains("llvmpipe") && stats["complete"] == true, "{log}");
+}
+
+#[test]
+fn a_wrong_clock_changes_neither_the_speed_nor_the_benchmark() {
+    let (log, share_of_ceiling) = {
+        let sandbox = Sandbox::new().with_empty_cache().with_layer("wrong-clock");
+        let log = sandbox.run("bench --suite kernels --quick --size 96x64 --json a.json");
+        let report = sandbox.json("a.json");
+        let row = report["rows"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|row| row["name"] == "tuned-no-shortcuts" && row["scene"] == "interior");
+        (
+            log,
+            row.map(|row| {
+                row["iterations_per_second"].as_f64().unwrap() / row["ceiling_per_second"].as_f64().unwrap()
+            }),
+        )
+    };
+    // No loop can beat the ceiling, as one timed by this clock would by far.
+    assert!(
+        log.contains("honest_events: false") && share_of_ceiling.unwrap() < 4.0,
+        "{share_of_ceiling:?}\n{log}"
+    );
+}
+
+#[test]
+fn a_device_older_than_opencl_1_2_comes_last_and_is_not_used() {
+    let sandbox = Sandbox::new().with_layer("old");
+    assert!(counts(&sandbox, "").1.contains("rendering on the CPU. There is no OpenCL: pthread"));
+    assert!(sandbox.expect(1, "render --device 0 -o a.png").contains("only OpenCL 1.1"));
+    // It calls itself a GPU, and still a CPU with a newer driver is preferred.
+    let (_, log) = counts(&sandbox.with_mesa(), "");
+    assert!(log.contains("llvmpipe") && !log.contains("pthread"), "{log}");
+    assert!(
+        Sandbox::new().with_mesa().expect(1, "render --device clover -o a.png").contains("only OpenCL 1.1")
+    );
+}
+
+#[test]
+fn work_groups_keep_to_each_sides_limit() {
+    let (stats, log) = view(&Sandbox::new().with_display().with_layer("narrow-groups"), "");
+    assert_eq!(stats["path"], "interop", "{log}");
+}
+
+#[test]
+fn a_build_that_never_ends_gives_way_to_the_next_device_or_the_cpu() {
+    let sandbox = Sandbox::new().with_display().with_layer("slow-build").with("CARDIOID_BUILD_SECONDS", "1");
+    let (found, log) = counts(&sandbox, "");
+    assert!(log.contains("rendering on the CPU, because") && log.contains("more than 1 s"), "{log}");
+    assert_eq!(found, counts(&sandbox, "--device native").0);
+    assert!(sandbox.expect(1, "render --device 0 -o a.png").contains("more than 1 s"));
+    let log = sandbox.run("--size 64x48 --exit-after 0 --stats stats.json");
+    assert!(log.contains("more than 1 s") && sandbox.json("stats.json")["path"] == "native", "{log}");
+    assert!(counts(&sandbox.with_mesa(), "").1.contains("rendering on llvmpipe"));
 }

@@ -18,7 +18,10 @@ fn structs_local_memory_samplers_and_grids_reach_the_kernel() {
 
 #[test]
 fn every_format_goes_both_ways_on_every_path() {
-    scenario("formats", "good");
+    assert!(
+        scenario("formats", "external")
+            .contains("[Interop, External, Mapped, SharedPbo, ReadbackPbo, Readback]")
+    );
 }
 
 #[test]
@@ -49,11 +52,11 @@ fn foreign_objects_come_in_and_stay_their_owners() {
 #[test]
 fn a_link_says_which_path_it_chose_and_why() {
     assert!(scenario("link", "good").contains("interop, then interop: None"));
-    let refused = scenario("link", "error");
+    let refused = scenario("link", "error,own-memory");
     assert!(refused.contains("readback-pbo, then readback-pbo") && refused.contains("-9999"), "{refused}");
     let failed = scenario("link", "fails-later");
     assert!(
-        failed.contains("interop, then readback-pbo") && failed.contains("clEnqueueAcquireGLObjects"),
+        failed.contains("interop, then mapped") && failed.contains("clEnqueueAcquireGLObjects"),
         "{failed}"
     );
 }

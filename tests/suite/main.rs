@@ -9,5 +9,6 @@ mod export;
 mod lecture;
 mod library;
 mod oclgrind;
+mod paths;
 mod user_kernels;
 mod window;

@@ -76,6 +76,19 @@ impl Sandbox {
         self.with("OPENCL_LAYERS", link.to_str().unwrap()).with("LAYER_DRIVER", driver)
     }
 
+    /// Has Cardioid start with nothing remembered. The drivers keep their own caches.
+    pub fn with_empty_cache(self) -> Self {
+        let (cache, shared) = (self.path("cache"), dirs::cache_dir().unwrap());
+        self.with("XDG_CACHE_HOME", cache.to_str().unwrap())
+            .with("POCL_CACHE_DIR", shared.join("pocl/kcache").to_str().unwrap())
+            .with("MESA_SHADER_CACHE_DIR", shared.to_str().unwrap())
+    }
+
+    /// Turns on Mesa's two OpenCL drivers, rusticl and Clover, on the CPU.
+    pub fn with_mesa(self) -> Self {
+        self.with("RUSTICL_ENABLE", "llvmpipe").with("LP_CL", "1")
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.folder.path().join(name)
     }

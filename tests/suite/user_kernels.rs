@@ -17,14 +17,17 @@ const STYLES: [&str; 7] = [
 
 #[test]
 fn every_style_draws_the_view_on_every_path() {
-    let sandbox = Sandbox::new().with_display().with_layer("good");
+    let sandbox = Sandbox::new().with_display().with_layer("external");
     sandbox.run(&format!("render {VIEW} -o expected.ppm"));
     let inside = |name: &str| sandbox.decode(name).iter().map(|pixel| *pixel == [0; 3]).collect::<Vec<_>>();
     for (index, entry) in STYLES.into_iter().enumerate() {
         let kernel = format!("{VIEW} --kernel {ROOT}/tests/data/tutorials.cl --entry {entry}");
         sandbox.run(&format!("render {kernel} -o rendered.ppm"));
         assert!(agreement(&inside("rendered.ppm"), &inside("expected.ppm")) > 0.98, "{entry}");
-        for path in ["interop", ["shared-pbo", "readback", "readback-pbo", "cpu-palette"][index % 4]] {
+        for path in [
+            "interop",
+            ["shared-pbo", "readback", "readback-pbo", "cpu-palette", "mapped", "external"][index % 6],
+        ] {
             let window = sandbox.open(&format!("{kernel} --path {path} --screenshot shown.ppm"));
             window.wait_for("kernel ").rests();
             window.quit();

@@ -52,11 +52,13 @@ fn wheel_drag_keys_and_resize_move_the_view() {
 
 #[test]
 fn every_path_shows_the_same_picture() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new().with_display().with_layer("external");
     sandbox.run("render --size 700x400 --palette polynomial -o expected.ppm");
     // Each run ends on a different path, and its figures show that the frame really went that way.
     for (tabs, (path, copies)) in [
         ("interop", false),
+        ("external", false),
+        ("mapped", false),
         ("shared-pbo", false),
         ("readback", true),
         ("readback-pbo", true),
@@ -117,7 +119,7 @@ fn a_hidpi_window_has_every_pixel() {
 fn a_storm_of_resizes_path_switches_and_reloads_leaks_nothing() {
     let kernel = std::fs::read(format!("{ROOT}/kernels/gallery/integer.cl")).unwrap();
     for arguments in ["starfish", "--kernel k.cl"] {
-        let sandbox = sandbox();
+        let sandbox = Sandbox::new().with_display().with_layer("external");
         sandbox.write("k.cl", &kernel);
         let window = sandbox.open(&format!("{arguments} --size 96x64 --stats stats.json"));
         // A CPU driver compiles a user's kernel again for each new size, so they repeat.

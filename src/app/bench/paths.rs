@@ -31,8 +31,8 @@ enum Mode {
     Plain(Route),
     /// Interop with both waits, on a driver that needs neither.
     Explicit,
-    /// Interop without waiting for the draw before the next frame begins.
-    Sustained,
+    /// Without waiting for the draw before the next frame begins.
+    Sustained(Path),
 }
 
 impl Mode {
@@ -40,12 +40,17 @@ impl Mode {
         match self {
             Self::Plain(path) => path.name(),
             Self::Explicit => "interop-explicit",
-            Self::Sustained => "interop-sustained",
+            Self::Sustained(Path::Interop) => "interop-sustained",
+            Self::Sustained(_) => "external-sustained",
         }
     }
 
     fn screen(self, link: &Link) -> Result<Screen> {
-        let route = if let Self::Plain(route) = self { route } else { Route::Path(Path::Interop) };
+        let route = match self {
+            Self::Plain(route) => route,
+            Self::Explicit => Route::Path(Path::Interop),
+            Self::Sustained(path) => Route::Path(path),
+        };
         route.check(link)?;
         if self != Self::Explicit {
             return Ok(Screen::new(link, Some(route)));
@@ -70,7 +75,7 @@ struct Runner {
 impl Runner {
     /// Compute, deliver, draw at full size, and wait. Returns the milliseconds for a frame.
     fn frame(&mut self, gl: &gl::Context, (engine, scene): &mut Subject) -> Result<f64> {
-        let count = if self.mode == Mode::Sustained { UNWAITED } else { 1 };
+        let count = if matches!(self.mode, Mode::Sustained(_)) { UNWAITED } else { 1 };
         let start = Instant::now();
         for _ in 0..count {
             self.bytes = self.screen.draw_afresh(&mut **engine, scene)?;
@@ -94,7 +99,10 @@ pub fn run(args: &Plan, system: &mut System) -> Result<(Vec<Row>, String)> {
         bar.set_message(format!("{scene}, {}x{}", size[0], size[1]));
         let mut modes = Route::all().map(Mode::Plain).collect::<Vec<Mode>>();
         if scene == "home" {
-            modes.splice(1..1, [Mode::Explicit, Mode::Sustained]);
+            modes.splice(
+                1..1,
+                [Mode::Explicit, Mode::Sustained(Path::Interop), Mode::Sustained(Path::External)],
+            );
         }
         let measured = link
             .as_ref()
@@ -155,7 +163,7 @@ fn measure(link: &Link, scene: &str, size: [u32; 2], modes: &[Mode], quick: bool
     // Warm up, and check what each path drew against plain readback.
     let mut draw = |mode: Mode| -> Result<(Runner, Vec<[u8; 4]>)> {
         ensure!(
-            !(slow && mode == Mode::Sustained && link.check(Path::Interop).is_ok()),
+            !(slow && matches!(mode, Mode::Sustained(_)) && link.check(Path::Interop).is_ok()),
             "a CPU device has no work to overlap"
         );
         let mut runner =
@@ -191,7 +199,8 @@ fn measure(link: &Link, scene: &str, size: [u32; 2], modes: &[Mode], quick: bool
                 let time = runner.frame(link.gl(), painter)?;
                 runner.times.push(time);
             }
-            runner.cpu += cpu.try_elapsed()? / if runner.mode == Mode::Sustained { UNWAITED } else { 1 };
+            runner.cpu +=
+                cpu.try_elapsed()? / if matches!(runner.mode, Mode::Sustained(_)) { UNWAITED } else { 1 };
         }
         Ok(())
     })?;
@@ -210,7 +219,7 @@ fn measure(link: &Link, scene: &str, size: [u32; 2], modes: &[Mode], quick: bool
         (row.host_bytes, row.host_cpu_ms) =
             (Some(runner.bytes), Some(milliseconds(runner.cpu) / row.runs as f64));
         let (recording, mut frames) = (Recording::start(), Vec::new());
-        repeat(1, if mode == Mode::Sustained { 0 } else { 15 }, time / 8, |_| {
+        repeat(1, if matches!(mode, Mode::Sustained(_)) { 0 } else { 15 }, time / 8, |_| {
             runner.frame(link.gl(), painter)?;
 
             frames.push(stage_times(&recording.take()));

@@ -8,7 +8,7 @@ use cardioid::{cl, gl};
 use serde::Serialize;
 
 use crate::engine::cache::CACHE;
-use crate::engine::{INSTALL, advice};
+use crate::engine::{INSTALL, advice, usable};
 use crate::process;
 
 #[derive(Serialize)]
@@ -16,6 +16,8 @@ struct Report {
     opengl: Option<String>,
     devices: Vec<Device>,
     sharing: bool,
+    /// The path that the viewer would take.
+    path: Option<&'static str>,
     verdict: String,
     fix: Option<String>,
 }
@@ -34,6 +36,14 @@ struct Device {
     lists_gl_event: bool,
     sharing: bool,
     reason: Option<String>,
+    paths: Vec<Verdict>,
+}
+
+#[derive(Serialize)]
+struct Verdict {
+    name: &'static str,
+    works: bool,
+    reason: Option<String>,
 }
 
 pub fn run(json: bool) -> Result<()> {
@@ -43,17 +53,22 @@ pub fn run(json: bool) -> Result<()> {
 
 fn examine() -> Report {
     let context = gl::Context::hidden();
-    let opengl = context.as_ref().map(gl::Context::description);
     let trial = context
         .as_ref()
         .map(|context| CACHE.iter().cloned().fold(Trial::new(context), Trial::cached).afresh());
-    let found = cl::Device::all();
-    let examine_device = |(index, device): (usize, &cl::Device)| {
-        let info = device.info();
-        let trial = trial
-            .as_ref()
-            .map_err(|error| (*error).clone())
-            .and_then(|trial| trial.run(device, Path::Interop));
+    let examine_device = |(index, device): (usize, cl::Device)| {
+        let (info, survey) = (device.info(), trial.as_ref().map(|trial| trial.survey(&device)));
+        let paths = [Path::Interop, Path::External, Path::Mapped].map(|path| {
+            let reason = survey
+                .as_ref()
+                .map_or_else(|error| Err((**error).clone()), |survey| survey.verdict(path))
+                .err();
+            Verdict {
+                name: path.name(),
+                works: reason.is_none(),
+                reason: reason.map(|reason| reason.to_string()),
+            }
+        });
         Device {
             index,
             platform: info.platform.clone(),
@@ -65,21 +80,22 @@ fn examine() -> Report {
             fp64: info.has_fp64,
             lists_gl_sharing: device.lists("cl_khr_gl_sharing") || device.lists("cl_APPLE_gl_sharing"),
             lists_gl_event: device.lists("cl_khr_gl_event"),
-            sharing: trial.is_ok(),
-            reason: trial.err().map(|error| error.to_string()),
+            sharing: paths[0].works,
+            reason: paths[0].reason.clone(),
+            paths: paths.into(),
         }
     };
-    let devices: Vec<Device> = found.iter().flatten().enumerate().map(examine_device).collect();
-    let sharer = devices.iter().find(|device| device.sharing);
-    let (verdict, fix) = match (&found, &opengl, sharer) {
-        (_, _, Some(device)) => (
-            format!("Sharing works on {}: a kernel's test pattern reached OpenGL intact.", device.name),
+    let devices: Vec<Device> =
+        cl::Device::all().into_iter().flatten().enumerate().map(examine_device).collect();
+    let opengl = context.as_ref().map(gl::Context::description);
+    let (path, verdict, fix) = match (usable(), &opengl) {
+        (Err(error), _) => (
             None,
+            format!("There is no OpenCL, so Cardioid renders on the CPU: {error}."),
+            Some(INSTALL.into()),
         ),
-        (Err(error), ..) => {
-            (format!("There is no OpenCL, so Cardioid renders on the CPU: {error}."), Some(INSTALL.into()))
-        }
-        (_, Err(error), _) => (
+        (_, Err(error)) => (
+            None,
             format!(
                 "There is no OpenGL, so only render, animate and two of the benchmarks can run: {error}."
             ),
@@ -87,12 +103,37 @@ fn examine() -> Report {
                 "Run it in a desktop session or under xvfb-run, with an OpenGL 3.3 driver installed.".into(),
             ),
         ),
-        (Ok(all), Ok(opengl), None) => (
-            "Sharing does not work, so the viewer copies each frame through the host.".into(),
-            Some(advice(opengl, &all[0])),
-        ),
+        (Ok(usable), Ok(opengl)) => {
+            let (path, verdict) = judge(&devices);
+            (
+                Some(path),
+                verdict,
+                (!matches!(path, "interop" | "external")).then(|| advice(opengl, &usable[0])),
+            )
+        }
     };
-    Report { opengl: opengl.ok(), sharing: sharer.is_some(), devices, verdict, fix }
+    Report {
+        opengl: opengl.ok(),
+        sharing: devices.iter().any(|device| device.sharing),
+        path,
+        devices,
+        verdict,
+        fix,
+    }
+}
+
+/// The viewer's path on the best of `devices`, of which there is at least one, and why.
+fn judge(devices: &[Device]) -> (&'static str, String) {
+    let mut peers = devices.iter().filter(|device| device.kind == devices[0].kind);
+    let best = peers.find(|device| device.paths[0].works || device.paths[1].works).unwrap_or(&devices[0]);
+    let path = best.paths.iter().find(|path| path.works).map_or("readback-pbo", |path| path.name);
+    let verdict = match path {
+        "interop" => format!("Sharing works on {}: a kernel's test pattern reached OpenGL intact.", best.name),
+        "external" => format!("Sharing works on {} through external memory, but not clCreateFromGLTexture.", best.name),
+        "mapped" => "Sharing does not work, but kernels can write a mapped buffer in place, so the viewer copies nothing.".into(),
+        _ => "Sharing does not work, so the viewer copies each frame through the host.".into(),
+    };
+    (path, verdict)
 }
 
 fn describe(report: &Report) -> Result<String> {
@@ -115,11 +156,13 @@ fn describe(report: &Report) -> Result<String> {
             yes(device.lists_gl_sharing),
             yes(device.lists_gl_event)
         )?;
-        writeln!(
-            text,
-            "  sharing   {}",
-            device.reason.as_ref().map_or("works".into(), |reason| format!("fails: {reason}"))
-        )?;
+        for Verdict { name, reason, .. } in &device.paths {
+            writeln!(
+                text,
+                "  {name:9} {}",
+                reason.as_ref().map_or("works".into(), |reason| format!("fails: {reason}"))
+            )?;
+        }
     }
     writeln!(text, "\n{}", report.verdict)?;
     if let Some(fix) = &report.fix {

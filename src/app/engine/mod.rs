@@ -24,7 +24,7 @@ use cardioid::{cl, gl};
 
 use crate::fractal::{Arithmetic, Cell, Decimal, Scene};
 pub use compiler::{Build, Compiler, Workshop};
-pub use devices::{Devices, INSTALL, advice};
+pub use devices::{Devices, INSTALL, advice, usable};
 pub use export::Exporter;
 pub use screen::{Route, Screen};
 

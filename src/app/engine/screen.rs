@@ -21,6 +21,8 @@ pub enum Route {
 impl Named for Route {
     const CHOICES: &[(Self, &str, &str)] = &[
         (Self::Path(Path::Interop), "interop", "The kernel writes OpenGL's own texture"),
+        (Self::Path(Path::External), "external", "The kernel writes an image that Vulkan allocated for both"),
+        (Self::Path(Path::Mapped), "mapped", "The kernel writes a mapped buffer in place"),
         (
             Self::Path(Path::SharedPbo),
             "shared-pbo",

@@ -48,14 +48,14 @@ impl Diagram {
         }
 
         let (memory, on_host) = match self.path {
-            Some(Route::Path(Path::Interop)) => ("", ""),
+            Some(Route::Path(Path::Interop | Path::External | Path::Mapped)) => ("", ""),
             Some(Route::Path(Path::SharedPbo)) => ("Shared buffer", ""),
             Some(Route::Path(Path::Readback)) => ("OpenCL image", "A copy of every pixel"),
             Some(Route::Path(Path::ReadbackPbo)) => ("OpenCL buffer", "A mapped pixel buffer"),
             Some(Route::CpuPalette) => ("OpenCL counts", "The CPU colours every pixel"),
             _ => ("", "The CPU computes every pixel"),
         };
-        if self.path == Some(Route::Path(Path::Interop)) {
+        if (memory, on_host) == ("", "") {
             slide.chip(written.union(texture), self.owner, 36.0, "OpenCL image = OpenGL texture");
         } else {
             slide.chip(texture, BLUE, 36.0, "OpenGL texture");

@@ -45,6 +45,12 @@ pub fn route(slide: &Slide, picture: &Picture, bytes: u64, total: u64) -> Rect {
         Some(Route::Path(Path::Interop)) => {
             "The kernel writes the very memory that OpenGL draws. Nothing is copied."
         }
+        Some(Route::Path(Path::External)) => {
+            "Vulkan allocated one image, and both APIs use it. Nothing is copied."
+        }
+        Some(Route::Path(Path::Mapped)) => {
+            "The kernel writes a mapped buffer, and OpenGL draws from it. Nothing is copied."
+        }
         Some(Route::Path(Path::SharedPbo)) => {
             "The kernel writes a shared buffer. One copy, inside the device."
         }

@@ -30,6 +30,7 @@ pub struct Call {
     pub host_bytes: u64,
 }
 
+#[expect(clippy::large_enum_variant, reason = "there is only ever one")]
 enum Objects {
     /// The texture is in one of the two, by who owns it.
     Shared(Option<SharedTexture>, Option<OwnedAcquired<gl::Texture, cl::Image>>),

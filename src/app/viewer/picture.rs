@@ -76,18 +76,19 @@ impl Picture {
         if devices.is_empty() {
             self.engine = Some(Box::new(NativeEngine::new(self.mode.clone(), self.wishes.devices.fp64)));
             if let Some(reason) = self.fallback_reason() {
-                self.notify(format!("Rendering on the CPU. {reason}"));
+                self.notify(format!("Rendering on the CPU. {reason}"), "");
             }
             return;
         }
         let trial = CACHE.iter().cloned().fold(Trial::new(&self.gl), Trial::cached);
         let may_restart = self.failures.is_empty() && process::could_run_under_x11();
-        let shared = self.wishes.route.unwrap_or(Route::Path(Path::Interop));
+        let wanted = self.wishes.route;
         self.trials = Some(Job::start(&self.mode, move |_| {
             let survey = trial.best_of(&devices)?;
-            let suffices = |survey: &Survey| match shared {
-                Route::Path(Path::Interop) | Route::Path(Path::SharedPbo) => survey.shares(),
-                _ => true,
+            let suffices = |survey: &Survey| match wanted {
+                None => survey.shares(),
+                Some(Route::Path(path)) => survey.verdict(path).is_ok(),
+                Some(Route::CpuPalette) => true,
             };
             let better_under_x11 =
                 may_restart && !suffices(&survey) && suffices(&trial.under_x11().survey(survey.device()));
@@ -124,16 +125,21 @@ impl Picture {
         else {
             return;
         };
-        let advice = advice(&self.gl.description(), device);
-        let name = route.name();
-        self.notify(format!(
-            "Using {name} on {}, which copies each frame through the host. {reason}. {advice}",
-            device.name()
-        ));
+        let (advice, place) =
+            (advice(&self.gl.description(), device), format!("Using {} on {}", route.name(), device.name()));
+        match route {
+            Route::Path(Path::External) => log::info!("{place}. {reason}"),
+            Route::Path(Path::Mapped) => {
+                self.notify(format!("{place}, which copies nothing but is not sharing. {advice}"), &reason)
+            }
+            _ => self.notify(format!("{place}, which copies each frame through the host. {advice}"), &reason),
+        }
     }
 
-    fn notify(&mut self, notice: String) {
-        log::warn!("{}", self.notice.insert(notice));
+    /// The screen gets the `notice`, and stderr the `details` too.
+    fn notify(&mut self, notice: String, details: &str) {
+        log::warn!("{notice}{}{details}", if details.is_empty() { "" } else { "\n  Not in use: " });
+        self.notice = Some(notice);
     }
 
     /// Brings the texture up to date, as far as a frame has time for. A device that fails gives way

@@ -1,11 +1,14 @@
 //! How each path brings a picture from a kernel to OpenGL, and back. There is one file for each.
 
+mod in_place;
+mod mapped;
 mod readback;
 mod readback_pbo;
 mod shared;
 mod shared_pbo;
 mod staging;
 
+pub(super) use in_place::InPlace;
 pub(super) use staging::Staging;
 
 use super::{Link, Path, Target};
@@ -38,7 +41,8 @@ pub(super) fn open(link: &Link, path: Path, size: [u32; 2], format: gl::Format) 
     link.check(path)?;
     let texture = || gl::Texture::new(link.gl(), size, format);
     Ok(match path {
-        Path::Interop => Box::new(link.sharing(path)?.texture(size, format)?),
+        Path::Mapped => Box::new(mapped::Mapped::new(link, size, format)?),
+        Path::Interop | Path::External => Box::new(link.sharing(path)?.texture(size, format)?),
         Path::SharedPbo => Box::new(shared_pbo::SharedPbo::new(link, texture()?)?),
         Path::ReadbackPbo => Box::new(readback_pbo::ReadbackPbo::new(link, texture()?)?),
         Path::Readback => Box::new(readback::Readback::new(link, texture()?)?),

@@ -1,4 +1,4 @@
-//! `interop`: the kernel writes the texture itself.
+//! `interop` and `external`: the kernel writes the texture itself.
 
 use super::{Route, Wants, Work};
 use crate::interop::{SharedTexture, Target};

@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use glutin_winit::ApiPreference;
 
-use crate::interop::{Link, LinkedTexture, Path, Sharing};
+use crate::interop::routes::InPlace;
+use crate::interop::{Link, LinkedTexture, Path, Sharing, Target};
 use crate::{Error, Result, cl, gl};
 
 /// Set in a child, to its [`Task`].
@@ -86,20 +87,34 @@ fn attempt(gl: &gl::Context, task: Task) -> Result<()> {
     let devices = cl::Device::all()?;
     let device = devices.get(task.device).ok_or_else(|| Error::Sharing("the device has gone".into()))?;
     send(Step::Sharing.name());
-    let link = Link::from_sharing(&Sharing::if_it_runs_gl(gl, device)?);
+    let queue = || cl::Queue::new(&cl::Context::new(device)?);
+    let mut link = match task.path {
+        Path::External => Link::from_sharing(&Sharing::external(gl, &queue()?)?),
+        Path::Mapped => Link::from_queue(gl, &queue()?),
+        _ => Link::from_sharing(&Sharing::if_it_runs_gl(gl, device)?),
+    };
+    link.mapped = Ok(());
     let mut texture = link.texture_on(task.path, SIZE, gl::Format::Rgba8)?;
 
     send(Step::Building.name());
     let program = cl::Program::build(link.context(), include_str!("../../../kernels/pattern.cl"), "")?;
-    let kernel = program.kernel("pattern")?;
-    let launch = |image: &cl::Image, frame: u32| link.queue().launch(&kernel, &[image, &frame], SIZE, None);
+    let (for_image, for_buffer) = (program.kernel("pattern")?, program.kernel("pattern_buffer")?);
+    let launch = |target: Target, frame: u32| {
+        let kernel = if matches!(target, Target::Image(_)) { &for_image } else { &for_buffer };
+        link.queue().launch(kernel, &[&target, &frame], SIZE, None)
+    };
     // Some drivers go on compiling at the first launch.
-    launch(&cl::Image::new(link.context(), SIZE)?, 0)?.wait()?;
+    let bytes = gl::Format::Rgba8.bytes(SIZE);
+    if task.path == Path::Mapped {
+        InPlace::new(&link, bytes)?.check_in_place(|_, buffer| launch(Target::Buffer(buffer), 0))?;
+    } else {
+        launch(Target::Image(&cl::Image::new(link.context(), SIZE)?), 0)?.wait()?;
+    }
 
     send(Step::Sharing.name());
     // Two frames, so that a texture which is updated only once shows too.
     for frame in [1, 0x5a_a5_5a] {
-        texture.paint(|image| launch(image, frame))?;
+        texture.paint_either(|target| launch(target, frame))?;
         check_drawn(gl, &texture, frame)?;
     }
     Ok(())

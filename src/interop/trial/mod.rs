@@ -16,7 +16,7 @@ use child::Task;
 pub(super) static PROVEN: OnceLock<cl::Device> = OnceLock::new();
 
 /// The paths that have a trial of their own.
-const TRIED: [Path; 1] = [Path::Interop];
+const TRIED: [Path; 3] = [Path::Interop, Path::External, Path::Mapped];
 
 /// Tests sharing for real: a kernel writes a pattern into a shared texture and OpenGL reads it
 /// back, for each device in turn, in a child process with a time limit.
@@ -89,9 +89,9 @@ impl Survey {
             .map_or(Ok(()), |index| self.verdicts[index].clone())
     }
 
-    /// Whether the two APIs can use the same device memory.
+    /// Whether the two APIs can use the same texture, by [`Path::Interop`] or [`Path::External`].
     pub fn shares(&self) -> bool {
-        self.verdict(Path::Interop).is_ok()
+        self.verdict(Path::Interop).or(self.verdict(Path::External)).is_ok()
     }
 }
 

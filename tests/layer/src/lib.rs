@@ -8,6 +8,7 @@
 //! to pass valid pointers.
 #![allow(unsafe_code, clippy::too_many_arguments)]
 
+mod external;
 mod info;
 mod ledger;
 mod objects;
@@ -33,6 +34,15 @@ enum Quirk {
     GlxOnly,
     Scramble,
     FailsLater,
+    External,
+    OtherGpu,
+    ExternalCrash,
+    ExternalScramble,
+    OwnMemory,
+    WrongClock,
+    NarrowGroups,
+    Old,
+    SlowBuild,
     NoFp64,
     SmallMemory,
     BadPinning,
@@ -53,6 +63,21 @@ const QUIRKS: &[(&str, Quirk)] = &[
     ("scramble", Quirk::Scramble),
     // `clEnqueueAcquireGLObjects` fails after the third time.
     ("fails-later", Quirk::FailsLater),
+    // It has `cl_khr_external_memory` too: on another GPU than OpenGL's, or with a fault of its own.
+    ("external", Quirk::External),
+    ("other-gpu", Quirk::OtherGpu),
+    ("external-crash", Quirk::ExternalCrash),
+    ("external-scramble", Quirk::ExternalScramble),
+    // As a graphics card does, it keeps a copy of host memory that it is asked to use.
+    ("own-memory", Quirk::OwnMemory),
+    // As on Apple Silicon, profiling times are 42 times too short.
+    ("wrong-clock", Quirk::WrongClock),
+    // As on Apple's CPU device, a work group has only one dimension.
+    ("narrow-groups", Quirk::NarrowGroups),
+    // As Clover does, it calls itself a GPU with OpenCL 1.1.
+    ("old", Quirk::Old),
+    // PoCL's builds of the program's own kernels never end.
+    ("slow-build", Quirk::SlowBuild),
     ("no-fp64", Quirk::NoFp64),
     // Every buffer of more than a megabyte is refused.
     ("small-memory", Quirk::SmallMemory),
@@ -138,6 +163,7 @@ extern "C" fn clInitLayer(
     info::install(&mut table);
     objects::install(&mut table);
     sharing::install(&mut table);
+    external::install(&mut table);
     // SAFETY: the loader never unloads a layer, so the function outlives the process's exit.
     unsafe { libc::atexit(ledger::report) };
     put(own_entries, entries as u32);

@@ -3,12 +3,10 @@
 use std::ffi::c_char;
 
 use opencl_sys::cl_icd::cl_icd_dispatch;
-use opencl_sys::{
-    CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_RESOURCES, CL_SUCCESS, cl_image_desc, cl_image_format,
-};
+use opencl_sys::*;
 
 use crate::ledger::{created, fail, ledger};
-use crate::{Handle, Quirk, next, plays, put, sharing};
+use crate::{Handle, Quirk, info, next, plays, put, sharing};
 
 /// Hooks a function that returns a new object.
 macro_rules! creates {
@@ -74,7 +72,7 @@ pub fn install(table: &mut cl_icd_dispatch) {
     creates!(table.clCreateProgramWithBinary(context: Handle, count: u32, devices: *const Handle, lengths: Place, data: *mut *const u8, each: *mut i32) -> "program");
     creates!(table.clCreateImage(context: Handle, flags: u64, format: *const cl_image_format, shape: *const cl_image_desc, host: Handle) -> "image");
     creates!(table.clCreateSampler(context: Handle, normalised: u32, edge: u32, filter: u32) -> "sampler");
-    enqueues!(table.clEnqueueNDRangeKernel(kernel: Handle, dimensions: u32, offset: Place, global: Place, local: Place), may_launch(kernel));
+    enqueues!(table.clEnqueueNDRangeKernel(kernel: Handle, dimensions: u32, offset: Place, global: Place, local: Place), may_launch(kernel, dimensions, local));
     enqueues!(table.clEnqueueReadBuffer(memory: Handle, block: u32, offset: usize, size: usize, host: Handle), may_read(memory, host));
     enqueues!(table.clEnqueueWriteBuffer(memory: Handle, block: u32, offset: usize, size: usize, host: *const std::ffi::c_void), may_use(memory));
     enqueues!(table.clEnqueueFillBuffer(memory: Handle, pattern: *const std::ffi::c_void, length: usize, offset: usize, size: usize), may_use(memory));
@@ -83,10 +81,12 @@ pub fn install(table: &mut cl_icd_dispatch) {
     enqueues!(table.clEnqueueWriteImage(memory: Handle, block: u32, origin: Place, region: Place, row: usize, slice: usize, host: *const std::ffi::c_void), may_use(memory));
     enqueues!(table.clEnqueueCopyBufferToImage(memory: Handle, image: Handle, offset: usize, origin: Place, region: Place), may_use(image) | may_use(memory));
     enqueues!(table.clEnqueueUnmapMemObject(memory: Handle, start: Handle), unmaps(memory));
+    enqueues!(table.clEnqueueFillImage(memory: Handle, colour: *const std::ffi::c_void, origin: Place, region: Place), may_use(memory));
     table.clEnqueueMapBuffer = Some(map_buffer);
+    table.clEnqueueMapImage = Some(map_image);
     passes!(table.clFinish(queue: Handle));
     passes!(table.clWaitForEvents(count: u32, events: *const Handle));
-    passes!(table.clBuildProgram(program: Handle, count: u32, devices: *const Handle, options: *const c_char, notify: Option<unsafe extern "C" fn(Handle, Handle)>, data: Handle));
+    table.clBuildProgram = Some(build);
     releases!(table: clReleaseContext, clReleaseCommandQueue, clReleaseProgram, clReleaseKernel, clReleaseMemObject, clReleaseSampler, clReleaseEvent);
     retains!(table: clRetainContext, clRetainCommandQueue, clRetainProgram, clRetainKernel, clRetainMemObject, clRetainSampler);
     table.clCreateBuffer = Some(create_buffer);
@@ -123,6 +123,24 @@ fn forget(object: Handle) {
     }
 }
 
+type Notify = Option<unsafe extern "C" fn(Handle, Handle)>;
+
+extern "C" fn build(
+    program: Handle,
+    count: u32,
+    devices: *const Handle,
+    options: *const c_char,
+    notify: Notify,
+    data: Handle,
+) -> i32 {
+    // SAFETY: the product always names its one device.
+    let device = unsafe { *devices };
+    if plays(Quirk::SlowBuild) && info::is_pocl(device) && std::env::var_os("CARDIOID_TRIAL").is_none() {
+        std::thread::sleep(std::time::Duration::from_secs(600));
+    }
+    next!(clBuildProgram(program, count, devices, options, notify, data))
+}
+
 extern "C" fn create_buffer(
     context: Handle,
     flags: u64,
@@ -134,6 +152,8 @@ extern "C" fn create_buffer(
         put(status, CL_MEM_OBJECT_ALLOCATION_FAILURE);
         return std::ptr::null_mut();
     }
+    let copies = plays(Quirk::OwnMemory) && flags & CL_MEM_USE_HOST_PTR != 0;
+    let flags = if copies { flags ^ CL_MEM_USE_HOST_PTR ^ CL_MEM_COPY_HOST_PTR } else { flags };
     created("buffer", size, next!(clCreateBuffer(context, flags, size, host, status)))
 }
 
@@ -151,6 +171,19 @@ extern "C" fn map_buffer(
 ) -> Handle {
     let start =
         next!(clEnqueueMapBuffer(queue, memory, block, flags, offset, size, waits, list, event, status));
+    mapped(memory, start, event)
+}
+
+#[rustfmt::skip]
+extern "C" fn map_image(
+    queue: Handle, memory: Handle, block: u32, flags: u64, origin: *const usize, region: *const usize, row: *mut usize,
+    slice: *mut usize, waits: u32, list: *const Handle, event: *mut Handle, status: *mut i32,
+) -> Handle {
+    let start = next!(clEnqueueMapImage(queue, memory, block, flags, origin, region, row, slice, waits, list, event, status));
+    mapped(memory, start, event)
+}
+
+fn mapped(memory: Handle, start: Handle, event: *mut Handle) -> Handle {
     if !start.is_null() {
         count_event(CL_SUCCESS, event);
         ledger().mapped.insert(memory as usize, start as usize);
@@ -168,7 +201,8 @@ extern "C" fn set_argument(kernel: Handle, index: u32, size: usize, value: *cons
     let address = (size == size_of::<usize>() && !value.is_null())
         .then(|| unsafe { value.cast::<usize>().read_unaligned() });
     let mut ledger = ledger();
-    match address.filter(|address| ledger.shared.contains_key(address)) {
+    match address.filter(|address| ledger.shared.contains_key(address) || ledger.mapped.contains_key(address))
+    {
         Some(address) => ledger.arguments.insert((kernel as usize, index), address),
         None => ledger.arguments.remove(&(kernel as usize, index)),
     };
@@ -188,9 +222,17 @@ fn may_read(memory: Handle, host: Handle) -> i32 {
     if refused { CL_OUT_OF_RESOURCES } else { may_use(memory) }
 }
 
-fn may_launch(kernel: Handle) -> i32 {
+fn may_launch(kernel: Handle, dimensions: u32, group: *const usize) -> i32 {
+    // SAFETY: a group that is not null has a side for each dimension.
+    let too_wide = |axis: usize| !group.is_null() && unsafe { *group.add(axis) } > info::NARROW_GROUP[axis];
+    if plays(Quirk::NarrowGroups) && (0..dimensions as usize).any(too_wide) {
+        return CL_INVALID_WORK_ITEM_SIZE;
+    }
     let mut ledger = ledger();
     for (_, address) in ledger.arguments.range((kernel as usize, 0)..=(kernel as usize, u32::MAX)) {
+        if ledger.mapped.contains_key(address) {
+            fail("a kernel ran on memory that was mapped");
+        }
         if !ledger.shared.get(address).is_some_and(|shared| shared.acquired) {
             fail("a kernel ran on a shared object that was not acquired");
         }

@@ -27,16 +27,26 @@ pub fn has_current_context() -> bool {
     current(CL_GLX_DISPLAY_KHR) != 0 || current(CL_EGL_DISPLAY_KHR) != 0
 }
 
+/// The address of an OpenGL function, as the function pointer `F`.
+///
+/// # Safety
+/// A context is current, and `F` is a pointer with the function's signature.
+pub unsafe fn function<F>(name: &CStr) -> F {
+    let lookup =
+        symbol(if current(CL_GLX_DISPLAY_KHR) == 0 { c"eglGetProcAddress" } else { c"glXGetProcAddress" });
+    // SAFETY: both lookups take a name and return an address. The caller vouches for `F`.
+    unsafe {
+        std::mem::transmute_copy(&std::mem::transmute::<Handle, extern "C" fn(*const c_char) -> Handle>(
+            lookup,
+        )(name.as_ptr()))
+    }
+}
+
 /// Runs `calls` with OpenGL.
 pub fn with_gl<T>(calls: impl FnOnce(&glow::Context) -> T) -> T {
     thread_local! {
-        // SAFETY: a context is current, and both lookups take a name and return an address.
-        static GL: &'static glow::Context = unsafe {
-            let lookups = [symbol(c"glXGetProcAddress"), symbol(c"eglGetProcAddress")];
-            let lookup = lookups[usize::from(current(CL_GLX_DISPLAY_KHR) == 0)];
-            let lookup = std::mem::transmute::<Handle, extern "C" fn(*const c_char) -> Handle>(lookup);
-            Box::leak(Box::new(glow::Context::from_loader_function_cstr(|name| lookup(name.as_ptr()))))
-        };
+        // SAFETY: a context is current.
+        static GL: &'static glow::Context = Box::leak(Box::new(unsafe { glow::Context::from_loader_function_cstr(|name| function(name)) }));
     }
     if !has_current_context() {
         fail("no OpenGL context is current");

@@ -18,14 +18,14 @@ pub fn install(table: &mut cl_icd_dispatch) {
     table.clCreateContext = Some(create_context);
     table.clCreateFromGLTexture = Some(from_texture);
     table.clCreateFromGLBuffer = Some(from_buffer);
-    table.clEnqueueAcquireGLObjects = Some(transfer::<true>);
-    table.clEnqueueReleaseGLObjects = Some(transfer::<false>);
+    table.clEnqueueAcquireGLObjects = Some(transfer::<true, false>);
+    table.clEnqueueReleaseGLObjects = Some(transfer::<false, false>);
 }
 
 /// A texture's internal format, its channels and type in memory, the same in OpenCL, and a pixel's bytes.
 type Format = (u32, [u32; 2], [u32; 2], usize);
 
-const FORMATS: [Format; 5] = [
+pub const FORMATS: [Format; 5] = [
     (glow::RGBA8, [glow::RGBA, glow::UNSIGNED_BYTE], [CL_RGBA, CL_UNORM_INT8], 4),
     (glow::RGBA8UI, [glow::RGBA_INTEGER, glow::UNSIGNED_BYTE], [CL_RGBA, CL_UNSIGNED_INT8], 4),
     (glow::RGBA16F, [glow::RGBA, glow::HALF_FLOAT], [CL_RGBA, CL_HALF_FLOAT], 8),
@@ -34,7 +34,7 @@ const FORMATS: [Format; 5] = [
 ];
 
 #[derive(Clone, Copy)]
-enum Object {
+pub enum Object {
     Texture(glow::Texture, [i32; 2], Format),
     Buffer(glow::Buffer, usize),
 }
@@ -42,6 +42,8 @@ enum Object {
 pub struct Shared {
     object: Object,
     pub acquired: bool,
+    /// The layer's memory object, if this is external memory.
+    external: Option<u32>,
 }
 
 /// Returns the platform, and whether the list names an OpenGL context, which must be current.
@@ -103,11 +105,11 @@ extern "C" fn create_context(
     context
 }
 
-fn share(context: Handle, memory: Handle, object: Object) -> Handle {
-    if !ledger().gl_contexts.contains(&(context as usize)) {
+pub fn share(context: Handle, memory: Handle, object: Object, external: Option<u32>) -> Handle {
+    if external.is_none() && !ledger().gl_contexts.contains(&(context as usize)) {
         fail("the OpenCL context was not made from an OpenGL context");
     }
-    ledger().shared.insert(memory as usize, Shared { object, acquired: false });
+    ledger().shared.insert(memory as usize, Shared { object, acquired: false, external });
     created("shared object", object.bytes(), memory)
 }
 
@@ -150,7 +152,7 @@ extern "C" fn from_texture(
             (shape.image_type, shape.image_width, shape.image_height) =
                 (CL_MEM_OBJECT_IMAGE2D, width as usize, height as usize);
             let image = next!(clCreateImage(context, flags, &channels, &shape, null_mut(), status));
-            return share(context, image, Object::Texture(texture, [width, height], format));
+            return share(context, image, Object::Texture(texture, [width, height], format), None);
         }
     }
     null_mut()
@@ -167,10 +169,11 @@ extern "C" fn from_buffer(context: Handle, _flags: u64, buffer: u32, status: *mu
         context,
         next!(clCreateBuffer(context, CL_MEM_READ_WRITE, size, null_mut(), status)),
         Object::Buffer(buffer, size),
+        None,
     )
 }
 
-extern "C" fn transfer<const ACQUIRE: bool>(
+pub extern "C" fn transfer<const ACQUIRE: bool, const EXTERNAL: bool>(
     queue: Handle,
     count: u32,
     objects: *const Handle,
@@ -178,7 +181,7 @@ extern "C" fn transfer<const ACQUIRE: bool>(
     list: *const Handle,
     event: *mut Handle,
 ) -> i32 {
-    if ACQUIRE && plays(Quirk::FailsLater) && ledger().acquires >= 3 {
+    if ACQUIRE && !EXTERNAL && plays(Quirk::FailsLater) && ledger().acquires >= 3 {
         return CL_OUT_OF_RESOURCES;
     }
     ledger().acquires += u64::from(ACQUIRE);
@@ -186,6 +189,9 @@ extern "C" fn transfer<const ACQUIRE: bool>(
     for &memory in unsafe { std::slice::from_raw_parts(objects, count as usize) } {
         let object = match ledger().shared.get_mut(&(memory as usize)) {
             None => fail("an object that is not shared was acquired or released"),
+            Some(shared) if shared.external.is_some() != EXTERNAL => {
+                fail("an object was given to the other extension's call")
+            }
             Some(shared) if shared.acquired == ACQUIRE => fail(if ACQUIRE {
                 "an object was acquired twice"
             } else {
@@ -196,7 +202,12 @@ extern "C" fn transfer<const ACQUIRE: bool>(
                 shared.object
             }
         };
-        object.update(queue, memory, ACQUIRE);
+        object.update(
+            queue,
+            memory,
+            ACQUIRE,
+            plays(if EXTERNAL { Quirk::ExternalScramble } else { Quirk::Scramble }),
+        );
     }
     let status = next!(clEnqueueMarkerWithWaitList(queue, waits, list, event));
     count_event(status, event)
@@ -212,7 +223,7 @@ impl Object {
     }
 
     /// Moves the contents to the side that now holds them. OpenGL is left with magenta meanwhile.
-    fn update(self, queue: Handle, memory: Handle, acquired: bool) {
+    fn update(self, queue: Handle, memory: Handle, acquired: bool, scramble: bool) {
         let mut bytes = vec![0_u8; self.bytes()];
         if acquired {
             self.download(&mut bytes);
@@ -221,7 +232,7 @@ impl Object {
         if acquired {
             bytes.iter_mut().zip([255, 0, 255, 255].into_iter().cycle()).for_each(|(byte, magenta)| *byte = magenta);
         }
-        if plays(Quirk::Scramble) {
+        if scramble {
             bytes.rotate_left(4);
         }
         self.upload(&bytes);
@@ -273,6 +284,9 @@ impl Shared {
     pub fn check_release(&self) {
         if self.acquired {
             fail("a shared object was freed while acquired");
+        }
+        if let Some(memory) = self.external {
+            return crate::external::delete(self.object, memory);
         }
         // SAFETY: a context is current.
         let alive = with_gl(|gl| unsafe {

@@ -33,6 +33,8 @@ pub fn formats() -> Result<()> {
     let gl = gl::Context::hidden()?;
     let (link, canvas) = (Link::new(&gl)?, gl::Canvas::new(&gl, SIZE)?);
     canvas.bind();
+    let paths: Vec<Path> = Path::ALL.iter().copied().filter(|&path| link.check(path).is_ok()).collect();
+    println!("{paths:?}");
     let queue = link.queue();
     for &format in Format::ALL {
         let ramp = ramp(&link, format)?;
@@ -47,7 +49,7 @@ pub fn formats() -> Result<()> {
         );
         let (copy, plain) =
             (kernel(link.context(), &copy)?, cl::Image::with_format(link.context(), SIZE, format)?);
-        for &path in Path::ALL {
+        for &path in &paths {
             let mut texture = link.texture_on(path, SIZE, format)?;
             texture.paint(|image| queue.launch(&ramp, &[image], SIZE, None))?;
             texture.draw();
@@ -71,7 +73,7 @@ pub fn formats() -> Result<()> {
         gl::Texture::new(&gl, SIZE, Format::Rgba8)?,
     );
     let count = kernel(link.context(), count)?;
-    for &path in Path::ALL {
+    for &path in &paths {
         let mut buffer = link.buffer_on(path, 60)?;
         buffer.write(|buffer| queue.launch_grid(&count, &[buffer], [60], None))?;
         texture.copy_from(buffer.gl())?;

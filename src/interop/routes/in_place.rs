@@ -1,0 +1,177 @@
+//! A mapped OpenGL buffer that OpenCL uses in place, with `CL_MEM_USE_HOST_PTR`.
+#![allow(unsafe_code)]
+
+use std::ffi::c_void;
+use std::ptr::NonNull;
+
+use cl3::ext::CL_MEM_USE_HOST_PTR;
+
+use crate::interop::Link;
+use crate::{Error, Result, cl, gl};
+
+/// Intel's GPUs work in place only on whole pages.
+const PAGE: usize = 4096;
+
+/// OpenCL's name for the memory. Two at once would be undefined.
+enum Face {
+    Buffer(cl::Buffer),
+    Image(cl::Image),
+}
+
+/// OpenGL may use the memory whenever it is not lent. For all that time it is mapped in OpenCL, as
+/// the specification asks, although in place that moves nothing.
+pub struct InPlace {
+    // Fields drop in this order.
+    face: Option<Face>,
+    /// What OpenCL's map returned, while it is mapped.
+    mapped: Option<*mut c_void>,
+    queue: cl::Queue,
+    start: NonNull<u8>,
+    pub buffer: gl::Buffer,
+}
+
+impl InPlace {
+    /// Fails if the driver would keep a copy of its own.
+    pub fn new(link: &Link, size: usize) -> Result<Self> {
+        let mut buffer =
+            gl::Buffer::streaming(link.gl(), size.checked_next_multiple_of(PAGE).unwrap_or(size))?;
+        let start =
+            buffer.mapping.ok_or_else(|| Error::Sharing("OpenGL cannot keep a buffer mapped".into()))?;
+        buffer.truncate(size);
+        let mut memory = Self { face: None, mapped: None, queue: link.queue().clone(), start, buffer };
+        memory.check_in_place(|queue, buffer| queue.clear(buffer))?;
+        Ok(memory)
+    }
+
+    /// Fails unless the last byte that `write` writes reaches OpenGL's memory with no map. `write`
+    /// must not write 0x5a there.
+    pub fn check_in_place(
+        &mut self,
+        write: impl FnOnce(&cl::Queue, &cl::Buffer) -> Result<cl::Event>,
+    ) -> Result<()> {
+        self.become_buffer()?;
+        let arrived = self.arrives(|queue, face| match face {
+            Face::Buffer(buffer) => write(queue, buffer).map(drop),
+            Face::Image(_) => Ok(()),
+        })?;
+        arrived.then_some(()).ok_or_else(|| {
+            Error::Sharing("the device has memory of its own, so the buffer would be copied".into())
+        })
+    }
+
+    fn arrives(&mut self, write: impl FnOnce(&cl::Queue, &Face) -> Result<()>) -> Result<bool> {
+        const MARK: u8 = 0x5a;
+        self.buffer.wait_until_idle()?;
+        // SAFETY: the byte is within the mapping, and both APIs are idle when it is used.
+        unsafe {
+            let (last, queue) = (self.start.add(self.buffer.size() - 1), self.queue.clone());
+            last.write_volatile(MARK);
+            self.lend(|face| {
+                write(&queue, face).and_then(|()| queue.finish()).map(|()| last.read_volatile() != MARK)
+            })?
+        }
+    }
+
+    /// Gives the memory to OpenCL as a buffer while `work` starts kernels, and waits for them.
+    pub fn lend_buffer<T>(&mut self, work: impl FnOnce(&cl::Buffer) -> T) -> Result<T> {
+        self.become_buffer()?;
+        self.lend(|face| if let Face::Buffer(buffer) = face { Some(work(buffer)) } else { None })?
+            .ok_or_else(wrong_face)
+    }
+
+    /// The same as an image, after [`Self::become_image`] has said yes.
+    pub fn lend_image<T>(&mut self, work: impl FnOnce(&cl::Image) -> T) -> Result<T> {
+        self.lend(|face| if let Face::Image(image) = face { Some(work(image)) } else { None })?
+            .ok_or_else(wrong_face)
+    }
+
+    fn become_buffer(&mut self) -> Result<()> {
+        if !matches!(self.face, Some(Face::Buffer(_))) {
+            self.forget_face()?;
+            let (size, start) = (self.buffer.size().next_multiple_of(64), self.start.as_ptr().cast());
+            // SAFETY: the mapping has whole pages, and `drop` is done with the face before it goes.
+            self.face = Some(Face::Buffer(unsafe {
+                cl::Buffer::create(self.queue.context(), CL_MEM_USE_HOST_PTR, size, start)
+            }?));
+            self.map()?;
+        }
+        Ok(())
+    }
+
+    /// Makes the memory an image, with undefined contents unless it was one. Returns whether the
+    /// driver uses that in place, which most GPUs do not: they keep images in tiles.
+    pub fn become_image(&mut self, size: [u32; 2], format: gl::Format) -> Result<bool> {
+        if matches!(self.face, Some(Face::Image(_))) {
+            return Ok(true);
+        }
+        crate::error::require!(format.bytes(size) == self.buffer.size(), "the image does not fit the buffer");
+        self.forget_face()?;
+        // SAFETY: the mapping has the image's size, and `drop` is done with the face before it goes.
+        let image = unsafe {
+            cl::Image::create(
+                self.queue.context(),
+                CL_MEM_USE_HOST_PTR,
+                size,
+                format,
+                self.start.as_ptr().cast(),
+            )
+        };
+        let Ok(image) = image else { return Ok(false) };
+        self.face = Some(Face::Image(image));
+        self.map()?;
+        let in_place = self.arrives(|queue, face| match face {
+            Face::Image(image) => queue.clear_image(image).map(drop),
+            Face::Buffer(_) => Ok(()),
+        })?;
+        if !in_place {
+            self.forget_face()?;
+        }
+        Ok(in_place)
+    }
+
+    fn lend<T>(&mut self, work: impl FnOnce(&Face) -> T) -> Result<T> {
+        self.buffer.wait_until_idle()?;
+        self.unmap()?;
+        let result = work(self.face.as_ref().ok_or_else(wrong_face)?);
+        crate::timeline::labelled("release", || self.map())?;
+        Ok(result)
+    }
+
+    fn map(&mut self) -> Result<()> {
+        self.mapped = match &self.face {
+            Some(Face::Buffer(buffer)) => Some(self.queue.map(buffer)?),
+            Some(Face::Image(image)) => Some(self.queue.map_image(image)?),
+            None => None,
+        };
+        Ok(())
+    }
+
+    fn unmap(&mut self) -> Result<()> {
+        let (Some(face), Some(start)) = (&self.face, self.mapped.take()) else { return Ok(()) };
+        let memory = match face {
+            Face::Buffer(buffer) => &buffer.memory,
+            Face::Image(image) => &image.memory,
+        };
+        // SAFETY: `start` is this face's one mapping, and no slice of it is alive.
+        crate::timeline::labelled("acquire", || unsafe { self.queue.unmap(memory, start) })
+    }
+
+    /// Releases OpenCL's object once it has no work left.
+    pub fn forget_face(&mut self) -> Result<()> {
+        let finished = self.unmap().and(self.queue.finish());
+        self.face = None;
+        finished
+    }
+}
+
+fn wrong_face() -> Error {
+    Error::Sharing("the mapped memory is not ready for this kind of kernel".into())
+}
+
+impl Drop for InPlace {
+    fn drop(&mut self) {
+        if let Err(error) = self.forget_face() {
+            log::debug!("cannot finish with mapped memory: {error}");
+        }
+    }
+}

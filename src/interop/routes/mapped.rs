@@ -1,0 +1,96 @@
+//! `mapped`: the kernel writes a mapped buffer in place, and OpenGL draws straight from that.
+
+use super::{InPlace, Route, Wants, Work, or_make};
+use crate::interop::{Link, Target};
+use crate::{Result, cl, gl};
+
+pub(super) struct Mapped {
+    /// For kernels that need an image, if the driver cannot use the memory as one.
+    copied_image: Option<cl::Image>,
+    queue: cl::Queue,
+    view: gl::BufferTexture,
+    memory: InPlace,
+    /// A copy for callers who ask for a texture, and whether it has the last picture.
+    texture: Option<gl::Texture>,
+    copied: bool,
+    size: [u32; 2],
+    format: gl::Format,
+}
+
+impl Mapped {
+    pub fn new(link: &Link, size: [u32; 2], format: gl::Format) -> Result<Self> {
+        let memory = InPlace::new(link, format.bytes(size))?;
+        let view = gl::BufferTexture::new(&memory.buffer, size, format)?;
+        Ok(Self {
+            copied_image: None,
+            queue: link.queue().clone(),
+            view,
+            memory,
+            texture: None,
+            copied: false,
+            size,
+            format,
+        })
+    }
+
+    /// Gets an image ready: the memory itself if that can be, and otherwise `copied_image`.
+    fn prepare_image(&mut self) -> Result<()> {
+        if self.copied_image.is_some() {
+            return self.memory.forget_face();
+        }
+        if !self.memory.become_image(self.size, self.format)? {
+            self.copied_image = Some(cl::Image::with_format(self.queue.context(), self.size, self.format)?);
+        }
+        Ok(())
+    }
+}
+
+impl Route for Mapped {
+    fn paint(&mut self, wants: Wants, work: Work) -> Result<usize> {
+        self.copied = false;
+        if wants == Wants::Either {
+            return self.memory.lend_buffer(|buffer| work(Target::Buffer(buffer))).map(|()| 0);
+        }
+        self.prepare_image()?;
+        let Some(image) = &self.copied_image else {
+            return self.memory.lend_image(|image| work(Target::Image(image))).map(|()| 0);
+        };
+        work(Target::Image(image));
+        self.memory.buffer.fill(|bytes: &mut [u8]| self.queue.read_pixels(image, bytes))??;
+        Ok(self.memory.buffer.size())
+    }
+
+    /// OpenGL cannot draw into a buffer, so this direction takes a copy.
+    fn inspect(&mut self, work: Work) -> Result<usize> {
+        self.texture()?;
+        self.prepare_image()?;
+        self.texture.iter().try_for_each(|texture| texture.copy_to(&self.memory.buffer))?;
+        let bytes = self.memory.buffer.size();
+        let Some(image) = &self.copied_image else {
+            return self.memory.lend_image(|image| work(Target::Image(image))).map(|()| bytes);
+        };
+        self.memory
+            .buffer
+            .map(glow::MAP_READ_BIT, |bytes: &mut [u8]| self.queue.write_pixels(image, bytes))??;
+        work(Target::Image(image));
+        Ok(2 * bytes)
+    }
+
+    fn texture(&mut self) -> Result<&gl::Texture> {
+        let buffer = &self.memory.buffer;
+        let texture =
+            or_make(&mut self.texture, || gl::Texture::new(&buffer.context, self.size, self.format))?;
+        if !self.copied {
+            texture.copy_from(buffer)?;
+            self.copied = true;
+        }
+        Ok(texture)
+    }
+
+    fn draw_part(&self, corner: [f32; 2], extent: [f32; 2]) {
+        match self.texture.as_ref().filter(|_| self.copied) {
+            Some(texture) => texture.draw_part(corner, extent),
+            None => self.view.draw_part(&self.memory.buffer, corner, extent),
+        }
+    }
+}

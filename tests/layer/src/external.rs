@@ -1,0 +1,137 @@
+//! `cl_khr_external_memory` by copying. The layer imports the memory into OpenGL for itself, and
+//! then treats that second texture or buffer as a shared one.
+
+use std::ffi::CStr;
+use std::ptr::null_mut;
+
+use glow::{COPY_WRITE_BUFFER, HasContext, TEXTURE_2D};
+use opencl_sys::cl_icd::cl_icd_dispatch;
+use opencl_sys::*;
+
+use crate::ledger::fail;
+use crate::opengl::{function, with_gl, with_texture};
+use crate::sharing::{FORMATS, Object, share, transfer};
+use crate::{Handle, Quirk, next, plays};
+
+pub fn install(table: &mut cl_icd_dispatch) {
+    table.clCreateImageWithProperties = Some(create_image);
+    table.clCreateBufferWithProperties = Some(create_buffer);
+}
+
+pub fn function_address(name: &CStr) -> Option<Handle> {
+    match name.to_bytes() {
+        _ if !plays(Quirk::External) => None,
+        b"clEnqueueAcquireExternalMemObjectsKHR" => Some(transfer::<true, true> as Handle),
+        b"clEnqueueReleaseExternalMemObjectsKHR" => Some(transfer::<false, true> as Handle),
+        _ => None,
+    }
+}
+
+/// The UUID of the GPU that runs OpenGL, or of another.
+pub fn device_uuid() -> [u8; 16] {
+    let mut uuid = [0; 16];
+    // SAFETY: a context is current, and the function has this signature and writes 16 bytes.
+    unsafe {
+        function::<extern "C" fn(u32, u32, *mut u8)>(c"glGetUnsignedBytei_vEXT")(0x9597, 0, uuid.as_mut_ptr())
+    };
+    uuid[15] ^= u8::from(plays(Quirk::OtherGpu));
+    uuid
+}
+
+/// Checks `properties`, and takes their file descriptor over as a memory object of OpenGL's.
+fn import(properties: *const u64) -> u32 {
+    if plays(Quirk::ExternalCrash) {
+        std::process::abort();
+    }
+    // SAFETY: the list is read only as far as it has been found right. A context is current, and the
+    // functions have these signatures.
+    unsafe {
+        let key = |at: usize| *properties.add(at);
+        if !(key(0) == 0x2060 && key(2) == 0x2051 && key(3) != 0 && key(4) == 0 && key(5) == 0) {
+            fail("an import needs a file descriptor and a list of one device");
+        }
+        let (descriptor, mut memory) = (key(1) as i32, 0);
+        let size = libc::lseek(descriptor, 0, libc::SEEK_END);
+        if libc::lseek(descriptor, 0, libc::SEEK_SET) != 0 {
+            fail("the file descriptor is closed: each import needs one of its own");
+        }
+        function::<extern "C" fn(i32, *mut u32)>(c"glCreateMemoryObjectsEXT")(1, &mut memory);
+        function::<extern "C" fn(u32, u64, u32, i32)>(c"glImportMemoryFdEXT")(
+            memory,
+            size as u64,
+            0x9586,
+            descriptor,
+        );
+        memory
+    }
+}
+
+/// Deletes what the layer made for an object.
+pub fn delete(object: Object, memory: u32) {
+    // SAFETY: a context is current, the names are the layer's, and the function has this signature.
+    with_gl(|gl| unsafe {
+        match object {
+            Object::Texture(texture, ..) => gl.delete_texture(texture),
+            Object::Buffer(buffer, _) => gl.delete_buffer(buffer),
+        }
+        function::<extern "C" fn(i32, *const u32)>(c"glDeleteMemoryObjectsEXT")(1, &memory);
+    });
+}
+
+extern "C" fn create_image(
+    context: Handle,
+    properties: *const u64,
+    flags: u64,
+    channels: *const cl_image_format,
+    shape: *const cl_image_desc,
+    _host: Handle,
+    status: *mut i32,
+) -> Handle {
+    let memory = import(properties);
+    // SAFETY: both structs are the caller's. A context is current, and the function has this signature.
+    let object = unsafe {
+        let codes = [(*channels).image_channel_order, (*channels).image_channel_data_type];
+        let format =
+            FORMATS.into_iter().find(|format| format.2 == codes).unwrap_or_else(|| fail("an unknown format"));
+        let [width, height] = [(*shape).image_width, (*shape).image_height].map(|side| side as i32);
+        let texture = with_gl(|gl| gl.create_texture()).unwrap_or_else(|error| fail(&error));
+        let store = function::<extern "C" fn(u32, i32, u32, i32, i32, u32, u64)>(c"glTexStorageMem2DEXT");
+        with_texture(texture, |_| store(TEXTURE_2D, 1, format.0, width, height, memory, 0));
+        Object::Texture(texture, [width, height], format)
+    };
+    share(
+        context,
+        next!(clCreateImage(context, flags, channels, shape, null_mut(), status)),
+        object,
+        Some(memory),
+    )
+}
+
+extern "C" fn create_buffer(
+    context: Handle,
+    properties: *const u64,
+    flags: u64,
+    size: usize,
+    _host: Handle,
+    status: *mut i32,
+) -> Handle {
+    let memory = import(properties);
+    // SAFETY: a context is current, and the function has this signature.
+    let buffer = with_gl(|gl| unsafe {
+        let buffer = gl.create_buffer().unwrap_or_else(|error| fail(&error));
+        gl.bind_buffer(COPY_WRITE_BUFFER, Some(buffer));
+        function::<extern "C" fn(u32, usize, u32, u64)>(c"glBufferStorageMemEXT")(
+            COPY_WRITE_BUFFER,
+            size,
+            memory,
+            0,
+        );
+        buffer
+    });
+    share(
+        context,
+        next!(clCreateBuffer(context, flags, size, null_mut(), status)),
+        Object::Buffer(buffer, size),
+        Some(memory),
+    )
+}
