@@ -32,3 +32,22 @@ fn main() -> std::process::ExitCode {
     process::begin(files::discard_unfinished);
     process::end(cli::run())
 }
+
+/// On a laptop with two GPUs, Windows gives the strong one only to a program that exports these.
+#[cfg(windows)]
+#[allow(unsafe_code, non_upper_case_globals, reason = "the drivers look for these very names")]
+mod strong_gpu {
+    #[unsafe(no_mangle)]
+    #[used]
+    static NvOptimusEnablement: u32 = 1;
+
+    #[unsafe(no_mangle)]
+    #[used]
+    static AmdPowerXpressRequestHighPerformance: u32 = 1;
+
+    /// Both Microsoft's linker and GNU's read options from this section.
+    #[unsafe(link_section = ".drectve")]
+    #[used]
+    static EXPORTS: [u8; 84] =
+        *b" -export:NvOptimusEnablement,data -export:AmdPowerXpressRequestHighPerformance,data ";
+}
