@@ -130,11 +130,8 @@ fn forced_precision_runs_out_and_says_so() {
 
 #[test]
 fn a_damaged_cache_entry_is_rebuilt() {
-    let sandbox = Sandbox::new();
-    let (cache, driver_cache) = (sandbox.path("cache"), dirs::cache_dir().unwrap().join("pocl/kcache"));
-    let sandbox = sandbox
-        .with("XDG_CACHE_HOME", cache.to_str().unwrap())
-        .with("POCL_CACHE_DIR", driver_cache.to_str().unwrap());
+    let sandbox = Sandbox::new().with_empty_cache();
+    let cache = sandbox.path("cache");
     sandbox.run("render --size 40x30 -o first.ppm");
     let entries: Vec<_> =
         cache.join("cardioid").read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
@@ -147,4 +144,21 @@ fn a_damaged_cache_entry_is_rebuilt() {
     sandbox.run("render --size 40x30 -o second.ppm");
     assert_eq!(sandbox.read("first.ppm"), sandbox.read("second.ppm"));
     assert!(largest.metadata().unwrap().len() > whole * 3 / 4);
+}
+
+#[test]
+fn an_ffmpeg_without_libx264_still_writes_a_good_video_and_says_so() {
+    let sandbox = Sandbox::new();
+    let script = "#!/bin/sh\ncase \"$*\" in\n*-encoders*) /usr/bin/ffmpeg \"$@\" | grep -v 264;;\n*264*) exit 1;;\n*) exec /usr/bin/ffmpeg \"$@\";;\nesac\n";
+    sandbox.write("script", script);
+    assert!(sandbox.command("install", "-m 755 script ffmpeg").status().unwrap().success());
+    let path = format!("{}:/usr/bin:/bin", sandbox.path("").display());
+    let (sandbox, arguments) =
+        (sandbox.with("PATH", &path), "seahorse-valley --size 640x360 --palette grey --device native");
+    assert!(sandbox.run(&format!("animate {arguments} --frames 60 -o a.mp4")).contains("no libx264"));
+    sandbox.run(&format!("render {arguments} -o last.ppm"));
+    let (video, last) = (sandbox.decode("a.mp4"), sandbox.decode("last.ppm"));
+    let error: usize =
+        video.iter().rev().zip(last.iter().rev()).map(|(a, b)| usize::from(a[1].abs_diff(b[1]))).sum();
+    assert!(error < 3 * last.len(), "a mean error of {}", error / last.len());
 }

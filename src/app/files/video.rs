@@ -156,13 +156,37 @@ impl Encoder {
     }
 }
 
+fn needs_ffmpeg(error: io::Error) -> anyhow::Error {
+    anyhow!(
+        "MP4 needs ffmpeg, which did not start ({error}): install it, or write a .gif or a folder of PNGs"
+    )
+}
+
+/// The options for the best encoder that this ffmpeg has. Left to choose, one without libx264 writes
+/// 200 kbit/s, which ruins the picture.
+fn codec() -> Result<&'static str> {
+    let listing = Command::new("ffmpeg")
+        .args(["-v", "error", "-encoders"])
+        .stdin(Stdio::null())
+        .output()
+        .map_err(needs_ffmpeg)?;
+    if String::from_utf8_lossy(&listing.stdout).split_whitespace().any(|word| word == "libx264") {
+        return Ok("-c:v libx264 -crf 18");
+    }
+    log::warn!(
+        "this ffmpeg has no libx264, so the video is MPEG-4: it is larger, and browsers do not play it"
+    );
+    Ok("-c:v mpeg4 -q:v 2")
+}
+
 fn start_ffmpeg(target: &Path, [width, height]: [u32; 2], fps: u32) -> Result<Encoder> {
     // `file:` keeps a name with a colon or a leading dash from being read as anything else.
     let mut name = std::ffi::OsString::from("file:");
     name.push(target);
+    let codec = codec()?;
     let options = format!(
         "-v error -y -f rawvideo -pix_fmt rgb24 -s {width}x{height} -r {fps} -i - -vf scale=out_color_matrix=bt709 \
-         -colorspace bt709 -pix_fmt yuv420p -crf 18 -movflags +faststart -f mp4"
+         -colorspace bt709 -pix_fmt yuv420p {codec} -movflags +faststart -f mp4"
     );
     let child = Command::new("ffmpeg")
         .args(options.split(' '))
@@ -170,9 +194,5 @@ fn start_ffmpeg(target: &Path, [width, height]: [u32; 2], fps: u32) -> Result<En
         .stdin(Stdio::piped())
         .stdout(Stdio::null())
         .spawn();
-    child.map(Encoder).map_err(|error| {
-        anyhow!(
-            "MP4 needs ffmpeg, which did not start ({error}): install it, or write a .gif or a folder of PNGs"
-        )
-    })
+    child.map(Encoder).map_err(needs_ffmpeg)
 }
