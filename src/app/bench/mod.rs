@@ -2,7 +2,6 @@
 
 pub mod chart;
 mod deep;
-mod gradient;
 mod kernels;
 mod paths;
 mod report;

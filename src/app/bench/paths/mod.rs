@@ -1,5 +1,7 @@
 //! The paths suite: the same frame through every path.
 
+mod gradient;
+
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow, ensure};
@@ -7,7 +9,6 @@ use cardioid::gl::{self, Canvas};
 use cardioid::interop::{Link, Path, Trial};
 use cardioid::timeline::Recording;
 
-use super::gradient::Gradient;
 use super::report::{Row, System, relate};
 use super::statistics::{milliseconds, repeat};
 use super::{Plan, Suite};
@@ -19,6 +20,7 @@ use crate::fractal::{Decimal, Iteration, Scene, View};
 use crate::names::Named;
 use crate::process;
 use crate::stages::{STAGES, stage_times};
+use gradient::Gradient;
 
 /// Frames in a row on one path. The first is not counted: it pays for the switch.
 const BURST: usize = 6;
