@@ -100,7 +100,10 @@ impl Picture {
     fn open(&mut self, survey: &Survey) -> Result<()> {
         let link = Link::from_survey(&self.gl, survey)?;
         if let Some((route, Err(reason))) = self.wishes.route.map(|route| (route, route.check(&link))) {
-            let advice = advice(&self.gl.description(), survey.device());
+            let advice = match route {
+                Route::Path(Path::Mapped) => "It needs a device that has one memory with the CPU.".into(),
+                _ => advice(&self.gl.description(), survey.device()),
+            };
             bail!(
                 "--path {} is not available on {}: {reason}. {advice}",
                 route.name(),
@@ -142,26 +145,8 @@ impl Picture {
         self.notice = Some(notice);
     }
 
-    /// Brings the texture up to date, as far as a frame has time for. A device that fails gives way
-    /// to the next, and the last to the host, unless the user has asked for something that needs it.
-    pub fn update(&mut self, request: &Request) -> Result<Frame> {
-        let mut device = self.device().cloned();
-        let outcome = self.collect_trials(&mut device).and_then(|()| self.compute(request));
-        let frame = match (outcome, device) {
-            (Err(error), Some(device)) if self.wishes.route.is_none() && self.wishes.kernel.is_none() => {
-                self.failures.push(format!("OpenCL failed on {}: {error:#}", device.name()));
-                self.wishes.devices.list.retain(|other| *other != device);
-                self.start();
-                return self.update(request);
-            }
-            (outcome, _) => outcome?,
-        };
-        self.status = frame.status;
-        Ok(frame)
-    }
-
-    /// Opens the best device once its trials have ended, and notes which it is in `device`.
-    fn collect_trials(&mut self, device: &mut Option<cl::Device>) -> Result<()> {
+    /// Opens the best device, if its trials have just ended. That is part of starting, and not of a frame.
+    pub fn open_if_tried(&mut self) -> Result<()> {
         let Some((survey, better_under_x11)) = Job::take(&mut self.trials).transpose()? else {
             return Ok(());
         };
@@ -170,8 +155,31 @@ impl Picture {
             crate::files::discard_unfinished();
             process::restart_under_x11();
         }
-        *device = Some(survey.device().clone());
-        self.open(&survey)
+        self.open(&survey).or_else(|error| self.give_up(survey.device(), error))
+    }
+
+    /// Brings the texture up to date, as far as a frame has time for.
+    pub fn update(&mut self, request: &Request) -> Result<Frame> {
+        let frame = match (self.compute(request), self.device().cloned()) {
+            (Err(error), Some(device)) => {
+                return self.give_up(&device, error).and_then(|()| self.update(request));
+            }
+            (frame, _) => frame?,
+        };
+        self.status = frame.status;
+        Ok(frame)
+    }
+
+    /// A device that fails gives way to the next, and the last to the host, unless the user has asked
+    /// for something that needs it.
+    fn give_up(&mut self, device: &cl::Device, error: anyhow::Error) -> Result<()> {
+        if self.wishes.route.is_some() || self.wishes.kernel.is_some() {
+            return Err(error);
+        }
+        self.failures.push(format!("OpenCL failed on {}: {error:#}", device.name()));
+        self.wishes.devices.list.retain(|other| other != device);
+        self.start();
+        Ok(())
     }
 
     fn compute(&mut self, request: &Request) -> Result<Frame> {

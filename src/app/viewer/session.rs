@@ -107,8 +107,9 @@ impl Session {
 
     pub fn frame(&mut self) -> Result<()> {
         self.record.keep_timeline(self.panels.plot);
-        let start = Instant::now();
         self.schedule.dirty = false;
+        self.picture.open_if_tried()?;
+        let start = Instant::now();
         let frame = timeline::host("frame", || self.compose(false))?;
         let milliseconds = 1e3 * start.elapsed().as_secs_f64();
         // Under Wayland this holds back the next redraw while the window is hidden. Without it, the
