@@ -3,7 +3,7 @@
 use crate::support::*;
 
 fn rows(sandbox: &Sandbox, arguments: &str) -> Vec<serde_json::Value> {
-    sandbox.run(&format!("bench --quick --json a.json --csv a.csv --svg a.svg {arguments}"));
+    sandbox.run(&format!("bench --quick --json a.json --csv a.csv --svg a.svg --markdown a.md {arguments}"));
     let rows = sandbox.json("a.json")["rows"].as_array().unwrap().clone();
     assert_eq!(
         csv::Reader::from_reader(&sandbox.read("a.csv")[..]).records().map(Result::unwrap).count(),
@@ -30,7 +30,21 @@ fn every_path_is_measured_without_a_display() {
             row["status"] == "ok" && row["host_bytes"] == bytes && row["stages_ms"][stage].is_number(),
             "{row}"
         );
-        assert!(row["p50_ms"].as_f64() <= row["p99_ms"].as_f64());
+        let [low, median, high] =
+            ["p50_low_ms", "p50_ms", "p50_high_ms"].map(|key| row[key].as_f64().unwrap());
+        assert!(low <= median && median <= high, "{row}");
+        assert_eq!(row["p99_ms"].is_number(), row["runs"].as_u64().unwrap() >= 100, "{row}");
+    }
+    for (scene, name) in [
+        ("floor", "nothing-shared"),
+        ("floor", "gl-compute"),
+        ("vertices", "external"),
+        ("gl-to-cl", "interop"),
+    ] {
+        assert!(
+            rows.iter().any(|row| row["scene"] == scene && row["name"] == name && row["status"] == "ok"),
+            "{scene} {name}"
+        );
     }
 }
 
@@ -69,4 +83,57 @@ fn a_location_name_stays_text() {
     assert_eq!(names, ["reference", "table", "pixels", "total", "download"]);
     let [csv, svg] = ["a.csv", "a.svg"].map(|name| String::from_utf8(sandbox.read(name)).unwrap());
     assert!(csv.contains(",'=<b>&.kfr,") && svg.contains("=&lt;b&gt;&amp;.kfr"));
+    assert!(String::from_utf8(sandbox.read("a.md")).unwrap().contains(r"| =\<b\>\&.kfr"));
+}
+
+#[test]
+fn every_format_is_measured_on_every_path_that_can_carry_it() {
+    let formats = "--format rgba16f --format rgba32f --format r32f";
+    let rows =
+        rows(&Sandbox::new().with_layer("external"), &format!("--size 40x30 --kernel-ms 0.1 {formats}"));
+    for (format, bytes) in [("rgba16f", 8), ("rgba32f", 16), ("r32f", 4)] {
+        let rows: Vec<_> = rows.iter().filter(|row| row["format"] == format).collect();
+        let unavailable: Vec<_> =
+            rows.iter().filter(|row| row["status"] != "ok").map(|row| &row["name"]).collect();
+        assert_eq!((rows.len(), unavailable), (8, vec![&"cpu-palette".into()]), "{format}");
+        assert!(
+            rows.iter().any(|row| row["name"] == "readback-pbo" && row["host_bytes"] == 2 * 1200 * bytes)
+        );
+    }
+}
+
+#[test]
+fn a_users_kernel_gets_fits_and_advice_and_a_broken_one_an_error() {
+    let sandbox = Sandbox::new().with_layer("good");
+    let sizes = "--size 64x36 --size 128x72 --size 256x144";
+    let rows = rows(&sandbox, &format!("{sizes} --kernel {ROOT}/kernels/gallery/integer.cl"));
+    assert!(
+        rows.iter()
+            .all(|row| row["scene"] == "kernel" && (row["status"] == "ok") == (row["name"] != "external"))
+    );
+    let report = sandbox.json("a.json");
+    assert!(report["quick"] == true && report["date"].as_str().unwrap().len() == 10);
+    assert!(report["advice"].as_str().unwrap().starts_with("For kernel, rgba8: "), "{}", report["advice"]);
+    assert_eq!(
+        (report["fits"].as_array().unwrap().len(), &report["fits"][0]["held_out"]),
+        (6, &"128x72".into())
+    );
+    sandbox.write("k.cl", "oops");
+    assert!(sandbox.expect(1, "bench --kernel k.cl").contains("k.cl:1:"));
+    sandbox.expect(2, "bench --suite kernels --kernel-ms 1");
+}
+
+#[test]
+fn runs_are_compared_with_those_of_the_first_release() {
+    let sandbox = Sandbox::new();
+    rows(&sandbox, "--size 64x36 --kernel-ms 0.1");
+    let old = format!("{ROOT}/tests/data/bench-first-release.json");
+    let table = sandbox.run(&format!("compare {old} a.json --markdown both.md --svg both.svg"));
+    assert!(table.contains("NVIDIA H200") && table.contains("64x36, mapped"), "{table}");
+    let [markdown, svg] = ["both.md", "both.svg"].map(|name| String::from_utf8(sandbox.read(name)).unwrap());
+    assert!(
+        markdown.contains("| 1920x1080, interop | 0.728 |") && svg.contains("bench-first-release: home"),
+        "{markdown}"
+    );
+    assert!(sandbox.expect(1, "compare a.csv").contains("a.csv is not a file from `cardioid bench --json`"));
 }

@@ -136,3 +136,21 @@ fn a_storm_of_resizes_path_switches_and_reloads_leaks_nothing() {
         assert!(layer_count(&log, "leaks") == 0 && layer_count(&log, "peak_objects") < 80, "{log}");
     }
 }
+
+#[test]
+fn the_plot_goes_on_after_its_keys_in_any_order() {
+    let sandbox = sandbox();
+    let window = sandbox.open("--size 700x500 --samples 1");
+    const KERNEL: [u8; 3] = [60, 200, 150];
+    window.rests().send("key g c Tab");
+    // The second path's column is the second of six.
+    let has_bars = |pixels: &[[u8; 3]]| {
+        pixels
+            .chunks(700)
+            .skip(300)
+            .any(|row| row[140..230].iter().filter(|pixel| **pixel == KERNEL).count() > 30)
+    };
+    until("bars for the second path", || has_bars(&window.pixels()).then_some(()));
+    window.send("key c g").rests();
+    window.quit();
+}

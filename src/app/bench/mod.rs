@@ -1,22 +1,30 @@
 //! The benchmark. docs/performance.md describes the method.
 
+mod advice;
 pub mod chart;
+pub mod compare;
 mod deep;
 mod kernels;
 mod paths;
 mod report;
 mod statistics;
-pub mod table;
+pub mod summary;
+mod table;
+
+use std::time::Duration;
 
 use anyhow::{Result, anyhow};
-use cardioid::cl;
+use cardioid::{cl, gl};
 
 use crate::engine::Devices;
+use crate::engine::user::Recipe;
 use crate::fractal::Place;
 use crate::names::Named;
-use report::{Report, System};
+pub use report::Report;
+use report::System;
+pub use table::Style;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Suite {
     Paths,
@@ -32,12 +40,24 @@ impl Named for Suite {
     ];
 }
 
+/// The kernel that the paths suite gives its advice for.
+pub enum Workload {
+    /// The viewer's home view.
+    Home,
+    Kernel(Recipe),
+    /// A stand-in that takes this long at every size.
+    Busy(Duration),
+}
+
 /// What to measure.
 pub struct Plan {
     pub suite: Suite,
     /// Without any, each suite has its own.
     pub sizes: Vec<[u32; 2]>,
     pub quick: bool,
+    /// For the paths suite, which needs at least one.
+    pub formats: Vec<gl::Format>,
+    pub workload: Workload,
     /// For the deep suite. Without any, it takes the built-in deep places.
     pub places: Vec<Place>,
     pub devices: Devices,
@@ -55,9 +75,23 @@ pub fn run(plan: &Plan) -> Result<Report> {
     let mut system = System::host();
     plan.device().iter().for_each(|device| system.describe(device));
     let (rows, verdict) = match plan.suite {
-        Suite::Paths => paths::run(plan, &mut system)?,
+        Suite::Paths => (paths::run(plan, &mut system)?, String::new()),
         Suite::Kernels => kernels::run(plan)?,
         Suite::Deep => deep::run(plan)?,
     };
-    Ok(Report { version: env!("CARGO_PKG_VERSION"), system, rows, verdict })
+    let (version, date) = (env!("CARGO_PKG_VERSION").into(), Some(report::today()));
+    let mut report = Report {
+        version,
+        date,
+        quick: Some(plan.quick),
+        system,
+        rows,
+        verdict,
+        advice: None,
+        fits: Vec::new(),
+    };
+    if plan.suite == Suite::Paths {
+        advice::add_to(&mut report);
+    }
+    Ok(report)
 }

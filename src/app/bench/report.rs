@@ -1,25 +1,53 @@
 //! The results, as JSON and CSV have them.
 
 use std::collections::BTreeMap;
+use std::path::Path;
+use std::time::SystemTime;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use cardioid::cl;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Suite;
+use super::advice::Fit;
+use super::statistics::{median_interval, ratio_interval, supported_percentile};
 use crate::figures::percentile;
 use crate::stages::STAGES;
 
-#[derive(Serialize)]
+/// The first release's files lack all that is optional here.
+#[derive(Serialize, Deserialize)]
 pub struct Report {
-    pub version: &'static str,
+    pub version: String,
+    pub date: Option<String>,
+    pub quick: Option<bool>,
     pub system: System,
     pub rows: Vec<Row>,
     pub verdict: String,
+    pub advice: Option<String>,
+    #[serde(default)]
+    pub fits: Vec<Fit>,
 }
 
-#[derive(Default, Serialize)]
+/// The date in UTC, as 2026-01-31.
+pub fn today() -> String {
+    date_after(SystemTime::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_secs() / 86_400))
+}
+
+/// The date that is `days` after 1970-01-01.
+fn date_after(mut days: u64) -> String {
+    let (mut year, mut month) = (1970_u64, 0);
+    loop {
+        let leap = year.is_multiple_of(4) && (!year.is_multiple_of(100) || year.is_multiple_of(400));
+        let length = [31, 28 + u64::from(leap), 31, 30, 31, 30, 31, 31, 30, 31, 30, 31][month];
+        if days < length {
+            return format!("{year}-{:02}-{:02}", month + 1, days + 1);
+        }
+        (days, year, month) = (days - length, year + u64::from(month == 11), (month + 1) % 12);
+    }
+}
+
+#[derive(Default, Serialize, Deserialize)]
 pub struct System {
     pub os: String,
     pub cpu: Option<String>,
@@ -28,7 +56,7 @@ pub struct System {
     pub platform: Option<String>,
     pub driver: Option<String>,
     pub opengl: Option<String>,
-    pub synchronisation: Option<&'static str>,
+    pub synchronisation: Option<String>,
 }
 
 impl System {
@@ -61,27 +89,33 @@ impl System {
 }
 
 /// One thing measured on one scene at one size. What does not apply is null.
-#[derive(Clone, Serialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Row {
     pub suite: Suite,
     pub name: String,
     pub scene: String,
     pub width: u32,
     pub height: u32,
-    pub status: &'static str,
+    pub format: Option<String>,
+    pub status: String,
     pub reason: Option<String>,
     pub runs: usize,
     pub p50_ms: Option<f64>,
+    /// The ends of the median's 95% interval.
+    pub p50_low_ms: Option<f64>,
+    pub p50_high_ms: Option<f64>,
     pub p95_ms: Option<f64>,
     pub p99_ms: Option<f64>,
     pub host_bytes: Option<u64>,
     pub host_cpu_ms: Option<f64>,
+    /// The part of that which threads other than the caller's used.
+    pub other_threads_cpu_ms: Option<f64>,
     /// This row's time over that of `relative_to`, and the ends of its 95% interval.
     pub ratio: Option<f64>,
     pub ratio_low: Option<f64>,
     pub ratio_high: Option<f64>,
     pub relative_to: Option<String>,
-    pub stages_ms: BTreeMap<&'static str, f64>,
+    pub stages_ms: BTreeMap<String, f64>,
     pub iterations_per_second: Option<f64>,
     pub ceiling_per_second: Option<f64>,
     #[serde(skip)]
@@ -99,22 +133,27 @@ impl Row {
     ) -> Self {
         let reason = samples.as_ref().err().map(|error| format!("{error:#}"));
         let samples = samples.unwrap_or_default();
-        let [p50_ms, p95_ms, p99_ms] =
-            [0.5, 0.95, 0.99].map(|share| reason.is_none().then(|| percentile(&samples, share)));
+        let p50_ms = reason.is_none().then(|| percentile(&samples, 0.5));
+        let [p95_ms, p99_ms] = [0.95, 0.99].map(|share| supported_percentile(&samples, share));
+        let [p50_low_ms, p50_high_ms] = median_interval(&samples).map_or([None; 2], |ends| ends.map(Some));
         Self {
             suite,
             name: name.into(),
             scene: scene.into(),
             width,
             height,
-            status: if reason.is_none() { "ok" } else { "unavailable" },
+            format: None,
+            status: if reason.is_none() { "ok" } else { "unavailable" }.into(),
             reason,
             runs: samples.len(),
             p50_ms,
+            p50_low_ms,
+            p50_high_ms,
             p95_ms,
             p99_ms,
             host_bytes: None,
             host_cpu_ms: None,
+            other_threads_cpu_ms: None,
             ratio: None,
             ratio_low: None,
             ratio_high: None,
@@ -126,9 +165,27 @@ impl Row {
         }
     }
 
-    /// The scene and the size.
+    /// The scene and the format.
+    pub fn subject(&self) -> String {
+        self.format.as_ref().map_or(self.scene.clone(), |format| format!("{}, {format}", self.scene))
+    }
+
+    pub fn size(&self) -> String {
+        format!("{}x{}", self.width, self.height)
+    }
+
+    pub fn pixels(&self) -> f64 {
+        f64::from(self.width) * f64::from(self.height)
+    }
+
+    /// The scene, the format and the size.
     pub fn heading(&self) -> String {
-        format!("{}, {}x{}", self.scene, self.width, self.height)
+        format!("{}, {}", self.subject(), self.size())
+    }
+
+    /// Whether it is one of the viewer's paths, and not a variant or a limit.
+    pub fn is_path(&self) -> bool {
+        <crate::engine::Route as crate::names::Named>::named(&self.name).is_ok()
     }
 }
 
@@ -142,13 +199,41 @@ pub fn relate(rows: &mut [Row], bases: &[&str]) {
     for row in
         rows.iter_mut().filter(|row| row.runs > 0 && row.name != base.name && row.heading() == base.heading())
     {
-        [row.ratio, row.ratio_low, row.ratio_high] =
-            super::statistics::ratio(&row.samples, &base.samples).map(Some);
+        row.ratio = row.p50_ms.zip(base.p50_ms).map(|(own, base)| own / base);
+        [row.ratio_low, row.ratio_high] =
+            ratio_interval(&row.samples, &base.samples).map_or([None; 2], |ends| ends.map(Some));
         row.relative_to = Some(base.name.clone());
     }
 }
 
 impl Report {
+    /// Reads the JSON of this release or an earlier one.
+    pub fn open(path: &Path) -> Result<Self> {
+        let parsed = serde_json::from_str(&crate::text::read(path)?);
+        let mut report: Self = parsed
+            .with_context(|| format!("{} is not a file from `cardioid bench --json`", path.display()))?;
+        anyhow::ensure!(!report.rows.is_empty(), "{} has no rows", path.display());
+        for row in report.rows.iter_mut().filter(|row| row.suite == Suite::Paths) {
+            row.format.get_or_insert_with(|| "rgba8".into());
+        }
+        Ok(report)
+    }
+
+    pub fn suite(&self) -> Suite {
+        self.rows.first().map_or(Suite::Paths, |row| row.suite)
+    }
+
+    /// The rows of each scene and format, over all sizes. In the paths suite, those of the first scene
+    /// are the ones that the advice is about.
+    pub fn series(&self) -> Vec<&[Row]> {
+        self.rows.chunk_by(|a, b| a.subject() == b.subject()).collect()
+    }
+
+    /// The series that the advice is about, one for each format.
+    pub fn main_series(&self) -> Vec<&[Row]> {
+        self.series().into_iter().filter(|series| series[0].scene == self.rows[0].scene).collect()
+    }
+
     /// Runs of rows that share a scene and a size.
     pub fn groups(&self) -> impl Iterator<Item = &[Row]> {
         self.rows.chunk_by(|a, b| a.heading() == b.heading())
@@ -159,6 +244,8 @@ impl Report {
         const OF_ROW: &str = "suite name scene width height status reason runs p50_ms p95_ms p99_ms host_bytes host_cpu_ms \
             ratio ratio_low ratio_high relative_to iterations_per_second ceiling_per_second";
         const OF_SYSTEM: &str = "os cpu threads device platform driver opengl synchronisation";
+        // These come last, so that the first release's columns keep their places.
+        const LATER: &str = "format p50_low_ms p50_high_ms other_threads_cpu_ms";
 
         let mut writer = csv::Writer::from_writer(Vec::new());
         let stages = STAGES.map(|stage| format!("{stage}_ms"));
@@ -167,7 +254,8 @@ impl Report {
                 .split(' ')
                 .chain(stages.iter().map(String::as_str))
                 .chain(OF_SYSTEM.split(' '))
-                .chain(["version"]),
+                .chain(["version", "date", "quick"])
+                .chain(LATER.split(' ')),
         )?;
         let system = serde_json::to_value(&self.system)?;
         for row in &self.rows {
@@ -178,7 +266,12 @@ impl Report {
                 values
                     .chain(OF_SYSTEM.split(' ').map(|key| &system[key]))
                     .map(cell)
-                    .chain([self.version.into()]),
+                    .chain(
+                        [self.version.as_str().into(), self.date.as_deref().into(), self.quick.into()]
+                            .iter()
+                            .map(cell),
+                    )
+                    .chain(LATER.split(' ').map(|key| cell(&row[key]))),
             )?;
         }
         Ok(writer.into_inner()?)
@@ -193,4 +286,12 @@ fn cell(value: &Value) -> String {
         Value::String(text) => text.clone(),
         other => other.to_string(),
     }
+}
+
+#[test]
+fn dates_follow_the_calendar() {
+    assert_eq!(
+        [0, 11_016, 20_812, 47_541].map(date_after),
+        ["1970-01-01", "2000-02-29", "2026-12-25", "2100-03-01"]
+    );
 }

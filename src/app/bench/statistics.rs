@@ -7,8 +7,26 @@ use anyhow::Result;
 
 use crate::figures::percentile;
 
-/// The ratio of the medians, and the ends of its 95% interval from a seeded bootstrap.
-pub fn ratio(slow: &[f64], fast: &[f64]) -> [f64; 3] {
+/// With fewer runs, even the least and the greatest do not hold the median 95 times in 100.
+pub const FEWEST_RUNS: usize = 6;
+
+/// The percentile at `share`, if at least one of the runs lies beyond it.
+pub fn supported_percentile(samples: &[f64], share: f64) -> Option<f64> {
+    (samples.len() as f64 * (1.0 - share) > 0.999).then(|| percentile(samples, share))
+}
+
+/// The ends of the median's 95% interval, from the samples' ranks.
+pub fn median_interval(samples: &[f64]) -> Option<[f64; 2]> {
+    let reach = 0.98 / (samples.len() as f64).sqrt();
+    (samples.len() >= FEWEST_RUNS)
+        .then(|| [0.5 - reach, (0.5 + reach).min(1.0)].map(|share| percentile(samples, share)))
+}
+
+/// The ends of the 95% interval of the ratio of the medians, from a seeded bootstrap.
+pub fn ratio_interval(slow: &[f64], fast: &[f64]) -> Option<[f64; 2]> {
+    if slow.len().min(fast.len()) < FEWEST_RUNS {
+        return None;
+    }
     let mut random = Random::at(0);
     let mut redraw = |samples: &[f64]| {
         let drawn: Vec<f64> =
@@ -16,7 +34,7 @@ pub fn ratio(slow: &[f64], fast: &[f64]) -> [f64; 3] {
         percentile(&drawn, 0.5)
     };
     let ratios: Vec<f64> = (0..1000).map(|_| redraw(slow) / redraw(fast)).collect();
-    [percentile(slow, 0.5) / percentile(fast, 0.5), percentile(&ratios, 0.025), percentile(&ratios, 0.975)]
+    Some([0.025, 0.975].map(|share| percentile(&ratios, share)))
 }
 
 pub fn milliseconds(time: Duration) -> f64 {
@@ -39,13 +57,27 @@ mod tests {
     use super::*;
 
     #[test]
+    fn few_runs_support_no_tail_and_no_interval() {
+        let runs = |count: u32| (1..=count).map(f64::from).collect::<Vec<_>>();
+        let tails = |count| [0.95, 0.99].map(|share| supported_percentile(&runs(count), share));
+        assert_eq!(
+            [tails(19), tails(20), tails(100)],
+            [[None, None], [Some(19.0), None], [Some(95.0), Some(99.0)]]
+        );
+        assert_eq!(
+            [5, 6, 100].map(|count| median_interval(&runs(count))),
+            [None, Some([1.0, 6.0]), Some([41.0, 60.0])]
+        );
+        assert_eq!(ratio_interval(&runs(3), &runs(100)), None);
+    }
+
+    #[test]
     fn the_interval_holds_the_ratio_and_widens_with_noise() {
         let around = |centre: f64, spread: f64| {
             (0..41).map(|n| centre + spread * (f64::from(n) / 20.0 - 1.0)).collect::<Vec<_>>()
         };
-        let [value, low, high] = ratio(&around(6.0, 0.1), &around(2.0, 0.1));
-        let [_, wider_low, wider_high] = ratio(&around(6.0, 2.0), &around(2.0, 0.1));
-        assert_eq!(value, 3.0);
+        let [low, high] = ratio_interval(&around(6.0, 0.1), &around(2.0, 0.1)).unwrap();
+        let [wider_low, wider_high] = ratio_interval(&around(6.0, 2.0), &around(2.0, 0.1)).unwrap();
         assert!(wider_low < low && low < 3.0 && 3.0 < high && high < wider_high);
     }
 }

@@ -1,81 +1,89 @@
-//! The results for a terminal.
+//! Tables and paragraphs, for a terminal or as Markdown.
 
-use super::Suite;
-use super::report::{Report, Row};
-use crate::figures::{bytes_text, figure};
-use crate::stages::STAGES;
-
-pub fn render(report: &Report, suite: Suite) -> String {
-    let system = &report.system;
-    let mut text = format!("OpenCL: {}\n", system.summary());
-    text.extend(system.opengl.iter().map(|opengl| format!("OpenGL: {opengl}\n")));
-    text += &format!(
-        "Host:   {}, {} threads, {}\n",
-        system.cpu.as_deref().unwrap_or("unknown CPU"),
-        system.threads,
-        system.os
-    );
-
-    let width = report.rows.iter().map(|row| row.name.len()).max().unwrap_or(0).max(12);
-    let mut reasons: Vec<&str> = Vec::new();
-    for group in report.groups() {
-        let base = group
-            .iter()
-            .find_map(|row| row.relative_to.as_ref())
-            .map_or(String::new(), |name| format!("x {name} (95%)"));
-        let extra = match suite {
-            Suite::Paths => format!("{base:<23}{:>9}{:>8}  stages (ms)", "via host", "CPU ms"),
-            Suite::Kernels => format!("{base:<23}{:>12}{:>12}", "iterations/s", "of ceiling"),
-            Suite::Deep => String::new(),
-        };
-        let header = format!("  {:width$}{:>9}{:>9}{:>9}  {extra}", "", "p50 ms", "p95", "p99");
-        text += &format!("\n{}\n{}\n", group[0].heading(), header.trim_end());
-        for row in group {
-            let line = match &row.reason {
-                Some(reason) => {
-                    if !reasons.contains(&reason.as_str()) {
-                        reasons.push(reason);
-                    }
-                    format!(
-                        "  unavailable [{}]",
-                        reasons.iter().position(|known| known == reason).unwrap_or(0) + 1
-                    )
-                }
-                None => figures(row, suite),
-            };
-            text += &format!("  {:width$}{}\n", row.name, line.trim_end());
-        }
-    }
-    text.push('\n');
-    text.extend(reasons.iter().zip(1..).map(|(reason, number)| format!("[{number}] {reason}\n")));
-    text + &report.verdict + "\n"
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Style {
+    Terminal,
+    Markdown,
 }
 
-fn figures(row: &Row, suite: Suite) -> String {
-    let show = |value: Option<f64>| value.map_or(String::new(), figure);
-    let ratio = row.ratio.map_or(String::new(), |ratio| {
-        format!("{} ({}-{})", figure(ratio), show(row.ratio_low), show(row.ratio_high))
-    });
-    let extra = match suite {
-        Suite::Paths => {
-            let stages =
-                STAGES.iter().filter_map(|stage| Some(format!("{stage} {:.2}", row.stages_ms.get(stage)?)));
-            let bytes = row.host_bytes.map_or(String::new(), bytes_text);
-            format!(
-                "{ratio:<23}{bytes:>9}{:>8}  {}",
-                show(row.host_cpu_ms),
-                stages.collect::<Vec<String>>().join(", ")
-            )
+impl Style {
+    /// `text` on one line, with nothing in it that a terminal or Markdown would act on.
+    pub fn escape(self, text: &str) -> String {
+        let escape = |character: char| match character {
+            _ if character.is_control() => " ".into(),
+            '\\' | '`' | '*' | '_' | '[' | ']' | '<' | '>' | '|' | '&' | '#' | '~'
+                if self == Self::Markdown =>
+            {
+                format!("\\{character}")
+            }
+            _ => character.to_string(),
+        };
+        text.chars().map(escape).collect()
+    }
+
+    /// Each of `lines` by itself, and then an empty line.
+    pub fn lines(self, lines: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+        let bullet = if self == Self::Markdown { "- " } else { "" };
+        let text: String =
+            lines.into_iter().map(|line| format!("{bullet}{}\n", self.escape(line.as_ref()))).collect();
+        if text.is_empty() { text } else { text + "\n" }
+    }
+}
+
+/// Cells found by the names of their row and column, which come in the order that they were first used.
+pub struct Table {
+    corner: String,
+    columns: Vec<String>,
+    rows: Vec<(String, Vec<String>)>,
+}
+
+impl Table {
+    pub fn new(corner: impl Into<String>) -> Self {
+        Self { corner: corner.into(), columns: Vec::new(), rows: Vec::new() }
+    }
+
+    pub fn set(&mut self, row: &str, column: &str, cell: String) {
+        let x = self.columns.iter().position(|known| known == column).unwrap_or_else(|| {
+            self.columns.push(column.into());
+            self.columns.len() - 1
+        });
+        let y = self.rows.iter().position(|(known, _)| known == row).unwrap_or_else(|| {
+            self.rows.push((row.into(), Vec::new()));
+            self.rows.len() - 1
+        });
+        let cells = &mut self.rows[y].1;
+        cells.resize(cells.len().max(x + 1), String::new());
+        cells[x] = cell;
+    }
+
+    /// The table and an empty line, or nothing if it has no rows.
+    pub fn render(&self, style: Style) -> String {
+        let line = |(name, cells): (&String, &Vec<String>)| -> Vec<String> {
+            let cells = (0..self.columns.len()).map(|x| cells.get(x).map_or("", String::as_str));
+            std::iter::once(name.as_str()).chain(cells).map(|cell| style.escape(cell)).collect()
+        };
+        let all = std::iter::once((&self.corner, &self.columns))
+            .chain(self.rows.iter().map(|(name, cells)| (name, cells)));
+        let mut lines: Vec<Vec<String>> = all.map(line).collect();
+        if self.rows.is_empty() {
+            return String::new();
         }
-        Suite::Kernels => {
-            let rate = row.iterations_per_second.map_or(String::new(), |rate| format!("{rate:.2e}"));
-            let share = row
-                .iterations_per_second
-                .zip(row.ceiling_per_second)
-                .map_or(String::new(), |(rate, most)| format!("{:.0}%", 100.0 * rate / most));
-            format!("{ratio:<23}{rate:>12}{share:>12}")
+        if style == Style::Markdown {
+            lines.insert(
+                1,
+                (0..=self.columns.len()).map(|x| if x == 0 { "---" } else { "--:" }.into()).collect(),
+            );
+            return lines.iter().map(|cells| format!("| {} |\n", cells.join(" | "))).collect::<String>()
+                + "\n";
         }
-        Suite::Deep => String::new(),
-    };
-    format!("{:>9}{:>9}{:>9}  {extra}", show(row.p50_ms), show(row.p95_ms), show(row.p99_ms))
+        let width = |x: usize| lines.iter().map(|cells| cells[x].chars().count()).max().unwrap_or(0);
+        let pad = |(x, cell): (usize, &String)| {
+            if x == 0 { format!("{cell:0$}", width(0)) } else { format!("{cell:>0$}", width(x) + 2) }
+        };
+        lines
+            .iter()
+            .map(|cells| cells.iter().enumerate().map(pad).collect::<String>().trim_end().to_owned() + "\n")
+            .collect::<String>()
+            + "\n"
+    }
 }

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use cardioid::gl;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use super::picture::{DeviceArgs, KernelArgs, SceneArgs};
@@ -33,6 +34,8 @@ pub enum Command {
     Animate(AnimateArgs),
     /// Compare paths or kernels, or time deep zooms
     Bench(BenchArgs),
+    /// Put several benchmarks' results side by side
+    Compare(CompareArgs),
     /// List the drivers, and find out whether they can share
     Doctor {
         /// Print JSON
@@ -136,6 +139,15 @@ pub struct BenchArgs {
     /// Fewer sizes and fewer runs
     #[arg(long)]
     pub quick: bool,
+    /// A texture format for the paths suite; may be repeated [default: rgba8]
+    #[arg(long, value_parser = values::named::<gl::Format>())]
+    pub format: Vec<gl::Format>,
+    /// Compare the paths on a stand-in for your kernel, which takes this long
+    #[arg(long, value_name = "MS", value_parser = values::milliseconds, conflicts_with = "kernel", allow_hyphen_values = true)]
+    pub kernel_ms: Option<Duration>,
+    /// Save a report to paste
+    #[arg(long, value_name = "FILE")]
+    pub markdown: Option<PathBuf>,
     /// Save the results as JSON
     #[arg(long, value_name = "FILE")]
     pub json: Option<PathBuf>,
@@ -147,4 +159,19 @@ pub struct BenchArgs {
     pub svg: Option<PathBuf>,
     #[command(flatten)]
     pub device: DeviceArgs,
+    #[command(flatten)]
+    pub kernel: KernelArgs,
+}
+
+#[derive(Args)]
+pub struct CompareArgs {
+    /// Files from `cardioid bench --json`
+    #[arg(value_name = "BENCH.json", required = true)]
+    pub files: Vec<PathBuf>,
+    /// Save the tables, to paste
+    #[arg(long, value_name = "FILE")]
+    pub markdown: Option<PathBuf>,
+    /// Save a chart
+    #[arg(long, value_name = "FILE")]
+    pub svg: Option<PathBuf>,
 }

@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
+use cardioid::gl::Format;
 
 use super::arguments::BenchArgs;
 use super::picture::open_location;
-use crate::bench::{self, Plan, Suite};
+use crate::bench::{self, Plan, Style, Suite, Workload};
 use crate::files::Output;
 use crate::fractal::Place;
 use crate::process::{self, Usage};
@@ -16,8 +17,13 @@ pub fn run(args: &BenchArgs) -> Result<()> {
     if suite != Suite::Deep && !args.locations.is_empty() {
         bail!(Usage("only --suite deep takes locations".into()));
     }
+    let workload = args.kernel.recipe().map(Workload::Kernel).or(args.kernel_ms.map(Workload::Busy));
+    if suite != Suite::Paths && (workload.is_some() || !args.format.is_empty()) {
+        bail!(Usage("only --suite paths takes --format, --kernel and --kernel-ms".into()));
+    }
     let open = |path: &Option<PathBuf>| path.as_deref().map(Output::create).transpose();
-    let (json, csv, svg) = (open(&args.json)?, open(&args.csv)?, open(&args.svg)?);
+    let (json, csv, svg, markdown) =
+        (open(&args.json)?, open(&args.csv)?, open(&args.svg)?, open(&args.markdown)?);
     let place = |path: &PathBuf| -> Result<Place> {
         Ok(Place {
             name: path.file_name().unwrap_or_default().to_string_lossy().into(),
@@ -28,14 +34,29 @@ pub fn run(args: &BenchArgs) -> Result<()> {
 
     let report = bench::run(&Plan {
         suite,
-        sizes: args.size.clone(),
+        sizes: distinct(&args.size),
+        formats: if args.format.is_empty() { vec![Format::Rgba8] } else { distinct(&args.format) },
+        workload: workload.unwrap_or(Workload::Home),
         quick: args.quick,
         places,
         devices: args.device.select()?,
     })?;
-    process::print(&bench::table::render(&report, suite))?;
+    process::print(&bench::summary::render(&report, Style::Terminal))?;
     json.map(|file| file.finish_with(&serde_json::to_vec_pretty(&report)?)).transpose()?;
     csv.map(|file| file.finish_with(&report.csv()?)).transpose()?;
-    svg.map(|file| file.finish_with(bench::chart::render(&report, suite).as_bytes())).transpose()?;
+    svg.map(|file| file.finish_with(bench::chart::render(&report).as_bytes())).transpose()?;
+    markdown
+        .map(|file| file.finish_with(bench::summary::render(&report, Style::Markdown).as_bytes()))
+        .transpose()?;
     Ok(())
+}
+
+/// `values` in their order, without repeats.
+fn distinct<T: Copy + PartialEq>(values: &[T]) -> Vec<T> {
+    values
+        .iter()
+        .enumerate()
+        .filter(|(index, value)| !values[..*index].contains(value))
+        .map(|(_, value)| *value)
+        .collect()
 }

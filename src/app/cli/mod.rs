@@ -3,6 +3,7 @@
 mod animate;
 mod arguments;
 mod bench;
+mod compare;
 mod doctor;
 mod picture;
 mod render;
@@ -23,6 +24,7 @@ pub fn run() -> Result<()> {
         Command::Render(args) => render::run(&args),
         Command::Animate(args) => animate::run(&args),
         Command::Bench(args) => bench::run(&args),
+        Command::Compare(args) => compare::run(&args),
         Command::Doctor { json } => doctor::run(json),
         Command::Completions { shell } => {
             let mut script = Vec::new();

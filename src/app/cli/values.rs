@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::time::Duration;
 
+use cardioid::gl::Format;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use super::arguments::PathChoice;
@@ -11,6 +12,15 @@ use crate::fractal::{Decimal, View};
 use crate::names::Named;
 
 type Parsed<T> = Result<T, String>;
+
+impl Named for Format {
+    const CHOICES: &[(Self, &str, &str)] = &[
+        (Self::Rgba8, "rgba8", "4 bytes a pixel"),
+        (Self::Rgba16F, "rgba16f", "4 half floats"),
+        (Self::Rgba32F, "rgba32f", "4 floats"),
+        (Self::R32F, "r32f", "1 float"),
+    ];
+}
 
 fn choices<T: Named>() -> impl Iterator<Item = PossibleValue> {
     T::CHOICES.iter().map(|(_, name, help)| PossibleValue::new(name).help(help))
@@ -58,6 +68,11 @@ pub fn seconds(text: &str) -> Parsed<Duration> {
     } else {
         Err("expected 0 to 1e9 seconds".into())
     }
+}
+
+pub fn milliseconds(text: &str) -> Parsed<Duration> {
+    let milliseconds = Some(number(text)?).filter(|time| (0.001..=1000.0).contains(time));
+    Ok(Duration::from_secs_f64(milliseconds.ok_or("expected 0.001 to 1000 milliseconds")? / 1e3))
 }
 
 /// `A..B`, where either end may be left out.

@@ -18,7 +18,7 @@ pub mod user;
 use std::ops::Range;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use cardioid::interop::Target;
 use cardioid::{cl, gl};
 
@@ -46,6 +46,17 @@ pub trait Engine {
     /// The engine's own controls, if it runs a user's kernel.
     fn user(&mut self) -> Option<&mut user::UserEngine> {
         None
+    }
+}
+
+/// Has `engine` compute all of `scene` from nothing, however long that takes.
+pub fn compute_afresh<'a>(engine: &'a mut dyn Engine, scene: &Scene) -> Result<Output<'a>> {
+    loop {
+        match engine.advance(&Request::afresh(scene))? {
+            Status { waiting: Some(_), .. } => std::thread::sleep(Duration::from_millis(1)),
+            Status { complete: true, .. } => return engine.output().context("there is no picture"),
+            _ => {}
+        }
     }
 }
 
@@ -165,6 +176,11 @@ pub trait Painter {
     /// The kind of texture that it needs.
     fn format(&self) -> gl::Format {
         gl::Format::Rgba8
+    }
+
+    /// Whether a buffer would cost it a copy, so that it should be given an image.
+    fn needs_image(&self) -> bool {
+        false
     }
 
     /// Whether its rows must be shown bottom first.

@@ -1,13 +1,11 @@
 //! Bringing an engine's picture to OpenGL, by any path.
 
-use std::time::Duration;
-
 use anyhow::{Context, Result};
 use cardioid::gl;
-use cardioid::interop::{Link, LinkedTexture, Path};
+use cardioid::interop::{Link, LinkedTexture, Path, Target};
 
 use super::cpu_palette::CpuPalette;
-use super::{Engine, Output, Painter, Request, Status};
+use super::{Engine, Output, Painter, compute_afresh};
 use crate::fractal::{Scene, View};
 use crate::names::Named;
 
@@ -56,6 +54,8 @@ pub struct Screen {
     shown: Option<(View, bool)>,
     /// The route that was asked for, or `None` for the best that works.
     wanted: Option<Route>,
+    /// The texture's format, if it is not to be the painter's own.
+    format: Option<gl::Format>,
     /// Whether the texture is of an earlier route.
     outdated: bool,
     link: Option<Link>,
@@ -70,7 +70,20 @@ impl Screen {
 
     /// A screen for the host's pictures only.
     pub fn for_host(gl: &gl::Context) -> Self {
-        Self { texture: None, shown: None, wanted: None, outdated: false, link: None, gl: gl.clone() }
+        Self {
+            texture: None,
+            shown: None,
+            wanted: None,
+            format: None,
+            outdated: false,
+            link: None,
+            gl: gl.clone(),
+        }
+    }
+
+    /// Has the painters write textures of `format`, as they do any image.
+    pub fn in_format(self, format: gl::Format) -> Self {
+        Self { format: Some(format), ..self }
     }
 
     /// Makes a frame with no picture. A driver's first acquire and first draw can take tens of
@@ -151,22 +164,16 @@ impl Screen {
     /// One whole frame, as the viewer makes it while it recomputes: has `engine` compute all of
     /// `scene` again, shows that and draws it. Returns the bytes copied to and from the host.
     pub fn draw_afresh(&mut self, engine: &mut dyn Engine, scene: &Scene) -> Result<u64> {
-        loop {
-            match engine.advance(&Request::afresh(scene))? {
-                Status { whole: true, .. } => break,
-                Status { waiting: Some(_), .. } => std::thread::sleep(Duration::from_millis(1)),
-                Status { complete: true, .. } => break,
-                _ => {}
-            }
-        }
-        let bytes = self.show(engine.output().context("there is no picture")?, &scene.view)?;
+        let bytes = self.show(compute_afresh(engine, scene)?, &scene.view)?;
         self.draw();
         Ok(bytes)
     }
 
     fn paint(&mut self, painter: &mut dyn Painter, size: [u32; 2]) -> Result<u64> {
-        let (link, format) =
-            (self.link.as_ref().context("there is no device to paint with")?, painter.format());
+        let (link, format) = (
+            self.link.as_ref().context("there is no device to paint with")?,
+            self.format.unwrap_or(painter.format()),
+        );
         let outdated = std::mem::take(&mut self.outdated);
         let fits = |old: &CpuPalette| (old.texture.size(), old.texture.format()) == (size, format);
         let texture = match (self.texture.take().filter(|_| !outdated), self.wanted) {
@@ -179,7 +186,11 @@ impl Screen {
         match self.texture.insert(texture) {
             Texture::Linked(texture) => {
                 texture.reshape(size, format)?;
-                texture.paint_either(|target| painter.paint(target))?;
+                if format == painter.format() && !painter.needs_image() {
+                    texture.paint_either(|target| painter.paint(target))?;
+                } else {
+                    texture.paint(|image| painter.paint(Target::Image(image)))?;
+                }
                 Ok(texture.host_bytes())
             }
             Texture::CpuPalette(path) => path.paint(painter),

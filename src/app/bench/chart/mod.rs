@@ -1,73 +1,111 @@
-//! The results as a 16:9 SVG: a panel of bars for each scene and size.
+//! The results as an SVG, 1600 wide and made of panels two abreast.
+
+mod bars;
+mod lines;
+mod stages;
 
 use super::Suite;
 use super::report::{Report, Row};
-use crate::figures::figure;
+use super::summary::typical_size;
 
 const INK: &str = "#1b2333";
 const FAINT: &str = "#5d6778";
-const MOST_PANELS: usize = 6;
+const RULE: &str = "#dde1e8";
 
-pub fn render(report: &Report, suite: Suite) -> String {
-    // A slide has room for the main rows only; the table has them all.
-    let (title, subject, wanted): (&str, &str, fn(&Row) -> bool) = match suite {
+/// Draws into a width and a height, from the origin.
+type Panel<'a> = Box<dyn Fn([f64; 2]) -> String + 'a>;
+
+pub fn render(report: &Report) -> String {
+    let (title, panels): (&str, Vec<Panel>) = match report.suite() {
         Suite::Paths => {
-            ("Frame time by path", "interop", |row| row.scene == "home" && !row.name.starts_with("interop-"))
+            let both = |series| {
+                let stages = typical_size(series)
+                    .map(|group| -> Panel { Box::new(move |size| stages::panel(group, size)) });
+                let lines: Panel =
+                    Box::new(move |size| lines::panel(&series[0].subject(), series, series, size));
+                [Some(lines), stages]
+            };
+            ("Frame time by path", report.main_series().into_iter().flat_map(both).flatten().collect())
         }
-        Suite::Kernels => ("Kernel time, from one CPU core to the tuned kernel", "tuned", |row| {
-            !row.name.ends_with(|c: char| c.is_ascii_digit()) && !row.name.ends_with("driver")
-        }),
-        Suite::Deep => ("Time to a deep picture", "total", |_| true),
+        Suite::Kernels => ("Kernel time, from one CPU core to the tuned kernel", bar_panels(report, "")),
+        Suite::Deep => ("Time to a deep picture", bar_panels(report, "")),
     };
-    let groups = report.groups().map(|group| group.iter().filter(|row| wanted(row)).collect::<Vec<&Row>>());
-    let panels: Vec<Vec<&Row>> = groups.filter(|rows| !rows.is_empty()).take(MOST_PANELS).collect();
-
-    let mut svg = String::from(
-        "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 1600 900\" font-family=\"Helvetica, Arial, sans-serif\">\n\
-         <rect width=\"1600\" height=\"900\" fill=\"#fff\"/>\n",
-    );
-    svg += &text([60.0, 84.0], 46.0, INK, "font-weight=\"bold\"", title);
-    svg += &text(
-        [60.0, 128.0],
-        25.0,
-        FAINT,
-        "",
-        &format!("Median, shorter is better. Each panel has its own scale. {}", report.system.summary()),
-    );
-    let columns = panels.len().clamp(1, 2);
-    let [width, height] = [1520.0 / columns as f64, 680.0 / panels.len().div_ceil(columns).max(1) as f64];
-    for (index, rows) in panels.iter().enumerate() {
-        let corner = [60.0 + width * (index % columns) as f64, 165.0 + height * (index / columns) as f64];
-        svg += &panel(rows, corner, [width - 40.0, height], subject);
-    }
-    svg += &text([60.0, 868.0], (3000.0 / report.verdict.len() as f64).min(24.0), INK, "", &report.verdict);
-    svg + "</svg>\n"
+    let date = report.date.as_ref().map_or(String::new(), |date| format!(", {date}"));
+    let quick = if report.quick == Some(true) { ", a quick run" } else { "" };
+    page(title, &format!("Medians. {}{date}{quick}", report.system.summary()), &panels, &report.verdict)
 }
 
-fn panel(rows: &[&Row], [left, top]: [f64; 2], [width, height]: [f64; 2], subject: &str) -> String {
-    let pitch = ((height - 75.0) / rows.len() as f64).min(70.0);
-    let size = (0.62 * pitch).min(25.0);
-    let labels = 0.56 * size * rows.iter().map(|row| row.name.len()).max().unwrap_or(0) as f64;
-    let longest = rows.iter().filter_map(|row| row.p50_ms).fold(1e-9, f64::max);
-    let mut svg = text([left, top + 32.0], 28.0, INK, "font-weight=\"bold\"", &rows[0].heading());
-    for (index, row) in rows.iter().enumerate() {
-        let (x, y) = (left + labels + 14.0, top + 50.0 + pitch * index as f64);
-        let baseline = y + 0.38 * pitch + 0.35 * size;
-        svg += &text([x - 14.0, baseline], size, INK, "text-anchor=\"end\"", &row.name);
-        let Some(time) = row.p50_ms else {
-            svg += &text([x, baseline], size, FAINT, "font-style=\"italic\"", "unavailable");
+/// A panel for each of the named `runs`. Those of the paths suite are all on one scale.
+pub fn compare(runs: &[(String, Report)]) -> String {
+    let is_paths = |report: &Report| report.suite() == Suite::Paths;
+    let all: Vec<Row> = runs
+        .iter()
+        .filter(|(_, report)| is_paths(report))
+        .flat_map(|(_, report)| report.main_series().concat())
+        .collect();
+    let mut panels: Vec<Panel> = Vec::new();
+    for (label, report) in runs {
+        if !is_paths(report) {
+            panels.extend(bar_panels(report, &format!("{label}: ")));
             continue;
-        };
-        let length = (time / longest * (width - labels - 9.0 * size)).max(2.0);
-        let colour = if row.name == subject { "#e8890c" } else { "#3f6fb0" };
-        svg += &format!(
-            "<rect x=\"{x:.1}\" y=\"{y:.1}\" width=\"{length:.1}\" height=\"{:.1}\" rx=\"3\" fill=\"{colour}\"/>\n",
-            0.76 * pitch
-        );
-        let ratio = row.ratio.map_or(String::new(), |ratio| format!(" ({ratio:.1}×)"));
-        svg += &text([x + length + 10.0, baseline], size, INK, "", &format!("{} ms{ratio}", figure(time)));
+        }
+        for series in report.main_series() {
+            let (title, all) = (format!("{label}: {}", series[0].subject()), &all);
+            panels.push(Box::new(move |size| lines::panel(&title, series, all, size)));
+        }
     }
-    svg
+    let machines: Vec<String> =
+        runs.iter().map(|(label, report)| format!("{label}: {}", report.system.summary())).collect();
+    page(
+        "Runs side by side",
+        "Medians, with 95% intervals where a run has them",
+        &panels,
+        &machines.join(". "),
+    )
+}
+
+fn bar_panels<'a>(report: &'a Report, prefix: &str) -> Vec<Panel<'a>> {
+    // The sweeps of work groups are left to the table.
+    let wanted =
+        |row: &&Row| !row.name.ends_with(|c: char| c.is_ascii_digit()) && !row.name.ends_with("driver");
+    let groups = report
+        .groups()
+        .map(|group| group.iter().filter(wanted).collect::<Vec<&Row>>())
+        .filter(|rows| !rows.is_empty());
+    let panel = |rows: Vec<&'a Row>| -> Panel<'a> {
+        let title = format!("{prefix}{}", rows[0].heading());
+        Box::new(move |size| bars::panel(&title, &rows, size))
+    };
+    groups.map(panel).collect()
+}
+
+fn page(title: &str, subtitle: &str, panels: &[Panel], footer: &str) -> String {
+    let (columns, rows) = (panels.len().clamp(1, 2), panels.len().div_ceil(2).max(1));
+    let (width, height) = (1520.0 / columns as f64, if rows == 1 { 680.0 } else { 460.0 });
+    let bottom = 220.0 + height * rows as f64;
+    let mut svg = format!(
+        "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 1600 {bottom}\" font-family=\"Helvetica, Arial, sans-serif\">\n\
+         <rect width=\"1600\" height=\"{bottom}\" fill=\"#fff\"/>\n"
+    );
+    let fitting = |text: &str| (2900.0 / text.chars().count() as f64).min(24.0);
+    svg += &text([60.0, 84.0], 46.0, INK, "font-weight=\"bold\"", title);
+    svg += &text([60.0, 128.0], fitting(subtitle), FAINT, "", subtitle);
+    for (index, panel) in panels.iter().enumerate() {
+        let [x, y] = [60.0 + width * (index % columns) as f64, 160.0 + height * (index / columns) as f64];
+        svg +=
+            &format!("<g transform=\"translate({x} {y})\">\n{}</g>\n", panel([width - 40.0, height - 10.0]));
+    }
+    svg + &text([60.0, bottom - 28.0], fitting(footer), INK, "", footer) + "</svg>\n"
+}
+
+fn heading(title: &str) -> String {
+    text([0.0, 32.0], (1250.0 / title.chars().count() as f64).min(28.0), INK, "font-weight=\"bold\"", title)
+}
+
+fn rectangle([x, y]: [f64; 2], [width, height]: [f64; 2], colour: &str) -> String {
+    format!(
+        "<rect x=\"{x:.1}\" y=\"{y:.1}\" width=\"{width:.1}\" height=\"{height:.1}\" fill=\"{colour}\"/>\n"
+    )
 }
 
 fn text([x, y]: [f64; 2], size: f64, colour: &str, style: &str, content: &str) -> String {

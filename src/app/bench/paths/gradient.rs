@@ -1,21 +1,28 @@
-//! An engine that paints a gradient: the least that a frame can cost.
+//! An engine that paints a gradient: the least that a frame can cost. It can also keep the device
+//! busy for a while, to stand in for any kernel.
+
+use std::time::Duration;
 
 use anyhow::{Result, bail};
 use cardioid::interop::Target;
 
-use crate::engine::device::{Pair, ROWS};
+use crate::engine::device::{Busy, Pair, ROWS};
 use crate::engine::{Channel, Compiler, Engine, Output, Painter, Request, Status, Strip};
 
 pub struct Gradient {
     kernels: Pair,
+    busy: Option<Busy>,
     size: [u32; 2],
 }
 
 impl Gradient {
-    pub fn new(compiler: &Compiler) -> Result<Self> {
+    pub fn new(compiler: &Compiler, time: Duration) -> Result<Self> {
         let kernels = compiler
             .run(|workshop| Pair::new(workshop, &workshop.program("gradient.cl", "")?, "gradient", ROWS))?;
-        Ok(Self { kernels, size: [0, 0] })
+        let busy = (!time.is_zero())
+            .then(|| compiler.run(move |workshop| Busy::lasting(workshop, time)))
+            .transpose()?;
+        Ok(Self { kernels, busy, size: [0, 0] })
     }
 }
 
@@ -43,6 +50,7 @@ impl Engine for Gradient {
 
 impl Painter for Gradient {
     fn paint(&mut self, target: Target) -> Result<()> {
+        self.busy.iter().try_for_each(Busy::start)?;
         self.kernels.launch(&[&self.size], target, self.size).map(drop)
     }
 }

@@ -27,14 +27,14 @@ use crate::fractal::{Arithmetic, Cell, Grid, OrbitPlan, Scene};
 use field::Field;
 pub use field::{area, reserve};
 use kernels::Destination;
-pub use kernels::{Pair, ROWS};
+pub use kernels::{Launcher, Pair, ROWS};
 use layout::Frame;
 use pace::Pace;
 use programs::{Kernels, Programs};
 use references::{References, Timing};
 pub use shading::PaletteTable;
 use shading::Shading;
-pub use speed::Speed;
+pub use speed::{Busy, Speed};
 use worklist::Worklist;
 
 /// What the field holds.

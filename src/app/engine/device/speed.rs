@@ -81,6 +81,56 @@ impl Speed {
     }
 }
 
+/// The kernel of `measure.cl`, and the number that it never writes.
+struct MultiplyAdd(Launcher, cl::Buffer);
+
+impl MultiplyAdd {
+    fn new(workshop: &Workshop, tuning: Tuning, arithmetic: Arithmetic, long: bool) -> Result<Self> {
+        let options = format!("{} -DLONG_ROUNDS={}", tuning.options(arithmetic, false), u8::from(long));
+        let kernel =
+            Launcher::new(workshop, &workshop.program("measure.cl", &options)?, "multiply_add", [64, 1])?;
+        Ok(Self(kernel, cl::Buffer::new(workshop.context(), 4)?))
+    }
+
+    fn launch(&self, items: u32, rounds: u32) -> Result<cl::Event> {
+        self.0.launch(&[&rounds, &0.5_f32, &self.1], [items, 1])
+    }
+}
+
+/// Work that keeps the whole device busy for a chosen time.
+pub struct Busy {
+    kernel: MultiplyAdd,
+    tuning: Tuning,
+    rounds: u32,
+}
+
+impl Busy {
+    pub fn lasting(workshop: &Workshop, time: Duration) -> Result<Self> {
+        let speed = Speed::of(workshop)?;
+        let tuning = speed.tuning(workshop.context().device());
+        let round = 512.0 * f64::from(2 * tuning.width() * tuning.lanes(Arithmetic::F32)) / speed.single;
+        let rounds = (time.as_secs_f64() / round).max(1.0) as u32;
+        let mut busy =
+            Self { kernel: MultiplyAdd::new(workshop, tuning, Arithmetic::F32, true)?, tuning, rounds };
+        // That was a guess, which the best of a few runs corrects.
+        let mut best = Duration::MAX;
+        for _ in 0..4 {
+            let start = Instant::now();
+            busy.start().and_then(|()| Ok(workshop.queue.finish()?))?;
+            best = best.min(start.elapsed());
+        }
+        busy.rounds = (f64::from(rounds) * time.div_duration_f64(best)).round().max(1.0) as u32;
+        Ok(busy)
+    }
+
+    pub fn start(&self) -> Result<()> {
+        let most = self.tuning.max_steps();
+        (0..self.rounds).step_by(most as usize).try_for_each(|done| {
+            self.kernel.launch(2 * self.tuning.width(), most.min(self.rounds - done)).map(drop)
+        })
+    }
+}
+
 #[derive(Clone, Copy, Default)]
 struct Rate {
     per_second: f64,
@@ -96,13 +146,10 @@ fn rate(
     long: bool,
     length: Duration,
 ) -> Result<Rate> {
-    let options = format!("{} -DLONG_ROUNDS={}", tuning.options(arithmetic, false), u8::from(long));
-    let kernel =
-        Launcher::new(workshop, &workshop.program("measure.cl", &options)?, "multiply_add", [64, 1])?;
-    let result = cl::Buffer::new(workshop.context(), 4)?;
+    let kernel = MultiplyAdd::new(workshop, tuning, arithmetic, long)?;
     let launch = |items: u32, rounds: u32| -> Result<(Duration, Duration)> {
         let start = Instant::now();
-        let reported = kernel.launch(&[&rounds, &0.5_f32, &result], [items, 1])?.duration()?;
+        let reported = kernel.launch(items, rounds)?.duration()?;
         Ok((start.elapsed(), reported))
     };
     launch(64, 1)?; // Some drivers finish compiling now.

@@ -263,6 +263,10 @@ impl UserKernel {
 }
 
 impl Painter for UserKernel {
+    fn needs_image(&self) -> bool {
+        matches!(self.output, Output::Image | Output::UnsignedImage)
+    }
+
     fn is_mirrored(&self) -> bool {
         self.rows.are_mirrored(&self.inputs.scene.view)
     }

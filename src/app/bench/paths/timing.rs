@@ -1,0 +1,166 @@
+//! Timing the rows of one case in turns, once each has been seen to give the right picture.
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, ensure};
+use cardioid::gl;
+use cardioid::interop::Link;
+use cardioid::timeline::Recording;
+use cpu_time::{ProcessTime, ThreadTime};
+
+use super::Case;
+use crate::bench::report::Row;
+use crate::bench::statistics::{FEWEST_RUNS, milliseconds, repeat};
+use crate::engine::Compiler;
+use crate::engine::device::Speed;
+use crate::figures::percentile;
+use crate::job::Mode;
+use crate::stages::{STAGES, stage_times};
+
+/// Makes one or more frames from a subject, and returns the bytes that each copied to and from the host.
+pub type Step<'a, S> = Box<dyn FnMut(&mut S) -> Result<u64> + 'a>;
+
+/// What one row does.
+pub struct Entrant<'a, S> {
+    pub step: Step<'a, S>,
+    /// The frames that one step makes.
+    pub frames: u32,
+    /// How far a channel may be from readback's, or `None` if it is not meant to give that picture.
+    pub tolerance: Option<u8>,
+}
+
+impl<'a, S> Entrant<'a, S> {
+    pub fn new(step: impl FnMut(&mut S) -> Result<u64> + 'a) -> Self {
+        Self { step: Box::new(step), frames: 1, tolerance: Some(0) }
+    }
+}
+
+#[derive(Default)]
+struct Totals {
+    times: Vec<f64>,
+    /// The CPU time of the process, and of this thread.
+    cpu: [Duration; 2],
+    bytes: u64,
+}
+
+/// The rows of one case, and all that they work on.
+pub struct Race<'a, S> {
+    pub link: &'a Link,
+    pub case: Case,
+    pub subject: S,
+    pub entrants: Vec<(&'static str, Result<Entrant<'a, S>>)>,
+    /// Fetches what a step has made, and leaves nothing for the next to pass off as its own.
+    pub take_picture: &'a dyn Fn(&mut S) -> Result<Vec<[u8; 4]>>,
+}
+
+/// Reads the bound canvas, and then blackens it.
+pub fn take_canvas(link: &Link, size: [u32; 2]) -> Result<Vec<[u8; 4]>> {
+    let (pixels, black) =
+        (link.gl().read_pixels(size)?, gl::Texture::new(link.gl(), [1, 1], gl::Format::Rgba8)?);
+    black.upload(&[[0; 4]])?;
+    black.draw();
+    Ok(pixels)
+}
+
+/// One step and the wait for it. Returns the milliseconds for a frame, and its bytes.
+fn time<S>(link: &Link, entrant: &mut Entrant<S>, subject: &mut S) -> Result<(f64, u64)> {
+    let start = Instant::now();
+    let bytes = (entrant.step)(subject)?;
+    link.gl().finish();
+    Ok((milliseconds(start.elapsed() / entrant.frames), bytes))
+}
+
+impl<S> Race<'_, S> {
+    /// Warms each entrant up, and takes out those that fail or give another picture than readback's.
+    fn check(&mut self) -> Result<()> {
+        let mut draw = |entrant: &mut Entrant<S>| {
+            (entrant.step)(&mut self.subject)?;
+            (self.take_picture)(&mut self.subject)
+        };
+        let readback =
+            self.entrants.iter_mut().find(|(name, _)| *name == "readback").map(|(_, entrant)| entrant);
+        let expected = match readback {
+            Some(Ok(entrant)) => draw(entrant)?,
+            Some(Err(error)) => anyhow::bail!("{error:#}"),
+            None => anyhow::bail!("there is no readback to check the pictures against"),
+        };
+        for (_, slot) in &mut self.entrants {
+            let Ok(entrant) = slot else { continue };
+            let checked = draw(entrant).and_then(|picture| {
+                let Some(tolerance) = entrant.tolerance else { return Ok(()) };
+                let differs = |(a, b): &(&[u8; 4], &[u8; 4])| {
+                    (0..3).any(|channel| a[channel].abs_diff(b[channel]) > tolerance)
+                };
+                let wrong = if picture == expected {
+                    0
+                } else {
+                    picture.iter().zip(&expected).filter(differs).count()
+                };
+                ensure!(wrong == 0, "its picture differs from readback's in {wrong} pixels");
+                Ok(())
+            });
+            checked.unwrap_or_else(|error| *slot = Err(error));
+        }
+        Ok(())
+    }
+
+    pub fn run(mut self, quick: bool) -> Result<Vec<Row>> {
+        self.check()?;
+        let (link, count) = (self.link, self.entrants.len());
+        // A burst's first frame is not counted: it pays for the switch.
+        let (burst, rounds, seconds) = match (quick, link.context().device().info().is_cpu) {
+            (true, _) => (1 + FEWEST_RUNS / 2, 2, 0.5),
+            (false, true) => (3, FEWEST_RUNS / 2, 3.0),
+            (false, false) => (6, 8, 2.5),
+        };
+        let mut totals: Vec<Totals> = (0..count).map(|_| Totals::default()).collect();
+        repeat(rounds, 60, Duration::from_secs_f64(seconds), |round| {
+            for index in (0..count).map(|turn| (turn + round) % count) {
+                let (Ok(entrant), totals) = (&mut self.entrants[index].1, &mut totals[index]) else {
+                    continue;
+                };
+                time(link, entrant, &mut self.subject)?;
+                let clocks = (ProcessTime::try_now()?, ThreadTime::try_now()?);
+                for _ in 1..burst {
+                    let (time, bytes) = time(link, entrant, &mut self.subject)?;
+                    totals.times.push(time);
+                    totals.bytes = bytes;
+                }
+                totals.cpu[1] += clocks.1.try_elapsed()? / entrant.frames;
+                totals.cpu[0] += clocks.0.try_elapsed()? / entrant.frames;
+            }
+            Ok(())
+        })?;
+
+        let honest_events = Compiler::new(link.queue(), Mode::Batch).run(Speed::of)?.honest_events;
+        let mut rows = Vec::new();
+        for ((name, entrant), Totals { times, cpu, bytes }) in self.entrants.into_iter().zip(totals) {
+            let mut entrant = match entrant {
+                Ok(entrant) => entrant,
+                Err(error) => {
+                    rows.push(self.case.row(name, Err(error)));
+                    continue;
+                }
+            };
+            let mut row = self.case.row(name, Ok(times));
+            let [all, own] = cpu.map(|time| milliseconds(time) / row.runs as f64);
+            (row.host_bytes, row.host_cpu_ms, row.other_threads_cpu_ms) =
+                (Some(bytes), Some(all), Some((all - own).max(0.0)));
+
+            // Stages are timed in frames of their own, so that their timers are not in the totals.
+            let (recording, mut frames) = (Recording::start(), Vec::new());
+            let most = if entrant.frames == 1 && honest_events { 15 } else { 0 };
+            repeat(1, most, Duration::from_secs_f64(seconds / 12.0), |_| {
+                time(link, &mut entrant, &mut self.subject)?;
+                frames.push(stage_times(&recording.take()));
+                Ok(())
+            })?;
+            for (index, stage) in STAGES.into_iter().enumerate() {
+                let times: Vec<f64> = frames.iter().filter_map(|stages| stages[index]).collect();
+                row.stages_ms.extend((!times.is_empty()).then(|| (stage.into(), percentile(&times, 0.5))));
+            }
+            rows.push(row);
+        }
+        Ok(rows)
+    }
+}

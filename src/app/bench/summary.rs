@@ -1,0 +1,157 @@
+//! A report for people: the main table and the advice first, and then the rest.
+
+use super::Suite;
+use super::report::{Report, Row};
+use super::table::{Style, Table};
+use crate::figures::{bytes_text, figure};
+use crate::stages::STAGES;
+
+/// The reasons that rows could not run, each with the number that tables give it.
+#[derive(Default)]
+pub struct Reasons(Vec<String>);
+
+impl Reasons {
+    /// A row's median, or the number of its reason.
+    pub fn time(&mut self, row: &Row) -> String {
+        let Some(reason) = &row.reason else { return row.p50_ms.map_or(String::new(), figure) };
+        if !self.0.contains(reason) {
+            self.0.push(reason.clone());
+        }
+        format!("({})", self.0.iter().position(|known| known == reason).unwrap_or(0) + 1)
+    }
+
+    pub fn render(&self, style: Style) -> String {
+        style
+            .lines(self.0.iter().zip(1..).map(|(reason, number)| format!("({number}) Unavailable: {reason}")))
+    }
+}
+
+/// The machine and the run, a fact to a line.
+pub fn facts(report: &Report) -> Vec<String> {
+    let system = &report.system;
+    let host = format!(
+        "Host: {}, {} threads, {}",
+        system.cpu.as_deref().unwrap_or("an unknown CPU"),
+        system.threads,
+        system.os
+    );
+    let date = report.date.as_ref().map_or(String::new(), |date| format!(" on {date}"));
+    let quick = if report.quick == Some(true) { ", quick, so its figures are rough" } else { "" };
+    let opengl = system.opengl.iter().map(|opengl| format!("OpenGL: {opengl}"));
+    [format!("OpenCL: {}", system.summary())]
+        .into_iter()
+        .chain(opengl)
+        .chain([host, format!("Run: Cardioid {}{date}{quick}", report.version)])
+        .collect()
+}
+
+pub fn render(report: &Report, style: Style) -> String {
+    let mut reasons = Reasons::default();
+    let body = if report.suite() == Suite::Paths {
+        paths(report, style, &mut reasons)
+    } else {
+        let details: String =
+            report.series().into_iter().map(|series| details(series, &mut reasons).render(style)).collect();
+        style.lines([&report.verdict]) + &details
+    };
+    (body + &reasons.render(style) + &style.lines(facts(report))).trim_end().to_owned() + "\n"
+}
+
+fn paths(report: &Report, style: Style, reasons: &mut Reasons) -> String {
+    let main = report.main_series();
+    let mut by_size = |rows: &mut dyn Iterator<Item = &Row>, corner: String| {
+        let mut table = Table::new(corner);
+        rows.for_each(|row| table.set(&row.name, &row.size(), reasons.time(row)));
+        table.render(style)
+    };
+    let mut text = String::new();
+    for series in &main {
+        text += &by_size(
+            &mut series.iter().filter(|row| row.is_path()),
+            format!("Frame ms: {}", series[0].subject()),
+        );
+    }
+    text += &style.lines(report.advice.iter().flat_map(|advice| advice.lines()));
+
+    let mut fits = Table::new("Fitted cost");
+    for fit in &report.fits {
+        let name = if main.len() > 1 { format!("{}, {}", fit.name, fit.format) } else { fit.name.clone() };
+        fits.set(&name, "fixed ms", format!("{:.3}", fit.fixed_ms));
+        fits.set(&name, "ms a megabyte", format!("{:.4}", fit.ms_per_megabyte));
+        if let Some((size, error)) = fit.held_out.as_ref().zip(fit.held_out_error) {
+            fits.set(&name, &format!("error at {size}, held out"), format!("{:+.1}%", 100.0 * error));
+        }
+    }
+    text += &fits.render(style);
+    for series in report.series() {
+        let is_main = series[0].scene == report.rows[0].scene;
+        text += &by_size(
+            &mut series.iter().filter(|row| !(is_main && row.is_path())),
+            format!("Also: {}", series[0].subject()),
+        );
+    }
+    for group in main.iter().filter_map(|series| typical_size(series)) {
+        text += &stages(group).render(style);
+    }
+    text
+}
+
+/// The rows of `series` at the size nearest to 4K at which something ran.
+pub fn typical_size(series: &[Row]) -> Option<&[Row]> {
+    let distance = |group: &[Row]| (group[0].pixels() / (3840.0 * 2160.0)).ln().abs();
+    let groups =
+        series.chunk_by(|a, b| a.size() == b.size()).filter(|group| group.iter().any(|row| row.runs > 0));
+    groups.min_by(|a, b| distance(a).total_cmp(&distance(b)))
+}
+
+fn stages(group: &[Row]) -> Table {
+    let mut table = Table::new(format!("Stages, ms: {}", group[0].heading()));
+    let ran = || group.iter().filter(|row| row.is_path() && row.runs > 0);
+    for stage in STAGES.into_iter().filter(|&stage| ran().any(|row| row.stages_ms.contains_key(stage))) {
+        ran().for_each(|row| {
+            table.set(
+                &row.name,
+                stage,
+                row.stages_ms.get(stage).map_or(String::new(), |time| format!("{time:.2}")),
+            )
+        });
+    }
+    for row in ran() {
+        table.set(&row.name, "via host", row.host_bytes.map_or(String::new(), bytes_text));
+        table.set(&row.name, "CPU", row.host_cpu_ms.map_or(String::new(), figure));
+    }
+    table
+}
+
+/// Every figure that the runs support, for the kernels and the deep suites.
+fn details(series: &[Row], reasons: &mut Reasons) -> Table {
+    let mut table = Table::new(series[0].heading());
+    for row in series {
+        let name = if row.size() == series[0].size() {
+            row.name.clone()
+        } else {
+            format!("{} at {}", row.name, row.size())
+        };
+        table.set(&name, "p50 ms", reasons.time(row));
+        let interval = row
+            .ratio_low
+            .zip(row.ratio_high)
+            .map_or(String::new(), |(low, high)| format!(" ({}-{})", figure(low), figure(high)));
+        let share =
+            row.iterations_per_second.zip(row.ceiling_per_second).map(|(rate, most)| 100.0 * rate / most);
+        let cells = [
+            ("p95".into(), row.p95_ms.map(figure)),
+            ("p99".into(), row.p99_ms.map(figure)),
+            (
+                format!("x {} (95%)", row.relative_to.as_deref().unwrap_or("")),
+                row.ratio.map(|ratio| figure(ratio) + &interval),
+            ),
+            ("iterations/s".into(), row.iterations_per_second.map(|rate| format!("{rate:.2e}"))),
+            ("of ceiling".into(), share.map(|share| format!("{share:.0}%"))),
+        ];
+        for (column, cell) in cells {
+            cell.into_iter().for_each(|cell| table.set(&name, &column, cell));
+        }
+    }
+    table
+}
