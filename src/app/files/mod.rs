@@ -2,9 +2,7 @@
 
 pub mod bookmarks;
 mod export;
-mod f3;
 mod image;
-mod kfr;
 mod location;
 mod output;
 mod video;

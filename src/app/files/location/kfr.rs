@@ -1,7 +1,7 @@
 //! Kalles Fraktaler's `.kfr`: lines of `Key: value`, where the first of two keys wins.
 
 use super::Location;
-use super::location::{at_key, not_a_location, other_formula};
+use super::{at_key, not_a_location, other_formula};
 use crate::fractal::{Decimal, Iteration, Scene, View};
 use anyhow::Result;
 

@@ -3,7 +3,7 @@
 use toml::de::{DeTable, DeValue};
 
 use super::Location;
-use super::location::{at_key, not_a_location, other_formula};
+use super::{at_key, not_a_location, other_formula};
 use crate::fractal::{Colouring, Decimal, Iteration, Scene, View};
 use crate::names::Named;
 use anyhow::{Result, anyhow, ensure};

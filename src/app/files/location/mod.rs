@@ -1,11 +1,13 @@
 //! Opening and saving locations, whatever their format.
 
+mod f3;
+mod kfr;
+
 use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 
 use super::image::PNG_KEYWORD;
-use super::{f3, kfr};
 use crate::fractal::Scene;
 use crate::text::{self, cannot};
 use anyhow::{Error, Result, anyhow};
