@@ -31,6 +31,9 @@ kernel void enlist(uint2 size, uint stride, uint2 phase, uint2 tiles, uint scatt
             list[slot++] = (corner.y + point / 8 * stride) * size.x + corner.x + point % 8 * stride;
 }
 
+// The edge of an old picture stands in for this many pixels beyond it. Farther out it would be stripes.
+#define MARGIN 6
+
 // After a zoom: each pixel takes the nearest old sample as its stand-in, and counts it as `penalty`
 // pixels farther away than it is. Cells remember where their samples were really taken, so the
 // picture does not drift however often this is done.
@@ -58,7 +61,8 @@ kernel void reproject(uint2 size, uint2 old_size, float2 scale, float2 shift, fl
     Cell best = old_cells[old_y * old_size.x + old_x];
     best.dx = clamp((best.dx + (old_x - here_x)) / scale.x + penalty, -FAR_AWAY, FAR_AWAY);
     best.dy = clamp((best.dy + (old_y - here_y)) / scale.y, -FAR_AWAY, FAR_AWAY);
-    cells[y * size.x + x] = best;
+    float beyond = fmax(fmax(-here_x, here_x - old_size.x), fmax(-here_y, here_y - old_size.y));
+    cells[y * size.x + x] = beyond > MARGIN * fmax(scale.y, 1.0f) ? BLANK : best;
     progress[y * size.x + x] = 0;
 }
 
@@ -77,7 +81,7 @@ kernel void shift(uint2 size, uint2 old_size, int2 by, uint state_words,
     Cell cell = old_cells[old_pixel];
     cell.dx += old_x - (x + by.x);
     cell.dy += old_y - (y + by.y);
-    cells[pixel] = cell;
+    cells[pixel] = max(abs_diff(old_x, x + by.x), abs_diff(old_y, y + by.y)) > MARGIN ? BLANK : cell;
     uint steps = progress[pixel] = uncovered ? 0 : old_progress[old_pixel];
     if (steps != 0 && steps != DONE)
         for (uint word = 0; word < state_words; word++)
@@ -131,7 +135,7 @@ kernel void blank(uint2 size, global Cell *cells, global uint *progress)
 {
     uint x = get_global_id(0), y = get_global_id(1);
     if (x < size.x && y < size.y) {
-        cells[y * size.x + x] = (Cell){INSIDE, 0, FAR_AWAY, 0};
+        cells[y * size.x + x] = BLANK;
         progress[y * size.x + x] = 0;
     }
 }

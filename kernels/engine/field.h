@@ -8,6 +8,7 @@ typedef struct {
 
 #define INSIDE UINT_MAX
 #define FAR_AWAY 1e9f
+#define BLANK (Cell){INSIDE, 0, FAR_AWAY, 0}
 
 // A pixel's progress is the number of steps that it has taken, or DONE if no limit would change
 // its count. It needs work while its progress is below the limit.

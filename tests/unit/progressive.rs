@@ -128,3 +128,23 @@ fn a_zoom_has_its_next_orbit_before_it_needs_it() {
     depths.dedup();
     assert!((3..10).contains(&depths.len()), "each orbit should serve many frames: {depths:?}");
 }
+
+#[test]
+fn the_edge_of_an_old_picture_is_not_drawn_out_into_stripes() {
+    let near = scene("1e-4003", "1", "1e4000", 20_000, [320, 90]);
+    let (mut far, mut aside) = (near.clone(), near.clone());
+    far.view.zoom = View::scaled_zoom(&near.view.zoom, 0.05);
+    aside.view.pan([-200.0, 0.0]);
+    for scene in [far, aside] {
+        let mut live = Live::new();
+        // While an orbit is awaited, only the old picture is there to show.
+        until("a frame without its orbit", || {
+            live.finish(&near);
+            live.0.forget_orbit();
+            live.frame(&scene, Duration::ZERO).waiting
+        });
+        let counts = live.counts();
+        assert!(counts.iter().any(|&count| count < near.limit()), "the old picture is there");
+        assert!(counts.chunks(320).all(|row| row[..100].iter().all(|&count| count == scene.limit())));
+    }
+}

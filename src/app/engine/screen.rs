@@ -216,6 +216,10 @@ impl Screen {
         let corner =
             [0, 1].map(|axis| (mapping.shift[axis] + 0.5 * (f64::from(stride) - mapping.scale)) / span[axis]);
         let extent = [0, 1].map(|axis| mapping.scale * f64::from(view.size[axis]) / span[axis]);
+        // Beyond its edges the picture is mirrored, which passes only for a margin.
+        if (0..2).any(|axis| corner[axis] < -0.5 || corner[axis] + extent[axis] > 1.5) {
+            return self.draw();
+        }
         self.draw_part(corner.map(|n| n as f32), extent.map(|n| n as f32));
     }
 

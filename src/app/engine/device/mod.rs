@@ -113,6 +113,10 @@ impl DeviceEngine {
     /// Drops the picture and its reference orbit, so that the next request computes both.
     pub fn forget(&mut self) {
         self.shown = None;
+        self.forget_orbit();
+    }
+
+    pub fn forget_orbit(&mut self) {
         self.references.clear();
     }
 
