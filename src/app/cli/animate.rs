@@ -39,6 +39,10 @@ pub fn run(args: &AnimateArgs) -> Result<()> {
     };
 
     Video::check(&args.output, last.view.size).map_err(Usage::from)?;
+    let usual = Iteration::automatic_limit(last.view.zoom.log10());
+    if args.sweep == Sweep::Zoom && last.colouring.palette.follows_limit() && limit / 10 > usual {
+        log::warn!("this palette shows count / limit, so the video darkens as the limit rises to {limit}");
+    }
     let devices = args.device.select()?;
     let mut video = Video::create(&args.output, last.view.size, args.fps)?;
     let range = range.start..range.end.min(frames);

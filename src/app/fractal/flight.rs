@@ -34,9 +34,10 @@ impl Flight {
         let end = &self.destination.view.centre;
         scene.view.centre = [0, 1].map(|axis| &end[axis] + &(&(&home.centre[axis] - &end[axis]) * &share));
         scene.view.zoom = if progress > 0.0 { Decimal::from_log10(depth) } else { home.zoom.clone() };
-        // Counts grow about as the depth does, so a high final limit is reached evenly.
-        let limit =
-            |last: u32| Iteration::automatic_limit(depth).max((f64::from(last) * progress) as u32).min(last);
+        // A high final limit is reached by equal factors, so that no palette that depends on it jumps.
+        let first = f64::from(Iteration::automatic_limit(0.0));
+        let rising = |last: u32| (first * (f64::from(last) / first).powf(progress)) as u32;
+        let limit = |last: u32| Iteration::automatic_limit(depth).max(rising(last)).min(last);
         scene.iteration.limit = scene.iteration.limit.map(limit);
         scene
     }

@@ -49,9 +49,14 @@ pub struct Colours {
 const INSIDE: u32 = u32::MAX;
 
 impl Palette {
+    /// Whether it colours by count / limit.
+    pub fn follows_limit(self) -> bool {
+        matches!(self, Self::Polynomial | Self::Cosine | Self::Grey)
+    }
+
     /// The part of `limit` that the table depends on.
     pub fn table_key(self, limit: u32) -> (Self, u32) {
-        (self, if matches!(self, Self::Polynomial | Self::Cosine | Self::Grey) { limit } else { 0 })
+        (self, if self.follows_limit() { limit } else { 0 })
     }
 
     /// The table for `limit`.
