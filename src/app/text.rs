@@ -15,21 +15,19 @@ pub fn cannot<'a>(verb: &'a str, path: &'a Path) -> impl Fn(std::io::Error) -> a
 
 /// Reads and decodes a file.
 pub fn read(path: &Path) -> Result<String> {
+    let file = std::fs::File::open(path).map_err(cannot("read", path))?;
+    read_from(file).map_err(|error| anyhow!("cannot read {}: {error}", path.display()))
+}
+
+pub fn read_from(file: impl Read) -> Result<String> {
     let mut bytes = Vec::new();
-    std::fs::File::open(path)
-        .and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes))
-        .map_err(cannot("read", path))?;
-    ensure!(
-        bytes.len() as u64 <= MAX_BYTES,
-        "{} is larger than the limit of {} MiB",
-        path.display(),
-        MAX_BYTES >> 20
-    );
+    file.take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
+    ensure!(bytes.len() as u64 <= MAX_BYTES, "it is larger than the limit of {} MiB", MAX_BYTES >> 20);
     Ok(decode(&bytes))
 }
 
 /// Decodes UTF-8 or UTF-16, replacing what is neither, and ends every line with LF.
-fn decode(bytes: &[u8]) -> String {
+pub fn decode(bytes: &[u8]) -> String {
     let utf16 = |unit: fn([u8; 2]) -> u16| {
         String::from_utf16_lossy(&bytes.as_chunks().0.iter().copied().map(unit).collect::<Vec<u16>>())
     };

@@ -13,7 +13,8 @@ const TOML: &str = "program = \"fraktaler-3\"\nlocation.real = \"\"\"\n-0.743643
 
 fn expected(flipped: bool) -> Scene {
     let mut scene = scene("-0.74364388703715870475219150611477", "0.1318259", "1e14", 1500, [1, 1]);
-    scene.view.flipped = flipped;
+    // Only the TOML has a size: Fraktaler 3's default.
+    (scene.view.flipped, scene.view.size) = (flipped, if flipped { [1, 1] } else { [1024, 576] });
     scene
 }
 
@@ -47,16 +48,16 @@ fn refusals_name_the_cause() {
     for (text, cause) in [
         ("FractalType: 1\nPower: 2", "Burning Ship"),
         ("Power: 3", "cubic"),
-        ("Re: 0\nSeedR: 0.1", "seed"),
-        ("Re: 0\nUseHybridFormula: 1", "hybrid"),
+        ("Re: 0\nIm: 0\nSeedR: 0.1", "seed"),
+        ("Re: 0\nIm: 0\nUseHybridFormula: 1", "hybrid"),
         ("[[formula]]\nabs_x = true\nabs_y = true", "Burning Ship"),
         ("[[formula]]\nopcodes = \"sqr sqr add\"", "sqr sqr add"),
         ("[cardioid]\nversion = 2", "version 2"),
         ("Re: x", "Re:"),
-        ("Zoom: 0", "zoom"),
-        ("Zoom: 1e100001", "zoom"),
-        ("Iterations: 5e9", "4e9"),
-        ("Iterations: 15.000", "thousands"),
+        ("0, 0 Zoom: 0", "zoom"),
+        ("0, 0 Zoom: 1e100001", "zoom"),
+        ("0, 0 Iterations: 5e9", "4e9"),
+        ("0, 0 Iterations: 15.000", "thousands"),
         ("[location]\nreal = \"0\"\nimag 1", "line 3"),
         ("Dear reader: hello", "not a location"),
         ("", "not a location"),
@@ -64,7 +65,52 @@ fn refusals_name_the_cause() {
         let error = Location::parse(text).map_err(|error| format!("{error:#}")).unwrap_err();
         assert!(error.contains(cause), "{text:?}: {error}");
     }
-    assert!(Location::parse("Re: 0\nRotateAngle: 30").unwrap().warnings[0].contains("rotation"));
+    assert!(
+        Location::parse("Re: 0\nIm: 0\nZoom: 1\nRotateAngle: 30").unwrap().warnings()[0].contains("rotation")
+    );
+}
+
+#[test]
+fn a_location_is_found_in_any_text_of_a_png_or_a_jpeg() {
+    use png::text_metadata::{ITXtChunk, TEXtChunk, ZTXtChunk};
+    let read = |bytes: Vec<u8>| Location::read(std::io::Cursor::new(bytes)).map(|location| location.scene);
+    let png = |kind: usize, after_pixels: bool, text: &str| {
+        let mut bytes = Vec::new();
+        let mut writer = png::Encoder::new(&mut bytes, 1, 1).write_header().unwrap();
+        writer.write_text_chunk(&TEXtChunk::new("Software", "version 1, 2")).unwrap();
+        for is_text in [!after_pixels, after_pixels] {
+            match kind {
+                _ if !is_text => writer.write_image_data(&[0]),
+                0 => writer.write_text_chunk(&TEXtChunk::new("Comment", text)),
+                1 => writer.write_text_chunk(&ZTXtChunk::new("Cardioid", text)),
+                _ => writer.write_text_chunk(&ITXtChunk::new("Description", text)),
+            }
+            .unwrap();
+        }
+        drop(writer);
+        bytes
+    };
+    for (text, flipped) in [(KFR, true), (TOML, false)] {
+        for (kind, after_pixels) in (0..3).flat_map(|kind| [(kind, false), (kind, true)]) {
+            assert_eq!(read(png(kind, after_pixels, text)).unwrap(), expected(flipped));
+        }
+        let comment = |part: &[u8]| [&[0xff, 0xfe, 0, part.len() as u8 + 2], part].concat();
+        let comments: Vec<u8> = text.as_bytes().chunks(30).flat_map(comment).collect();
+        let jpeg = [&b"\xff\xd8\xff\xe0\x00\x04..."[..8], &comments, b"\xff\xda"].concat();
+        assert_eq!(read(jpeg).unwrap(), expected(flipped));
+    }
+    assert!(read(png(0, true, "A cat")).unwrap_err().to_string().contains("holds no location"));
+    assert!(read(png(0, true, "Power: 3")).unwrap_err().to_string().contains("cubic"));
+}
+
+#[test]
+fn a_high_limit_rises_without_a_jump() {
+    let mut last = crate::fractal::Place::named("seahorse-valley").unwrap().scene;
+    last.iteration.limit = Some(1_000_000);
+    let flight = crate::fractal::Flight::to(last);
+    let limits: Vec<u32> = (0..70).map(|frame| flight.at(f64::from(frame) / 69.0).limit()).collect();
+    assert_eq!([limits[0], limits[1], limits[69]], [1000, 1105, 1_000_000]);
+    assert!(limits.windows(2).all(|pair| pair[1] < pair[0] + pair[0] / 9));
 }
 
 proptest! {

@@ -6,6 +6,7 @@ mod deep;
 mod kernels;
 mod locations;
 mod numbers;
+mod pasted;
 mod progressive;
 
 use crate::engine::{Channel, Compiler, Devices, Exporter};

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use crate::engine::Devices;
 use crate::engine::user::Recipe;
-use crate::files::Location;
-use crate::fractal::{Colouring, Decimal, Iteration, Palette, Place, Precision, Preset, Scene};
+use crate::files::{Location, bookmarks};
+use crate::fractal::{Colouring, Decimal, Iteration, Palette, Precision, Preset, Scene};
 use crate::process::Usage;
 use anyhow::Result;
 use clap::Args;
@@ -15,8 +15,11 @@ use super::values;
 #[derive(Args)]
 #[command(next_help_heading = "View")]
 pub struct SceneArgs {
-    /// A .kfr, a .f3.toml, a PNG that Cardioid saved, or a built-in place. Options override it
+    /// A location file, a picture that holds one, a bookmark or a built-in place. Options override it
     pub location: Option<PathBuf>,
+    /// A location as people paste it, such as "-0.75 + 0.1i, zoom 10^3"
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, conflicts_with = "location")]
+    pub at: Option<String>,
     /// The centre, with any number of digits
     #[arg(long, value_name = "RE,IM", value_parser = values::decimals::<2>, allow_hyphen_values = true)]
     pub center: Option<[Decimal; 2]>,
@@ -97,40 +100,58 @@ impl KernelArgs {
     }
 }
 
-/// Opens a file or, if there is none of that name, a built-in place.
+/// Opens a file or, if there is none of that name, a built-in place or a bookmark.
+fn find_location(path: &Path) -> Result<Location> {
+    if path.exists() && !path.is_dir() {
+        return Location::open(path);
+    }
+    let mut places = bookmarks::all();
+    if let Some(index) = places.iter().position(|(name, _)| Path::new(name) == path) {
+        return places.swap_remove(index).1;
+    }
+    if path.exists() || path.extension().is_some() {
+        return Location::open(path);
+    }
+    let names: Vec<String> = places.into_iter().map(|(name, _)| name).collect();
+    Err(Usage(format!("{path:?} is not a command, a file or a place ({})", names.join(", "))).into())
+}
+
+fn warn(name: &str, location: &Location) {
+    location.warnings().iter().for_each(|warning| log::warn!("{name}: {warning}"));
+}
+
+/// Opens a file, a built-in place or a bookmark, and warns of all in it that is not applied.
 pub fn open_location(path: &Path) -> Result<Location> {
-    if let Some(place) = path.to_str().and_then(Place::named).filter(|_| !path.is_file()) {
-        return Ok(Location::of(place.scene));
-    }
-    if !path.exists() && path.extension().is_none() {
-        let places: Vec<String> = Place::all().into_iter().map(|place| place.name).collect();
-        return Err(Usage(format!(
-            "{path:?} is not a command, a file or a built-in place ({})",
-            places.join(", ")
-        ))
-        .into());
-    }
-    let location = Location::open(path)?;
-    for warning in &location.warnings {
-        log::warn!("{}: {warning}", path.display());
-    }
-    Ok(location)
+    find_location(path).inspect(|location| warn(&path.display().to_string(), location))
 }
 
 impl SceneArgs {
     /// Whether anything says where to look.
     pub fn has_place(&self) -> bool {
-        self.location.is_some() || self.center.is_some() || self.zoom.is_some() || self.bounds.is_some()
+        self.location.is_some()
+            || self.at.is_some()
+            || self.center.is_some()
+            || self.zoom.is_some()
+            || self.bounds.is_some()
     }
 
     /// `scene` changed by the file, then the preset, then the options. With a file, a preset gives
     /// only the colouring, the size and the escape radius.
     pub fn apply(&self, mut scene: Scene, device: &DeviceArgs) -> Result<Scene> {
-        if let Some(path) = &self.location {
-            open_location(path)?.apply(&mut scene);
+        let location = match (&self.location, &self.at) {
+            (Some(path), _) => Some((path.display().to_string(), find_location(path)?)),
+            (_, Some(text)) => {
+                Some(("--at".into(), Location::parse(text).map_err(|error| Usage(format!("--at: {error}")))?))
+            }
+            _ => None,
+        };
+        if let Some((name, mut location)) = location.clone() {
+            location.has_zoom |= self.zoom.is_some() || self.bounds.is_some();
+            warn(&name, &location);
+            location.apply(&mut scene);
         }
         if let Some(preset) = self.preset.map(Preset::scene) {
-            if self.location.is_none() {
+            if location.is_none() {
                 scene.move_to(&preset);
             }
             scene.view.size = preset.view.size;

@@ -26,6 +26,9 @@ impl Decimal {
     /// The most digits, and the largest power of ten, that parsing accepts.
     pub const MAX_DIGITS: usize = 200_000;
 
+    /// What editors and web pages turn a minus into.
+    pub const DASHES: [char; 10] = ['‐', '‑', '‒', '–', '—', '―', '−', '﹘', '﹣', '－'];
+
     /// `digits` × 10^`exponent`.
     pub fn new(digits: impl Into<IBig>, exponent: i32) -> Self {
         let (sign, mut magnitude) = digits.into().into_parts();
@@ -130,7 +133,7 @@ impl FromStr for Decimal {
 
     /// Takes `-1.5`, `.5`, `1.00e014` and `1,3E4`, with white space anywhere.
     fn from_str(text: &str) -> Result<Self> {
-        let compact: String = text.split_whitespace().collect::<String>().replace('\u{2212}', "-");
+        let compact: String = text.split_whitespace().collect::<String>().replace(Self::DASHES, "-");
         let shown: String = text.trim().chars().take(40).collect();
         let not_a_number = || anyhow!("{shown:?} is not a decimal number");
 

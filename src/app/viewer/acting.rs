@@ -144,8 +144,8 @@ impl Session {
         self.controls.scene.colouring = scene.with_samples(self.controls.scene.colouring.samples).colouring;
         self.controls.go_to(&scene);
         self.schedule.dirty = true;
-        if !location.warnings.is_empty() {
-            self.complain(&location.warnings.join("; "));
+        if !location.warnings().is_empty() {
+            self.complain(&format!("The location: {}", location.warnings().join("; ")));
         }
     }
 

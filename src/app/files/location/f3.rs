@@ -1,79 +1,46 @@
 //! Fraktaler 3's `.f3.toml`, which is also the format that Cardioid saves.
 
-use toml::de::{DeTable, DeValue};
+use anyhow::{Result, anyhow, bail, ensure};
+use toml::de::DeValue;
 
-use super::Location;
-use super::{at_key, not_a_location, other_formula};
+use super::fields::{self, Fields};
+use super::{Location, other_formula};
 use crate::fractal::{Colouring, Decimal, Iteration, Scene, View};
 use crate::names::Named;
-use anyhow::{Result, anyhow, ensure};
 
 /// The version of the `[cardioid]` table.
 const VERSION: u32 = 1;
+/// Fraktaler 3 leaves out every value that equals its default.
+const DEFAULT_SIZE: [u32; 2] = [1024, 576];
 
-/// A table whose values are read as text, so that an unquoted number keeps its digits too.
-struct Fields<'a>(&'a DeTable<'a>);
+/// The keys that are read, or that change no picture, in each table that matters.
+const KNOWN: [(&str, &str); 4] = [
+    (
+        "bailout",
+        "iterations escape_radius maximum_reference_iterations maximum_perturb_iterations maximum_bla_steps",
+    ),
+    ("image", "width height dpi"),
+    ("transform", "reflect stretch_angle"),
+    ("cardioid", "version palette relief samples precision automatic_iterations"),
+];
+/// Tables that tell Fraktaler 3 how to work, and not what to show.
+const OTHER_TABLES: &str = "program version location formula reference algorithm render newton opencl";
 
-impl<'a> Fields<'a> {
-    fn get(&self, path: &str) -> Option<&'a DeValue<'a>> {
-        let (table, key) = match path.split_once('.') {
-            Some((table, key)) => (self.get(table)?.as_table()?, key),
-            None => (self.0, path),
+pub(super) fn recognises(text: &str) -> bool {
+    text.lines().map(|line| line.replace([' ', '\t'], "").to_lowercase()).any(|line| {
+        let in_table = |name: &&str| {
+            line.trim_start_matches('[').starts_with(&format!("{name}]"))
+                || (line.starts_with(&format!("{name}.")) && line.contains('='))
+                || line.starts_with(&format!("{name}={{"))
         };
-        table.get(key).map(toml::Spanned::get_ref)
-    }
-
-    fn read<T>(&self, path: &str, parse: impl FnOnce(&str) -> Result<T>) -> Result<Option<T>> {
-        let text = match self.get(path) {
-            None => return Ok(None),
-            Some(DeValue::String(text)) => text.to_string(),
-            Some(DeValue::Float(number)) => number.to_string(),
-            Some(DeValue::Integer(number)) => number.to_string(),
-            Some(DeValue::Boolean(flag)) => u8::from(*flag).to_string(),
-            Some(other) => {
-                return Err(anyhow!("{path} cannot be of type {}", other.type_str()));
-            }
-        };
-        parse(&text).map(Some).map_err(at_key(path))
-    }
-
-    fn float(&self, path: &str) -> Result<Option<f64>> {
-        self.read(path, |text| Ok(text.parse::<Decimal>()?.to_f64()))
-    }
-
-    fn flag(&self, path: &str) -> Result<bool> {
-        Ok(self.float(path)?.is_some_and(|value| value != 0.0))
-    }
-
-    fn whole(&self, path: &str) -> Result<Option<u32>> {
-        let value = self.float(path)?;
-        ensure!(
-            value.is_none_or(|value| f64::from(value as u32) == value),
-            "{path} must be a whole number, not {}",
-            value.unwrap_or_default()
-        );
-        Ok(value.map(|value| value as u32))
-    }
-
-    fn choice<T: Named>(&self, path: &str) -> Result<Option<T>> {
-        self.read(path, T::named)
-    }
+        ["location", "bailout", "formula", "cardioid"].iter().any(in_table)
+            || line.starts_with("program=\"fraktaler-3")
+    })
 }
 
 pub(super) fn parse(text: &str) -> Result<Location> {
-    let table = DeTable::parse(text).map_err(|error| {
-        let line = error
-            .span()
-            .and_then(|span| text.get(..span.start))
-            .map_or(1, |before| before.split('\n').count());
-        anyhow!("line {line} is not valid TOML: {}", error.message())
-    })?;
-    let fields = Fields(table.get_ref());
-    if ["location", "bailout", "formula", "cardioid"].into_iter().all(|key| fields.get(key).is_none())
-        && fields.get("program").and_then(DeValue::as_str) != Some("fraktaler-3")
-    {
-        return Err(not_a_location());
-    }
+    let table = fields::parse(text)?;
+    let fields = Fields(&table);
     let version = fields.whole("cardioid.version")?.unwrap_or(VERSION);
     ensure!(
         version == VERSION,
@@ -90,41 +57,72 @@ pub(super) fn parse(text: &str) -> Result<Location> {
         None => {}
     }
 
-    let number = |path: &str, default: u32| {
-        Ok::<Decimal, anyhow::Error>(fields.read(path, str::parse)?.unwrap_or(default.into()))
+    let mut location = place(&fields)?;
+    let Scene { view, iteration, colouring } = &mut location.scene;
+    let size = [fields.whole("image.width")?, fields.whole("image.height")?];
+    view.size = [0, 1].map(|axis| size[axis].unwrap_or(DEFAULT_SIZE[axis]));
+    view.flipped = fields.flag("transform.reflect")?;
+    *iteration = Iteration {
+        limit: None,
+        escape_radius: fields.float("bailout.escape_radius")?.unwrap_or(625.0),
+        precision: fields.choice("cardioid.precision")?.unwrap_or_default(),
     };
-    let iterations = fields.read("bailout.iterations", Iteration::parse_limit)?.unwrap_or(1024);
-    let size = fields.whole("image.width")?.zip(fields.whole("image.height")?).map(Into::into);
-    let centre = [number("location.real", 0)?, number("location.imag", 0)?];
-    let view = View::new(centre, number("location.zoom", 1)?, size.unwrap_or([1, 1]));
-    let mut scene = Scene {
-        view: View { flipped: fields.flag("transform.reflect")?, ..view },
-        iteration: Iteration {
-            limit: None,
-            escape_radius: fields.float("bailout.escape_radius")?.unwrap_or(625.0),
-            precision: fields.choice("cardioid.precision")?.unwrap_or_default(),
-        },
-        colouring: Colouring {
-            palette: fields.choice("cardioid.palette")?.unwrap_or_default(),
-            relief: fields.flag("cardioid.relief")?,
-            samples: fields.whole("cardioid.samples")?.unwrap_or(1),
-        },
+    *colouring = Colouring {
+        palette: fields.choice("cardioid.palette")?.unwrap_or_default(),
+        relief: fields.flag("cardioid.relief")?,
+        samples: fields.whole("cardioid.samples")?.unwrap_or(1),
     };
     // The stored limit always holds. It goes on following the depth only if it still does.
-    if !fields.flag("cardioid.automatic_iterations")? || scene.limit() != iterations {
-        scene.iteration.limit = Some(iterations);
+    let limit = fields.read("bailout.iterations", Iteration::parse_limit)?.unwrap_or(1024);
+    if !fields.flag("cardioid.automatic_iterations")? || location.scene.limit() != limit {
+        location.scene.iteration.limit = Some(limit);
     }
-    let mut location = Location {
-        has_size: size.is_some(),
-        has_settings: fields.get("cardioid").is_some(),
-        ..Location::of(scene)
-    };
-    location.ignore("rotation", fields.float("transform.rotate")?.unwrap_or(0.0));
-    location.ignore("stretch", fields.float("transform.stretch_amount")?.unwrap_or(0.0));
-    if fields.flag("transform.exponential_map")? {
-        location.warnings.push("the location's exponential map is not applied".into());
+    (location.has_size, location.has_settings) = (true, fields.get("cardioid").is_some());
+    note_the_rest(&fields, &mut location);
+    Ok(location)
+}
+
+fn place(fields: &Fields) -> Result<Location> {
+    let unknown: Vec<&str> =
+        fields.keys("location").into_iter().filter(|key| !["real", "imag", "zoom"].contains(key)).collect();
+    ensure!(unknown.is_empty(), "[location] takes real, imag and zoom, and not {}", unknown.join(" or "));
+    let read = |key: &str| fields.read(&format!("location.{key}"), str::parse::<Decimal>);
+    let (re, im, zoom) = (read("real")?, read("imag")?, read("zoom")?);
+    let missing =
+        [(&re, "location.real"), (&im, "location.imag")].map(|(part, key)| part.is_none().then_some(key));
+    let missing = missing.into_iter().flatten().collect::<Vec<&str>>().join(" and no ");
+
+    let centre = [re, im].map(Option::unwrap_or_default);
+    let mut location = Location::of(Scene::new(View::new(centre, Decimal::from(1), DEFAULT_SIZE)));
+    location.set_zoom(zoom);
+    if !missing.is_empty() {
+        if fields.get("program").and_then(DeValue::as_str) != Some("fraktaler-3") {
+            bail!("the location is incomplete: it has no {missing}");
+        }
+        location.warnings.push(format!("it has no {missing}, which Fraktaler 3 takes to be 0"));
     }
     Ok(location)
+}
+
+/// Warns of every other key, unless its value asks for nothing.
+fn note_the_rest(fields: &Fields, location: &mut Location) {
+    for (table, known) in KNOWN {
+        for key in fields.keys(table).into_iter().filter(|key| !known.split(' ').any(|known| known == *key)) {
+            let neutral =
+                if ["subframes", "subsampling", "supersampling"].contains(&key) { 1.0 } else { 0.0 };
+            let path = format!("{table}.{key}");
+            match fields.float(&path) {
+                Ok(Some(value)) if value == neutral => {}
+                Ok(Some(value)) => location.ignore(&format!("{path} = {value}")),
+                _ => location.ignore(&path),
+            }
+        }
+    }
+    for name in fields.0.keys().map(|key| key.get_ref().as_ref()) {
+        if !OTHER_TABLES.split(' ').chain(KNOWN.map(|(table, _)| table)).any(|known| known == name) {
+            location.ignore(if name == "colour" { "colours" } else { name });
+        }
+    }
 }
 
 fn check_formula(formula: &DeValue) -> Result<()> {

@@ -1,49 +1,90 @@
-//! Kalles Fraktaler's `.kfr`: lines of `Key: value`, where the first of two keys wins.
+//! Kalles Fraktaler's `.kfr`: lines of `Key: value`. Its place is read as any pasted text is.
 
-use super::Location;
-use super::{at_key, not_a_location, other_formula};
-use crate::fractal::{Decimal, Iteration, Scene, View};
 use anyhow::Result;
 
+use super::{Location, at_key, other_formula, pasted};
+use crate::fractal::Decimal;
+
+/// Keys whose values could be mistaken for a place. Here `real` and `imag` shape the bailout.
+const NOT_THE_PLACE: [&str; 8] =
+    ["real", "imag", "Colors", "MultiColors", "InteriorColor", "GLSL", "TextureFile", "HybridFormula"];
+
+/// Keys that change the picture unless they have the value given, and what they ask for.
+const NOT_APPLIED: [(&str, u32, &str); 12] = [
+    ("RotateAngle", 0, "rotation"),
+    ("Rotate", 0, "rotation"),
+    ("StretchAmount", 0, "stretch"),
+    ("Ratio", 360, "stretch"),
+    ("ExponentialMap", 0, "exponential map"),
+    ("Slopes", 0, "slope shading"),
+    ("TextureEnabled", 0, "texture"),
+    ("UseOpenGL", 0, "shader"),
+    ("BailoutRadiusPreset", 0, "escape radius"),
+    ("BailoutNormPreset", 1, "bailout"),
+    ("real", 1, "bailout"),
+    ("imag", 1, "bailout"),
+];
+
+struct Keys<'a>(&'a str);
+
+impl Keys<'_> {
+    fn value(&self, key: &str) -> Option<&str> {
+        self.0.lines().find(|line| has_key(line, key))?.split_once(':').map(|(_, value)| value.trim())
+    }
+
+    fn number(&self, key: &str, default: u32) -> Result<f64> {
+        let number = self.value(key).map_or(Ok(default.into()), str::parse::<Decimal>);
+        number.map(|number| number.to_f64()).map_err(at_key(key))
+    }
+}
+
+fn has_key(line: &str, key: &str) -> bool {
+    line.split_once(':').is_some_and(|(name, _)| name.trim().eq_ignore_ascii_case(key))
+}
+
+pub(super) fn recognises(text: &str) -> bool {
+    let has = |key: &str| Keys(text).value(key).is_some();
+    (has("Re") && has("Im")) || has("FractalType") || has("Power")
+}
+
 pub(super) fn parse(text: &str) -> Result<Location> {
-    let value = |key: &str| {
-        let mut pairs = text.lines().filter_map(|line| line.split_once(':'));
-        pairs.find(|(name, _)| name.trim().eq_ignore_ascii_case(key)).map(|(_, value)| value)
-    };
-    let number = |key: &str, default: u32| {
-        value(key).map_or(Ok(default.into()), |text| text.parse::<Decimal>().map_err(at_key(key)))
-    };
-    let float = |key: &str, default: u32| number(key, default).map(|number| number.to_f64());
-    if ["Re", "Im", "Zoom", "Iterations", "FractalType", "Power"].into_iter().all(|key| value(key).is_none())
-    {
-        return Err(not_a_location());
+    let keys = Keys(text);
+    check_formula(&keys)?;
+    let lines = text.lines().filter(|line| !NOT_THE_PLACE.iter().any(|key| has_key(line, key)));
+    // Kalles Fraktaler takes the first of two equal keys. Other text may hold two locations.
+    let is_file = text.lines().filter(|line| has_key(line, "Re")).count() == 1
+        && text.lines().all(|line| line.trim().is_empty() || line.contains(':'));
+    let mut location = pasted::parse(&lines.collect::<Vec<&str>>().join("\n"), is_file)?;
+    location.scene.view.flipped = keys.number("ImagPointsUp", 0)? == 0.0;
+    let size = [keys.number("ImageWidth", 0)? as u32, keys.number("ImageHeight", 0)? as u32];
+    if !size.contains(&0) {
+        (location.scene.view.size, location.has_size) = (size, true);
     }
-
-    let (kind, power) = (float("FractalType", 0)?, float("Power", 2)?);
-    let formula = match ["Burning Ship", "Buffalo", "Celtic", "Mandelbar"]
-        .into_iter()
-        .zip(1..)
-        .find(|&(_, number)| f64::from(number) == kind)
-    {
-        Some((name, _)) => Some(format!("{name} (FractalType {kind})")),
-        None if kind != 0.0 => Some(format!("FractalType {kind}")),
-        None if power == 3.0 => Some("cubic (Power 3)".into()),
-        None if power != 2.0 => Some(format!("of Power {power}")),
-        None if float("UseHybridFormula", 0)? != 0.0 => Some("a hybrid (UseHybridFormula)".into()),
-        None if float("SeedR", 0)? != 0.0 || float("SeedI", 0)? != 0.0 => {
-            Some("started from a seed other than 0 (SeedR, SeedI)".into())
+    for (key, neutral, what) in NOT_APPLIED {
+        let value = keys.number(key, neutral)?;
+        if value != f64::from(neutral) {
+            location.ignore(&format!("{what} ({key}: {value})"));
         }
-        None => None,
-    };
-    if let Some(name) = formula {
-        return Err(other_formula(&name));
     }
-
-    let view = View::new([number("Re", 0)?, number("Im", 0)?], number("Zoom", 1)?, [1, 1]);
-    let mut location = Location::of(Scene::new(View { flipped: float("ImagPointsUp", 0)? == 0.0, ..view }));
-    location.scene.iteration.limit =
-        value("Iterations").map(Iteration::parse_limit).transpose().map_err(at_key("Iterations"))?;
-    location.ignore("rotation", float("RotateAngle", 0)?);
-    location.ignore("stretch", float("StretchAmount", 0)?);
+    if keys.value("Colors").is_some() {
+        location.ignore("colours");
+    }
     Ok(location)
+}
+
+fn check_formula(keys: &Keys) -> Result<()> {
+    let (kind, power) = (keys.number("FractalType", 0)?, keys.number("Power", 2)?);
+    let known = ["Burning Ship", "Buffalo", "Celtic", "Mandelbar"].into_iter().zip(1..);
+    let name = match known.into_iter().find(|&(_, number)| f64::from(number) == kind) {
+        Some((name, _)) => format!("{name} (FractalType {kind})"),
+        None if kind != 0.0 => format!("FractalType {kind}"),
+        None if power == 3.0 => "cubic (Power 3)".into(),
+        None if power != 2.0 => format!("of Power {power}"),
+        None if keys.number("UseHybridFormula", 0)? != 0.0 => "a hybrid (UseHybridFormula)".into(),
+        None if keys.number("SeedR", 0)? != 0.0 || keys.number("SeedI", 0)? != 0.0 => {
+            "started from a seed other than 0 (SeedR, SeedI)".into()
+        }
+        None => return Ok(()),
+    };
+    Err(other_formula(&name))
 }

@@ -1,53 +1,84 @@
-//! Opening and saving locations, whatever their format.
+//! Opening and saving locations. One reader serves files, pipes, the clipboard and `--at`.
 
+mod embedded;
 mod f3;
+mod fields;
 mod kfr;
+mod pasted;
+mod rust_fractal;
+mod tokens;
 
 use std::fs::File;
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Cursor, Read, Seek};
 use std::path::Path;
 
-use super::image::PNG_KEYWORD;
-use crate::fractal::Scene;
-use crate::text::{self, cannot};
 use anyhow::{Error, Result, anyhow};
+
+use crate::fractal::{Decimal, Scene};
+use crate::text::{self, cannot};
 
 /// What a file says.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Location {
     /// With defaults for all that the file leaves out.
     pub scene: Scene,
+    pub has_zoom: bool,
     pub has_size: bool,
     /// Whether it gives a colouring and a precision, as Cardioid's own files do.
     pub has_settings: bool,
     /// What the file asks for that is not applied.
-    pub warnings: Vec<String>,
+    ignored: Vec<String>,
+    warnings: Vec<String>,
 }
 
 impl Location {
     /// The place of `scene` alone.
     pub fn of(scene: Scene) -> Self {
-        Self { scene, has_size: false, has_settings: false, warnings: Vec::new() }
+        let (ignored, warnings) = (Vec::new(), Vec::new());
+        Self { scene, has_zoom: true, has_size: false, has_settings: false, ignored, warnings }
     }
 
-    /// Opens a `.kfr`, a `.f3.toml` or a PNG, going by its contents and not by its name.
+    /// Opens text, a PNG or a JPEG, going by its contents and not by its name.
     pub fn open(path: &Path) -> Result<Self> {
-        let mut file = BufReader::new(File::open(path).map_err(cannot("read", path))?);
-        let is_png = file.fill_buf().map_err(cannot("read", path))?.starts_with(b"\x89PNG");
-        let text = if is_png { embedded_text(file) } else { Ok(text::read(path)?) };
-        text.and_then(|text| Self::parse(&text)).map_err(|error| anyhow!("{}: {error}", path.display()))
+        let mut file = File::open(path).map_err(cannot("read", path))?;
+        let location = if file.metadata().is_ok_and(|metadata| metadata.is_file()) {
+            Self::read(BufReader::new(file))
+        } else {
+            // A pipe can be read only once.
+            let mut bytes = Vec::new();
+            (&mut file).take(16 * text::MAX_BYTES).read_to_end(&mut bytes).map_err(cannot("read", path))?;
+            Self::read(Cursor::new(bytes))
+        };
+        location.map_err(|error| anyhow!("{}: {error}", path.display()))
     }
 
-    /// Parses either text format.
-    pub fn parse(text: &str) -> Result<Self> {
-        let text = text::tidy(text);
-        let first_sign =
-            |line: &str| line.trim().chars().find(|c| "#[=:".contains(*c)).filter(|&sign| sign != '#');
-        let location = match text.lines().find_map(first_sign) {
-            Some(':') => kfr::parse(&text)?,
-            Some(_) => f3::parse(&text)?,
-            None => return Err(not_a_location()),
+    pub fn read(mut file: impl BufRead + Seek) -> Result<Self> {
+        let texts = match file.fill_buf()? {
+            [0x89, b'P', b'N', b'G', ..] => embedded::png_texts(file)?,
+            [0xff, 0xd8, 0xff, ..] => embedded::jpeg_texts(file)?,
+            _ => return Self::parse(&text::read_from(file)?),
         };
+        // Other programs leave dates and versions there, so only a whole location counts.
+        let is_stored = |text: &str| f3::recognises(text) || kfr::recognises(&text::tidy(text));
+        let stored = texts.iter().find(|text| is_stored(text)).map(|text| Self::parse(text));
+        let written = || texts.iter().filter_map(|text| Self::parse(text).ok()).find(|found| found.has_zoom);
+        stored.or_else(|| written().map(Ok)).unwrap_or_else(|| {
+            Err(anyhow!("the picture holds no location: its program stores none, or an editor removed it"))
+        })
+    }
+
+    /// Parses any of the text formats, however it was quoted.
+    pub fn parse(text: &str) -> Result<Self> {
+        let text = unquote(&text::tidy(text));
+        let location = if f3::recognises(&text) {
+            f3::parse(&text)
+        } else if rust_fractal::recognises(&text) {
+            rust_fractal::parse(&text)
+        } else if kfr::recognises(&text) {
+            kfr::parse(&text)
+        } else {
+            pasted::parse(&text, false)
+        }?;
         location.scene.check()?;
         Ok(location)
     }
@@ -68,32 +99,50 @@ impl Location {
         f3::write(scene)
     }
 
-    /// Notes a transform that is not applied, unless its `amount` is zero.
-    pub(super) fn ignore(&mut self, what: &str, amount: f64) {
-        if amount != 0.0 {
-            self.warnings.push(format!("the location's {what} of {amount} is not applied"));
-        }
+    /// What was filled in, and what is not applied.
+    pub fn warnings(&self) -> Vec<String> {
+        let zoom = (!self.has_zoom).then(|| "it gives no zoom, so the zoom is 1".into());
+        let ignored = (!self.ignored.is_empty()).then(|| format!("not applied: {}", self.ignored.join(", ")));
+        self.warnings.iter().cloned().chain(zoom).chain(ignored).collect()
+    }
+
+    fn set_zoom(&mut self, zoom: Option<Decimal>) {
+        (self.has_zoom, self.scene.view.zoom) = (zoom.is_some(), zoom.unwrap_or(Decimal::from(1)));
+    }
+
+    fn ignore(&mut self, what: &str) {
+        self.ignored.push(what.into());
     }
 }
 
-pub(super) fn not_a_location() -> Error {
-    anyhow!("this is not a location: expected a .kfr, a .f3.toml, or a PNG saved by Cardioid")
+/// Takes off what mail and forums put around text: quote marks, fences and the marks of a list.
+fn unquote(text: &str) -> String {
+    let unquoted = |line: &str| {
+        let line = line.trim_start_matches(['>', ' ', '\t']);
+        let unnumbered = line.trim_start_matches(|c: char| c.is_ascii_digit());
+        let mark = if line.len() - unnumbered.len() == 1 { &[". ", ") "][..] } else { &[] };
+        let item = mark.iter().find_map(|mark| unnumbered.strip_prefix(mark));
+        let item = item.or_else(|| ["- ", "* ", "• "].iter().find_map(|mark| line.strip_prefix(mark)));
+        let line =
+            item.filter(|item| item.starts_with(|c: char| c.is_alphabetic() || c == '*')).unwrap_or(line);
+        let is_fence = ["```", "~~~"].iter().any(|fence| {
+            line.strip_prefix(fence).is_some_and(|language| language.trim().chars().all(char::is_alphabetic))
+        });
+        let line = if is_fence { "" } else { line };
+        ["[code]", "[/code]", "```"].iter().fold(line.to_owned(), |line, tag| line.replace(tag, ""))
+    };
+    text.lines().map(unquoted).collect::<Vec<String>>().join("\n").replace(['“', '”'], "\"")
 }
 
-pub(super) fn other_formula(name: &str) -> Error {
+fn not_a_location() -> Error {
+    anyhow!("this is not a location: expected a centre and a zoom, as in \"-0.75 + 0.1i, zoom 100\"")
+}
+
+fn other_formula(name: &str) -> Error {
     anyhow!("the formula is {name}, and Cardioid draws only the Mandelbrot set, z^2 + c")
 }
 
 /// Names the key whose value is wrong.
-pub(super) fn at_key(key: &str) -> impl Fn(Error) -> Error {
+fn at_key(key: &str) -> impl Fn(Error) -> Error {
     move |error| anyhow!("{key}: {error}")
-}
-
-fn embedded_text(file: BufReader<File>) -> Result<String> {
-    let reader =
-        png::Decoder::new(file).read_info().map_err(|error| anyhow!("the PNG is damaged: {error}"))?;
-    let chunk = reader.info().uncompressed_latin1_text.iter().find(|chunk| chunk.keyword == PNG_KEYWORD);
-    chunk.map(|chunk| chunk.text.clone()).ok_or_else(|| {
-        anyhow!("the PNG holds no location: Cardioid did not save it, or an editor removed its text")
-    })
 }

@@ -1,0 +1,66 @@
+//! The text that pictures carry.
+
+use std::io::{BufRead, Read, Seek};
+
+use anyhow::{Result, anyhow};
+
+use crate::files::image::PNG_KEYWORD;
+use crate::text;
+
+/// Cardioid's own text if the PNG has it, and otherwise all its texts, before and after the pixels.
+pub fn png_texts(file: impl BufRead + Seek) -> Result<Vec<String>> {
+    let damaged = |error: png::DecodingError| anyhow!("the PNG is damaged: {error}");
+    let mut reader = png::Decoder::new(file).read_info().map_err(damaged)?;
+    let is_own = |(keyword, _): &(String, String)| keyword.eq_ignore_ascii_case(PNG_KEYWORD);
+    let mut texts = chunks(reader.info());
+    if !texts.iter().any(is_own) {
+        let end = reader.finish();
+        texts = chunks(reader.info());
+        if texts.is_empty() {
+            end.map_err(damaged)?;
+        }
+    }
+    if texts.iter().any(is_own) {
+        texts.retain(is_own);
+    }
+    Ok(texts.into_iter().map(|(_, text)| text).collect())
+}
+
+/// The keyword and the text of each chunk that has been read.
+fn chunks(info: &png::Info) -> Vec<(String, String)> {
+    let limit = text::MAX_BYTES as usize;
+    let plain = info.uncompressed_latin1_text.iter().map(|chunk| (chunk.keyword.clone(), chunk.text.clone()));
+    let compressed = info.compressed_latin1_text.iter().cloned().filter_map(|mut chunk| {
+        let text = chunk.decompress_text_with_limit(limit).and_then(|()| chunk.get_text());
+        Some((chunk.keyword, text.ok()?))
+    });
+    let unicode = info.utf8_text.iter().cloned().filter_map(|mut chunk| {
+        let text = chunk.decompress_text_with_limit(limit).and_then(|()| chunk.get_text());
+        Some((chunk.keyword, text.ok()?))
+    });
+    plain.chain(compressed).chain(unicode).collect()
+}
+
+/// A JPEG's comments: all joined, since a long one is split over several, and then each alone.
+pub fn jpeg_texts(file: impl Read) -> Result<Vec<String>> {
+    const COMMENT: u8 = 0xfe;
+    const START_OF_PIXELS: u8 = 0xda;
+    let mut bytes = Vec::new();
+    file.take(text::MAX_BYTES).read_to_end(&mut bytes)?;
+    let (mut rest, mut comments) = (bytes.get(2..).unwrap_or_default(), Vec::new());
+    loop {
+        rest = match rest {
+            [0xff, START_OF_PIXELS, ..] => break,
+            [0xff, 0xff, ..] => &rest[1..],
+            &[0xff, marker, high, low, ..] => {
+                let end = 2 + usize::from(u16::from_be_bytes([high, low]));
+                let body = rest.get(4..end).ok_or_else(|| anyhow!("the JPEG is cut short"))?;
+                comments.extend((marker == COMMENT).then_some(body));
+                &rest[end..]
+            }
+            _ => return Err(anyhow!("the JPEG is damaged")),
+        };
+    }
+    let joined = comments.concat();
+    Ok(std::iter::once(&joined[..]).chain(comments).map(text::decode).collect())
+}
