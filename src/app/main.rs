@@ -4,6 +4,7 @@
 
 mod figures;
 mod job;
+mod memory;
 mod names;
 mod process;
 mod stages;
@@ -30,6 +31,7 @@ mod tests;
 fn main() -> std::process::ExitCode {
     cardioid::interop::serve_trial();
     process::begin(files::discard_unfinished);
+    engine::cache::lend_pocl_a_folder();
     process::end(cli::run())
 }
 

@@ -2,7 +2,8 @@
 
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
-use std::sync::LazyLock;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{LazyLock, OnceLock};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
@@ -22,9 +23,14 @@ impl From<anyhow::Error> for Usage {
 /// When the program started.
 pub static START: LazyLock<Instant> = LazyLock::new(Instant::now);
 
+/// What is called before an early end: the first saves work, and the second removes unfinished files.
+static RESCUE: OnceLock<fn()> = OnceLock::new();
+static TIDY: OnceLock<fn()> = OnceLock::new();
+
 /// Sends warnings to stderr, and makes Ctrl-C call `tidy` before it exits.
 pub fn begin(tidy: fn()) {
     LazyLock::force(&START);
+    TIDY.get_or_init(|| tidy);
     env_logger::Builder::from_env(env_logger::Env::default().default_filter_or("off,cardioid=warn"))
         .format(|stream, record| match record.level() {
             log::Level::Error => writeln!(stream, "error: {}", record.args()),
@@ -32,12 +38,51 @@ pub fn begin(tidy: fn()) {
             _ => writeln!(stream, "[{:8.3}] {}", START.elapsed().as_secs_f64(), record.args()),
         })
         .init();
-    let interrupted = ctrlc::set_handler(move || {
-        tidy();
-        log::error!("interrupted");
-        exit_at_once(1);
+    keeping_nohup(|| {
+        let interrupted = ctrlc::set_handler(move || {
+            tidy();
+            log::error!("interrupted");
+            exit_at_once(1);
+        });
+        interrupted.unwrap_or_else(|error| log::debug!("Ctrl-C is not handled: {error}"));
     });
-    interrupted.unwrap_or_else(|error| log::debug!("Ctrl-C is not handled: {error}"));
+}
+
+/// Runs `install`, which may take over SIGHUP. If that was being ignored, it is ignored again after.
+#[allow(unsafe_code)]
+pub fn keeping_nohup<T>(install: impl FnOnce() -> T) -> T {
+    #[cfg(unix)]
+    // SAFETY: a zeroed `sigaction` is valid, and this call only fills it in.
+    let before = unsafe {
+        let mut before: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(libc::SIGHUP, std::ptr::null(), &mut before);
+        before.sa_sigaction
+    };
+    let result = install();
+    #[cfg(unix)]
+    if before == libc::SIG_IGN {
+        // SAFETY: ignoring a signal runs no code.
+        unsafe { libc::signal(libc::SIGHUP, libc::SIG_IGN) };
+    }
+    result
+}
+
+/// Has [`die`] call `rescue`.
+pub fn before_dying(rescue: fn()) {
+    RESCUE.get_or_init(|| rescue);
+}
+
+/// Ends the process with a message, from a place that cannot return an error.
+pub fn die(message: std::fmt::Arguments) -> ! {
+    static DYING: AtomicBool = AtomicBool::new(false);
+    if DYING.swap(true, Ordering::SeqCst) {
+        // Another thread is at it, or this one has failed again on the way.
+        std::thread::sleep(Duration::from_secs(2));
+    } else {
+        writeln!(std::io::stderr(), "error: {message}").ok();
+        [&RESCUE, &TIDY].into_iter().filter_map(OnceLock::get).for_each(|call| call());
+    }
+    exit_at_once(1)
 }
 
 /// Reports `outcome`, and ends the process with the status for it.

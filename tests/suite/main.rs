@@ -6,6 +6,7 @@ mod bench;
 mod compatibility;
 mod drivers;
 mod export;
+mod keeping;
 mod lecture;
 mod library;
 mod oclgrind;

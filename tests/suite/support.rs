@@ -62,6 +62,11 @@ impl Sandbox {
         self.with("DISPLAY", &format!(":{number}"))
     }
 
+    /// The process of the first server, which is the display's.
+    pub fn server(&self) -> u32 {
+        self.servers[0].0.id()
+    }
+
     /// Starts a server that lasts as long as the sandbox.
     pub fn serve(&mut self, program: &str, arguments: &str) {
         self.servers.push(Killed(
@@ -229,11 +234,16 @@ impl Window<'_> {
         self.sandbox.decode("window.xwd")
     }
 
-    /// Presses Esc and expects a clean exit. Returns stderr.
-    pub fn quit(mut self) -> String {
-        self.send("key Escape");
+    /// Quits and expects a clean exit. Returns stderr.
+    pub fn quit(self) -> String {
+        self.send("key ctrl+q");
+        self.ends_with(0)
+    }
+
+    /// Waits for the exit, expecting `code`. Returns stderr.
+    pub fn ends_with(mut self, code: i32) -> String {
         let status = until("the exit", || self.process.0.try_wait().unwrap());
-        assert!(status.success(), "{status}\n{}", self.log());
+        assert_eq!(status.code(), Some(code), "{status}\n{}", self.log());
         self.log()
     }
 }

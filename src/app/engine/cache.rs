@@ -7,3 +7,29 @@ use cardioid::Cache;
 /// `None` if the user has no home folder. Everything is then only slower.
 pub static CACHE: LazyLock<Option<Cache>> =
     LazyLock::new(|| Some(Cache::new(dirs::cache_dir()?.join("cardioid"))));
+
+/// PoCL offers no device if it cannot write its own cache, as with a read-only home. It then gets a
+/// folder that only this user can enter. Call this while the process has one thread.
+#[allow(unsafe_code)]
+pub fn lend_pocl_a_folder() {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+
+        const VARIABLE: &str = "POCL_CACHE_DIR";
+        let is_writable = |folder: std::path::PathBuf| {
+            std::fs::create_dir_all(&folder).is_ok() && tempfile::tempfile_in(folder).is_ok()
+        };
+        if std::env::var_os(VARIABLE).is_some() || dirs::cache_dir().is_some_and(is_writable) {
+            return;
+        }
+        // SAFETY: `geteuid` only returns a number.
+        let user = unsafe { libc::geteuid() };
+        let folder = std::env::temp_dir().join(format!("cardioid-pocl-{user}"));
+        std::fs::DirBuilder::new().mode(0o700).create(&folder).ok();
+        if folder.symlink_metadata().is_ok_and(|found| found.uid() == user && found.mode() & 0o077 == 0) {
+            // SAFETY: no other thread is there to read the environment.
+            unsafe { std::env::set_var(VARIABLE, folder) };
+        }
+    }
+}

@@ -33,6 +33,10 @@ impl Devices {
             Some(wanted) => devices.list.push(find(&wanted)?),
             None => match usable() {
                 Ok(list) => devices.list = list,
+                Err(error) if has_no_device(&error) => {
+                    let cause = "A driver is installed, but it found no hardware or cannot write its cache";
+                    devices.absence = Some(format!("There is no OpenCL device. {cause}. {INSTALL}"));
+                }
                 Err(error) => devices.absence = Some(format!("There is no OpenCL: {error}. {INSTALL}")),
             },
         }
@@ -46,6 +50,10 @@ impl Devices {
             None => Usage(format!("{option} needs OpenCL, and --device native uses none")).into(),
         })
     }
+}
+
+fn has_no_device(error: &anyhow::Error) -> bool {
+    matches!(error.downcast_ref(), Some(cardioid::Error::Cl { call: "clGetDeviceIDs", .. }))
 }
 
 /// Every device that can run the kernels. Fails if there is none.

@@ -32,7 +32,8 @@ pub fn all() -> Vec<(String, Result<Location>)> {
 pub fn add(stem: &str, scene: &Scene) -> Result<PathBuf> {
     let folder = folder()?;
     std::fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
-    let mut output = Output::create(&folder.join(stem))?;
+    let name = |number: u32| folder.join(format!("{stem}-{number:03}{SUFFIX}"));
+    let mut output = Output::create_new(&name(1))?;
     std::io::Write::write_all(&mut output, Location::text(scene).as_bytes())?;
-    output.finish_as_new((1..).map(|number: u32| folder.join(format!("{stem}-{number:03}{SUFFIX}"))))
+    output.finish_as_new((1..).map(name))
 }

@@ -103,6 +103,12 @@ pub fn write_picture(output: &mut Output, format: Format, scene: &Scene, pixels:
     write_strips(output, format, scene, std::iter::once(pixels))
 }
 
+/// Whether the file has all of a PNG's chunks, each with the right checksum.
+pub(super) fn is_whole_png(path: &Path) -> bool {
+    let decoder = std::fs::File::open(path).map(|file| png::Decoder::new(io::BufReader::new(file)));
+    decoder.is_ok_and(|decoder| decoder.read_info().and_then(|mut reader| reader.finish()).is_ok())
+}
+
 pub(super) fn rgb(pixels: &[[u8; 4]]) -> Vec<u8> {
     pixels.iter().map(|&[red, green, blue, _]| [red, green, blue]).collect::<Vec<[u8; 3]>>().into_flattened()
 }

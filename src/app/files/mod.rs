@@ -2,6 +2,7 @@
 
 pub mod bookmarks;
 mod export;
+mod ffmpeg;
 mod image;
 mod location;
 mod output;

@@ -1,10 +1,10 @@
 //! Where an animation's frames go: a GIF, a folder of PNGs, or ffmpeg.
 
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
 
-use super::image::{extension, gif_frame, rgb};
+use super::ffmpeg::Encoder;
+use super::image::{extension, gif_frame, is_whole_png, rgb};
 use super::{Format, Location, Output, write_picture};
 use crate::fractal::Scene;
 use crate::text::cannot;
@@ -25,14 +25,8 @@ enum Sink {
     Ffmpeg(Encoder, Output),
 }
 
-/// A running ffmpeg, which is stopped if it is not finished.
-struct Encoder(Child);
-
-impl Drop for Encoder {
-    fn drop(&mut self) {
-        self.0.kill().ok();
-        self.0.wait().ok();
-    }
+fn frame_path(folder: &Path, index: u32) -> PathBuf {
+    folder.join(format!("frame-{index:06}.png"))
 }
 
 impl Video {
@@ -69,7 +63,7 @@ impl Video {
         Self::check(path, size)?;
         let sink = if Self::is_folder(path) {
             std::fs::create_dir_all(path).map_err(cannot("create", path))?;
-            Output::create(&path.join("frame"))?;
+            Output::create_new(&frame_path(path, 0))?;
             Sink::Frames
         } else if extension(path) == "gif" {
             let failed = |error: gif::EncodingError| cannot("write", path)(io::Error::other(error));
@@ -84,19 +78,19 @@ impl Video {
             Sink::Gif(encoder, fps.min(MAX_GIF_FPS))
         } else {
             let output = Output::create(path)?;
-            Sink::Ffmpeg(start_ffmpeg(output.temporary(), size, fps)?, output)
+            Sink::Ffmpeg(Encoder::start(&output, size, fps)?, output)
         };
         Ok(Self { sink, path: path.to_owned() })
     }
 
-    fn frame_path(&self, index: u32) -> PathBuf {
-        self.path.join(format!("frame-{index:06}.png"))
-    }
-
     /// Whether an earlier run wrote this frame. Another picture under its name is an error.
     pub fn has_frame(&self, index: u32, scene: impl FnOnce() -> Scene) -> Result<bool> {
-        let path = self.frame_path(index);
+        let path = frame_path(&self.path, index);
         if !matches!(self.sink, Sink::Frames) || !path.exists() {
+            return Ok(false);
+        }
+        if !is_whole_png(&path) {
+            log::warn!("{} is empty or broken, so it is rendered again", path.display());
             return Ok(false);
         }
         let scene = scene();
@@ -122,16 +116,11 @@ impl Video {
                     .map_err(|error| cannot("write", &self.path)(io::Error::other(error)))
             }
             Sink::Frames => {
-                let mut output = Output::create(&self.frame_path(index))?;
+                let mut output = Output::create(&frame_path(&self.path, index))?;
                 write_picture(&mut output, Format::Png, scene, pixels)?;
                 output.finish()
             }
-            Sink::Ffmpeg(encoder, _) => {
-                match encoder.0.stdin.as_mut().map(|pipe| pipe.write_all(&rgb(&pixels))) {
-                    Some(Ok(())) => Ok(()),
-                    _ => encoder.wait().and(Err(anyhow!("ffmpeg stopped reading frames"))),
-                }
-            }
+            Sink::Ffmpeg(encoder, _) => encoder.add(&rgb(&pixels)),
         }
     }
 
@@ -143,56 +132,7 @@ impl Video {
                 .map_err(|error| cannot("write", &self.path)(io::Error::other(error)))?
                 .finish(),
             Sink::Frames => Ok(()),
-            Sink::Ffmpeg(mut encoder, output) => encoder.wait().and_then(|()| output.finish()),
+            Sink::Ffmpeg(mut encoder, output) => encoder.finish().and_then(|()| output.finish()),
         }
     }
-}
-
-impl Encoder {
-    fn wait(&mut self) -> Result<()> {
-        let status = self.0.wait().map_err(|error| anyhow!("cannot wait for ffmpeg: {error}"))?;
-        ensure!(status.success(), "ffmpeg failed ({status}); its own message is above");
-        Ok(())
-    }
-}
-
-fn needs_ffmpeg(error: io::Error) -> anyhow::Error {
-    anyhow!(
-        "MP4 needs ffmpeg, which did not start ({error}): install it, or write a .gif or a folder of PNGs"
-    )
-}
-
-/// The options for the best encoder that this ffmpeg has. Left to choose, one without libx264 writes
-/// 200 kbit/s, which ruins the picture.
-fn codec() -> Result<&'static str> {
-    let listing = Command::new("ffmpeg")
-        .args(["-v", "error", "-encoders"])
-        .stdin(Stdio::null())
-        .output()
-        .map_err(needs_ffmpeg)?;
-    if String::from_utf8_lossy(&listing.stdout).split_whitespace().any(|word| word == "libx264") {
-        return Ok("-c:v libx264 -crf 18");
-    }
-    log::warn!(
-        "this ffmpeg has no libx264, so the video is MPEG-4: it is larger, and browsers do not play it"
-    );
-    Ok("-c:v mpeg4 -q:v 2")
-}
-
-fn start_ffmpeg(target: &Path, [width, height]: [u32; 2], fps: u32) -> Result<Encoder> {
-    // `file:` keeps a name with a colon or a leading dash from being read as anything else.
-    let mut name = std::ffi::OsString::from("file:");
-    name.push(target);
-    let codec = codec()?;
-    let options = format!(
-        "-v error -y -f rawvideo -pix_fmt rgb24 -s {width}x{height} -r {fps} -i - -vf scale=out_color_matrix=bt709 \
-         -colorspace bt709 -pix_fmt yuv420p {codec} -movflags +faststart -f mp4"
-    );
-    let child = Command::new("ffmpeg")
-        .args(options.split(' '))
-        .arg(name)
-        .stdin(Stdio::piped())
-        .stdout(Stdio::null())
-        .spawn();
-    child.map(Encoder).map_err(needs_ffmpeg)
 }

@@ -18,7 +18,7 @@ impl Session {
         let (over_panel, repaint) = self.overlay.handle(event);
         self.schedule.dirty |= repaint;
         match event {
-            WindowEvent::CloseRequested | WindowEvent::Destroyed => self.schedule.quit = true,
+            WindowEvent::CloseRequested => self.schedule.quit = true,
             WindowEvent::Occluded(hidden) => (self.schedule.hidden, self.schedule.dirty) = (*hidden, true),
             // Windows tells of a minimised window by giving it no area.
             WindowEvent::Resized(size) => {
@@ -44,6 +44,7 @@ impl Session {
         let follows_cursor = self.panels.orbit || self.presenter.is_some() || self.picture.user().is_some();
         self.schedule.dirty |= follows_cursor || before != self.controls.scene.view;
         action.into_iter().for_each(|action| self.act(action));
+        super::rescue::note(&self.controls.scene);
     }
 
     /// Offers `action` to the presenter and to the controls, and does it here if neither takes it.
@@ -67,6 +68,7 @@ impl Session {
     fn carry_out(&mut self, action: Action) -> Result<()> {
         match action {
             Action::Quit => self.schedule.quit = true,
+            Action::Close => self.schedule.quit |= !self.panels.close_one(),
             Action::Toggle(switch) => self.toggle(switch)?,
             Action::Visit(location) => self.visit(Ok(*location)),
             Action::Click(position) => self.picture.user().into_iter().for_each(|user| user.watch(position)),
@@ -154,7 +156,7 @@ impl Session {
         let (scene, pixels) = (self.shown_scene(), self.capture()?);
         let name = |number: u32| PathBuf::from(format!("cardioid-{number:03}.png"));
         self.saving.push(Some(Job::start(&self.mode, move |_| {
-            let mut output = Output::create(&PathBuf::from(".cardioid.png"))?;
+            let mut output = Output::create_new(&name(1))?;
             write_picture(&mut output, Format::Png, &scene, pixels)?;
             let path = output.finish_as_new((1..).map(name))?;
             Ok(format!("Saved {}", std::path::absolute(&path).unwrap_or(path).display()))
@@ -170,14 +172,5 @@ impl Session {
             }
         }
         self.saving.retain(Option::is_some);
-    }
-
-    /// Saves the location after a failure, and says where it is.
-    pub(super) fn keep_location(&self) -> String {
-        let (view, limit) = (&self.controls.scene.view, self.controls.scene.limit());
-        let [re, im] = &view.centre;
-        let saved = bookmarks::add("recovered", &self.controls.scene)
-            .map_or(String::new(), |path| format!(", saved as {}", path.display()));
-        format!("You were at --center {re},{im} --zoom {} --iterations {limit}{saved}", view.zoom)
     }
 }

@@ -32,6 +32,8 @@ pub enum Action {
 
     Toggle(Switch),
     NextPath,
+    /// Close an open panel or, if there is none, quit.
+    Close,
     Quit,
 
     /// The lecture's: move this many steps or pages on, or go to a page, counted from 0.

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use winit::event::{MouseButton, MouseScrollDelta, WindowEvent};
-use winit::keyboard::{self, ModifiersState, NamedKey};
+use winit::keyboard::{self, KeyCode, ModifiersState, NamedKey, PhysicalKey};
 
 /// Touchpad travel that counts as one notch of a wheel, in pixels.
 const PIXELS_PER_NOTCH: f64 = 60.0;
@@ -65,7 +65,7 @@ impl Input {
             WindowEvent::Focused(false) => return Some(Self::FocusLost),
             WindowEvent::MouseInput { state, button, .. } => (Key::Mouse(*button), state),
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => {
-                (key(&event.logical_key, modifiers)?, &event.state)
+                (key(&event.logical_key, event.physical_key, modifiers)?, &event.state)
             }
             _ => return None,
         };
@@ -73,10 +73,26 @@ impl Input {
     }
 }
 
-fn key(key: &keyboard::Key, modifiers: ModifiersState) -> Option<Key> {
+/// What an American keyboard has in this place.
+fn american(place: PhysicalKey) -> Option<char> {
+    let PhysicalKey::Code(code) = place else { return None };
+    let signs = [
+        (KeyCode::BracketLeft, '['),
+        (KeyCode::BracketRight, ']'),
+        (KeyCode::Period, '.'),
+        (KeyCode::Comma, ','),
+    ];
+    let name = format!("{code:?}");
+    let plain = name.strip_prefix("Key").or(name.strip_prefix("Digit")).and_then(|rest| rest.chars().next());
+    plain.or(signs.into_iter().find(|(sign, _)| *sign == code).map(|(_, sign)| sign))
+}
+
+/// A character that no binding can have, such as a Russian letter, counts as its key's American one.
+fn key(key: &keyboard::Key, place: PhysicalKey, modifiers: ModifiersState) -> Option<Key> {
     Some(match key {
         keyboard::Key::Character(text) => {
-            let character = text.chars().next()?.to_ascii_lowercase();
+            let character = text.chars().next().filter(char::is_ascii).or_else(|| american(place))?;
+            let character = character.to_ascii_lowercase();
             if modifiers.control_key() || modifiers.super_key() {
                 Key::Command(character)
             } else {

@@ -18,6 +18,7 @@ mod record;
 #[cfg(test)]
 #[path = "../../../tests/unit/replay.rs"]
 mod replay;
+mod rescue;
 mod schedule;
 mod session;
 mod window;

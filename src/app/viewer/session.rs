@@ -11,11 +11,10 @@ use super::overlay::{self, Overlay, Panels};
 use super::picture::{Frame, Picture};
 use super::record::Record;
 use super::schedule::Schedule;
-use super::{Presenter, Setup};
-use crate::engine::Request;
+use super::{Presenter, Setup, rescue};
+use crate::engine::{Request, Route};
 use crate::fractal::Scene;
 use crate::job::{Job, Mode};
-use crate::process;
 use crate::stages::stage_times;
 
 /// Seconds that a view must be still before anti-aliasing starts.
@@ -150,6 +149,7 @@ impl Session {
     fn compose(&mut self, for_screenshot: bool) -> Result<Frame> {
         self.collect_saves();
         self.tick();
+        rescue::note(&self.controls.scene);
         let cursor = self.controls.cursor();
         let needs = self
             .presenter
@@ -158,11 +158,8 @@ impl Session {
             .unwrap_or_default();
         let (recompute, moving) =
             (self.panels.recomputes() || needs.recompute, self.controls.still_for < SETTLE);
-        let scene = &if moving || recompute {
-            self.controls.scene.with_samples(1)
-        } else {
-            self.controls.scene.clone()
-        };
+        let scene =
+            &if moving || recompute { self.drawn_scene().with_samples(1) } else { self.drawn_scene() };
         let request =
             if recompute { Request::afresh(scene) } else { Request::new(scene, self.budget(moving)) };
         let frame = self.picture.update(&Request {
@@ -226,9 +223,18 @@ impl Session {
         self.orbit.insert(orbit).draw(&scene.view, position)
     }
 
+    /// The user's scene, less what the path cannot draw.
+    fn drawn_scene(&self) -> Scene {
+        let mut scene = self.controls.scene.clone();
+        if self.picture.screen.route() == Some(Route::CpuPalette) {
+            (scene.colouring.relief, scene.colouring.samples) = (false, 1);
+        }
+        scene
+    }
+
     /// The scene as the picture has it so far.
     pub(super) fn shown_scene(&self) -> Scene {
-        self.controls.scene.with_samples(self.picture.status.samples.max(1))
+        self.drawn_scene().with_samples(self.picture.status.samples.max(1))
     }
 
     /// The picture without the overlay, top row first.
@@ -248,7 +254,7 @@ impl Session {
             self.collect_saves();
         }
         if failed {
-            process::remark(&self.keep_location());
+            rescue::keep();
         }
         let screenshot = match self.presenter {
             _ if !self.record.wants_screenshot() => Ok(Vec::new()),

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use cardioid::gl;
 use winit::application::ApplicationHandler;
 use winit::dpi::{LogicalSize, PhysicalSize, Size};
@@ -11,7 +11,7 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow, DeviceEvents, EventLoop, E
 use winit::window::{WindowAttributes, WindowId};
 
 use super::session::Session;
-use super::{DEFAULT_SIZE, Setup};
+use super::{DEFAULT_SIZE, Setup, rescue};
 use crate::job::Mode;
 
 const HAS_WHEEL_BUTTONS: bool = cfg!(all(unix, not(target_vendor = "apple")));
@@ -36,7 +36,10 @@ pub fn run(setup: Setup) -> Result<()> {
         wheel_released: false,
         outcome: Ok(()),
     };
-    event_loop.run_app(&mut app)?;
+    rescue::prepare();
+    if event_loop.run_app(&mut app).is_err() {
+        crate::process::die(format_args!("{}", rescue::LOST));
+    }
     app.outcome
 }
 
@@ -98,6 +101,7 @@ impl ApplicationHandler for App {
         match &mut self.session {
             Some(session) if self.outcome.is_ok() && !session.schedule.quit => match event {
                 WindowEvent::RedrawRequested => self.outcome = session.frame(),
+                WindowEvent::Destroyed => self.outcome = Err(anyhow!(rescue::LOST)),
                 event => session.handle(&event),
             },
             _ => {}

@@ -53,6 +53,11 @@ impl Panels {
         self.notice = Some((message.clone(), expiry(&message)));
     }
 
+    /// Closes the panel in front. Returns whether one was open.
+    pub fn close_one(&mut self) -> bool {
+        std::mem::take(&mut self.help) || self.bookmarks.take().is_some() || std::mem::take(&mut self.plot)
+    }
+
     pub fn next_expiry(&self) -> Option<Instant> {
         self.toast.iter().chain(&self.notice).map(|(_, expiry)| *expiry).min()
     }
