@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use bytemuck::Zeroable;
 
-use super::binding::{Output, Role, Rows};
+use super::binding::{Output, Role};
 use super::log::Log;
+use super::source::Rows;
 use super::{Binding, Inputs, Report, Source, Text};
 use crate::engine::device::{PaletteTable, area, reserve};
 use crate::engine::source::relocate;

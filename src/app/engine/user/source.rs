@@ -1,0 +1,123 @@
+//! The numbers that Cardioid can give a kernel.
+
+use std::fmt;
+
+use crate::fractal::{Scene, View};
+
+/// Where a number comes from. An index is the axis: 0 for x, 1 for y.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Source {
+    /// The picture's width or height.
+    Size(usize),
+    /// The iteration limit.
+    Limit,
+    /// The view's centre.
+    Centre(usize),
+    /// The view's lower edge.
+    Least(usize),
+    /// The view's upper edge.
+    Greatest(usize),
+    /// The distance between pixels.
+    Step,
+    /// The zoom.
+    Zoom,
+    /// The escape radius.
+    EscapeRadius,
+    /// Seconds since the start.
+    Time,
+    /// Frames since the start.
+    Frame,
+    /// The mouse, in pixels.
+    Mouse(usize),
+    /// The mouse, in the plane.
+    MousePoint(usize),
+    /// A value that the user sets.
+    Slider(f64),
+}
+
+/// All that a frame's arguments are made from.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Inputs {
+    /// The view and the size.
+    pub scene: Scene,
+    /// Seconds since the start.
+    pub time: f64,
+    /// Frames since the start.
+    pub frame: u64,
+    /// The mouse, in pixels from the top left.
+    pub mouse: [f64; 2],
+    /// The only pixel that may log.
+    pub watched: Option<[u32; 2]>,
+}
+
+impl Inputs {
+    /// The first frame of `scene`, with the mouse in the middle.
+    pub fn still(scene: Scene) -> Self {
+        Self { time: 0.0, frame: 0, mouse: scene.view.middle(), watched: None, scene }
+    }
+}
+
+/// Which way the imaginary part goes from a kernel's first row to its last.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Rows {
+    /// The kernel does not follow the view.
+    Fixed,
+    Ascend,
+    Descend,
+}
+
+impl Rows {
+    /// Whether they must be shown bottom first for the imaginary axis to point as `view` says.
+    pub fn are_mirrored(self, view: &View) -> bool {
+        self == if view.flipped { Self::Descend } else { Self::Ascend }
+    }
+}
+
+impl Source {
+    pub(super) fn value(self, inputs: &Inputs, rows: Rows) -> f64 {
+        let (view, size) = (&inputs.scene.view, inputs.scene.view.size);
+        let step = view.grid().wide_step.scaled(0);
+        // The first pixel's centre is at one end of the range, and the other end is one past the last.
+        let edge = |axis: usize, side: f64| {
+            let first = if axis == 1 && rows == Rows::Descend { -1.0 } else { 1.0 };
+            view.centre[axis].to_f64() + (side * f64::from(size[axis]) + first) / 2.0 * step
+        };
+        match self {
+            Self::Size(axis) => size[axis].into(),
+            Self::Limit => inputs.scene.limit().into(),
+            Self::Centre(axis) => view.centre[axis].to_f64(),
+            Self::Least(axis) => edge(axis, -1.0),
+            Self::Greatest(axis) => edge(axis, 1.0),
+            Self::Step => step,
+            Self::Zoom => view.zoom.to_f64(),
+            Self::EscapeRadius => inputs.scene.iteration.escape_radius,
+            Self::Time => inputs.time,
+            Self::Frame => inputs.frame as f64,
+            Self::Mouse(1) if rows.are_mirrored(view) => f64::from(size[1]) - inputs.mouse[1],
+            Self::Mouse(axis) => inputs.mouse[axis],
+            Self::MousePoint(axis) => view.point_at(inputs.mouse)[axis].to_f64(),
+            Self::Slider(value) => value,
+        }
+    }
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let part = |axis: &usize| ["real", "imaginary"][*axis];
+        match self {
+            Self::Size(axis) => formatter.write_str(["width", "height"][*axis]),
+            Self::Limit => formatter.write_str("iteration limit"),
+            Self::Centre(axis) => write!(formatter, "centre, {}", part(axis)),
+            Self::Least(axis) => write!(formatter, "least {}", part(axis)),
+            Self::Greatest(axis) => write!(formatter, "greatest {}", part(axis)),
+            Self::Step => formatter.write_str("pixel step"),
+            Self::Zoom => formatter.write_str("zoom"),
+            Self::EscapeRadius => formatter.write_str("escape radius"),
+            Self::Time => formatter.write_str("seconds"),
+            Self::Frame => formatter.write_str("frame number"),
+            Self::Mouse(axis) => write!(formatter, "mouse {}", ["x", "y"][*axis]),
+            Self::MousePoint(axis) => write!(formatter, "mouse, {}", part(axis)),
+            Self::Slider(value) => write!(formatter, "slider at {value}"),
+        }
+    }
+}
