@@ -65,6 +65,8 @@ pub struct Parameter {
     pub kind: ParameterKind,
     /// Whether it is `read_only`, `constant`, or a pointer to `const`.
     pub read_only: bool,
+    /// Whether it points to `constant` memory, of which a device may have only 64 KiB.
+    pub constant: bool,
 }
 
 impl Parameter {
@@ -95,6 +97,7 @@ impl Parameter {
             read_only: access == sys::CL_KERNEL_ARG_ACCESS_READ_ONLY
                 || space == sys::CL_KERNEL_ARG_ADDRESS_CONSTANT
                 || has(sys::CL_KERNEL_ARG_TYPE_CONST.into()),
+            constant: space == sys::CL_KERNEL_ARG_ADDRESS_CONSTANT,
             type_name,
             kind,
         })

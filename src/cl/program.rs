@@ -81,8 +81,10 @@ impl Program {
     fn pack(&self) -> Option<Vec<u8>> {
         let mut lines = String::new();
         for kernel in self.kernel_names() {
-            for Parameter { name, type_name, kind, read_only } in self.kernel(&kernel).ok()?.parameters()? {
-                lines += &format!("{kernel}\t{name}\t{type_name}\t{}\t{read_only}\n", *kind as usize);
+            for parameter in self.kernel(&kernel).ok()?.parameters()? {
+                let Parameter { name, type_name, kind, read_only, constant } = parameter;
+                lines +=
+                    &format!("{kernel}\t{name}\t{type_name}\t{}\t{read_only}\t{constant}\n", *kind as usize);
             }
         }
         let InfoType::VecVecUchar(binaries) =
@@ -102,7 +104,8 @@ impl Program {
             Self::own(context, raw.ok()?)
         };
         for line in std::str::from_utf8(lines).ok()?.lines() {
-            let [kernel, name, type_name, kind, read_only] = line.split('\t').collect::<Vec<&str>>()[..]
+            let [kernel, name, type_name, kind, read_only, constant] =
+                line.split('\t').collect::<Vec<&str>>()[..]
             else {
                 return None;
             };
@@ -111,6 +114,7 @@ impl Program {
                 type_name: type_name.into(),
                 kind: *ParameterKind::ALL.get(kind.parse::<usize>().ok()?)?,
                 read_only: read_only.parse().ok()?,
+                constant: constant.parse().ok()?,
             });
         }
         program.compile(options).ok()
