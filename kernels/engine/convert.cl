@@ -1,29 +1,104 @@
-// From what a user's kernel wrote into a buffer to pixels.
+// From what a user's kernel wrote to pixels.
 
 #include "field.h"
 #include "colour.h"
 
-enum { COUNTS, BYTES, FLOATS };
+#ifdef cl_khr_fp64
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#endif
 
-uchar4 converted(global const uint *source, uint kind, uint pixel, const Colouring *colouring, global const uchar4 *palette)
+enum { COUNTS, VALUES, COLOURS, CELLS, PACKED, IMAGE, UNSIGNED_IMAGE };
+enum { CHAR, UCHAR, SHORT, USHORT, INT, UINT, LONG, ULONG, FLOAT, DOUBLE };
+
+typedef struct {
+    uint kind, scalar;
+    uint channels, slots; // The numbers in a pixel that mean something, and all of them.
+    uint width, height;
+    uint row;        // Pixels from one row to the next.
+    float low, high; // The range of VALUES. If they are equal, it is measured.
+} Written;
+
+float number(global const void *source, uint scalar, size_t index)
 {
-    if (kind == BYTES)
-        return as_uchar4(source[pixel]);
-    if (kind == FLOATS)
-        return convert_uchar4_sat_rte(255 * as_float4(vload4(pixel, source)));
-    return colour_of(value_of((Cell){source[pixel], 0, 0, 0}, colouring), colouring, palette);
+    switch (scalar) {
+    case CHAR: return ((global const char *)source)[index];
+    case UCHAR: return ((global const uchar *)source)[index];
+    case SHORT: return ((global const short *)source)[index];
+    case USHORT: return ((global const ushort *)source)[index];
+    case INT: return ((global const int *)source)[index];
+    case UINT: return ((global const uint *)source)[index];
+    case LONG: return ((global const long *)source)[index];
+    case ULONG: return ((global const ulong *)source)[index];
+#ifdef cl_khr_fp64
+    case DOUBLE: return ((global const double *)source)[index];
+#endif
+    default: return ((global const float *)source)[index];
+    }
 }
 
-kernel void convert_image(Colouring colouring, global const uchar4 *palette, global const uint *source, uint kind,
-                          write_only image2d_t image)
+// Floats as whole numbers of the same order, for atomic_max, and back.
+uint ranked(float value) { return as_uint(value) ^ (as_int(value) >> 31 | 0x80000000); }
+float unranked(uint rank) { return as_float(rank ^ (~as_int(rank) >> 31 | 0x80000000)); }
+
+// Leaves the ranks of -least and of greatest in `range`, which starts as zeros.
+kernel void measure_range(Written written, global const uchar *source, global uint *range)
 {
-    uint x = get_global_id(0), y = get_global_id(1);
-    write_colour(image, x, y, converted(source, kind, y * get_global_size(0) + x, &colouring, palette));
+    uint2 ranks = 0;
+    for (uint y = get_global_id(1); y < written.height; y += get_global_size(1))
+        for (uint x = get_global_id(0); x < written.width; x += get_global_size(0)) {
+            float value = number(source, written.scalar, ((size_t)y * written.row + x) * written.slots);
+            if (isfinite(value))
+                ranks = max(ranks, (uint2)(ranked(-value), ranked(value)));
+        }
+    atomic_max(&range[0], ranks.x);
+    atomic_max(&range[1], ranks.y);
 }
 
-kernel void convert_buffer(Colouring colouring, global const uchar4 *palette, global const uint *source, uint kind,
-                           global uchar4 *buffer)
+#define SOURCES                                                                                           \
+    Written written, Colouring colouring, global const uchar4 *palette, global const uchar4 *ramp, \
+        global const uint *range, global const uchar *source, read_only image2d_t picture
+
+uchar4 converted(int x, int y, SOURCES)
 {
-    uint pixel = get_global_id(1) * get_global_size(0) + get_global_id(0);
-    buffer[pixel] = converted(source, kind, pixel, &colouring, palette);
+    const sampler_t nearest = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_NONE | CLK_FILTER_NEAREST;
+    if (written.kind == IMAGE)
+        return convert_uchar4_sat_rte(255 * read_imagef(picture, nearest, (int2)(x, y)));
+    if (written.kind == UNSIGNED_IMAGE)
+        return convert_uchar4(read_imageui(picture, nearest, (int2)(x, y)));
+
+    size_t index = ((size_t)y * written.row + x) * written.slots;
+    if (written.kind == COUNTS)
+        return colour_of(value_of((Cell){((global const uint *)source)[index], 0, 0, 0}, &colouring), &colouring, palette);
+    if (written.kind == PACKED)
+        return as_uchar4(((global const uint *)source)[index]).zyxw;
+
+    float value = number(source, written.scalar, index);
+    if (written.kind == VALUES) {
+        bool measured = written.low == written.high;
+        float low = measured ? -unranked(range[0]) : written.low, high = measured ? unranked(range[1]) : written.high;
+        return isfinite(value) ? ramp[convert_uchar_sat_rte(255 * (value - low) / (high - low))] : (uchar4)(255, 0, 255, 255);
+    }
+    float3 colour = value;
+    if (written.channels >= 3)
+        colour.yz = (float2)(number(source, written.scalar, index + 1), number(source, written.scalar, index + 2));
+    // Cells that are only 0 or 1 are black and white.
+    if (written.scalar >= FLOAT || (written.kind == CELLS && unranked(range[1]) == 1))
+        colour *= 255;
+    if (written.scalar == CHAR)
+        colour = select(colour, colour + 256, colour < 0);
+    return (uchar4)(convert_uchar3_sat_rte(colour), 255);
+}
+
+kernel void convert_image(SOURCES, write_only image2d_t image)
+{
+    int x = get_global_id(0), y = get_global_id(1);
+    if (x < written.width && y < written.height)
+        write_colour(image, x, y, converted(x, y, written, colouring, palette, ramp, range, source, picture));
+}
+
+kernel void convert_buffer(SOURCES, global uchar4 *buffer)
+{
+    int x = get_global_id(0), y = get_global_id(1);
+    if (x < written.width && y < written.height)
+        buffer[(size_t)y * written.width + x] = converted(x, y, written, colouring, palette, ramp, range, source, picture);
 }

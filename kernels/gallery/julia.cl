@@ -1,15 +1,14 @@
-// The Julia set of the point under the mouse, with colours that flow. Move the mouse off 0, whose
-// set is a plain disc.
+// A Julia set, with colours that flow. The sliders set its constant, and the mouse nudges that.
 //
-//     cardioid --kernel kernels/gallery/julia.cl --center 0,0 --zoom 1.6
+//     cardioid --kernel kernels/gallery/julia.cl
 
-kernel void julia(write_only image2d_t image, float2 centre, float scale,
+kernel void julia(write_only image2d_t image, float2 centre, float scale, float2 julia_c,
                   float mouse_re, float mouse_im, float time, float stripes)
 {
     int2 pixel = (int2)(get_global_id(0), get_global_id(1));
     float2 offset = convert_float2(pixel) + 0.5f - convert_float2(get_image_dim(image)) / 2;
     float2 z = centre + scale * (float2)(offset.x, -offset.y);
-    float2 c = (float2)(mouse_re, mouse_im);
+    float2 c = julia_c + 0.05f * (float2)(mouse_re, mouse_im);
 
     int n = 0;
     for (; n < 300 && dot(z, z) < 256; n++)

@@ -85,6 +85,23 @@ pub fn die(message: std::fmt::Arguments) -> ! {
     exit_at_once(1)
 }
 
+/// On a CPU, a kernel that leaves its memory takes the process with it. This has that reported.
+#[allow(unsafe_code)]
+pub fn report_kernel_crashes() {
+    #[cfg(unix)]
+    {
+        extern "C" fn crashed(_: libc::c_int) {
+            die(format_args!(
+                "the process crashed, most likely because your kernel read or wrote outside its memory: check its indices at the picture's edges"
+            ))
+        }
+        for signal in [libc::SIGSEGV, libc::SIGBUS] {
+            // SAFETY: the handler never returns, and a kernel's thread holds none of the locks that it takes.
+            unsafe { libc::signal(signal, crashed as extern "C" fn(libc::c_int) as libc::sighandler_t) };
+        }
+    }
+}
+
 /// Reports `outcome`, and ends the process with the status for it.
 pub fn end(outcome: Result<()>) -> ExitCode {
     let status = outcome.map_or_else(

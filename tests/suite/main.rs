@@ -1,5 +1,6 @@
 //! The tests of the program and the library, from outside. Run them with `scripts/test`.
 
+mod simulations;
 mod support;
 
 mod bench;

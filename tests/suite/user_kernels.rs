@@ -43,7 +43,9 @@ fn mistakes_are_named() {
         sandbox.write("k.cl", source);
         sandbox.expect(status, &format!("render --size 4x2 --kernel k.cl -o a.npy {rest}"))
     };
-    assert!(render(1, b"kernel void k(global int *out, local float *scratch) {}", "").contains("scratch"));
+    assert!(
+        render(1, b"typedef struct { int a; } S; kernel void k(global S *items) {}", "").contains("items")
+    );
     assert!(render(1, b"kernel void k(global int *out, global const float *table) {}", "").contains("table"));
     assert!(
         render(1, b"kernel void a(global int *o) {} kernel void b(global int *o) {}", "").contains("--entry")
@@ -131,11 +133,72 @@ fn the_log_is_bounded_and_can_follow_one_pixel() {
 #[test]
 fn the_gallery_draws_pictures() {
     let sandbox = Sandbox::new();
-    for name in ["julia", "integer", "monte_carlo", "debugging"] {
-        sandbox.run(&format!("render --size 80x45 --kernel {ROOT}/kernels/gallery/{name}.cl -o a.ppm"));
+    for name in ["julia", "integer", "monte_carlo", "debugging", "life", "reaction_diffusion", "blur"] {
+        sandbox.run(&format!(
+            "render --size 170x90 --steps 30 --kernel {ROOT}/kernels/gallery/{name}.cl -o a.ppm"
+        ));
         assert!(
             sandbox.decode("a.ppm").iter().collect::<std::collections::HashSet<_>>().len() > 15,
             "{name}"
         );
     }
+}
+
+#[test]
+fn a_kernel_that_never_ends_is_reported_and_esc_quits() {
+    // The second follows the view, so it is already run while it is being built.
+    for parameters in ["int width", "int width, float y0"] {
+        let sandbox = Sandbox::new().with_display();
+        let source = |body: &str| {
+            format!(
+                "kernel void k(global uint *out, {parameters}) {{ volatile uint n = 0; {body} out[get_global_id(0)] = n; }}"
+            )
+        };
+        sandbox.write("k.cl", source(""));
+        let window = sandbox.open("--kernel k.cl --size 640x360 --screenshot last.ppm");
+        let before = window.wait_for("kernel k").send("key i").rests().pixels();
+        sandbox.write("k.cl", source("while (width > 0) n++;"));
+        window.wait_for("may be stuck").send("key Tab o");
+        until("the message", || (window.pixels()[180 * 640 + 320] != before[180 * 640 + 320]).then_some(()));
+        window.send("key Escape");
+        window.ends_with(0);
+        assert!(sandbox.decode("last.ppm") == before);
+    }
+}
+
+#[test]
+fn a_kernel_that_leaves_its_memory_is_blamed() {
+    let sandbox = Sandbox::new();
+    sandbox.write("k.cl", "kernel void k(global int *out) { out[get_global_id(0) + (1L << 44)] = 1; }");
+    assert!(
+        sandbox
+            .expect(1, "render --device pthread --kernel k.cl --size 8x8 -o a.png")
+            .contains("outside its memory")
+    );
+    assert_eq!(sandbox.files(), ["k.cl"]);
+}
+
+#[test]
+fn escape_bounds_and_julia_constants_start_well() {
+    let sandbox = Sandbox::new();
+    let source = "kernel void julia(global int *out, int w, float x0, float y0, float step, int iter, float cx, float cy, float magicNumber) {
+        float2 z = (float2)(x0, y0) + step * (float2)(get_global_id(0), get_global_id(1)); int n = 0;
+        for (; n < iter && dot(z, z) < magicNumber; n++) z = (float2)(z.x * z.x - z.y * z.y + cx, 2 * z.x * z.y + cy);
+        out[get_global_id(1) * w + get_global_id(0)] = n; }";
+    sandbox.write("k.cl", source);
+    sandbox.run("render --kernel k.cl --size 64x36 -o guessed.npy");
+    sandbox.run("render --kernel k.cl --size 64x36 --center 0,0 --zoom 1.8 --arg cx=-0.8 --arg cy=0.156 --arg magicNumber=4 -o given.npy");
+    assert!(sandbox.read("guessed.npy") == sandbox.read("given.npy"));
+}
+
+#[test]
+fn a_slider_takes_a_typed_number() {
+    let sandbox = Sandbox::new().with_display();
+    sandbox.write("k.cl", "kernel void k(global float4 *o, float gain) { o[get_global_id(0)] = -gain; }");
+    let window = sandbox.open("--kernel k.cl --size 900x600 --stats stats.json --screenshot shown.ppm");
+    window.wait_for("kernel k").rests().send("mousemove --window W 850 76 click 1").rests();
+    window.send("type -- -0.2").send("key Return").rests();
+    window.quit();
+    assert_eq!(sandbox.decode("shown.ppm")[0], [51; 3]);
+    assert_eq!(sandbox.json("stats.json")["view"]["iterations"], 1000);
 }

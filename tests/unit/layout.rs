@@ -7,6 +7,7 @@ use anyhow::Result;
 use super::*;
 use crate::engine::device::tuning::Tuning;
 use crate::engine::source;
+use crate::engine::user::display::Written;
 use crate::engine::user::log::{Log, Message};
 use crate::fractal::tables::{Point, Skip};
 use crate::fractal::{Cell, Srgb};
@@ -51,6 +52,10 @@ fn mismatches(queue: &cl::Queue, arithmetic: Arithmetic) -> Result<Vec<String>> 
     ];
     let programs = [
         (source::engine("iterate.cl") + &source::engine("colour.h"), iterating.concat()),
+        (
+            source::engine("convert.cl"),
+            facts!("Written", Written: kind, scalar, channels, slots, width, height, row, low, high),
+        ),
         (source::engine("shade.cl"), facts!("Srgb", Srgb: light, byte)),
         (source::expand("layout", "#include \"debug.h\"", &mut |_| None), logging.concat()),
     ];

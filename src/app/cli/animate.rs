@@ -3,20 +3,23 @@
 use anyhow::Result;
 
 use super::arguments::{AnimateArgs, Sweep};
-use crate::engine::{Channel, Exporter};
+use crate::engine::Channel;
 use crate::files::{Video, overlap};
 use crate::fractal::{Flight, Iteration, Place, Scene};
 use crate::process::{self, Usage};
 
 pub fn run(args: &AnimateArgs) -> Result<()> {
-    let to_the_tour = args.sweep == Sweep::Zoom && !args.scene.has_place();
-    let last = args
-        .scene
-        .apply(if to_the_tour { Place::tour().scene } else { Scene::home([1280, 720]) }, &args.device)?;
+    let sweep = args.sweep.or(args.kernel.kernel.is_none().then_some(Sweep::Zoom));
+    let to_the_tour = sweep == Some(Sweep::Zoom) && !args.scene.has_place() && args.kernel.kernel.is_none();
+    let start = if to_the_tour { Place::tour().scene } else { args.kernel.home([1280, 720]) };
+    let mut last = args.scene.apply(start, &args.device)?;
+    Video::check(&args.output, last.view.size).map_err(Usage::from)?;
+    let mut exporter = args.kernel.exporter(&args.device.select()?, &mut last, args.scene.size)?;
     let (flight, limit) = (Flight::to(last.clone()), last.limit());
-    let frames = args.frames.unwrap_or(match args.sweep {
-        Sweep::Zoom => (30.0 * flight.decades().abs()).clamp(30.0, 1e6) as u32,
-        Sweep::Iterations => limit.min(300),
+    let frames = args.frames.unwrap_or(match sweep {
+        Some(Sweep::Zoom) => (30.0 * flight.decades().abs()).clamp(30.0, 1e6) as u32,
+        Some(Sweep::Iterations) => limit.min(300),
+        None => 300,
     });
     let range = args.range.clone().unwrap_or(0..frames);
     if range.start >= frames {
@@ -29,21 +32,20 @@ pub fn run(args: &AnimateArgs) -> Result<()> {
     }
     let scene_at = |index: u32| {
         let progress = if frames == 1 { 1.0 } else { f64::from(index) / f64::from(frames - 1) };
-        match args.sweep {
-            Sweep::Zoom => flight.at(progress),
-            Sweep::Iterations => {
+        match sweep {
+            None => last.clone(),
+            Some(Sweep::Zoom) => flight.at(progress),
+            Some(Sweep::Iterations) => {
                 let limit = Some(1 + (progress * f64::from(limit - 1)).round() as u32);
                 Scene { iteration: Iteration { limit, ..last.iteration }, ..last.clone() }
             }
         }
     };
 
-    Video::check(&args.output, last.view.size).map_err(Usage::from)?;
     let usual = Iteration::automatic_limit(last.view.zoom.log10());
-    if args.sweep == Sweep::Zoom && last.colouring.palette.follows_limit() && limit / 10 > usual {
+    if sweep == Some(Sweep::Zoom) && last.colouring.palette.follows_limit() && limit / 10 > usual {
         log::warn!("this palette shows count / limit, so the video darkens as the limit rises to {limit}");
     }
-    let devices = args.device.select()?;
     let mut video = Video::create(&args.output, last.view.size, args.fps)?;
     let range = range.start..range.end.min(frames);
     let mut missing = Vec::new();
@@ -60,13 +62,18 @@ pub fn run(args: &AnimateArgs) -> Result<()> {
         ));
     }
 
-    let mut exporter = Exporter::new(&devices, None)?;
     exporter.head_for(&last);
     let bar = process::progress_bar(missing.len() as u64);
     let deepest = scene_at(missing.last().copied().unwrap_or(0));
+    let (steps, mut stepped_to) = (u64::from(args.kernel.steps.unwrap_or(1)), 0);
     overlap(
         bar.wrap_iter(missing.into_iter()).map(|index| {
             let scene = scene_at(index);
+            // A kernel also takes the steps of the frames that are left out.
+            let frames = index + 1 - std::mem::replace(&mut stepped_to, index + 1);
+            if let Some(user) = exporter.user() {
+                user.schedule(u64::from(frames) * steps, 1.0 / (steps.max(1) * u64::from(args.fps)) as f64);
+            }
             Ok((index, exporter.picture(&scene, Channel::Colour)?, scene))
         }),
         |mut frames| frames.try_for_each(|(index, pixels, scene)| video.add(index, &scene, pixels)),

@@ -30,7 +30,7 @@ pub enum Command {
     Lecture(ViewArgs),
     /// Write a picture, with no display
     Render(RenderArgs),
-    /// Write a zoom or a sweep of the iteration limit
+    /// Write a video of a zoom, of a rising iteration limit or of your kernel
     Animate(AnimateArgs),
     /// Compare paths or kernels, or time deep zooms
     Bench(BenchArgs),
@@ -107,10 +107,10 @@ pub struct AnimateArgs {
     /// A .gif, an .mp4 (needs ffmpeg), or a folder for numbered PNGs
     #[arg(short, long, value_name = "OUT")]
     pub output: PathBuf,
-    /// What changes
-    #[arg(long, default_value = "zoom")]
-    pub sweep: Sweep,
-    /// The number of frames [default: 30 for each tenfold zoom, or one for each limit up to 300]
+    /// What changes [default: zoom, or with --kernel only its steps]
+    #[arg(long)]
+    pub sweep: Option<Sweep>,
+    /// The number of frames [default: 30 for each tenfold zoom, one for each limit up to 300, or 300]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1_000_000), allow_hyphen_values = true)]
     pub frames: Option<u32>,
     /// Render only frames A to B - 1, counted from 0
@@ -123,6 +123,8 @@ pub struct AnimateArgs {
     pub scene: SceneArgs,
     #[command(flatten)]
     pub device: DeviceArgs,
+    #[command(flatten)]
+    pub kernel: KernelArgs,
 }
 
 #[derive(Args)]

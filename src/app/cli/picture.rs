@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::engine::Devices;
-use crate::engine::user::Recipe;
+use crate::engine::user::{Given, Recipe};
+use crate::engine::{Devices, Exporter};
 use crate::files::{Location, bookmarks};
-use crate::fractal::{Colouring, Decimal, Iteration, Palette, Precision, Preset, Scene};
+use crate::fractal::{Colouring, Decimal, Iteration, Palette, Precision, Preset, Scene, View};
 use crate::process::Usage;
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::Args;
 
 use super::values;
@@ -75,9 +75,15 @@ pub struct KernelArgs {
     /// The kernel function, if the file has several
     #[arg(long, value_name = "NAME", requires = "kernel")]
     pub entry: Option<String>,
-    /// Set one of its arguments; may be repeated
+    /// Give an argument numbers, a file (PNG, JPEG or .npy) or `noise`; may be repeated
     #[arg(long, value_name = "NAME=VALUE", value_parser = values::assignment, requires = "kernel")]
-    pub arg: Vec<(String, Vec<f64>)>,
+    pub arg: Vec<(String, Given)>,
+    /// The size of its work groups
+    #[arg(long, value_name = "WxH", value_parser = values::work_group, requires = "kernel", allow_hyphen_values = true)]
+    pub work_group: Option<[u32; 2]>,
+    /// Launches before the picture, or for each frame [default: 1]
+    #[arg(long, value_name = "N", requires = "kernel", allow_hyphen_values = true)]
+    pub steps: Option<u32>,
     /// Compile debug.h to nothing
     #[arg(long, requires = "kernel")]
     pub no_debug: bool,
@@ -90,13 +96,54 @@ impl DeviceArgs {
 }
 
 impl KernelArgs {
-    pub fn recipe(&self) -> Option<Recipe> {
+    /// `size` is the one that was asked for.
+    pub fn recipe(&self, size: Option<[u32; 2]>) -> Option<Recipe> {
         Some(Recipe {
             path: self.kernel.clone()?,
             entry: self.entry.clone(),
-            values: self.arg.clone(),
+            given: self.arg.clone(),
+            dropped: None,
+            size,
+            group: self.work_group,
+            steps: self.steps,
             debug: !self.no_debug,
         })
+    }
+
+    /// What is shown if nothing says where to look. A Julia set lies around 0.
+    pub fn home(&self, size: [u32; 2]) -> Scene {
+        match self.recipe(None) {
+            Some(recipe) if recipe.is_julia() => {
+                Scene::new(View::new(Default::default(), Decimal::new(18, -1), size))
+            }
+            _ => Scene::home(size),
+        }
+    }
+
+    /// An exporter for `scene`, which takes the size that the kernel's inputs have.
+    pub fn exporter(&self, devices: &Devices, scene: &mut Scene, size: Option<[u32; 2]>) -> Result<Exporter> {
+        let mut exporter = Exporter::new(devices, self.recipe(size))?;
+        if let Some(user) = exporter.user() {
+            let kernel = user.built(scene)?;
+            scene.view.size = size.unwrap_or(kernel.size_for(scene.view.size));
+            ensure!(
+                kernel.size_for(scene.view.size) == scene.view.size,
+                "`{}` takes one number for its width and its height, so --size must be square",
+                kernel.name()
+            );
+            if scene.colouring.samples > 1 || scene.colouring.relief {
+                log::warn!("--samples and --relief apply only to the built-in kernel");
+            }
+            if let Some(input) =
+                kernel.fixed_input().filter(|_| self.steps > Some(1) && !kernel.is_animated())
+            {
+                log::warn!(
+                    "`{input}` never changes, so all steps are alike: to start a simulation from its file, give that to `{}`",
+                    kernel.output_name()
+                );
+            }
+        }
+        Ok(exporter)
     }
 }
 

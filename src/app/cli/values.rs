@@ -8,6 +8,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use super::arguments::PathChoice;
 use crate::engine::Route;
+use crate::engine::user::Given;
 use crate::fractal::{Decimal, View};
 use crate::names::Named;
 
@@ -83,9 +84,14 @@ pub fn range(text: &str) -> Parsed<Range<u32>> {
     range.filter(|range| !range.is_empty()).ok_or_else(|| "expected A..B, with A below B".into())
 }
 
-/// `NAME=VALUE`, or `NAME=X,Y` for a pair.
-pub fn assignment(text: &str) -> Parsed<(String, Vec<f64>)> {
-    let (name, values) =
+/// `NAME=VALUE`.
+pub fn assignment(text: &str) -> Parsed<(String, Given)> {
+    let (name, value) =
         text.split_once('=').filter(|(name, _)| !name.trim().is_empty()).ok_or("expected NAME=VALUE")?;
-    Ok((name.trim().into(), values.split(',').map(number).collect::<Parsed<Vec<f64>>>()?))
+    Ok((name.trim().into(), value.parse().map_err(|error| format!("{error}"))?))
+}
+
+/// `WxH`, or one number for a row.
+pub fn work_group(text: &str) -> Parsed<[u32; 2]> {
+    size(text).or_else(|error| size(&format!("{text}x1")).map_err(|_| error))
 }

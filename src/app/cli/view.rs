@@ -4,7 +4,7 @@ use anyhow::{Result, bail};
 
 use super::arguments::ViewArgs;
 use crate::files::Format;
-use crate::fractal::{Place, Scene};
+use crate::fractal::Place;
 use crate::process::Usage;
 use crate::viewer::{self, DEFAULT_SIZE, Presenter, Record, Setup, Wishes};
 
@@ -12,7 +12,7 @@ use crate::viewer::{self, DEFAULT_SIZE, Presenter, Record, Setup, Wishes};
 const MAX_SIDE: u32 = 16_384;
 
 pub fn run(args: &ViewArgs, presenter: Option<Box<dyn Presenter>>) -> Result<()> {
-    let mut scene = args.scene.apply(Scene::home(DEFAULT_SIZE), &args.device)?;
+    let mut scene = args.scene.apply(args.kernel.home(DEFAULT_SIZE), &args.device)?;
     if args.scene.size.is_some_and(|size| size.iter().any(|&side| side > MAX_SIDE)) {
         bail!(Usage(format!(
             "a window's sides are limited to {MAX_SIDE} pixels; `cardioid render` goes further"
@@ -34,7 +34,7 @@ pub fn run(args: &ViewArgs, presenter: Option<Box<dyn Presenter>>) -> Result<()>
         scene,
         exact_size: args.scene.size.is_some(),
         exit_after: args.exit_after,
-        wishes: Wishes { devices, route: args.path.0, kernel: args.kernel.recipe() },
+        wishes: Wishes { devices, route: args.path.0, kernel: args.kernel.recipe(args.scene.size) },
         record,
         presenter,
     })

@@ -48,6 +48,11 @@ impl Exporter {
         Ok(Self { engine, devices: devices.clone(), last: None, status: Status::default() })
     }
 
+    /// The engine, if it runs a user's kernel.
+    pub fn user(&mut self) -> Option<&mut UserEngine> {
+        self.engine.user()
+    }
+
     /// See [`Engine::head_for`].
     pub fn head_for(&mut self, last: &Scene) {
         self.engine.head_for(self.last.insert(last.clone()));

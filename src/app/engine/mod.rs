@@ -75,13 +75,15 @@ pub struct Request<'a> {
     pub zoom_target: Option<ZoomTarget>,
     /// The mouse, in pixels from the top left.
     pub cursor: [f64; 2],
+    /// Its buttons that are down: 1 is left, 2 right and 4 middle.
+    pub buttons: u8,
 }
 
 impl<'a> Request<'a> {
     /// All of a still `scene`.
     pub fn new(scene: &'a Scene, time: Duration) -> Self {
         let (rows, cursor) = (0..scene.view.size[1], scene.view.middle());
-        Self { scene, rows, time, recompute: false, moving: false, zoom_target: None, cursor }
+        Self { scene, rows, time, recompute: false, moving: false, zoom_target: None, cursor, buttons: 0 }
     }
 
     /// All of `scene` from nothing, in one frame if that takes under a quarter of a second.
@@ -110,6 +112,8 @@ pub enum Awaited {
     Reference,
     /// A pass of the native renderer.
     Pass,
+    /// The end of a user's kernel.
+    Launch,
 }
 
 /// How far a picture has come.
@@ -171,6 +175,11 @@ pub trait Painter {
     /// Turns those values into pixels, on the host.
     fn colour(&self, values: &[u32], pixels: &mut [[u8; 4]]) {
         pixels.copy_from_slice(bytemuck::cast_slice(values));
+    }
+
+    /// The picture's size, if it need not be the view's.
+    fn size(&self) -> Option<[u32; 2]> {
+        None
     }
 
     /// The kind of texture that it needs.

@@ -143,7 +143,8 @@ impl Screen {
     pub fn show(&mut self, output: Output, view: &View) -> Result<u64> {
         match output {
             Output::Device(painter) => {
-                let bytes = self.paint(painter, view.size)?;
+                let size = painter.size().unwrap_or(view.size);
+                let bytes = self.paint(painter, size)?;
                 self.shown = Some((view.clone(), painter.is_mirrored()));
                 Ok(bytes)
             }
@@ -223,7 +224,8 @@ impl Screen {
         self.draw_part(corner.map(|n| n as f32), extent.map(|n| n as f32));
     }
 
-    fn draw_part(&self, mut corner: [f32; 2], mut extent: [f32; 2]) {
+    /// Draws the part of it from `corner` on, in shares of its size.
+    pub fn draw_part(&self, mut corner: [f32; 2], mut extent: [f32; 2]) {
         if self.shown.as_ref().is_some_and(|(_, mirrored)| *mirrored) {
             (corner[1], extent[1]) = (1.0 - corner[1], -extent[1]);
         }

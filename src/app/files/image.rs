@@ -25,6 +25,8 @@ pub enum Format {
     Gif,
     /// NumPy's format, holding counts as `uint32`.
     Npy,
+    /// The same, holding `float32`.
+    FloatNpy,
 }
 
 /// A path's extension in lower case.
@@ -70,9 +72,10 @@ pub fn write_strips(
         Format::Ppm => {
             write!(output, "P6\n{width} {height}\n255\n").map_err(&failed).and_then(|()| body(output))
         }
-        Format::Npy => {
-            output.write_all(&npy_header(scene.view.size)).map_err(&failed).and_then(|()| body(output))
-        }
+        Format::Npy | Format::FloatNpy => output
+            .write_all(&npy_header(format, scene.view.size))
+            .map_err(&failed)
+            .and_then(|()| body(output)),
         Format::Gif => {
             let mut rgb = Vec::new();
             body(&mut rgb)?;
@@ -115,7 +118,9 @@ pub(super) fn rgb(pixels: &[[u8; 4]]) -> Vec<u8> {
 
 fn bytes(format: Format, strip: &Strip) -> Vec<u8> {
     match format {
-        Format::Npy => strip.iter().flat_map(|&number| u32::from_ne_bytes(number).to_le_bytes()).collect(),
+        Format::Npy | Format::FloatNpy => {
+            strip.iter().flat_map(|&number| u32::from_ne_bytes(number).to_le_bytes()).collect()
+        }
         _ => rgb(strip),
     }
 }
@@ -125,7 +130,9 @@ pub(super) fn gif_frame([width, height]: [u32; 2], rgb: &[u8]) -> gif::Frame<'st
 }
 
 /// Version 1.0, padded so that the data starts at byte 128.
-fn npy_header([width, height]: [u32; 2]) -> Vec<u8> {
-    let description = format!("{{'descr': '<u4', 'fortran_order': False, 'shape': ({height}, {width}), }}");
+fn npy_header(format: Format, [width, height]: [u32; 2]) -> Vec<u8> {
+    let kind = if format == Format::FloatNpy { 'f' } else { 'u' };
+    let description =
+        format!("{{'descr': '<{kind}4', 'fortran_order': False, 'shape': ({height}, {width}), }}");
     [b"\x93NUMPY\x01\x00\x76\x00", format!("{description:117}\n").as_bytes()].concat()
 }

@@ -59,6 +59,13 @@ impl Palette {
         (self, if self.follows_limit() { limit } else { 0 })
     }
 
+    /// 256 colours for a range of values. Of a palette that cycles, they are its first half.
+    pub fn ramp(self) -> Vec<[u8; 4]> {
+        let Colours { table, divisor, .. } = self.colours(256);
+        let span = if divisor == 0 { table.len() / 2 } else { table.len().min(1024) };
+        (0..256).map(|index| table[index * span / 256]).collect()
+    }
+
     /// The table for `limit`.
     pub fn colours(self, limit: u32) -> Colours {
         let black = [0, 0, 0, 255];

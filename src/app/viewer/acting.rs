@@ -7,8 +7,9 @@ use winit::event::WindowEvent;
 use winit::window::Fullscreen;
 
 use super::action::{Action, Switch};
-use super::input::{Input, Key};
+use super::input::Input;
 use super::session::Session;
+use crate::engine::user::Control;
 use crate::files::{Format, Location, Output, bookmarks, write_picture};
 use crate::job::Job;
 use crate::names::Named;
@@ -26,16 +27,24 @@ impl Session {
                 self.resize((*size).into());
             }
             WindowEvent::ScaleFactorChanged { .. } => self.schedule.dirty = true,
-            WindowEvent::DroppedFile(path) => self.visit(Location::open(path)),
+            WindowEvent::DroppedFile(path) => match Location::open(path) {
+                location
+                    if self.picture.user().is_none_or(|user| location.is_ok() && !user.ignores_view()) =>
+                {
+                    self.visit(location)
+                }
+                _ => self.act(Action::Kernel(Control::Drop(path.clone()))),
+            },
             _ => {}
         }
         let Some(input) = Input::from_event(event, self.overlay.modifiers) else { return };
-        if over_panel && matches!(input, Input::Press(Key::Mouse(_)) | Input::Wheel(_)) {
-            return;
-        }
         if let Input::Press(key) = input {
             log::debug!("pressed {key}");
         }
+        if over_panel && matches!(input, Input::Press(_) | Input::Wheel(_)) {
+            return;
+        }
+        self.controls.buttons_paint = self.picture.user().is_some_and(|user| user.takes_buttons());
         if !self.controls.is_moving() {
             self.tick();
         }
@@ -71,7 +80,14 @@ impl Session {
             Action::Close => self.schedule.quit |= !self.panels.close_one(),
             Action::Toggle(switch) => self.toggle(switch)?,
             Action::Visit(location) => self.visit(Ok(*location)),
-            Action::Click(position) => self.picture.user().into_iter().for_each(|user| user.watch(position)),
+            Action::Click(position) => self
+                .picture
+                .user()
+                .into_iter()
+                .for_each(|user| user.watch(position, self.controls.scene.view.size)),
+            Action::Kernel(control) => {
+                self.picture.user().into_iter().for_each(|user| user.control(control.clone()))
+            }
             Action::SavePicture => self.save()?,
             Action::NextPath => {
                 let message = self.picture.next_path();
@@ -153,7 +169,7 @@ impl Session {
 
     /// Encodes the picture on another thread, under a name that no file has.
     fn save(&mut self) -> Result<()> {
-        let (scene, pixels) = (self.shown_scene(), self.capture()?);
+        let (pixels, scene) = (self.capture()?, self.shown_scene());
         let name = |number: u32| PathBuf::from(format!("cardioid-{number:03}.png"));
         self.saving.push(Some(Job::start(&self.mode, move |_| {
             let mut output = Output::create_new(&name(1))?;

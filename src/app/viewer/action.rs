@@ -1,5 +1,6 @@
 //! Everything that the user can ask for. Keys, buttons and panels all produce these.
 
+use crate::engine::user::Control;
 use crate::files::Location;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -30,6 +31,7 @@ pub enum Action {
     Copy,
     Paste,
 
+    Kernel(Control),
     Toggle(Switch),
     NextPath,
     /// Close an open panel or, if there is none, quit.

@@ -5,6 +5,7 @@ use winit::keyboard::NamedKey::{self, ArrowDown, ArrowLeft, ArrowRight, ArrowUp}
 
 use super::action::{Action, Switch};
 use super::input::Key::{self, Alt, Char, Command, Mouse, Named};
+use crate::engine::user::Control;
 
 /// A line of the help, and the keys that it is about.
 pub struct Binding {
@@ -64,6 +65,15 @@ pub const VIEWER: &[Section] = &[
         bind("Vsync", &[(Char('v'), Action::Toggle(Switch::Vsync))]),
     ]),
 ];
+
+/// These are added while a user's kernel runs.
+#[rustfmt::skip]
+pub const KERNEL: Section = ("Your kernel", &[
+    bind("Pause, take one step", &[(Named(NamedKey::Space), Action::Kernel(Control::Pause)), (Char('n'), Action::Kernel(Control::Step))]),
+    bind("Fewer, more steps a frame", &[(Char(','), Action::Kernel(Control::ScaleSteps(0.5))), (Char('.'), Action::Kernel(Control::ScaleSteps(2.0)))]),
+    bind("Start again", &[(Char('0'), Action::Kernel(Control::Reset))]),
+    gesture("Drop a file", "Give it to an input", &[]),
+]);
 
 /// What `key` does in the first of `sections` that binds it.
 pub fn action_of(sections: &[Section], key: Key) -> Option<Action> {

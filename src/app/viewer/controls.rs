@@ -27,6 +27,10 @@ pub struct Controls {
     drag: Option<([f64; 2], bool)>,
     /// 1 while a button or key that zooms in is held, -1 for out.
     held: i8,
+    /// Whether the mouse's buttons go to a user's kernel, and do not move the view.
+    pub buttons_paint: bool,
+    /// Those that are down, and those that have been since they were last asked for.
+    buttons: [u8; 2],
     back: Vec<Scene>,
     forward: Vec<Scene>,
     /// Seconds since the view last changed.
@@ -42,6 +46,8 @@ impl Controls {
             motion: Motion::default(),
             drag: None,
             held: 0,
+            buttons_paint: false,
+            buttons: [0; 2],
             back: Vec::new(),
             forward: Vec::new(),
             still_for: f64::INFINITY,
@@ -51,6 +57,11 @@ impl Controls {
     /// The cursor, or else the middle of the window.
     pub fn cursor(&self) -> [f64; 2] {
         self.cursor.unwrap_or(self.scene.view.middle())
+    }
+
+    /// The buttons that are down. A click between two calls counts for the second.
+    pub fn take_buttons(&mut self) -> u8 {
+        self.buttons[0] | std::mem::take(&mut self.buttons[1])
     }
 
     /// Whether the view will move without further input.
@@ -86,7 +97,17 @@ impl Controls {
     /// Follows the mouse, and returns the action that `input` asks for.
     pub fn interpret(&mut self, input: Input) -> Option<Action> {
         const LEFT: Key = Key::Mouse(MouseButton::Left);
+        let bit = |button: MouseButton| {
+            let all = [MouseButton::Left, MouseButton::Right, MouseButton::Middle];
+            all.iter().position(|&other| other == button).map_or(0, |index| 1 << index)
+        };
         match input {
+            Input::Press(Key::Mouse(button)) if self.buttons_paint => {
+                self.buttons = self.buttons.map(|bits| bits | bit(button))
+            }
+            Input::Release(Key::Mouse(button)) if self.buttons[0] & bit(button) != 0 => {
+                self.buttons[0] &= !bit(button)
+            }
             Input::Cursor(position) => self.move_cursor(position),
             Input::Wheel(notches) => return Some(Action::Zoom(notches)),
             Input::Press(LEFT) => self.drag = Some((self.cursor(), false)),
@@ -102,7 +123,7 @@ impl Controls {
                 let zooms = matches!(bindings::action_of(&self.bindings, key), Some(Action::KeepZooming(_)));
                 return zooms.then_some(Action::KeepZooming(0));
             }
-            Input::FocusLost => (self.drag, self.held) = (None, 0),
+            Input::FocusLost => (self.drag, self.held, self.buttons) = (None, 0, [0; 2]),
         }
         None
     }

@@ -187,7 +187,9 @@ impl Picture {
             return Ok(Frame { status: Status::waiting_for(Awaited::Trials), ..Frame::default() });
         };
         let status = engine.advance(request)?;
-        let due = status.changed || (self.screen.is_outdated() && status.waiting != Some(Awaited::Kernels));
+        let due = status.changed
+            || (self.screen.is_outdated()
+                && !matches!(status.waiting, Some(Awaited::Kernels | Awaited::Launch)));
         let Some(output) = engine.output().filter(|_| due) else {
             return Ok(Frame { status, ..Frame::default() });
         };
@@ -211,7 +213,7 @@ impl Picture {
 
     /// Whether there is nothing to launch yet, or nothing may be launched now.
     pub fn is_preparing(&self) -> bool {
-        matches!(self.status.waiting, Some(Awaited::Trials | Awaited::Kernels))
+        matches!(self.status.waiting, Some(Awaited::Trials | Awaited::Kernels | Awaited::Launch))
     }
 
     pub fn path_name(&self) -> &'static str {

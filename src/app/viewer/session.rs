@@ -11,7 +11,7 @@ use super::overlay::{self, Overlay, Panels};
 use super::picture::{Frame, Picture};
 use super::record::Record;
 use super::schedule::Schedule;
-use super::{Presenter, Setup, rescue};
+use super::{Presenter, Setup, bindings, rescue};
 use crate::engine::{Request, Route};
 use crate::fractal::Scene;
 use crate::job::{Job, Mode};
@@ -33,6 +33,8 @@ pub struct Session {
     record: Record,
     pub(super) presenter: Option<Box<dyn Presenter>>,
     orbit: Option<OrbitLine>,
+    /// The last size of a kernel's input that the window was given.
+    fitted_to: Option<[u32; 2]>,
     pub(super) picture: Picture,
     pub(super) overlay: Overlay,
     pub(super) gl: gl::Context,
@@ -40,9 +42,11 @@ pub struct Session {
 
 impl Session {
     pub fn new(setup: Setup, gl: &gl::Context, mode: Mode) -> Result<Self> {
-        let Setup { scene, tour, exit_after, wishes, record, presenter, .. } = setup;
-        let picture = Picture::new(wishes, gl, mode.clone())?;
+        let Setup { scene, tour, exit_after, wishes, record, presenter, exact_size } = setup;
+        let fitted_to = exact_size.then_some(scene.view.size);
         let mut controls = Controls::new(scene);
+        controls.bindings.extend(wishes.kernel.as_ref().map(|_| bindings::KERNEL));
+        let picture = Picture::new(wishes, gl, mode.clone())?;
         controls.bindings.splice(..0, presenter.as_ref().map(|presenter| presenter.bindings()));
         tour.into_iter().for_each(|destination| controls.fly_to(destination));
         let mut session = Self {
@@ -54,6 +58,7 @@ impl Session {
             record,
             presenter,
             orbit: None,
+            fitted_to,
             picture,
             overlay: Overlay::new(gl)?,
             gl: gl.clone(),
@@ -116,6 +121,7 @@ impl Session {
         self.gl.window().into_iter().for_each(|window| window.pre_present_notify());
         timeline::host("swap", || self.gl.swap())?;
 
+        self.fit_window();
         let spans = self.record.take_spans();
         if let Some(route) = self.picture.screen.route().filter(|_| frame.status.whole && self.panels.plot) {
             self.panels.meter.add(&self.controls.scene, route, milliseconds, stage_times(&spans));
@@ -134,6 +140,16 @@ impl Session {
             || (self.controls.is_moving() && !self.flight_is_held())
             || self.presenter.as_ref().is_some_and(|presenter| presenter.is_animated());
         Ok(())
+    }
+
+    /// Gives the window the shape of a kernel's input, once for each input, unless it was given a size.
+    fn fit_window(&mut self) {
+        let size = self.picture.user().and_then(|user| user.kernel.as_ref()?.own_size);
+        if let Some((size, window)) =
+            size.filter(|&size| self.fitted_to.replace(size) != Some(size)).zip(self.gl.window())
+        {
+            let _ = window.request_inner_size(super::window::fitted(size, window.current_monitor()));
+        }
     }
 
     /// The time that a frame may spend iterating. The rest of it takes a CPU about as long again.
@@ -162,10 +178,12 @@ impl Session {
             &if moving || recompute { self.drawn_scene().with_samples(1) } else { self.drawn_scene() };
         let request =
             if recompute { Request::afresh(scene) } else { Request::new(scene, self.budget(moving)) };
+        let buttons = if self.picture.is_preparing() { 0 } else { self.controls.take_buttons() };
         let frame = self.picture.update(&Request {
             moving,
             zoom_target: self.controls.zoom_target(),
             cursor,
+            buttons,
             ..request
         })?;
         if let Some(notice) = self.picture.notice.take() {
@@ -178,7 +196,9 @@ impl Session {
         // Only now, because it waits for the display, which may still be busy with the last swap.
         let size = self.gl.begin_frame();
         self.draw_picture(scene);
-        if let Some(position) = needs.orbit.or(self.panels.orbit.then_some(cursor)) {
+        if let Some(position) =
+            needs.orbit.or(self.panels.orbit.then_some(cursor)).filter(|_| !self.picture.is_preparing())
+        {
             self.draw_orbit(scene, position)?;
         }
 
@@ -208,11 +228,10 @@ impl Session {
     /// The texture is behind `scene` only while something is awaited. A user's kernel need not
     /// follow the view, so its picture is not moved meanwhile.
     fn draw_picture(&mut self, scene: &Scene) {
-        if self.picture.user().is_some() {
-            self.picture.screen.draw()
-        } else {
-            self.picture.screen.draw_within(&scene.view)
-        }
+        let Some(user) = self.picture.user() else { return self.picture.screen.draw_within(&scene.view) };
+        let (window, (margin, _)) = (scene.view.size.map(f64::from), user.placement(scene.view.size));
+        let extent = [0, 1].map(|axis| (window[axis] / (window[axis] - 2.0 * margin[axis])) as f32);
+        self.picture.screen.draw_part(extent.map(|extent| (1.0 - extent) / 2.0), extent);
     }
 
     fn draw_orbit(&mut self, scene: &Scene, position: [f64; 2]) -> Result<()> {
@@ -233,14 +252,18 @@ impl Session {
     }
 
     /// The scene as the picture has it so far.
-    pub(super) fn shown_scene(&self) -> Scene {
-        self.drawn_scene().with_samples(self.picture.status.samples.max(1))
+    pub(super) fn shown_scene(&mut self) -> Scene {
+        let window = self.controls.scene.view.size;
+        let kernel =
+            self.picture.user().filter(|_| self.presenter.is_none()).and_then(|user| user.kernel.as_ref());
+        let size = kernel.map_or(window, |kernel| kernel.size_for(window));
+        self.drawn_scene().at_size(size).with_samples(self.picture.status.samples.max(1))
     }
 
     /// The picture without the overlay, top row first.
     pub(super) fn capture(&mut self) -> Result<Vec<[u8; 4]>> {
         ensure!(self.panels.readout.frame_ms.is_some(), "there is no picture to save yet");
-        let scene = self.controls.scene.clone();
+        let scene = self.shown_scene();
         let canvas = gl::Canvas::new(&self.gl, scene.view.size)?;
         canvas.bind();
         self.draw_picture(&scene);
@@ -264,6 +287,11 @@ impl Session {
             _ => self.capture(),
         };
         let scene = self.shown_scene();
-        std::mem::take(&mut self.record).finish(&scene, &self.picture, screenshot)
+        let written = std::mem::take(&mut self.record).finish(&scene, &self.picture, screenshot);
+        // Releasing OpenCL's objects would wait for the kernel.
+        if self.picture.user().is_some_and(|user| user.is_running()) {
+            std::mem::forget(self);
+        }
+        written
     }
 }

@@ -8,6 +8,7 @@ use winit::application::ApplicationHandler;
 use winit::dpi::{LogicalSize, PhysicalSize, Size};
 use winit::event::{DeviceEvent, DeviceId, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, DeviceEvents, EventLoop, EventLoopProxy};
+use winit::monitor::MonitorHandle;
 use winit::window::{WindowAttributes, WindowId};
 
 use super::session::Session;
@@ -51,15 +52,15 @@ fn window_size(setup: &Setup, event_loop: &ActiveEventLoop) -> Size {
     if setup.scene.view.size == DEFAULT_SIZE {
         return LogicalSize::new(width, height).into();
     }
-    // The size of a file or a preset is shrunk to fit the screen.
-    let screen = event_loop
-        .available_monitors()
-        .next()
-        .map_or(PhysicalSize::new(1920, 1080), |monitor| monitor.size());
-    let scale = (f64::from(screen.width) / f64::from(width))
-        .min(f64::from(screen.height) / f64::from(height))
-        .min(1.0);
-    PhysicalSize::new((scale * f64::from(width)).max(1.0), (scale * f64::from(height)).max(1.0)).into()
+    fitted([width, height], event_loop.available_monitors().next())
+}
+
+/// The size of a file or a preset, shrunk to fit the screen.
+pub(super) fn fitted(size: [u32; 2], monitor: Option<MonitorHandle>) -> Size {
+    let (screen, [width, height]) =
+        (monitor.map_or(PhysicalSize::new(1920, 1080), |monitor| monitor.size()), size.map(f64::from));
+    let scale = (f64::from(screen.width) / width).min(f64::from(screen.height) / height).min(1.0);
+    PhysicalSize::new((scale * width).max(1.0), (scale * height).max(1.0)).into()
 }
 
 impl ApplicationHandler for App {

@@ -75,8 +75,16 @@ pub fn measure(link: &Link, case: Case, plan: &Plan) -> Result<Vec<Row>> {
         "a kernel that calls write_imageui needs an integer texture"
     );
     let format = if case.format == gl::Format::Rgba8 { native_format } else { case.format };
-    let entrants =
-        names(case).into_iter().map(|name| (name, entrant(link, name, case.size, format))).collect();
+    let kernel = subject.engine.user().and_then(|user| user.kernel.as_ref());
+    let [width, height] = kernel.map_or(case.size, |kernel| kernel.size_for(case.size));
+    ensure!([width, height] == case.size, "the kernel's picture is {width}x{height}, so give that as --size");
+    // No two frames of a simulation are alike.
+    let evolves = kernel.is_some_and(|kernel| kernel.is_simulation);
+    let entrant = |name: &str| {
+        let entrant = entrant(link, name, case.size, format)?;
+        Ok(Entrant { tolerance: entrant.tolerance.filter(|_| !evolves), ..entrant })
+    };
+    let entrants = names(case).into_iter().map(|name| (name, entrant(name))).collect();
     Race { link, case, subject, entrants, take_picture: &|_| take_canvas(link, case.size) }.run(plan.quick)
 }
 

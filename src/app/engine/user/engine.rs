@@ -1,18 +1,41 @@
 //! The engine for a user's kernel. If somebody is watching, saving the file rebuilds it.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 
+use super::waiting::{self, Stopwatch};
 use super::watch::Watch;
-use super::{Inputs, Recipe, Report, Source, Text, UserKernel};
+use super::{Given, Inputs, Recipe, Report, Source, Text, UserKernel};
 use crate::engine::{Awaited, Build, Channel, Compiler, Engine, Output, Request, Status, Strip};
 use crate::fractal::Scene;
-use crate::job::Mode;
-use crate::process::{self, START};
+use crate::job::{Job, Mode};
+use crate::process;
+
+/// After this long, a launch is called stuck.
+const PATIENCE: Duration = Duration::from_secs(4);
+const MOST_STEPS: u32 = 1024;
 
 type Built = (Vec<PathBuf>, Result<UserKernel>);
+
+/// What the user can ask of their kernel.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Control {
+    Pause,
+    /// Pause, and take one step.
+    Step,
+    Reset,
+    StartFromNoise,
+    /// Have the fixed input's file start a simulation.
+    FeedBack,
+    SetSteps(u32),
+    ScaleSteps(f64),
+    /// Set an argument's sliders.
+    Slide(String, Vec<f64>),
+    Drop(PathBuf),
+}
 
 pub struct UserEngine {
     /// The last kernel that built.
@@ -21,14 +44,25 @@ pub struct UserEngine {
     pub error: Option<String>,
     /// The only pixel that may log.
     pub watched: Option<[u32; 2]>,
-    /// Set when a slider has moved.
-    pub adjusted: bool,
+    pub paused: bool,
+    /// Launches for each frame.
+    pub steps: u32,
+    /// In a batch, the launches that are still to be made, and the seconds that each stands for.
+    due: u64,
+    seconds_per_step: f64,
+    last_frame: Instant,
+    /// Whether to start again, to launch although nothing has changed, and to build again.
+    reset: bool,
+    nudged: bool,
+    stale: bool,
     /// The sliders that the user has moved, which outlive a rebuild.
-    pub moved: Vec<String>,
-    pub recipe: Recipe,
+    sliders: BTreeMap<String, Vec<f64>>,
+    recipe: Recipe,
     watch: Option<Watch>,
     build: Option<Build<Built>>,
-    frames: u64,
+    running: Option<Job<()>>,
+    stopwatch: Stopwatch,
+    has_warned: bool,
     printed: (Report, Option<Instant>),
     compiler: Compiler,
 }
@@ -43,57 +77,177 @@ impl UserEngine {
             kernel: None,
             error: None,
             watched: None,
-            adjusted: false,
-            moved: Vec::new(),
+            paused: false,
+            steps: recipe.steps.unwrap_or(1).clamp(1, MOST_STEPS),
+            due: 0,
+            seconds_per_step: 0.0,
+            last_frame: Instant::now(),
+            reset: false,
+            nudged: false,
+            stale: true,
+            sliders: BTreeMap::new(),
             recipe,
             watch,
             build: None,
-            frames: 0,
+            running: None,
+            stopwatch: Stopwatch::default(),
+            has_warned: false,
             printed: (Report::default(), None),
             compiler: compiler.clone(),
         })
     }
 
-    /// Limits the log to the pixel at `position`, or lifts the limit.
-    pub fn watch(&mut self, position: [f64; 2]) {
-        let pixel = Some(position.map(|n| n as u32));
+    /// In a batch: has the next picture come `launches` later, each of which stands for `seconds`.
+    pub fn schedule(&mut self, launches: u64, seconds: f64) {
+        (self.due, self.seconds_per_step) = (self.due + launches, seconds);
+    }
+
+    /// In a batch: waits for the build.
+    pub fn built(&mut self, scene: &Scene) -> Result<&UserKernel> {
+        while !self.keep_built(scene)? {
+            self.warn_if_stuck();
+        }
+        self.kernel.as_ref().context("the kernel is not built")
+    }
+
+    pub fn control(&mut self, control: Control) {
+        let output = self.kernel.as_ref().map(|kernel| kernel.output_name().to_owned());
+        match control {
+            Control::Pause => self.paused ^= true,
+            Control::Step => (self.paused, self.nudged) = (true, true),
+            Control::Reset => self.reset = true,
+            Control::SetSteps(steps) => self.steps = steps.clamp(1, MOST_STEPS),
+            Control::ScaleSteps(factor) => {
+                self.control(Control::SetSteps((factor * f64::from(self.steps)) as u32))
+            }
+            Control::Slide(name, values) => {
+                if let Some(kernel) = &mut self.kernel {
+                    kernel.set_sliders(&name, &values);
+                    self.nudged |= !kernel.is_simulation;
+                }
+                self.sliders.insert(name, values);
+            }
+            Control::Drop(path) => (self.recipe.dropped, self.stale) = (Some(path), true),
+            Control::StartFromNoise => {
+                self.recipe.given.retain(|(name, given)| {
+                    Some(name) != output.as_ref() || !matches!(given, Given::File(_))
+                });
+                self.recipe.given.extend(output.map(|name| (name, Given::Word("noise"))));
+                (self.recipe.dropped, self.stale) = (None, true);
+            }
+            Control::FeedBack => {
+                if let Some((input, output)) =
+                    self.kernel.as_ref().and_then(UserKernel::fixed_input).zip(output)
+                {
+                    self.recipe.move_file(input, &output);
+                    self.stale = true;
+                }
+            }
+        }
+    }
+
+    /// Limits the log to `pixel`, or lifts the limit.
+    pub fn watch(&mut self, position: [f64; 2], window: [u32; 2]) {
+        let pixel = Some(self.in_picture(position, window).map(|n| n as u32));
         self.watched = if self.watched == pixel { None } else { pixel };
     }
 
-    fn rebuild(&mut self, scene: &Scene) {
-        let (recipe, scene, settle) =
-            (self.recipe.clone(), scene.clone(), self.watch.as_ref().map(Watch::settle));
-        self.build = Some(self.compiler.start(move |workshop| {
-            settle.into_iter().for_each(|settle| settle());
-            let text = Text::read(&recipe.path)?;
-            Ok((text.files.clone(), UserKernel::build(workshop, &recipe, &text, &scene)))
-        }));
+    /// Whether the kernel takes the mouse's buttons, which then do not move the view.
+    pub fn takes_buttons(&self) -> bool {
+        self.kernel
+            .as_ref()
+            .is_some_and(|kernel| kernel.main.uses(|source| matches!(source, Source::Buttons(_))))
     }
 
-    /// Takes a finished build into use. A failure ends a batch, and is otherwise only shown.
+    /// Whether the view means nothing to the kernel.
+    pub fn ignores_view(&self) -> bool {
+        self.kernel.as_ref().is_none_or(|kernel| !kernel.main.uses(Source::follows_view))
+    }
+
+    /// Where the picture's corner lies in a `window` that it is fitted into, and its scale.
+    pub fn placement(&self, window: [u32; 2]) -> ([f64; 2], f64) {
+        let size = self.kernel.as_ref().map_or(window, |kernel| kernel.size_for(window)).map(f64::from);
+        let scale = (f64::from(window[0]) / size[0]).min(f64::from(window[1]) / size[1]);
+        ([0, 1].map(|axis| (f64::from(window[axis]) - scale * size[axis]) / 2.0), scale)
+    }
+
+    fn in_picture(&self, position: [f64; 2], window: [u32; 2]) -> [f64; 2] {
+        let (corner, scale) = self.placement(window);
+        [0, 1].map(|axis| (position[axis] - corner[axis]) / scale)
+    }
+
+    /// Whether a launch is under way, so that anything else on its queue would wait.
+    pub fn is_running(&self) -> bool {
+        self.stopwatch.elapsed().is_some()
+    }
+
+    /// What to tell the user of a launch that does not end.
+    pub fn stuck(&self) -> Option<String> {
+        let seconds = self.stopwatch.elapsed().filter(|&time| time > PATIENCE)?.as_secs();
+        let key = if self.watch.is_some() { "Esc" } else { "Ctrl-C" };
+        Some(format!(
+            "The kernel has run for {seconds} s, and may be stuck in a loop. OpenCL cannot stop it, but {key} quits."
+        ))
+    }
+
+    fn warn_if_stuck(&mut self) {
+        if let Some(message) = self.stuck().filter(|_| !std::mem::replace(&mut self.has_warned, true)) {
+            log::warn!("{message}");
+        }
+    }
+
+    /// Starts and ends builds. Returns whether there is none under way.
+    fn keep_built(&mut self, scene: &Scene) -> Result<bool> {
+        if let Some(built) = self.build.as_mut().and_then(|build| build.take().transpose()) {
+            self.build = None;
+            self.adopt(built)?;
+        }
+        if self.build.is_none()
+            && (std::mem::take(&mut self.stale) || self.watch.as_ref().is_some_and(Watch::has_changed))
+        {
+            let (recipe, scene, stopwatch) = (self.recipe.clone(), scene.clone(), self.stopwatch.clone());
+            let settle = self.watch.as_ref().map(Watch::settle);
+            self.build = Some(self.compiler.start(move |workshop| {
+                settle.into_iter().for_each(|settle| settle());
+                let text = Text::read(&recipe.path)?;
+                let kernel = UserKernel::build(workshop, &recipe, &text, &scene).and_then(|mut kernel| {
+                    if workshop.context().device().info().is_cpu {
+                        process::report_kernel_crashes();
+                    }
+                    stopwatch.set(true);
+                    let found = kernel.find_row_order();
+                    stopwatch.set(false);
+                    found.map(|()| kernel)
+                });
+                Ok((text.files, kernel))
+            }));
+        }
+        Ok(self.build.is_none() && !self.compiler.is_busy())
+    }
+
+    /// Takes a finished build into use.
     fn adopt(&mut self, built: Result<Built>) -> Result<()> {
         let built = built.and_then(|(files, kernel)| {
             self.watch.iter_mut().for_each(|watch| watch.add(&files));
             kernel
         });
-        let mut kernel = match built.with_context(|| self.recipe.path.display().to_string()) {
-            Err(error) if self.watch.is_some() => {
-                log::error!("{}", self.error.insert(format!("{error:#}")));
-                return Ok(());
-            }
-            built => built?,
+        let mut kernel = match built {
+            Ok(kernel) => kernel,
+            Err(error) => return self.fail(error),
         };
-        for old in
-            self.kernel.iter().flat_map(|old| &old.bindings).filter(|old| self.moved.contains(&old.name))
-        {
-            if let Some(new) =
-                kernel.bindings.iter_mut().find(|new| new.name == old.name && new.type_name == old.type_name)
-            {
-                new.sources.clone_from(&old.sources);
-            }
-        }
+        self.sliders.iter().for_each(|(name, values)| kernel.set_sliders(name, values));
         process::remark(&kernel.describe());
-        (self.kernel, self.error, self.adjusted) = (Some(kernel), None, true);
+        (self.kernel, self.error) = (Some(kernel), None);
+        Ok(())
+    }
+
+    /// A failure ends a batch, and is otherwise only shown.
+    fn fail(&mut self, error: anyhow::Error) -> Result<()> {
+        let error = error.context(self.recipe.path.display().to_string());
+        if self.watch.is_none() {
+            return Err(error);
+        }
+        log::error!("{}", self.error.insert(format!("{error:#}")));
         Ok(())
     }
 
@@ -101,54 +255,123 @@ impl UserEngine {
     fn print_log(&mut self) {
         let Some(kernel) = &self.kernel else { return };
         let (report, at) = &self.printed;
-        let settled =
-            !kernel.uses(|source| matches!(source, Source::Time | Source::Frame)) && self.watched.is_some();
+        let settled = !kernel.is_animated() && self.watched.is_some();
         if kernel.report != *report && (settled || at.is_none_or(|at| at.elapsed().as_secs() >= 1)) {
             process::remark(&kernel.report.lines().join("\n"));
             self.printed = (kernel.report.clone(), Some(Instant::now()));
         }
     }
+
+    /// Launches whatever `request` calls for, and waits a while. Returns whether there was anything.
+    fn launch(&mut self, request: &Request) -> Result<bool> {
+        let (window, interactive) = (request.scene.view.size, self.watch.is_some());
+        let mouse = self.in_picture(request.cursor, window);
+        let Some(kernel) = &mut self.kernel else { return Ok(false) };
+        let scene = request.scene.with_samples(1).at_size(kernel.size_for(window));
+        let follows_mouse = kernel
+            .main
+            .uses(|source| matches!(source, Source::Mouse(_) | Source::MousePoint(_) | Source::Buttons(_)));
+        let (mouse, buttons) =
+            if follows_mouse { (mouse, request.buttons) } else { (scene.view.middle(), 0) };
+        let new = Inputs { scene, mouse, buttons, watched: self.watched, ..kernel.inputs.clone() };
+        let old = std::mem::replace(&mut kernel.inputs, new);
+        let changed = old != kernel.inputs;
+        let moved = kernel.main.uses(Source::follows_view)
+            && (&old.scene.view, old.scene.iteration)
+                != (&kernel.inputs.scene.view, kernel.inputs.scene.iteration);
+        let starts = std::mem::take(&mut self.reset)
+            || !kernel.has_started()
+            || old.scene.view.size != kernel.inputs.scene.view.size
+            || (moved && kernel.is_simulation);
+
+        let seconds = std::mem::replace(&mut self.last_frame, Instant::now()).elapsed().as_secs_f64();
+        let runs = kernel.is_animated() && !self.paused;
+        let once = std::mem::take(&mut self.nudged)
+            || (!kernel.is_simulation && (starts || changed || request.recompute));
+        let (count, seconds) = match () {
+            () if !interactive && request.recompute => (1, 0.0),
+            () if !interactive => (self.due.min(64) as u32, self.seconds_per_step),
+            () if runs && kernel.is_simulation => (self.steps, seconds.min(1.0) / f64::from(self.steps)),
+            () if runs => (1, seconds.min(1.0)),
+            () => (once.into(), 0.0),
+        };
+        self.due = self.due.saturating_sub(count.into());
+
+        let mut last = None;
+        if starts {
+            kernel.inputs.time = if interactive { 0.0 } else { kernel.inputs.time };
+            last = kernel.start()?;
+        } else if moved {
+            kernel.clear()?;
+        }
+        // The benchmark repeats one frame, and does its own waiting.
+        let repeats = !interactive && request.recompute;
+        kernel.direct = repeats && kernel.can_be_direct();
+        if count > 0 && !kernel.direct {
+            let frame = kernel.inputs.frame;
+            last = kernel.step(count, seconds)?;
+            if !kernel.is_simulation && (repeats || (interactive && self.paused && changed)) {
+                kernel.inputs.frame = frame;
+            }
+        }
+        if let Some(event) = last.filter(|_| !repeats) {
+            let queue = self.compiler.queue();
+            queue.flush()?;
+            self.stopwatch.set(true);
+            let spin = !self.compiler.device().info().is_cpu;
+            self.running = waiting::wait(event, request.time, spin, self.compiler.mode())?;
+        }
+        Ok(starts || changed || count > 0)
+    }
+
+    /// Returns whether there is a new picture.
+    fn work(&mut self, request: &Request) -> Result<bool> {
+        let launched = match Job::take(&mut self.running) {
+            Some(ended) => ended.map(|()| true)?,
+            None if self.running.is_none() && self.keep_built(request.scene)? => self.launch(request)?,
+            None => false,
+        };
+        let has_ended = launched && self.running.is_none();
+        if let Some(kernel) = self.kernel.as_mut().filter(|_| has_ended && self.stopwatch.elapsed().is_some())
+        {
+            self.stopwatch.set(false);
+            kernel.collect()?;
+        }
+        Ok(has_ended)
+    }
 }
 
 impl Engine for UserEngine {
     fn advance(&mut self, request: &Request) -> Result<Status> {
-        self.print_log();
-        if let Some(built) = self.build.as_mut().and_then(|build| build.take().transpose()) {
-            self.build = None;
-            self.adopt(built)?;
+        if self.watch.is_some() {
+            self.print_log();
         }
-        let unbuilt = self.kernel.is_none() && self.error.is_none();
-        if self.build.is_none() && (unbuilt || self.watch.as_ref().is_some_and(Watch::has_changed)) {
-            self.rebuild(request.scene);
+        self.warn_if_stuck();
+        let changed = match self.work(request) {
+            Err(error) if self.kernel.take().is_some() => {
+                self.stopwatch.set(false);
+                self.fail(error).map(|()| false)?
+            }
+            changed => changed?,
+        };
+        if self.running.is_some() {
+            return Ok(Status::waiting_for(Awaited::Launch));
         }
         if self.build.is_some() || self.compiler.is_busy() {
             return Ok(Status::waiting_for(Awaited::Kernels));
         }
-        let status = Status { finished: 1.0, samples: 1, complete: true, ..Status::default() };
-        let Some(kernel) = &mut self.kernel else { return Ok(status) };
-
-        let mut inputs = Inputs { watched: self.watched, ..Inputs::still(request.scene.with_samples(1)) };
-        if kernel.uses(|source| matches!(source, Source::Mouse(_) | Source::MousePoint(_))) {
-            inputs.mouse = request.cursor;
-        }
-        if self.watch.is_some() && kernel.uses(|source| matches!(source, Source::Time | Source::Frame)) {
-            (inputs.time, inputs.frame) = (START.elapsed().as_secs_f64(), self.frames);
-        }
-        let changed = std::mem::take(&mut self.adjusted) || request.recompute || inputs != kernel.inputs;
-        self.frames += u64::from(changed);
-        kernel.inputs = inputs;
-        Ok(Status { changed, whole: request.recompute, ..status })
+        let (complete, whole) = (self.due == 0, request.recompute);
+        Ok(Status { finished: 1.0, samples: 1, complete, changed, whole, ..Status::default() })
     }
 
     fn output(&mut self) -> Option<Output<'_>> {
-        Some(Output::Device(self.kernel.as_mut()?))
+        Some(Output::Device(self.kernel.as_mut().filter(|kernel| kernel.has_started())?))
     }
 
     fn read(&mut self, channel: Channel) -> Result<Strip> {
         let kernel = self.kernel.as_mut().context("the kernel is not built")?;
-        let strip = if channel == Channel::Colour { kernel.pixels() } else { kernel.counts() };
         kernel.report.lines().iter().for_each(|line| process::remark(line));
-        strip
+        if channel == Channel::Colour { kernel.pixels() } else { kernel.numbers() }
     }
 
     fn user(&mut self) -> Option<&mut UserEngine> {

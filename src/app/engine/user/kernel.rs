@@ -1,148 +1,131 @@
-//! Building a user's kernel, and running it into any target.
+//! Building a user's kernel, and stepping it.
+//!
+//! It writes memory of its own, which is then shown. A kernel that never ends therefore holds nothing
+//! that the window needs.
 
-use std::path::PathBuf;
-
+use anyhow::{Context, Result, ensure};
 use bytemuck::Zeroable;
-
-use super::binding::{Output, Role};
-use super::log::Log;
-use super::source::Rows;
-use super::{Binding, Inputs, Report, Source, Text};
-use crate::engine::device::{PaletteTable, area, reserve};
-use crate::engine::source::relocate;
-use crate::engine::{Painter, Workshop};
-use crate::fractal::{Decimal, Iteration, Scene, View};
-use anyhow::{Context, Result, anyhow, ensure};
-use cardioid::cl::{self, Arg, Value};
+use cardioid::cl::{self, Arg};
 use cardioid::interop::Target;
 use cardioid::{Error, gl, timeline};
 
-/// Which kernel to build, and how.
-#[derive(Clone, Debug)]
-pub struct Recipe {
-    /// The file.
-    pub path: PathBuf,
-    /// The kernel's name, needed if the file has several.
-    pub entry: Option<String>,
-    /// Arguments that the user has set.
-    pub values: Vec<(String, Vec<f64>)>,
-    /// Whether `debug.h` logs.
-    pub debug: bool,
-}
+use super::binding::{self, Contents, Purpose, Role};
+use super::display::{Display, Kind};
+use super::entry::{self, Entry, INIT};
+use super::log::Log;
+use super::memory::{self, Store};
+use super::source::Rows;
+use super::{Binding, Inputs, Recipe, Report, Source, Text, names};
+use crate::engine::device::area;
+use crate::engine::source::relocate;
+use crate::engine::{Painter, Strip, Workshop};
+use crate::fractal::{Decimal, Iteration, Scene, View};
 
-/// A built kernel with every argument bound.
 pub struct UserKernel {
-    /// The arguments, in order.
-    pub bindings: Vec<Binding>,
-    /// What the next paint shows.
+    pub(super) main: Entry,
+    /// With the main kernel's argument for each of its own.
+    pub(super) init: Option<(Entry, Vec<usize>)>,
+    /// The index of the output that is shown.
+    pub(super) shown: usize,
+    /// What the next step is given. The scene has the picture's size.
     pub inputs: Inputs,
-    /// What the last paint logged.
+    /// What the last steps logged.
     pub report: Report,
-    queue: cl::Queue,
-    kernel: cl::Kernel,
-    output: Output,
-    /// Whether it takes one work item a pixel in a single dimension.
-    pub flat: bool,
+    /// Whether a step depends on the one before.
+    pub is_simulation: bool,
+    /// The picture's size, if a file decides it.
+    pub own_size: Option<[u32; 2]>,
+    /// Whether `paint` launches the kernel on its target, as the benchmark wants.
+    pub(super) direct: bool,
+    pub(super) display: Display,
+    /// One for each argument, or none at all before the first start.
+    stores: Vec<Option<Store>>,
     rows: Rows,
-    convert: [cl::Kernel; 2],
-    table: PaletteTable,
-    buffer: cl::Buffer,
-    image: Option<cl::Image>,
     log: Option<cl::Buffer>,
+    queue: cl::Queue,
 }
 
 impl UserKernel {
     /// Builds `text` and binds its arguments.
-    pub fn build(workshop: &Workshop, recipe: &Recipe, text: &Text, scene: &Scene) -> Result<Self> {
+    pub(super) fn build(workshop: &Workshop, recipe: &Recipe, text: &Text, scene: &Scene) -> Result<Self> {
         let context = workshop.context();
         let options = if recipe.debug { "-DCARDIOID_DEBUG" } else { "" };
         let program = cl::Program::build(context, &text.expanded, options).map_err(|error| match error {
             Error::Build(log) => Error::Build(relocate(&log, &text.expanded)),
             other => other,
         })?;
-        let kernel = match (&recipe.entry, &program.kernel_names()[..]) {
-            (Some(name), _) | (None, [name]) => program.kernel(name)?,
-            (None, []) => return Err(anyhow!("the file has no kernel function")),
-            (None, names) => {
-                return Err(anyhow!(
-                    "the file has several kernels ({}): choose one with --entry",
-                    names.join(", ")
-                ));
+        let name = entry::choose(&program, recipe)?;
+        let mut main = Entry::new(context, program.kernel(&name)?, text, recipe)?;
+        let shown =
+            binding::connect(&mut main.bindings, &main.text, recipe).with_context(|| format!("`{name}`"))?;
+        let output = main.bindings[shown].memory().context("there is no output")?.clone();
+        main.assign_numbers(recipe, output.layout.channels);
+
+        let mut init = None;
+        if name != INIT && program.kernel_names().iter().any(|name| name == INIT) {
+            let mut entry = Entry::new(
+                context,
+                program.kernel(INIT)?,
+                text,
+                &Recipe { group: main.grid.group, ..recipe.clone() },
+            )?;
+            entry.assign_numbers(recipe, output.layout.channels);
+            // It may write only what the main kernel's memory has room for.
+            if entry.grid.flat != main.grid.flat {
+                entry.grid.group = entry.kernel.required_group().map(|[x, y, _]| [x, y]);
             }
+            let memory = entry.match_memory(&main)?;
+            init = Some((entry, memory));
+        }
+        for (wanted, _) in &recipe.given {
+            let mut all = main.bindings.iter().chain(init.iter().flat_map(|(init, _)| &init.bindings));
+            let exists = all.any(|binding| names::normalise(&binding.name) == names::normalise(wanted));
+            ensure!(exists, "--arg names `{wanted}`, but `{name}` has no such argument");
+        }
+        let knows_width =
+            main.uses(|source| matches!(source, Source::Size(0) | Source::Side | Source::Pixels));
+        if !(knows_width || main.text.has("get_global_size") || output.is_image || main.grid.flat) {
+            log::warn!("`{name}` takes no width: if it has a size built in, give the same with --size");
+        }
+
+        let remembers = |binding: &Binding| match binding.memory().map(|memory| memory.purpose) {
+            Some(Purpose::Previous(_)) => true,
+            Some(Purpose::Output) => main.text.reads(&binding.name) && !main.text.overwrites(&binding.name),
+            _ => false,
         };
-        let text = &text.reached_from(kernel.name());
-        let mut bindings = kernel
-            .parameters()
-            .context("the driver does not say what the kernel's arguments are")?
-            .iter()
-            .map(|parameter| Binding::new(parameter, text))
-            .collect::<Result<Vec<Binding>>>()?;
-        for (name, values) in &recipe.values {
-            let binding = bindings.iter_mut().find(|binding| binding.is_called(name));
-            binding
-                .ok_or_else(|| anyhow!("--arg names `{name}`, but `{}` has no such argument", kernel.name()))?
-                .set(values)?;
-        }
-        let mut outputs = bindings.iter().filter_map(|binding| {
-            if let Role::Output(output) = binding.role { Some((output, &binding.name)) } else { None }
-        });
-        let (output, first) = outputs.next().ok_or_else(|| {
-            anyhow!("`{}` has no output: give it an image2d_t or a global buffer", kernel.name())
-        })?;
-        if let Some((_, second)) = outputs.next() {
-            return Err(anyhow!("cannot bind the argument `{second}`: `{first}` is already the output"));
-        }
-
-        let knows_width = bindings.iter().any(|binding| binding.sources.contains(&Source::Size(0)))
-            || text.has("get_global_size");
-        if !knows_width && !matches!(output, Output::Image | Output::UnsignedImage) {
-            log::warn!(
-                "`{}` takes no width: if it has a size built in, give the same with --size",
-                kernel.name()
-            );
-        }
-
-        let convert = workshop.program("convert.cl", "")?;
-        let mut built = Self {
+        let is_simulation = main.bindings.iter().any(remembers);
+        let pictures =
+            main.bindings.iter().filter_map(Binding::memory).filter_map(|memory| match &memory.contents {
+                Contents::Data(data) if !memory.is_table => {
+                    data.size(if memory.is_image { 1 } else { memory.layout.channels })
+                }
+                _ => None,
+            });
+        let largest = pictures.filter(|size| size[1] > 1).max_by_key(|&size| area(size));
+        let has_log = main.bindings.iter().any(|binding| matches!(binding.role, Role::Log));
+        Ok(Self {
+            display: Display::new(workshop, &main.bindings[shown].name, &output, is_simulation, recipe)?,
+            own_size: largest.map(|size| recipe.size.unwrap_or(size)),
             inputs: Inputs::still(scene.clone()),
             report: Report::default(),
-            queue: workshop.queue.clone(),
-            kernel,
-            output,
-            flat: text.asks_only_for_dimension_zero(),
+            direct: false,
+            stores: Vec::new(),
             rows: Rows::Fixed,
-            convert: [convert.kernel("convert_image")?, convert.kernel("convert_buffer")?],
-            table: PaletteTable::new(context)?,
-            buffer: cl::Buffer::new(context, 16)?,
-            image: None,
-            log: bindings
-                .iter()
-                .any(|binding| matches!(binding.role, Role::Log))
-                .then(|| cl::Buffer::from_slice(context, &[Log::zeroed()]))
-                .transpose()?,
-            bindings,
-        };
-        built.find_row_order()?;
-        if built.rows == Rows::Fixed {
-            // A first run shows launch errors now, and lets a lazy driver finish compiling.
-            built.pixels()?;
-        }
-        built.inputs = Inputs::still(scene.clone());
-        Ok(built)
+            log: has_log.then(|| cl::Buffer::from_slice(context, &[Log::zeroed()])).transpose()?,
+            queue: workshop.queue.clone(),
+            main,
+            init,
+            shown,
+            is_simulation,
+        })
     }
 
-    /// The kernel function's name.
     pub fn name(&self) -> &str {
-        self.kernel.name()
+        self.main.kernel.name()
     }
 
-    /// Its arguments and what each is given, one a line.
-    pub fn describe(&self) -> String {
-        let line = |binding: &Binding| {
-            format!("\n  {:<28} {}", format!("{} {}", binding.type_name, binding.name), binding.meaning())
-        };
-        let lines: String = self.bindings.iter().map(line).collect();
-        format!("kernel {}, on a {}-D grid:{lines}", self.name(), if self.flat { 1 } else { 2 })
+    pub(super) fn device(&self) -> &cl::Device {
+        self.queue.context().device()
     }
 
     /// Whether it takes the parameter of `debug.h`.
@@ -150,24 +133,53 @@ impl UserKernel {
         self.log.is_some()
     }
 
-    /// Whether any argument's source passes `test`.
-    pub fn uses(&self, test: impl Fn(&Source) -> bool) -> bool {
-        self.bindings.iter().flat_map(|binding| &binding.sources).any(test)
+    /// Whether its picture changes from step to step by itself.
+    pub fn is_animated(&self) -> bool {
+        self.is_simulation || self.main.uses(|source| matches!(source, Source::Time | Source::Frame))
+    }
+
+    /// The size of its picture, where `room` is wanted.
+    pub fn size_for(&self, room: [u32; 2]) -> [u32; 2] {
+        let square = self.main.uses(|source| source == Source::Side).then(|| [room[0].min(room[1]); 2]);
+        self.own_size.or(square).unwrap_or(room)
+    }
+
+    /// The values at the ends of the palette, if the output is shown through their range.
+    pub fn range(&self) -> Option<[f32; 2]> {
+        self.display.range
+    }
+
+    pub(super) fn has_started(&self) -> bool {
+        !self.stores.is_empty()
+    }
+
+    /// Whether it could as well write the texture itself.
+    pub(super) fn can_be_direct(&self) -> bool {
+        let size = self.inputs.scene.view.size;
+        matches!(self.display.kind, Kind::Image | Kind::UnsignedImage)
+            && !self.is_simulation
+            && self.main.grid.covered(size) == size
     }
 
     /// Tutorials disagree on which way rows run. So move the view up, and see where the picture goes.
-    fn find_row_order(&mut self) -> Result<()> {
-        if !self.uses(|source| matches!(source, Source::Centre(1) | Source::Least(1) | Source::Greatest(1))) {
+    pub(super) fn find_row_order(&mut self) -> Result<()> {
+        if !self
+            .main
+            .uses(|source| matches!(source, Source::Centre(1) | Source::Least(1) | Source::Greatest(1)))
+        {
             return Ok(());
         }
-        let size = self.inputs.scene.view.size;
+        let size = self.size_for(self.inputs.scene.view.size);
         let rows = size[1] / 8;
         self.inputs.scene.view =
             View { centre: [Decimal::new(-5, -1), Decimal::new(2, -1)], ..View::home(size) };
         self.inputs.scene.iteration = Iteration::up_to(24);
-        let before = self.pixels()?;
+        let first_picture =
+            |this: &mut Self| this.start().and_then(|_| this.step(1, 0.0)).and_then(|_| this.pixels());
+        let before = first_picture(self)?;
         self.inputs.scene.view.pan([0.0, -f64::from(rows)]);
-        let after = self.pixels()?;
+        let after = first_picture(self)?;
+        self.stores.clear();
         let shift = area([size[0], rows]);
         let matches =
             |a: &[[u8; 4]], b: &[[u8; 4]]| a.iter().zip(&b[shift..]).filter(|(a, b)| a == b).count();
@@ -180,92 +192,155 @@ impl UserKernel {
         } else {
             [Source::Greatest(1), Source::Least(1)]
         };
-        if !self.uses(|source| *source == first) {
-            let sources = self.bindings.iter_mut().flat_map(|binding| &mut binding.sources);
+        if !self.main.uses(|source| source == first) {
+            let sources = self.main.bindings.iter_mut().flat_map(|binding| &mut binding.sources);
             sources.filter(|source| **source == last).for_each(|source| *source = first);
         }
         Ok(())
     }
 
-    /// Runs it and copies the picture to the host, top row first.
-    pub fn pixels(&mut self) -> Result<Vec<[u8; 4]>> {
-        let buffer = cl::Buffer::new(self.queue.context(), 4 * area(self.inputs.scene.view.size))?;
-        self.paint(Target::Buffer(&buffer))?;
-        self.download(&buffer)
-    }
-
-    /// Runs it and copies its counts to the host, top row first.
-    pub fn counts(&mut self) -> Result<Vec<[u8; 4]>> {
-        ensure!(
-            self.output == Output::Counts,
-            "`{}` writes pixels, so it has no counts to save",
-            self.kernel.name()
-        );
-        self.run_into_buffer()?;
-        self.download(&self.buffer)
-    }
-
-    fn download<T: bytemuck::Pod>(&self, buffer: &cl::Buffer) -> Result<Vec<T>> {
-        let size = self.inputs.scene.view.size;
-        let mut items = vec![T::zeroed(); area(size)];
-        self.queue.read(buffer, &mut items)?;
-        Ok(if self.is_mirrored() {
-            items.rchunks(size[0] as usize).flatten().copied().collect()
-        } else {
-            items
-        })
-    }
-
-    fn run_into_buffer(&mut self) -> Result<()> {
-        let bytes = if self.output == Output::Floats { 16 } else { 4 };
-        reserve(self.queue.context(), &mut self.buffer, bytes * area(self.inputs.scene.view.size))?;
-        // Some tutorials leave the interior unwritten.
-        self.queue.clear(&self.buffer)?;
-        self.report = self.run(&self.buffer)?;
-        Ok(())
-    }
-
-    /// Launches on the exact size, since many kernels check no bounds.
-    fn run(&self, output: &dyn Arg) -> Result<Report> {
+    /// Goes back to before the first step, at the size in `inputs`. Returns the last launch.
+    pub(super) fn start(&mut self) -> Result<Option<cl::Event>> {
         let [width, height] = self.inputs.scene.view.size;
-        let mirrored = self.is_mirrored();
-        let mut log = [Log::zeroed()];
-        log[0].only = self.inputs.watched.map_or([-1; 2], |[x, y]| {
-            let y = if mirrored { (height - 1).saturating_sub(y) } else { y };
-            if self.flat { [y * width + x, 0] } else { [x, y] }.map(|n| n as i32)
-        });
-        if let Some(buffer) = &self.log {
-            timeline::labelled("debug log", || self.queue.write(buffer, &[log[0].only, [0; 2]]))?;
-        }
-        let numbers: Vec<Vec<u8>> =
-            self.bindings.iter().map(|binding| binding.bytes(&self.inputs, self.rows)).collect();
-        let numbers: Vec<Value> = numbers.iter().map(|bytes| Value(bytes)).collect();
-        let log_buffer = self.log.as_ref();
-        let args = self.bindings.iter().zip(&numbers).map(|(binding, number)| match binding.role {
-            Role::Output(_) => output,
-            Role::Log => &log_buffer as &dyn Arg,
-            Role::Numbers => number,
-        });
-        let items = if self.flat { [width * height, 1] } else { [width, height] };
-        let group = self.kernel.required_group().map(|[x, y, _]| [x, y]);
-        let fits = group.is_none_or(|group| items[0] % group[0] == 0 && items[1] % group[1] == 0);
+        let side = self.main.bindings.iter().find(|binding| binding.sources == [Source::Side]);
         ensure!(
-            fits,
-            "`{}` requires work groups of {:?}, which do not divide {width}x{height}",
-            self.kernel.name(),
-            group.unwrap_or_default()
+            side.is_none() || width == height,
+            "`{}` is the side of a square, and the picture is {width}x{height}",
+            side.map_or("", |side| &side.name)
         );
-        self.queue.launch(&self.kernel, &args.collect::<Vec<&dyn Arg>>(), items, group)?;
-        if let Some(buffer) = &self.log {
-            timeline::labelled("debug log", || self.queue.read(buffer, &mut log))?;
+        (self.inputs.frame, self.inputs.told) = (0, self.main.grid.told([width, height]));
+        self.stores.clear();
+        self.stores = memory::allocate(&self.queue, &self.main.bindings, &self.main.grid, [width, height])?;
+        self.display.resize([width, height], self.inputs.told[0]);
+
+        let mut last = None;
+        let has_start = self.main.bindings[self.shown]
+            .memory()
+            .is_some_and(|output| !matches!(output.contents, Contents::Zeros));
+        // Once for each half of the state.
+        for _ in 0..if has_start { 0 } else { 2 } {
+            self.swap();
+            if let Some((init, memory)) = &self.init {
+                let room = if self.main.grid.keeps_in_bounds { [width, height] } else { self.inputs.told };
+                let inputs = Inputs { scene: self.inputs.scene.at_size(room), ..self.inputs.clone() };
+                ensure!(
+                    area(init.grid.covered(room)) <= area(self.main.grid.covered(room)),
+                    "`{INIT}` needs the same work groups as `{}`",
+                    self.name()
+                );
+                last = Some(init.launch(&self.queue, &inputs, self.rows, |at| self.memory(memory[at]))?);
+            }
         }
-        Ok(log[0].report())
+        Ok(self.display.measure(&self.queue, self.output()?)?.or(last))
+    }
+
+    /// Zeroes the output. Some tutorials leave the interior unwritten.
+    pub(super) fn clear(&self) -> Result<()> {
+        self.output()?.clear(&self.queue).map(drop)
+    }
+
+    fn output(&self) -> Result<&Store> {
+        self.stores.get(self.shown).and_then(Option::as_ref).context("the kernel has not run")
+    }
+
+    fn memory(&self, at: usize) -> &dyn Arg {
+        match (self.stores.get(at), &self.log) {
+            (Some(Some(store)), _) => store.arg(),
+            (_, Some(log)) => log,
+            _ => &None::<&cl::Buffer>,
+        }
+    }
+
+    /// Makes each output the next step's input.
+    fn swap(&mut self) {
+        for (at, binding) in self.main.bindings.iter().enumerate() {
+            if let Some(Purpose::Previous(output)) = binding.memory().map(|memory| memory.purpose) {
+                self.stores.swap(at, output);
+            }
+        }
+    }
+
+    /// Starts `count` steps, each `seconds` after the last. Returns the last launch.
+    pub(super) fn step(&mut self, count: u32, seconds: f64) -> Result<Option<cl::Event>> {
+        if let Some(log) = &self.log {
+            let [width, height] = self.inputs.scene.view.size;
+            let only = self.inputs.watched.map_or([-1; 2], |[x, y]| {
+                let y = if self.is_mirrored() { (height - 1).saturating_sub(y) } else { y };
+                if self.main.grid.flat { [y.wrapping_mul(width).wrapping_add(x), 0] } else { [x, y] }
+                    .map(|n| n as i32)
+            });
+            timeline::labelled("debug log", || self.queue.write(log, &[only, [0; 2]]))?;
+        }
+        let mut last = None;
+        for _ in 0..count {
+            self.swap();
+            last = Some(self.main.launch(&self.queue, &self.inputs, self.rows, |at| self.memory(at))?);
+            (self.inputs.frame, self.inputs.time) = (self.inputs.frame + 1, self.inputs.time + seconds);
+        }
+        Ok(self.display.measure(&self.queue, self.output()?)?.or(last))
+    }
+
+    /// Fetches the log and the range, once the steps have ended.
+    pub(super) fn collect(&mut self) -> Result<()> {
+        if let Some(buffer) = &self.log {
+            let mut log = [Log::zeroed()];
+            timeline::labelled("debug log", || self.queue.read(buffer, &mut log))?;
+            self.report = log[0].report();
+        }
+        self.display.fetch_range(&self.queue)
+    }
+
+    /// Copies the picture to the host, top row first.
+    pub(super) fn pixels(&mut self) -> Result<Strip> {
+        let mut pixels = vec![[0; 4]; area(self.inputs.scene.view.size)];
+        let buffer = cl::Buffer::new(self.queue.context(), size_of_val(&pixels[..]))?;
+        self.paint(Target::Buffer(&buffer))?;
+        self.queue.read(&buffer, &mut pixels)?;
+        Ok(self.upright(pixels))
+    }
+
+    /// Whether [`Self::numbers`] are floats.
+    pub fn has_floats(&self) -> bool {
+        self.main.bindings[self.shown].memory().is_some_and(|output| !output.layout.scalar.is_whole())
+    }
+
+    /// Copies the output's first channel to the host, as `f32` or `u32`, top row first.
+    pub(super) fn numbers(&self) -> Result<Strip> {
+        let layout = self.main.bindings[self.shown]
+            .memory()
+            .map(|output| output.layout)
+            .filter(|layout| layout.channels <= 2);
+        let (Store::Buffer(buffer), Some(layout)) = (self.output()?, layout) else {
+            anyhow::bail!("`{}` writes pixels, so it has no counts to save", self.name());
+        };
+        let ([width, height], row) =
+            (self.inputs.scene.view.size.map(|side| side as usize), self.inputs.told[0] as usize);
+        let mut bytes = vec![0_u8; row * height * layout.bytes()];
+        self.queue.read(buffer, &mut bytes)?;
+        let number = |pixel: usize| {
+            let value = layout.scalar.get(&bytes, (pixel / width * row + pixel % width) * layout.slots);
+            if layout.scalar.is_whole() {
+                (value as i64 as u32).to_ne_bytes()
+            } else {
+                (value as f32).to_ne_bytes()
+            }
+        };
+        Ok(self.upright((0..width * height).map(number).collect()))
+    }
+
+    fn upright(&self, strip: Strip) -> Strip {
+        let width = self.inputs.scene.view.size[0] as usize;
+        if self.is_mirrored() { strip.rchunks(width).flatten().copied().collect() } else { strip }
     }
 }
 
 impl Painter for UserKernel {
+    fn size(&self) -> Option<[u32; 2]> {
+        Some(self.inputs.scene.view.size)
+    }
+
     fn needs_image(&self) -> bool {
-        matches!(self.output, Output::Image | Output::UnsignedImage)
+        self.direct
     }
 
     fn is_mirrored(&self) -> bool {
@@ -273,43 +348,23 @@ impl Painter for UserKernel {
     }
 
     fn format(&self) -> gl::Format {
-        if self.output == Output::UnsignedImage { gl::Format::Rgba8Ui } else { gl::Format::Rgba8 }
+        if self.direct && self.display.kind == Kind::UnsignedImage {
+            gl::Format::Rgba8Ui
+        } else {
+            gl::Format::Rgba8
+        }
     }
 
     fn paint(&mut self, target: Target) -> Result<()> {
-        let (context, size) = (self.queue.context().clone(), self.inputs.scene.view.size);
-        match (self.output, target) {
-            (Output::Image | Output::UnsignedImage, Target::Image(image)) => self.report = self.run(image)?,
-            (Output::Image | Output::UnsignedImage, Target::Buffer(buffer)) => {
-                let image = self
-                    .image
-                    .take()
-                    .filter(|image| image.size() == size)
-                    .map_or_else(|| cl::Image::with_format(&context, size, self.format()), Ok)?;
-                self.report = self.run(&image)?;
-                self.queue.copy_to_buffer(self.image.insert(image), buffer)?;
-            }
-            (kind, _) => {
-                self.run_into_buffer()?;
-                self.table.set(&context, &self.inputs.scene)?;
-                let (kernel, output): (&cl::Kernel, &dyn Arg) = match target {
-                    Target::Image(image) => (&self.convert[0], image),
-                    Target::Buffer(buffer) => (&self.convert[1], buffer),
-                };
-                self.queue.launch(
-                    kernel,
-                    &[
-                        &Value::of(&self.table.colouring),
-                        &self.table.buffer,
-                        &self.buffer,
-                        &(kind as u32),
-                        output,
-                    ],
-                    size,
-                    None,
-                )?;
-            }
+        if let (true, Target::Image(image)) = (self.direct, target) {
+            let memory = |at: usize| if at == self.shown { image } else { self.memory(at) };
+            return self.main.launch(&self.queue, &self.inputs, self.rows, memory).map(drop);
         }
-        Ok(())
+        if self.direct {
+            self.main.launch(&self.queue, &self.inputs, self.rows, |at| self.memory(at))?;
+        }
+        let output =
+            self.stores.get(self.shown).and_then(Option::as_ref).context("the kernel has not run")?;
+        self.display.paint(&self.queue, output, &self.inputs.scene, target)
     }
 }

@@ -1,17 +1,32 @@
 //! Users' own kernels, run unmodified.
+//!
+//! `text` and `usage` read the source, and `binding` and `names` decide from that what each argument
+//! is given. `kernel` launches it on the `grid`, with its `memory`, and `display` shows the result.
 
 mod binding;
+mod data;
+mod describe;
+pub mod display;
+mod element;
 mod engine;
+mod entry;
+mod grid;
 mod kernel;
 pub mod log;
+mod memory;
 mod names;
+mod npy;
+mod recipe;
 mod source;
 mod text;
+mod usage;
+mod waiting;
 mod watch;
 
 pub use binding::Binding;
-pub use engine::UserEngine;
-pub use kernel::{Recipe, UserKernel};
+pub use engine::{Control, UserEngine};
+pub use kernel::UserKernel;
 pub use log::Report;
+pub use recipe::{Given, Recipe};
 pub use source::{Inputs, Source};
 pub use text::Text;

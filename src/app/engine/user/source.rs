@@ -9,6 +9,12 @@ use crate::fractal::{Scene, View};
 pub enum Source {
     /// The picture's width or height.
     Size(usize),
+    /// One over that.
+    PerPixel(usize),
+    /// The side of a picture that is square.
+    Side,
+    /// The pixels in the picture.
+    Pixels,
     /// The iteration limit.
     Limit,
     /// The view's centre.
@@ -25,12 +31,14 @@ pub enum Source {
     EscapeRadius,
     /// Seconds since the start.
     Time,
-    /// Frames since the start.
+    /// Launches since the start.
     Frame,
     /// The mouse, in pixels.
     Mouse(usize),
     /// The mouse, in the plane.
     MousePoint(usize),
+    /// Those of these mouse buttons that are down: 1 is left, 2 right and 4 middle. One alone gives 0 or 1.
+    Buttons(u8),
     /// A value that the user sets.
     Slider(f64),
 }
@@ -42,8 +50,11 @@ pub struct Inputs {
     pub scene: Scene,
     /// Seconds since the start.
     pub time: f64,
-    /// Frames since the start.
+    /// Launches since the start.
     pub frame: u64,
+    /// The size that the kernel is told.
+    pub told: [u32; 2],
+    pub buttons: u8,
     /// The mouse, in pixels from the top left.
     pub mouse: [f64; 2],
     /// The only pixel that may log.
@@ -53,7 +64,15 @@ pub struct Inputs {
 impl Inputs {
     /// The first frame of `scene`, with the mouse in the middle.
     pub fn still(scene: Scene) -> Self {
-        Self { time: 0.0, frame: 0, mouse: scene.view.middle(), watched: None, scene }
+        Self {
+            time: 0.0,
+            frame: 0,
+            told: scene.view.size,
+            buttons: 0,
+            mouse: scene.view.middle(),
+            watched: None,
+            scene,
+        }
     }
 }
 
@@ -74,21 +93,34 @@ impl Rows {
 }
 
 impl Source {
+    /// Whether it changes with the view or the iteration limit.
+    pub(super) fn follows_view(self) -> bool {
+        matches!(
+            self,
+            Self::Limit | Self::Centre(_) | Self::Least(_) | Self::Greatest(_) | Self::Step | Self::Zoom
+        )
+    }
+
     pub(super) fn value(self, inputs: &Inputs, rows: Rows) -> f64 {
         let (view, size) = (&inputs.scene.view, inputs.scene.view.size);
-        let step = view.grid().wide_step.scaled(0);
+        let step = || view.grid().wide_step.scaled(0);
         // The first pixel's centre is at one end of the range, and the other end is one past the last.
         let edge = |axis: usize, side: f64| {
             let first = if axis == 1 && rows == Rows::Descend { -1.0 } else { 1.0 };
-            view.centre[axis].to_f64() + (side * f64::from(size[axis]) + first) / 2.0 * step
+            view.centre[axis].to_f64() + (side * f64::from(size[axis]) + first) / 2.0 * step()
         };
         match self {
-            Self::Size(axis) => size[axis].into(),
+            Self::Size(axis) => inputs.told[axis].into(),
+            Self::PerPixel(axis) => 1.0 / f64::from(inputs.told[axis]),
+            Self::Side => inputs.told[0].into(),
+            Self::Pixels => f64::from(size[0]) * f64::from(size[1]),
+            Self::Buttons(mask) if mask.is_power_of_two() => (inputs.buttons & mask != 0).into(),
+            Self::Buttons(mask) => (inputs.buttons & mask).into(),
             Self::Limit => inputs.scene.limit().into(),
             Self::Centre(axis) => view.centre[axis].to_f64(),
             Self::Least(axis) => edge(axis, -1.0),
             Self::Greatest(axis) => edge(axis, 1.0),
-            Self::Step => step,
+            Self::Step => step(),
             Self::Zoom => view.zoom.to_f64(),
             Self::EscapeRadius => inputs.scene.iteration.escape_radius,
             Self::Time => inputs.time,
@@ -106,6 +138,12 @@ impl fmt::Display for Source {
         let part = |axis: &usize| ["real", "imaginary"][*axis];
         match self {
             Self::Size(axis) => formatter.write_str(["width", "height"][*axis]),
+            Self::PerPixel(axis) => write!(formatter, "1 / {}", Self::Size(*axis)),
+            Self::Side => formatter.write_str("width and height"),
+            Self::Pixels => formatter.write_str("number of pixels"),
+            Self::Buttons(1) => formatter.write_str("left button"),
+            Self::Buttons(2) => formatter.write_str("right button"),
+            Self::Buttons(_) => formatter.write_str("mouse buttons"),
             Self::Limit => formatter.write_str("iteration limit"),
             Self::Centre(axis) => write!(formatter, "centre, {}", part(axis)),
             Self::Least(axis) => write!(formatter, "least {}", part(axis)),

@@ -13,7 +13,7 @@ pub struct Text {
     /// The file and those of its includes that are on disk.
     pub files: Vec<PathBuf>,
     /// The words and signs of those files, without comments.
-    tokens: Vec<String>,
+    pub(super) tokens: Vec<String>,
 }
 
 impl Text {
@@ -45,7 +45,15 @@ impl Text {
         let mut bodies: Vec<(&[String], &[String])> = items
             .map(|item| item.split_at(item.iter().position(|token| token == "{").unwrap_or(item.len())))
             .collect();
-        let mut tokens: Vec<String> = bodies.iter().flat_map(|(head, _)| head.iter().cloned()).collect();
+        // Another function's parameters say nothing about this one.
+        let outside = |head: &[String]| {
+            head[..head
+                .iter()
+                .rposition(|token| token == "kernel" || token == "__kernel")
+                .unwrap_or(head.len())]
+                .to_vec()
+        };
+        let mut tokens: Vec<String> = bodies.iter().flat_map(|(head, _)| outside(head)).collect();
         let mut called = vec![entry.to_owned()];
         while let Some(index) = bodies
             .iter()
@@ -58,6 +66,11 @@ impl Text {
         Self { expanded: String::new(), files: Vec::new(), tokens }
     }
 
+    pub(super) fn kernel_names(&self) -> impl Iterator<Item = &str> {
+        let heads = self.tokens.split(|token| token == "kernel" || token == "__kernel").skip(1);
+        heads.filter_map(|head| head.iter().skip_while(|token| *token != "void").nth(1)).map(String::as_str)
+    }
+
     /// Whether `word` appears.
     pub(super) fn has(&self, word: &str) -> bool {
         self.tokens.iter().any(|token| token == word)
@@ -68,6 +81,10 @@ impl Text {
         let is_query = |call: &&[String]| ["get_global_id", "get_group_id"].contains(&call[0].as_str());
         let mut queries = self.tokens.windows(3).filter(is_query).peekable();
         queries.peek().is_some() && queries.all(|call| call[2].trim_end_matches(['u', 'U']) == "0")
+    }
+
+    pub(super) fn asks_for_dimension_two(&self) -> bool {
+        self.tokens.windows(3).any(|call| call == ["get_global_id", "(", "2"])
     }
 
     /// The type that `name` stands for, if exactly one `typedef` says; otherwise `name`.

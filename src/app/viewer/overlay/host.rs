@@ -9,6 +9,8 @@ use winit::event::WindowEvent;
 use winit::keyboard::ModifiersState;
 use winit::raw_window_handle::{HasDisplayHandle, RawDisplayHandle};
 
+use crate::viewer::input::{Input, Key};
+
 pub struct Overlay {
     input: egui_winit::State,
     /// Everywhere but under Wayland, where `input` has the clipboard. Opened when first used.
@@ -49,15 +51,24 @@ impl Overlay {
         Ok(overlay)
     }
 
-    /// Returns whether the pointer is on a panel, and whether a panel may have changed.
+    /// Returns whether a panel has taken the event, and whether a panel may have changed.
     pub fn handle(&mut self, event: &WindowEvent) -> (bool, bool) {
         let Some(window) = self.gl.window() else { return (false, false) };
         if let WindowEvent::ModifiersChanged(modifiers) = event {
             self.modifiers = modifiers.state();
         }
-        // Keys are the viewer's; no panel takes text.
-        if matches!(event, WindowEvent::KeyboardInput { .. }) {
-            return (false, false);
+        // Keys are the viewer's, unless the user is typing in a field.
+        if let WindowEvent::KeyboardInput { event: key, .. } = event {
+            let typing = self.input.egui_ctx().text_edit_focused();
+            if typing || !key.state.is_pressed() {
+                let _ = self.input.on_window_event(window, event);
+            }
+            let pastes = Input::from_event(event, self.modifiers) == Some(Input::Press(Key::Command('v')));
+            if typing && pastes && self.clipboard().is_ok_and(|own| own.is_some()) {
+                let text = self.paste().ok().map(egui::Event::Paste);
+                self.input.egui_input_mut().events.extend(text);
+            }
+            return (typing, typing);
         }
         let response = self.input.on_window_event(window, event);
         let has_controls = self.input.egui_ctx().memory(|memory| {
@@ -99,7 +110,12 @@ impl Overlay {
             .viewport_output
             .get(&ViewportId::ROOT)
             .and_then(|viewport| Instant::now().checked_add(viewport.repaint_delay));
+        let copied = output.platform_output.commands.iter().rev().find_map(|command| match command {
+            egui::OutputCommand::CopyText(text) => Some(text.clone()),
+            _ => None,
+        });
         self.input.handle_platform_output(window, output.platform_output);
+        copied.into_iter().for_each(|text| self.copy(text).unwrap_or_else(|error| log::warn!("{error:#}")));
         let primitives = context.tessellate(output.shapes, output.pixels_per_point);
         let pixels = [size.x, size.y].map(|side| (side * output.pixels_per_point).round() as u32);
         self.painter.paint_and_update_textures(

@@ -12,12 +12,15 @@ use crate::viewer::picture::Picture;
 /// Characters in a value.
 const WIDTH: usize = 30;
 
-pub fn show(context: &egui::Context, panels: &Panels, scene: &Scene, picture: &Picture) {
+pub fn show(context: &egui::Context, panels: &Panels, scene: &Scene, picture: &mut Picture) {
+    // A filter or a simulation has no place in the plane.
+    let skipped = if picture.user().is_some_and(|user| user.ignores_view()) { 5 } else { 0 };
     let (view, status, readout) = (&scene.view, &picture.status, &panels.readout);
     let places = (view.zoom.log10() + 4.0).max(4.0) as i32;
     let coordinate = |part: &Decimal| shorten(&part.to_places(places).to_string());
     let state = match status.waiting {
         Some(Awaited::Trials) => "trying the drivers".into(),
+        Some(Awaited::Launch) => "running your kernel".into(),
         _ if panels.recomputes() => "recomputing every frame".into(),
         Some(Awaited::Kernels) => "building kernels".into(),
         Some(Awaited::Reference) => "computing the reference orbit".into(),
@@ -45,7 +48,7 @@ pub fn show(context: &egui::Context, panels: &Panels, scene: &Scene, picture: &P
     ];
     card(context, "hud", Align2::LEFT_TOP, Pointer::Ignored, |ui| {
         egui::Grid::new("readout").spacing([12.0, 1.0]).show(ui, |ui| {
-            for (label, value, colour) in rows {
+            for (label, value, colour) in rows.into_iter().skip(skipped) {
                 ui.label(faint(label));
                 ui.label(RichText::new(format!("{value:WIDTH$}")).monospace().color(colour));
                 ui.end_row();

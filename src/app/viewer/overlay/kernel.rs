@@ -1,73 +1,164 @@
-//! A user's kernel: its bindings and sliders, its log, and the compiler's complaints.
+//! A user's kernel: its bindings and sliders, its controls, its log, and the compiler's complaints.
 
-use crate::engine::user::{Source, UserEngine};
-use egui::{Align2, RichText};
+use egui::{Align2, Color32, Rect, RichText, Sense, vec2};
 
-use super::style::{BAD, Pointer, TEXT, card, faint, heading};
+use super::style::{ACCENT, BAD, Pointer, TEXT, card, faint, heading};
+use crate::engine::user::{Binding, Control, Source, UserEngine, UserKernel};
+use crate::viewer::action::Action;
 
 /// Lines of a log that fit on the screen. All of them go to stderr.
 const LINES: usize = 10;
 
-pub fn show(context: &egui::Context, user: &mut UserEngine, bare: bool) {
-    if let Some(error) = &user.error {
+/// Hides what is drawn beside a picture that has not the window's shape.
+pub fn frame(context: &egui::Context, user: &UserEngine, window: [u32; 2]) {
+    let (whole, ([x, y], _)) = (context.content_rect(), user.placement(window));
+    let margin = vec2(x as f32, y as f32) / context.pixels_per_point();
+    let bar = if x > y { vec2(margin.x, whole.height()) } else { vec2(whole.width(), margin.y) };
+    for corner in [whole.min, whole.max - bar].into_iter().filter(|_| x.max(y) >= 0.5) {
+        context.layer_painter(egui::LayerId::background()).rect_filled(
+            Rect::from_min_size(corner, bar),
+            0,
+            Color32::BLACK,
+        );
+    }
+}
+
+pub fn trouble(context: &egui::Context, user: &UserEngine) {
+    if let Some(message) = user.stuck() {
+        card(context, "stuck", Align2::CENTER_CENTER, Pointer::Ignored, |ui| {
+            ui.label(RichText::new(message).size(18.0).color(ACCENT))
+        });
+    } else if let Some(error) = &user.error {
         card(context, "build", Align2::CENTER_CENTER, Pointer::Ignored, |ui| {
-            ui.label(
-                RichText::new(error.lines().take(2 * LINES).collect::<Vec<&str>>().join("\n"))
-                    .monospace()
-                    .color(BAD),
-            );
-            ui.label(faint("Save the file to try again."));
+            let lines = error.lines().take(2 * LINES).collect::<Vec<&str>>();
+            ui.label(RichText::new(lines.join("\n")).monospace().color(BAD));
+            ui.label(faint("Save the file to try again, or drop an input on the window."));
         });
     }
-    let Some(kernel) = user.kernel.as_mut().filter(|_| !bare) else { return };
+}
+
+pub fn show(context: &egui::Context, user: &UserEngine, actions: &mut Vec<Action>) {
+    let Some(kernel) = &user.kernel else { return };
+    let mut ask = |control: Control| actions.push(Action::Kernel(control));
     card(context, "kernel", Align2::RIGHT_TOP, Pointer::Taken, |ui| {
         ui.label(heading(kernel.name()));
         egui::Grid::new("bindings").show(ui, |ui| {
-            for binding in &mut kernel.bindings {
+            for binding in kernel.bindings() {
                 ui.monospace(format!("{} {}", binding.type_name, binding.name));
-                if !matches!(binding.sources.first(), Some(Source::Slider(_))) {
-                    ui.label(faint(binding.meaning()));
-                }
-                let range = if binding.is_whole() { 0.0..=64.0 } else { -4.0..=4.0 };
-                let decimals = if binding.is_whole() { 0 } else { 3 };
-                for source in &mut binding.sources {
-                    let Source::Slider(value) = source else { continue };
-                    let slider = egui::Slider::new(value, range.clone())
-                        .clamping(egui::SliderClamping::Never)
-                        .fixed_decimals(decimals);
-                    if ui.add(slider).changed() {
-                        user.adjusted = true;
-                        user.moved.retain(|name| *name != binding.name);
-                        user.moved.push(binding.name.clone());
-                    }
+                if binding.has_slider() {
+                    sliders(ui, binding)
+                        .into_iter()
+                        .for_each(|values| ask(Control::Slide(binding.name.clone(), values)));
+                } else {
+                    let meaning = kernel.meaning(binding);
+                    let label =
+                        ui.label(faint(meaning.text + if meaning.choices.is_some() { " *" } else { "" }));
+                    meaning
+                        .choices
+                        .map(|choices| label.on_hover_text(format!("--arg {}={choices}", binding.name)));
                 }
                 ui.end_row();
             }
         });
+        if kernel.bindings().any(|binding| kernel.meaning(binding).choices.is_some()) {
+            ui.label(faint("* A guess. Point at it to see how to override it.").size(13.0));
+        }
+        range(ui, kernel);
+        ui.add_space(4.0);
+        controls(ui, user, kernel, &mut ask);
+        log(ui, user, kernel);
+    });
+}
 
-        let report = &kernel.report;
-        let kept = report.failures.len() + report.values.len();
-        if kept > 0 || (user.watched.is_some() && kernel.can_log()) {
-            ui.add_space(6.0);
-            ui.label(faint(user.watched.map_or("Log. Click a pixel to hear only it.".into(), |[x, y]| {
-                format!("Log of pixel {x}, {y}. Click it again for all.")
-            })));
-            let failures = report
-                .failures
-                .iter()
-                .take(if report.values.is_empty() { LINES } else { LINES / 2 })
-                .map(|line| (line, BAD));
-            let shown: Vec<(&String, egui::Color32)> =
-                failures.chain(report.values.iter().map(|line| (line, TEXT))).take(LINES).collect();
-            for (line, colour) in &shown {
-                ui.add(egui::Label::new(RichText::new(*line).monospace().color(*colour)).extend());
-            }
-            if kept > shown.len() || report.dropped > 0 {
-                ui.label(faint(format!("{} more on stderr, {} dropped", kept - shown.len(), report.dropped)));
+/// Returns the new values, if one has changed.
+fn sliders(ui: &mut egui::Ui, binding: &Binding) -> Option<Vec<f64>> {
+    let value = |source: &Source| if let Source::Slider(value) = source { *value } else { 0.0 };
+    let mut values: Vec<f64> = binding.sources.iter().map(value).collect();
+    // The range is fixed at first sight, so that it does not move under the hand.
+    let first = values.iter().fold(0.0_f64, |most, value| most.max(value.abs()));
+    let id = ui.scope_id().with((&binding.name, &binding.type_name));
+    let first = ui.data_mut(|data| *data.get_temp_mut_or(id, first));
+    let range = match first {
+        _ if binding.is_whole() => 0.0..=(2.0 * first).max(64.0),
+        0.001..0.25 if values.iter().all(|&value| value >= 0.0) => 0.0..=2.0 * first,
+        _ => -(4.0 * first).max(1.0)..=(4.0 * first).max(1.0),
+    };
+    let changed = ui.vertical(|ui| {
+        values.iter_mut().fold(false, |changed, value| {
+            let slider = egui::Slider::new(value, range.clone()).clamping(egui::SliderClamping::Never);
+            ui.add(if binding.is_whole() { slider.integer() } else { slider.min_decimals(3) }).changed()
+                || changed
+        })
+    });
+    changed.inner.then_some(values)
+}
+
+/// The palette, with the values at its ends.
+fn range(ui: &mut egui::Ui, kernel: &UserKernel) {
+    let Some([low, high]) = kernel.range() else { return };
+    let text = |value: f32| {
+        if (1e-3..1e5).contains(&value.abs()) || value == 0.0 {
+            format!("{value:<9.3}")
+        } else {
+            format!("{value:<9.2e}")
+        }
+    };
+    ui.horizontal(|ui| {
+        ui.monospace(format!("{:>9}", text(low).trim()));
+        let (response, painter) = ui.allocate_painter(vec2(128.0, 14.0), Sense::hover());
+        for (index, &[red, green, blue, _]) in
+            kernel.inputs.scene.colouring.palette.ramp().iter().step_by(2).enumerate()
+        {
+            let stripe = Rect::from_min_size(response.rect.min + vec2(index as f32, 0.0), vec2(1.5, 14.0));
+            painter.rect_filled(stripe, 0, Color32::from_rgb(red, green, blue));
+        }
+        ui.monospace(text(high));
+    });
+}
+
+fn controls(ui: &mut egui::Ui, user: &UserEngine, kernel: &UserKernel, ask: &mut dyn FnMut(Control)) {
+    let (animated, simulation) = (kernel.is_animated(), kernel.is_simulation);
+    ui.horizontal(|ui| {
+        for (shown, label, control) in [
+            (animated, if user.paused { "Play" } else { "Pause" }, Control::Pause),
+            (animated, "Step", Control::Step),
+            (animated, "Reset", Control::Reset),
+            (simulation, "Start from noise", Control::StartFromNoise),
+            (kernel.fixed_input().is_some(), "Feed the output back", Control::FeedBack),
+        ] {
+            if shown && ui.button(label).clicked() {
+                ask(control);
             }
         }
     });
-    if user.adjusted {
-        context.request_repaint();
+    if simulation {
+        ui.horizontal(|ui| {
+            let mut steps = user.steps;
+            if ui.add(egui::DragValue::new(&mut steps).speed(0.2)).changed() {
+                ask(Control::SetSteps(steps));
+            }
+            ui.label(faint(format!("steps a frame, {} so far", kernel.inputs.frame)));
+        });
+    }
+}
+
+fn log(ui: &mut egui::Ui, user: &UserEngine, kernel: &UserKernel) {
+    let report = &kernel.report;
+    let kept = report.failures.len() + report.values.len();
+    if kept == 0 && !(user.watched.is_some() && kernel.can_log()) {
+        return;
+    }
+    ui.add_space(6.0);
+    ui.label(faint(user.watched.map_or("Log. Click a pixel to hear only it.".into(), |[x, y]| {
+        format!("Log of pixel {x}, {y}. Click it again for all.")
+    })));
+    let failures = report.failures.iter().take(if report.values.is_empty() { LINES } else { LINES / 2 });
+    let lines = failures.map(|line| (line, BAD)).chain(report.values.iter().map(|line| (line, TEXT)));
+    let shown: Vec<(&String, Color32)> = lines.take(LINES).collect();
+    for (line, colour) in &shown {
+        ui.add(egui::Label::new(RichText::new(*line).monospace().color(*colour)).extend());
+    }
+    if kept > shown.len() || report.dropped > 0 {
+        ui.label(faint(format!("{} more on stderr, {} dropped", kept - shown.len(), report.dropped)));
     }
 }

@@ -91,7 +91,7 @@ pub fn show(
     picture: &mut Picture,
     actions: &mut Vec<Action>,
 ) {
-    if !panels.bare {
+    if !panels.bare && !panels.help {
         hud::show(context, panels, scene, picture);
     }
     if panels.plot {
@@ -101,7 +101,11 @@ pub fn show(
         panels.notice.iter().filter(|_| !panels.bare && !panels.plot).map(|(notice, _)| notice.clone());
     messages::warnings(context, &notice.chain(picture.status.warning(scene)).collect::<Vec<String>>());
     if let Some(user) = picture.user() {
-        kernel::show(context, user, panels.bare || panels.bookmarks.is_some());
+        kernel::frame(context, user, scene.view.size);
+        kernel::trouble(context, user);
+        if !panels.bare && !panels.help && panels.bookmarks.is_none() {
+            kernel::show(context, user, actions);
+        }
     }
     if let Some(bookmarks) = &panels.bookmarks {
         places::show(context, bookmarks, actions);

@@ -1,0 +1,178 @@
+//! Showing what a kernel wrote, with `kernels/engine/convert.cl`.
+
+use anyhow::Result;
+use bytemuck::{Pod, Zeroable};
+use cardioid::cl::{self, Arg, Value};
+use cardioid::interop::Target;
+
+use super::binding::Memory;
+use super::element::Scalar;
+use super::memory::Store;
+use super::{Given, Recipe};
+use crate::engine::Workshop;
+use crate::engine::device::PaletteTable;
+use crate::fractal::{Palette, Scene};
+
+/// What an output's numbers mean. They are in the kernel's order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Counts,
+    Values,
+    Colours,
+    /// Grey bytes that may be only 0 and 1.
+    Cells,
+    Packed,
+    Image,
+    UnsignedImage,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct Written {
+    pub kind: u32,
+    pub scalar: u32,
+    pub channels: u32,
+    pub slots: u32,
+    pub width: u32,
+    pub height: u32,
+    pub row: u32,
+    pub low: f32,
+    pub high: f32,
+}
+
+pub struct Display {
+    pub kind: Kind,
+    written: Written,
+    /// The values at the two ends of the ramp, if the output is shown through it.
+    pub range: Option<[f32; 2]>,
+    measure: cl::Kernel,
+    convert: [cl::Kernel; 2],
+    table: PaletteTable,
+    ramp: Option<(Palette, cl::Buffer)>,
+    ranks: cl::Buffer,
+    /// Stands in where the output is a buffer.
+    no_image: cl::Image,
+}
+
+impl Display {
+    /// For the output `name`.
+    pub(super) fn new(
+        workshop: &Workshop,
+        name: &str,
+        output: &Memory,
+        is_simulation: bool,
+        recipe: &Recipe,
+    ) -> Result<Self> {
+        let layout = output.layout;
+        let range = recipe
+            .given_for(name)
+            .find_map(|given| if let Given::Range(range) = given { Some(range) } else { None });
+        let kind = match layout.scalar {
+            Scalar::Uchar if output.is_image => Kind::UnsignedImage,
+            _ if output.is_image => Kind::Image,
+            _ if range.is_some() || recipe.says(name, "values") => Kind::Values,
+            _ if layout.packed => Kind::Packed,
+            _ if layout.channels >= 3 || recipe.says(name, "grey") => Kind::Colours,
+            Scalar::Char | Scalar::Uchar if is_simulation => Kind::Cells,
+            Scalar::Char | Scalar::Uchar => Kind::Colours,
+            Scalar::Int | Scalar::Uint if !is_simulation || recipe.says(name, "counts") => Kind::Counts,
+            _ => Kind::Values,
+        };
+        let [low, high] = range.map_or([0.0; 2], |range| range.map(|end| end as f32));
+        let (channels, slots) = (layout.channels as u32, layout.slots as u32);
+        let (program, context) = (workshop.program("convert.cl", "")?, workshop.context());
+        Ok(Self {
+            kind,
+            written: Written {
+                kind: kind as u32,
+                scalar: layout.scalar as u32,
+                channels,
+                slots,
+                low,
+                high,
+                ..Written::zeroed()
+            },
+            range: range.map(|_| [low, high]),
+            measure: program.kernel("measure_range")?,
+            convert: [program.kernel("convert_image")?, program.kernel("convert_buffer")?],
+            table: PaletteTable::new(context)?,
+            ramp: None,
+            ranks: cl::Buffer::from_slice(context, &[0_u32; 2])?,
+            no_image: cl::Image::new(context, [1, 1])?,
+        })
+    }
+
+    pub fn resize(&mut self, [width, height]: [u32; 2], row: u32) {
+        self.written = Written { width, height, row, ..self.written };
+    }
+
+    pub fn meaning(&self) -> &'static str {
+        match (self.kind, self.written.channels) {
+            (Kind::Counts, _) => "counts",
+            (Kind::Values, _) => "values",
+            (Kind::Colours | Kind::Cells, 1 | 2) => "grey",
+            (Kind::Colours | Kind::Cells, 3) => "rgb",
+            (Kind::Packed, _) => "packed",
+            _ => "rgba",
+        }
+    }
+
+    fn measures(&self) -> bool {
+        matches!(self.kind, Kind::Values | Kind::Cells) && self.written.low == self.written.high
+    }
+
+    /// Starts finding the range of `output`, if that is needed.
+    pub fn measure(&self, queue: &cl::Queue, output: &Store) -> Result<Option<cl::Event>> {
+        if !self.measures() {
+            return Ok(None);
+        }
+        queue.clear(&self.ranks)?;
+        let items = if queue.context().device().info().is_cpu { [1, 64] } else { [256, 256] };
+        Ok(Some(queue.launch(
+            &self.measure,
+            &[&Value::of(&self.written), output.arg(), &self.ranks],
+            items,
+            None,
+        )?))
+    }
+
+    /// Fetches that range, which is eight bytes.
+    pub fn fetch_range(&mut self, queue: &cl::Queue) -> Result<()> {
+        if self.kind == Kind::Values && self.measures() {
+            let mut ranks = [0_u32; 2];
+            cardioid::timeline::labelled("range", || queue.read(&self.ranks, &mut ranks))?;
+            let [least, greatest] =
+                ranks.map(|rank| f32::from_bits(if rank >> 31 == 1 { rank ^ 1 << 31 } else { !rank }));
+            self.range = Some([0.0 - least, greatest]);
+        }
+        Ok(())
+    }
+
+    pub fn paint(&mut self, queue: &cl::Queue, output: &Store, scene: &Scene, target: Target) -> Result<()> {
+        let (context, palette) = (queue.context(), &scene.colouring.palette);
+        self.table.set(context, scene)?;
+        let ramp = match self.ramp.take() {
+            Some((old, ramp)) if old == *palette => ramp,
+            _ => cl::Buffer::from_slice(context, &palette.ramp())?,
+        };
+        let (_, ramp) = self.ramp.insert((*palette, ramp));
+        let (buffer, image) = match output {
+            Store::Buffer(buffer) => (buffer, &self.no_image),
+            Store::Image(image) => (&self.ranks, image),
+        };
+        let (kernel, target): (&cl::Kernel, &dyn Arg) = match target {
+            Target::Image(image) => (&self.convert[0], image),
+            Target::Buffer(buffer) => (&self.convert[1], buffer),
+        };
+        let (written, colouring) = (Value::of(&self.written), Value::of(&self.table.colouring));
+        let args: [&dyn Arg; 8] =
+            [&written, &colouring, &self.table.buffer, ramp, &self.ranks, buffer, image, target];
+        queue.launch(
+            kernel,
+            &args,
+            [self.written.width, self.written.height],
+            Some(kernel.fit_group([32, 8])),
+        )?;
+        Ok(())
+    }
+}
