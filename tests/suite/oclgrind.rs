@@ -30,10 +30,13 @@ fn exported_pictures_are_clean() {
     assert!(!is_clean(&sandbox.run("render --size 3x3 --kernel bad.cl -o a.png")));
 
     let deep = "--center 0,1 --zoom 1e40 --iterations 200";
-    let gallery = ["julia", "integer", "monte_carlo", "debugging"]
+    let gallery = ["julia", "integer", "monte_carlo", "debugging", "life", "reaction_diffusion"]
         .map(|name| format!("--iterations 20 --kernel {ROOT}/kernels/gallery/{name}.cl"));
+    let grouped =
+        ["mirror_tiles", "fixed_tiles", "required", "copy_rgb --work-group 4x4", "count --work-group 64"]
+            .map(|entry| format!("--kernel {ROOT}/tests/data/simulations.cl --entry {entry}"));
     let views = ["--iterations 1400 --samples 2 --relief", "--iterations 50 --precision f64", deep];
-    for view in views.into_iter().chain(gallery.iter().map(String::as_str)) {
+    for view in views.into_iter().chain(gallery.iter().chain(&grouped).map(String::as_str)) {
         for size in ["1x1", "19x7"] {
             let log = sandbox.run(&format!("render {view} --size {size} -o a.png"));
             assert!(is_clean(&log), "{view}: {log}");
