@@ -304,13 +304,13 @@ impl UserEngine {
         } else if moved {
             kernel.clear()?;
         }
-        // The benchmark repeats one frame, and does its own waiting.
+        // The benchmark does its own waiting.
         let repeats = !interactive && request.recompute;
-        kernel.direct = repeats && kernel.can_be_direct();
-        if count > 0 && !kernel.direct {
+        kernel.steps_in_paint = repeats;
+        if count > 0 && !repeats {
             let frame = kernel.inputs.frame;
             last = kernel.step(count, seconds)?;
-            if !kernel.is_simulation && (repeats || (interactive && self.paused && changed)) {
+            if !kernel.is_simulation && self.paused && changed {
                 kernel.inputs.frame = frame;
             }
         }

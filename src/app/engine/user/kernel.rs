@@ -35,8 +35,8 @@ pub struct UserKernel {
     pub is_simulation: bool,
     /// The picture's size, if a file decides it.
     pub own_size: Option<[u32; 2]>,
-    /// Whether `paint` launches the kernel on its target, as the benchmark wants.
-    pub(super) direct: bool,
+    /// Whether `paint` takes the step, between the acquire and the release, as in a program of its own.
+    pub(super) steps_in_paint: bool,
     pub(super) display: Display,
     /// One for each argument, or none at all before the first start.
     stores: Vec<Option<Store>>,
@@ -108,7 +108,7 @@ impl UserKernel {
             own_size: largest.map(|size| recipe.size.unwrap_or(size)),
             inputs: Inputs::still(scene.clone()),
             report: Report::default(),
-            direct: false,
+            steps_in_paint: false,
             stores: Vec::new(),
             rows: Rows::Fixed,
             log: has_log.then(|| cl::Buffer::from_slice(context, &[Log::zeroed()])).transpose()?,
@@ -153,10 +153,11 @@ impl UserKernel {
         !self.stores.is_empty()
     }
 
-    /// Whether it could as well write the texture itself.
-    pub(super) fn can_be_direct(&self) -> bool {
+    /// Whether it is given the texture itself.
+    fn is_direct(&self) -> bool {
         let size = self.inputs.scene.view.size;
-        matches!(self.display.kind, Kind::Image | Kind::UnsignedImage)
+        self.steps_in_paint
+            && matches!(self.display.kind, Kind::Image | Kind::UnsignedImage)
             && !self.is_simulation
             && self.main.grid.covered(size) == size
     }
@@ -340,7 +341,7 @@ impl Painter for UserKernel {
     }
 
     fn needs_image(&self) -> bool {
-        self.direct
+        self.is_direct()
     }
 
     fn is_mirrored(&self) -> bool {
@@ -348,7 +349,7 @@ impl Painter for UserKernel {
     }
 
     fn format(&self) -> gl::Format {
-        if self.direct && self.display.kind == Kind::UnsignedImage {
+        if self.is_direct() && self.display.kind == Kind::UnsignedImage {
             gl::Format::Rgba8Ui
         } else {
             gl::Format::Rgba8
@@ -356,12 +357,14 @@ impl Painter for UserKernel {
     }
 
     fn paint(&mut self, target: Target) -> Result<()> {
-        if let (true, Target::Image(image)) = (self.direct, target) {
+        if let (true, Target::Image(image)) = (self.is_direct(), target) {
             let memory = |at: usize| if at == self.shown { image } else { self.memory(at) };
             return self.main.launch(&self.queue, &self.inputs, self.rows, memory).map(drop);
         }
-        if self.direct {
-            self.main.launch(&self.queue, &self.inputs, self.rows, |at| self.memory(at))?;
+        if self.steps_in_paint {
+            self.step(1, 0.0)?;
+            // Any other kernel repeats its first frame, so that the paths can be checked against each other.
+            self.inputs.frame *= u64::from(self.is_simulation);
         }
         let output =
             self.stores.get(self.shown).and_then(Option::as_ref).context("the kernel has not run")?;
