@@ -3,7 +3,8 @@ kernel void mandelbrot(write_only image2d_t image, float time)
 {
     int2 pixel = (int2)(get_global_id(0), get_global_id(1));
     float2 size = convert_float2(get_image_dim(image));
-    float2 c = (convert_float2(pixel) + 0.5f - size / 2) * (2.4f / size.y) + (float2)(-0.75f, 0);
+    float2 offset = convert_float2(pixel) + 0.5f - size / 2;
+    float2 c = offset * (2.4f / size.y) + (float2)(-0.75f, 0);
 
     float2 z = 0;
     int n = 0;
@@ -12,8 +13,8 @@ kernel void mandelbrot(write_only image2d_t image, float time)
 
     float3 colour = 0;
     if (n < 100) {
-        float smooth = n + 3 - log2(log2(dot(z, z)));
-        colour = 0.55f + 0.45f * cos(0.2f * smooth + time + (float3)(3.0f, 3.6f, 4.2f));
+        float phase = 0.2f * (n + 3 - log2(log2(dot(z, z)))) + time;
+        colour = 0.55f + 0.45f * cos(phase + (float3)(3.0f, 3.6f, 4.2f));
     }
     write_imagef(image, pixel, (float4)(colour, 1));
 }

@@ -1,5 +1,7 @@
 //! Measurements, as people read them.
 
+use std::time::SystemTime;
+
 /// The value at `share` of the way through `samples`, by nearest rank; zero if there are none.
 pub fn percentile(samples: &[f64], share: f64) -> f64 {
     let mut sorted = samples.to_vec();
@@ -11,6 +13,15 @@ pub fn percentile(samples: &[f64], share: f64) -> f64 {
 pub fn figure(value: f64) -> String {
     let decimals = (2.0 - value.max(0.1).log10().floor()).max(0.0) as usize;
     format!("{value:.decimals$}")
+}
+
+/// A large count for people: 950, 12.3k or 4.56M.
+pub fn count_text(count: u64) -> String {
+    match count {
+        ..10_000 => count.to_string(),
+        10_000..1_000_000 => format!("{}k", figure(count as f64 / 1e3)),
+        _ => format!("{}M", figure(count as f64 / 1e6)),
+    }
 }
 
 /// A count of bytes for people.
@@ -29,6 +40,24 @@ pub fn against(other: f64, own: f64) -> String {
         ratio if ratio >= 1.05 => format!("{ratio:.1} times faster than"),
         ratio if 1.0 / ratio >= 1.05 => format!("{:.1} times slower than", 1.0 / ratio),
         _ => "level with".into(),
+    }
+}
+
+/// The date in UTC, as 2026-01-31.
+pub fn today() -> String {
+    date_after(SystemTime::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_secs() / 86_400))
+}
+
+/// The date that is `days` after 1970-01-01.
+fn date_after(mut days: u64) -> String {
+    let (mut year, mut month) = (1970_u64, 0);
+    loop {
+        let leap = year.is_multiple_of(4) && (!year.is_multiple_of(100) || year.is_multiple_of(400));
+        let length = [31, 28 + u64::from(leap), 31, 30, 31, 30, 31, 31, 30, 31, 30, 31][month];
+        if days < length {
+            return format!("{year}-{:02}-{:02}", month + 1, days + 1);
+        }
+        (days, year, month) = (days - length, year + u64::from(month == 11), (month + 1) % 12);
     }
 }
 
@@ -52,4 +81,12 @@ mod tests {
             ["1.5 times faster than", "level with", "level with", "2.0 times slower than"]
         );
     }
+}
+
+#[test]
+fn dates_follow_the_calendar() {
+    assert_eq!(
+        [0, 11_016, 20_812, 47_541].map(date_after),
+        ["1970-01-01", "2000-02-29", "2026-12-25", "2100-03-01"]
+    );
 }

@@ -243,6 +243,7 @@ mod tests {
             rows,
             verdict,
             advice: None,
+            lecture: None,
             fits: Vec::new(),
         };
         add_to(&mut report);

@@ -55,6 +55,8 @@ pub struct Plan {
     /// Without any, each suite has its own.
     pub sizes: Vec<[u32; 2]>,
     pub quick: bool,
+    /// Whether the paths suite also records the lecture.
+    pub records: bool,
     /// For the paths suite, which needs at least one.
     pub formats: Vec<gl::Format>,
     pub workload: Workload,
@@ -74,12 +76,25 @@ impl Plan {
 pub fn run(plan: &Plan) -> Result<Report> {
     let mut system = System::host();
     plan.device().iter().for_each(|device| system.describe(device));
+    let mut lecture = None;
     let (rows, verdict) = match plan.suite {
-        Suite::Paths => (paths::run(plan, &mut system)?, String::new()),
+        Suite::Paths => {
+            let link = paths::connect(plan, &mut system);
+            let rows = paths::run(plan, &link)?;
+            if let Some(recording) =
+                link.ok().filter(|_| plan.records).map(|link| crate::lecture::record(&link))
+            {
+                lecture = recording
+                    .inspect_err(|error| log::warn!("the lecture was not recorded: {error:#}"))
+                    .ok()
+                    .flatten();
+            }
+            (rows, String::new())
+        }
         Suite::Kernels => kernels::run(plan)?,
         Suite::Deep => deep::run(plan)?,
     };
-    let (version, date) = (env!("CARGO_PKG_VERSION").into(), Some(report::today()));
+    let (version, date) = (env!("CARGO_PKG_VERSION").into(), Some(crate::figures::today()));
     let mut report = Report {
         version,
         date,
@@ -89,6 +104,7 @@ pub fn run(plan: &Plan) -> Result<Report> {
         verdict,
         advice: None,
         fits: Vec::new(),
+        lecture,
     };
     if plan.suite == Suite::Paths {
         advice::add_to(&mut report);

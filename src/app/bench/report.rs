@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::time::SystemTime;
 
 use anyhow::{Context, Result};
 use cardioid::cl;
@@ -27,24 +26,9 @@ pub struct Report {
     pub advice: Option<String>,
     #[serde(default)]
     pub fits: Vec<Fit>,
-}
-
-/// The date in UTC, as 2026-01-31.
-pub fn today() -> String {
-    date_after(SystemTime::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_secs() / 86_400))
-}
-
-/// The date that is `days` after 1970-01-01.
-fn date_after(mut days: u64) -> String {
-    let (mut year, mut month) = (1970_u64, 0);
-    loop {
-        let leap = year.is_multiple_of(4) && (!year.is_multiple_of(100) || year.is_multiple_of(400));
-        let length = [31, 28 + u64::from(leap), 31, 30, 31, 30, 31, 31, 30, 31, 30, 31][month];
-        if days < length {
-            return format!("{year}-{:02}-{:02}", month + 1, days + 1);
-        }
-        (days, year, month) = (days - length, year + u64::from(month == 11), (month + 1) % 12);
-    }
+    /// For `cardioid lecture --recorded`.
+    #[serde(skip_serializing_if = "Option::is_none", skip_deserializing)]
+    pub lecture: Option<crate::lecture::Facts>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -286,12 +270,4 @@ fn cell(value: &Value) -> String {
         Value::String(text) => text.clone(),
         other => other.to_string(),
     }
-}
-
-#[test]
-fn dates_follow_the_calendar() {
-    assert_eq!(
-        [0, 11_016, 20_812, 47_541].map(date_after),
-        ["1970-01-01", "2000-02-29", "2026-12-25", "2100-03-01"]
-    );
 }

@@ -27,7 +27,7 @@ pub enum Command {
     /// Open the viewer (the default)
     View(ViewArgs),
     /// Teach CL-GL sharing from the running program
-    Lecture(ViewArgs),
+    Lecture(LectureArgs),
     /// Write a picture, with no display
     Render(RenderArgs),
     /// Write a video of a zoom, of a rising iteration limit or of your kernel
@@ -79,6 +79,18 @@ pub struct ViewArgs {
     pub device: DeviceArgs,
     #[command(flatten)]
     pub kernel: KernelArgs,
+}
+
+#[derive(Args)]
+pub struct LectureArgs {
+    /// Where this machine cannot share, show this run of `cardioid bench --json`
+    #[arg(long, value_name = "BENCH.json")]
+    pub recorded: Option<PathBuf>,
+    /// Write a handout, and open no window
+    #[arg(long, value_name = "FILE.pdf", conflicts_with_all = ["screenshot", "stats", "trace", "kernel"])]
+    pub export: Option<PathBuf>,
+    #[command(flatten)]
+    pub view: ViewArgs,
 }
 
 #[derive(Args)]

@@ -33,6 +33,7 @@ pub fn run(args: &BenchArgs) -> Result<()> {
     let places = args.locations.iter().map(place).collect::<Result<Vec<Place>>>()?;
 
     let report = bench::run(&Plan {
+        records: json.is_some() && workload.is_none(),
         suite,
         sizes: distinct(&args.size),
         formats: if args.format.is_empty() { vec![Format::Rgba8] } else { distinct(&args.format) },

@@ -5,6 +5,7 @@ mod arguments;
 mod bench;
 mod compare;
 mod doctor;
+mod lecture;
 mod picture;
 mod render;
 mod values;
@@ -13,14 +14,14 @@ mod view;
 use anyhow::Result;
 use clap::{CommandFactory, Parser};
 
-use crate::{lecture, process};
+use crate::process;
 use arguments::{Cli, Command};
 
 pub fn run() -> Result<()> {
     let cli = Cli::parse();
     match cli.command.unwrap_or(Command::View(cli.view)) {
         Command::View(args) => view::run(&args, None),
-        Command::Lecture(args) => view::run(&args, Some(Box::new(lecture::Lecture::default()))),
+        Command::Lecture(args) => lecture::run(&args),
         Command::Render(args) => render::run(&args),
         Command::Animate(args) => animate::run(&args),
         Command::Bench(args) => bench::run(&args),
@@ -31,6 +32,6 @@ pub fn run() -> Result<()> {
             clap_complete::generate(shell, &mut Cli::command(), "cardioid", &mut script);
             process::print(&String::from_utf8_lossy(&script))
         }
-        Command::Mistake { mistake, device } => lecture::commit_mistake(mistake, device),
+        Command::Mistake { mistake, device } => crate::lecture::commit_mistake(mistake, device),
     }
 }

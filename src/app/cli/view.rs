@@ -1,4 +1,4 @@
-//! `cardioid view` and `cardioid lecture`.
+//! `cardioid view`, and the lecture's window.
 
 use anyhow::{Result, bail};
 

@@ -1,8 +1,10 @@
 //! Choosing OpenCL devices, and advice for those that cannot share.
 
 use anyhow::{Result, anyhow, bail};
-use cardioid::cl;
+use cardioid::interop::{Link, Trial};
+use cardioid::{cl, gl};
 
+use super::cache::CACHE;
 use crate::process::Usage;
 
 /// What to install where there is no OpenCL on a GPU.
@@ -41,6 +43,13 @@ impl Devices {
             },
         }
         Ok(devices)
+    }
+
+    /// Links the best device to an OpenGL context that has no window.
+    pub fn link_without_window(&self) -> Result<Link> {
+        let gl = gl::Context::hidden()?;
+        let trial = CACHE.iter().cloned().fold(Trial::new(&gl), Trial::cached);
+        Ok(Link::from_survey(&gl, &trial.best_of(&self.list)?)?)
     }
 
     /// The best device, or the error for an `option` that cannot work without one.

@@ -1,6 +1,6 @@
-//! A 1600 x 900 sheet that is scaled to fit the window, so that a page looks the same at any size.
+//! A page as a list of marks on a 1600 x 900 sheet, which the window or the handout then draws.
 
-use egui::{Align2, Color32, FontId, Pos2, Rect, Stroke, StrokeKind, Vec2, pos2, vec2};
+use egui::{Align2, Color32, FontId, Pos2, Rect, Vec2, pos2, vec2};
 
 pub const WHITE: Color32 = Color32::from_rgb(255, 255, 255);
 pub const GREY: Color32 = Color32::from_rgb(190, 200, 220);
@@ -12,12 +12,26 @@ pub const GREEN: Color32 = Color32::from_rgb(110, 232, 160);
 pub const BLUE: Color32 = Color32::from_rgb(120, 196, 255);
 /// The host's colour.
 pub const ORANGE: Color32 = Color32::from_rgb(255, 146, 100);
+/// The colour of all that is recorded, and of nothing else.
+pub const VIOLET: Color32 = Color32::from_rgb(214, 164, 255);
+/// The ground that text stands on.
+pub const VEIL: Color32 = Color32::from_rgba_premultiplied(5, 8, 18, 238);
 
-const VEIL: Color32 = Color32::from_rgba_premultiplied(5, 8, 18, 232);
-const SIZE: Vec2 = vec2(1600.0, 900.0);
+pub const SHEET: Vec2 = vec2(1600.0, 900.0);
 
 pub fn rect(left: f32, top: f32, width: f32, height: f32) -> Rect {
     Rect::from_min_size(pos2(left, top), vec2(width, height))
+}
+
+/// The full width between the margins.
+pub fn line(top: f32, height: f32) -> Rect {
+    rect(60.0, top, 1480.0, height)
+}
+
+/// Column `index` of `count` that share `area`.
+pub fn column(area: Rect, index: usize, count: usize) -> Rect {
+    let pitch = (area.width() + 16.0) / count as f32;
+    rect(area.left() + pitch * index as f32, area.top(), pitch - 16.0, area.height())
 }
 
 pub fn prose(size: f32) -> FontId {
@@ -28,106 +42,139 @@ pub fn code(size: f32) -> FontId {
     FontId::monospace(size)
 }
 
+pub struct Text {
+    pub area: Rect,
+    pub align: Align2,
+    pub font: FontId,
+    pub colour: Color32,
+    pub text: String,
+}
+
+pub enum Mark {
+    /// With its share of the colour's strength.
+    Fill(Rect, Color32, f32),
+    /// With its width.
+    Outline(Rect, Color32, f32),
+    /// A convex shape.
+    Shape(Vec<Pos2>, Color32),
+    Text(Text),
+}
+
+#[derive(Default)]
 pub struct Slide {
-    painter: egui::Painter,
-    origin: Pos2,
-    scale: f32,
+    /// Whether the picture behind is veiled all over.
+    pub veiled: bool,
+    pub marks: Vec<Mark>,
+    /// Where the picture is shown small.
+    pub screen: Option<Rect>,
+}
+
+impl Text {
+    /// Lays it out at `scale`, wrapped and, if it still does not fit, shrunk. Returns where that goes.
+    pub fn lay_out(&self, painter: &egui::Painter, scale: f32) -> (Pos2, std::sync::Arc<egui::Galley>) {
+        let area = self.area * scale;
+        let mut font = FontId { size: (self.font.size * scale).max(1.0), ..self.font.clone() };
+        let galley = loop {
+            let mut job =
+                egui::text::LayoutJob::simple(self.text.clone(), font.clone(), self.colour, area.width());
+            job.halign = self.align.x();
+            let galley = painter.layout_job(job);
+            if galley.size().y <= area.height() + 1.0 || font.size <= 1.0 {
+                break galley;
+            }
+            font.size = (0.96 * font.size).max(1.0);
+        };
+        (
+            pos2(
+                self.align.pos_in_rect(&area).x,
+                self.align.align_size_within_rect(galley.size(), area).top(),
+            ),
+            galley,
+        )
+    }
 }
 
 impl Slide {
-    pub fn new(context: &egui::Context) -> Self {
-        let window = context.content_rect();
-        let scale = (window.size() / SIZE).min_elem();
-        Self {
-            painter: context.layer_painter(egui::LayerId::background()),
-            origin: window.center() - SIZE * scale / 2.0,
-            scale,
-        }
-    }
-
-    /// From the sheet to the window's points.
-    pub fn place(&self, area: Rect) -> Rect {
-        (area * self.scale).translate(self.origin.to_vec2())
+    /// A veiled page with a title.
+    pub fn titled(title: &str) -> Self {
+        let mut slide = Self { veiled: true, ..Self::default() };
+        slide.left(rect(60.0, 16.0, 900.0, 72.0), prose(54.0), GOLD, title);
+        slide
     }
 
     /// A dark card for text to stand on.
-    pub fn card(&self, area: Rect) {
+    pub fn card(&mut self, area: Rect) {
         self.fill(area, VEIL);
     }
 
-    /// A veil over the whole window, with a title.
-    pub fn page(&self, title: &str) {
-        self.painter.rect_filled(self.painter.clip_rect(), 0.0, VEIL);
-        self.text(rect(60.0, 34.0, 1480.0, 76.0), Align2::LEFT_CENTER, prose(58.0), GOLD, title);
+    pub fn fill(&mut self, area: Rect, colour: Color32) {
+        self.marks.push(Mark::Fill(area, colour, 1.0));
     }
 
-    pub fn fill(&self, area: Rect, colour: Color32) {
-        self.painter.rect_filled(self.place(area), 14.0 * self.scale, colour);
+    pub fn tint(&mut self, area: Rect, colour: Color32) {
+        self.marks.push(Mark::Fill(area, colour, 0.16));
     }
 
-    pub fn outline(&self, area: Rect, width: f32, colour: Color32) {
-        self.painter.rect_stroke(
-            self.place(area),
-            14.0 * self.scale,
-            Stroke::new(width * self.scale, colour),
-            StrokeKind::Inside,
-        );
+    pub fn outline(&mut self, area: Rect, width: f32, colour: Color32) {
+        self.marks.push(Mark::Outline(area, colour, width));
     }
 
     /// An outlined box with a label in the middle.
-    pub fn chip(&self, area: Rect, colour: Color32, size: f32, label: &str) {
-        self.fill(area, colour.gamma_multiply(0.14));
-        self.outline(area, 4.0, colour);
-        self.text(
-            area.shrink(8.0),
-            Align2::CENTER_CENTER,
-            prose(size),
-            if colour == DIM { GREY } else { WHITE },
-            label,
-        );
+    pub fn chip(&mut self, area: Rect, colour: Color32, size: f32, label: &str) {
+        self.tint(area, colour);
+        self.outline(area, 3.5, colour);
+        let ink = if colour == DIM { GREY } else { WHITE };
+        self.text(area.shrink2(vec2(8.0, 3.0)), Align2::CENTER_CENTER, prose(size), ink, label);
     }
 
-    /// Text wrapped to `area`, and shrunk if it still does not fit, so that none is ever clipped.
-    pub fn text(&self, area: Rect, align: Align2, mut font: FontId, colour: Color32, text: &str) {
-        let area = self.place(area);
-        font.size = (font.size * self.scale).round().max(1.0);
-        let galley = loop {
-            let mut job = egui::text::LayoutJob::simple(text.into(), font.clone(), colour, area.width());
-            job.halign = align.x();
-            let galley = self.painter.layout_job(job);
-            if galley.size().y <= area.height() || font.size <= 1.0 {
-                break galley;
-            }
-            font.size = (0.92 * font.size).floor().max(1.0);
-        };
-        let top = align.align_size_within_rect(galley.size(), area).top();
-        let at = pos2(align.pos_in_rect(&area).x, top);
-        // The one proportional face is light. A second strike gives it the weight for a projector.
-        if font.family == egui::FontFamily::Proportional {
-            self.painter.galley(at + vec2((font.size / 40.0).max(0.5), 0.0), galley.clone(), colour);
+    /// A row of chips, with one `chosen`.
+    pub fn choices(&mut self, area: Rect, labels: &[String], chosen: Option<usize>) {
+        for (index, label) in labels.iter().enumerate() {
+            self.chip(
+                column(area, index, labels.len()),
+                if Some(index) == chosen { GOLD } else { DIM },
+                31.0,
+                label,
+            );
         }
-        self.painter.galley(at, galley, colour);
     }
 
-    pub fn arrow(&self, from: Pos2, to: Pos2, colour: Color32) {
-        let [from, to] = [from, to].map(|point| self.origin + point.to_vec2() * self.scale);
-        let along = (to - from).normalized() * 24.0 * self.scale;
-        self.painter.line_segment([from, to - 0.9 * along], Stroke::new(8.0 * self.scale, colour));
-        let head = vec![to, to - along + 0.6 * along.rot90(), to - along - 0.6 * along.rot90()];
-        self.painter.add(egui::Shape::convex_polygon(head, colour, Stroke::NONE));
+    pub fn text(&mut self, area: Rect, align: Align2, font: FontId, colour: Color32, text: &str) {
+        self.marks.push(Mark::Text(Text { area, align, font, colour, text: text.into() }));
     }
 
-    pub fn footer(&self, page: usize, pages: usize) {
-        let area = rect(20.0, 846.0, 1560.0, 44.0);
-        self.card(area);
-        let inside = area.shrink2(vec2(40.0, 2.0));
-        self.text(
-            inside,
-            Align2::LEFT_CENTER,
-            prose(26.0),
-            GREY,
-            "Space or → next      ← back      ↑ ↓ page      F fullscreen      Esc quit",
-        );
-        self.text(inside, Align2::RIGHT_CENTER, prose(26.0), GREY, &format!("{} / {pages}", page + 1));
+    pub fn left(&mut self, area: Rect, font: FontId, colour: Color32, text: &str) {
+        self.text(area, Align2::LEFT_CENTER, font, colour, text);
+    }
+
+    pub fn arrow(&mut self, from: Pos2, to: Pos2, colour: Color32) {
+        let along = (to - from).normalized() * 24.0;
+        let (neck, side) = (to - 0.9 * along, along.rot90() / 6.0);
+        self.marks.push(Mark::Shape(vec![from + side, neck + side, neck - side, from - side], colour));
+        self.marks.push(Mark::Shape(vec![to, to - along + 3.6 * side, to - along - 3.6 * side], colour));
+    }
+
+    /// A frame of dashes, which only recorded things have.
+    pub fn dashes(&mut self, area: Rect) {
+        let corners =
+            [area.left_top(), area.right_top(), area.right_bottom(), area.left_bottom(), area.left_top()];
+        for ends in corners.windows(2) {
+            let count = (ends[0].distance(ends[1]) / 22.0).ceil().max(1.0);
+            for index in 0..count as u32 {
+                let [from, to] = [0.0, 0.6].map(|part| ends[0].lerp(ends[1], (index as f32 + part) / count));
+                let dash = Rect::from_two_pos(from, to).expand(1.75);
+                self.marks.push(Mark::Shape(
+                    vec![dash.left_top(), dash.right_top(), dash.right_bottom(), dash.left_bottom()],
+                    VIOLET,
+                ));
+            }
+        }
+    }
+
+    /// Frames the place where the picture is shown small. It is black unless the picture has `arrived`.
+    pub fn screen(&mut self, area: Rect, arrived: bool) {
+        self.fill(area, Color32::BLACK);
+        self.outline(area, 4.0, WHITE);
+        self.screen = arrived.then(|| area.shrink(8.0));
     }
 }

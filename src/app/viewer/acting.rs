@@ -145,7 +145,7 @@ impl Session {
         Ok(())
     }
 
-    fn complain(&mut self, message: &str) {
+    pub(super) fn complain(&mut self, message: &str) {
         log::warn!("{message}");
         self.panels.toast(message.into());
         self.schedule.dirty = true;

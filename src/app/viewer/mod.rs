@@ -30,7 +30,7 @@ use cardioid::gl;
 
 use crate::fractal::Scene;
 use action::Action;
-pub use overlay::Readout;
+pub use overlay::{Readout, fonts};
 pub use picture::{Picture, Wishes};
 pub use record::Record;
 pub use window::run;

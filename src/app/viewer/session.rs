@@ -190,8 +190,10 @@ impl Session {
             self.panels.notify(notice);
             self.orbit = None;
         }
-        if let Some(presenter) = self.presenter.as_mut().filter(|_| !for_screenshot) {
-            presenter.work(&self.controls.scene, &mut self.picture, &self.mode)?;
+        if let Some(presenter) = self.presenter.as_mut().filter(|_| !for_screenshot)
+            && let Err(error) = presenter.work(&self.controls.scene, &mut self.picture, &self.mode)
+        {
+            self.complain(&format!("{error:#}"));
         }
         // Only now, because it waits for the display, which may still be busy with the last swap.
         let size = self.gl.begin_frame();
@@ -260,8 +262,13 @@ impl Session {
         self.drawn_scene().at_size(size).with_samples(self.picture.status.samples.max(1))
     }
 
-    /// The picture without the overlay, top row first.
+    /// The presenter's page, or else the picture without the overlay, top row first.
     pub(super) fn capture(&mut self) -> Result<Vec<[u8; 4]>> {
+        if self.presenter.is_some() {
+            self.panels.toast = None;
+            let size = self.controls.scene.view.size;
+            return self.compose(true).and_then(|_| Ok(self.gl.read_pixels(size)?));
+        }
         ensure!(self.panels.readout.frame_ms.is_some(), "there is no picture to save yet");
         let scene = self.shown_scene();
         let canvas = gl::Canvas::new(&self.gl, scene.view.size)?;
@@ -278,14 +285,9 @@ impl Session {
         }
         if failed {
             rescue::keep();
+            self.presenter = None;
         }
-        let screenshot = match self.presenter {
-            _ if !self.record.wants_screenshot() => Ok(Vec::new()),
-            Some(_) if !failed => {
-                self.compose(true).and_then(|_| Ok(self.gl.read_pixels(self.controls.scene.view.size)?))
-            }
-            _ => self.capture(),
-        };
+        let screenshot = if self.record.wants_screenshot() { self.capture() } else { Ok(Vec::new()) };
         let scene = self.shown_scene();
         let written = std::mem::take(&mut self.record).finish(&scene, &self.picture, screenshot);
         // Releasing OpenCL's objects would wait for the kernel.

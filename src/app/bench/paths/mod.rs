@@ -7,12 +7,11 @@ mod pictures;
 mod timing;
 
 use anyhow::{Result, anyhow};
-use cardioid::gl::{self, Format};
-use cardioid::interop::{Link, Path, Trial};
+use cardioid::gl::Format;
+use cardioid::interop::{Link, Path};
 
 use super::report::{Row, System, relate};
 use super::{Plan, Suite, Workload};
-use crate::engine::cache::CACHE;
 use crate::process;
 
 /// The middle size of each list is held out of the fit, to check it.
@@ -57,11 +56,10 @@ fn cases(plan: &Plan) -> Vec<Case> {
     cases
 }
 
-pub fn run(plan: &Plan, system: &mut System) -> Result<Vec<Row>> {
+pub fn run(plan: &Plan, link: &Result<Link>) -> Result<Vec<Row>> {
     if let Workload::Kernel(_) = plan.workload {
         plan.devices.needed_by("--kernel")?;
     }
-    let link = connect(plan, system);
     let cases = cases(plan);
     let bar = process::progress_bar(cases.len() as u64);
     let mut rows = Vec::new();
@@ -94,13 +92,11 @@ impl Case {
     }
 }
 
-fn connect(plan: &Plan, system: &mut System) -> Result<Link> {
+pub fn connect(plan: &Plan, system: &mut System) -> Result<Link> {
     plan.device()?;
-    let gl = gl::Context::hidden()?;
-    let trial = CACHE.iter().cloned().fold(Trial::new(&gl), Trial::cached);
-    let link = Link::from_survey(&gl, &trial.best_of(&plan.devices.list)?)?;
+    let link = plan.devices.link_without_window()?;
     system.describe(link.context().device());
-    system.opengl = Some(gl.description());
+    system.opengl = Some(link.gl().description());
     let sharing = link.sharing(Path::Interop).ok();
     system.synchronisation =
         sharing.map(|sharing| if sharing.is_implicit() { "implicit" } else { "explicit" }.into());

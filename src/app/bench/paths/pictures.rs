@@ -1,6 +1,5 @@
 //! The scenes in which a kernel makes a picture and OpenGL draws it.
 
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
@@ -89,9 +88,7 @@ pub fn measure(link: &Link, case: Case, plan: &Plan) -> Result<Vec<Row>> {
 }
 
 fn subject(link: &Link, case: Case, plan: &Plan) -> Result<Subject> {
-    // As in the viewer, but with no window to wake.
-    let (compiler, scene) =
-        (Compiler::new(link.queue(), Mode::Interactive(Arc::new(|| ()))), Scene::home(case.size));
+    let (compiler, scene) = (Compiler::new(link.queue(), Mode::unwatched()), Scene::home(case.size));
     let engine: Box<dyn Engine> = match (&plan.workload, case.scene) {
         (Workload::Kernel(recipe), _) => Box::new(
             UserEngine::new(&Compiler::new(link.queue(), Mode::Batch), recipe.clone()).context(BadKernel)?,

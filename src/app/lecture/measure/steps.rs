@@ -1,34 +1,16 @@
 //! One real frame, a step at a time.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::{Context, Result};
 use cardioid::interop::{Link, OwnedAcquired, Path, SharedTexture, Target};
 use cardioid::{cl, gl};
 
 use crate::engine::Painter;
+use crate::lecture::facts::Call;
 
-/// Which API may touch the texture.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Owner {
-    /// OpenGL may draw it.
-    Gl,
-    /// OpenCL has acquired it.
-    Cl,
-}
-
-/// A call that was really made.
-#[derive(Clone, Debug)]
-pub struct Call {
-    /// Its arguments, with the real sizes and handles.
-    pub arguments: String,
-    /// What it returned.
-    pub result: String,
-    /// The host's wait for it to complete.
-    pub time: Duration,
-    /// Pixel bytes that it moved to or from the host.
-    pub host_bytes: u64,
-}
+/// The number of steps in a frame, shared or copied.
+pub const STEPS: usize = 5;
 
 #[expect(clippy::large_enum_variant, reason = "there is only ever one")]
 enum Objects {
@@ -46,20 +28,14 @@ pub struct Stepper {
 }
 
 impl Stepper {
-    /// The number of steps in a frame, shared or copied.
-    pub const STEPS: usize = 5;
-
-    /// A frame through a shared texture: create, finish, acquire, kernel, release and draw.
-    pub fn shared(link: &Link, size: [u32; 2]) -> Result<Self> {
-        link.check(Path::Interop)?;
-        Ok(Self { objects: Objects::Shared(None, None), calls: Vec::new(), size, link: link.clone() })
-    }
-
-    /// A frame through the host: create, kernel, download, upload, draw.
-    pub fn copied(link: &Link, size: [u32; 2]) -> Result<Self> {
-        let texture = gl::Texture::new(link.gl(), size, gl::Format::Rgba8)?;
-        let objects =
-            Objects::Copied(None, cl::Pinned::new(link.queue(), texture.format().bytes(size))?, texture);
+    /// A frame through a shared texture, or through the host.
+    pub fn new(link: &Link, size: [u32; 2], shared: bool) -> Result<Self> {
+        let objects = if shared {
+            Objects::Shared(None, None)
+        } else {
+            let texture = gl::Texture::new(link.gl(), size, gl::Format::Rgba8)?;
+            Objects::Copied(None, cl::Pinned::new(link.queue(), texture.format().bytes(size))?, texture)
+        };
         Ok(Self { objects, calls: Vec::new(), size, link: link.clone() })
     }
 
@@ -68,18 +44,10 @@ impl Stepper {
         &self.calls
     }
 
-    /// Who owns the texture now.
-    pub fn owner(&self) -> Owner {
-        match &self.objects {
-            Objects::Shared(_, Some(_)) => Owner::Cl,
-            _ => Owner::Gl,
-        }
-    }
-
     /// The texture, once the frame is complete and OpenGL may draw it.
     pub fn finished(&self) -> Option<&gl::Texture> {
         match &self.objects {
-            _ if self.calls.len() < Self::STEPS => None,
+            _ if self.calls.len() < STEPS => None,
             Objects::Shared(shared, _) => shared.as_ref().map(SharedTexture::gl),
             Objects::Copied(.., texture) => Some(texture),
         }
@@ -103,7 +71,7 @@ impl Stepper {
             (Objects::Shared(slot, _), 0) => {
                 let texture = gl::Texture::new(gl, self.size, format)?;
                 let arguments =
-                    format!("context, CL_MEM_WRITE_ONLY, GL_TEXTURE_2D, 0, texture {}", texture.name());
+                    format!("context, CL_MEM_READ_WRITE, GL_TEXTURE_2D, 0, texture {}", texture.name());
                 gl.finish();
                 start = Instant::now();
                 let shared = slot.insert(self.link.sharing(Path::Interop)?.share_texture(texture)?);
@@ -161,7 +129,7 @@ impl Stepper {
             _ => return Ok(()),
         };
         queue.finish()?;
-        self.calls.push(Call { arguments, result, time: start.elapsed(), host_bytes });
+        self.calls.push(Call { arguments, result, ms: 1e3 * start.elapsed().as_secs_f64(), host_bytes });
         Ok(())
     }
 }

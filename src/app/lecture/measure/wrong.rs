@@ -4,9 +4,10 @@
 #![allow(unsafe_code)]
 
 use std::process::{Command, Stdio};
+use std::ptr::null;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use cardioid::interop::Sharing;
 use cardioid::{cl, gl};
 use glow::HasContext;
@@ -26,10 +27,16 @@ pub enum Mistake {
     IncompleteTexture,
     /// `write_imageui` into a normalised texture.
     WrongWrite,
+    /// Using the texture in OpenGL without waiting for OpenCL.
+    NoWait,
 }
 
 impl Mistake {
-    pub const ALL: [Self; 3] = [Self::NoAcquire, Self::IncompleteTexture, Self::WrongWrite];
+    pub const ALL: [Self; 4] = [Self::NoAcquire, Self::IncompleteTexture, Self::WrongWrite, Self::NoWait];
+
+    pub fn name(self) -> &'static str {
+        ["No acquire", "Incomplete texture", "The wrong write", "No synchronisation"][self as usize]
+    }
 
     /// Has a child process make the mistake on `device`, and says what the driver did.
     pub fn in_child(self, device: &cl::Device) -> Result<String> {
@@ -55,10 +62,12 @@ impl Mistake {
 
     /// Makes the mistake, and returns how many pixels came out wrong.
     fn wrong_pixels(self, gl: &gl::Context, sharing: &Sharing) -> Result<usize> {
-        let program = cl::Program::build(sharing.context(), include_str!("../../../kernels/pattern.cl"), "")?;
-        let launch = |name: &str, image: &cl::Image| {
-            sharing.queue().launch(&program.kernel(name)?, &[image, &1_u32], SIZE, None)
+        let program =
+            cl::Program::build(sharing.context(), include_str!("../../../../kernels/pattern.cl"), "")?;
+        let launch_frame = |name: &str, image: &cl::Image, frame: u32| {
+            sharing.queue().launch(&program.kernel(name)?, &[image, &frame], SIZE, None)
         };
+        let launch = |name: &str, image: &cl::Image| launch_frame(name, image, 1);
         let (plain, mut expected) =
             (cl::Image::new(sharing.context(), SIZE)?, vec![[0; 4]; (SIZE[0] * SIZE[1]) as usize]);
         launch("pattern", &plain)?;
@@ -81,6 +90,17 @@ impl Mistake {
             // SAFETY: the handle is a live image. Using it now is the mistake, which this process is for.
             launch("pattern", &unsafe { cl::Image::from_raw(sharing.context(), shared.as_raw()) }?)?
                 .wait()?;
+        } else if self == Self::NoWait {
+            let (queue, memory) = (sharing.queue().as_raw(), shared.as_raw());
+            let failed = |code: i32| anyhow!("OpenCL returned {code}");
+            // SAFETY: the queue and the image are live, and the process ends before their events matter.
+            unsafe {
+                let image = cl::Image::from_raw(sharing.context(), memory)?;
+                cl3::gl::enqueue_acquire_gl_objects(queue, 1, &memory, 0, null()).map_err(failed)?;
+                // Other pictures come first, so that OpenCL is still busy when OpenGL looks.
+                (1..=500).rev().try_for_each(|frame| launch_frame("pattern", &image, frame).map(drop))?;
+                cl3::gl::enqueue_release_gl_objects(queue, 1, &memory, 0, null()).map_err(failed)?;
+            }
         } else {
             launch(
                 if self == Self::WrongWrite { "pattern_unsigned" } else { "pattern" },

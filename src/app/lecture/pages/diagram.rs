@@ -1,91 +1,112 @@
 //! Device memory, host memory and the screen, with the pixels' route between them.
 
-use crate::engine::Route;
 use cardioid::interop::Path;
-use egui::{Align2, Color32, Rect, pos2, vec2};
+use egui::{Align2, Color32, pos2, vec2};
 
-use super::slide::{BLUE, DIM, GREEN, GREY, ORANGE, Slide, WHITE, prose, rect};
+use super::Stage;
+use crate::engine::Route;
 use crate::figures::bytes_text;
+use crate::lecture::slide::{BLUE, GOLD, GREEN, GREY, ORANGE, Slide, WHITE, line, prose, rect};
+use crate::names::Named;
 
-/// What the diagram shows. It is 380 high.
-pub struct Diagram {
-    /// `None` is the native renderer.
-    pub path: Option<Route>,
-    /// Which of the route's arrows have been travelled: into memory, down, up, and to the screen.
-    pub lit: [bool; 4],
-    /// Bytes that went down to the host, and up from it.
-    pub bytes: [u64; 2],
-    /// The colour of the API that owns a shared texture.
-    pub owner: Color32,
+/// What a route does; what the kernel writes, unless that is the texture; and what the host holds.
+fn story(route: Route) -> [&'static str; 3] {
+    match route {
+        Route::Path(Path::Interop) => {
+            ["The kernel writes the very memory that OpenGL draws. Nothing is copied.", "", ""]
+        }
+        Route::Path(Path::External) => {
+            ["Vulkan allocated one image, and both APIs use it. Nothing is copied.", "", ""]
+        }
+        Route::Path(Path::Mapped) => {
+            ["The kernel writes a mapped buffer, and OpenGL draws from it. Nothing is copied.", "", ""]
+        }
+        Route::Path(Path::SharedPbo) => {
+            ["The kernel writes a shared buffer. One copy, inside the device.", "Shared buffer", ""]
+        }
+        Route::Path(Path::ReadbackPbo) => [
+            "Still two copies, but through memory that the driver can move quickly.",
+            "OpenCL buffer",
+            "A mapped pixel buffer",
+        ],
+        Route::CpuPalette => [
+            "Two copies, and the CPU touches every pixel between them.",
+            "OpenCL counts",
+            "The CPU colours every pixel",
+        ],
+        Route::Path(_) => [
+            "The picture leaves the device and comes straight back. Two copies.",
+            "OpenCL image",
+            "A copy of every pixel",
+        ],
+    }
 }
 
-impl Diagram {
-    /// Draws it below `top`, and returns the screen's inside.
-    pub fn show(&self, slide: &Slide, top: f32) -> Rect {
-        let at = |left: f32, down: f32, width: f32, height: f32| rect(left, top + down, width, height);
-        let (device, host, screen) =
-            (at(60.0, 0.0, 1100.0, 184.0), at(60.0, 268.0, 1100.0, 112.0), at(1230.0, 20.0, 310.0, 186.0));
-        for (area, name) in [(device, "Device memory"), (host, "Host memory")] {
-            slide.outline(area, 3.0, GREY);
-            slide.text(area.shrink2(vec2(22.0, 8.0)), Align2::LEFT_TOP, prose(32.0), GREY, name);
-        }
-        slide.fill(screen, Color32::BLACK);
-        slide.outline(screen, 5.0, WHITE);
-        slide.text(at(1230.0, 212.0, 310.0, 44.0), Align2::CENTER_TOP, prose(32.0), GREY, "Screen");
+/// The first step shows the shared route, and the second a copied one.
+pub fn route(stage: &Stage) -> Slide {
+    let (usual, calls) = if stage.step == 0 {
+        (Path::Interop, &stage.recorded.shared)
+    } else {
+        (Path::Readback, &stage.recorded.copied)
+    };
+    let live = stage.route.filter(|_| stage.step == 1 || stage.live.can_share());
+    let route = live.unwrap_or(Route::Path(usual));
+    let mut slide = Slide::titled(&format!("Where the pixels go: {}", route.name()));
+    let facts = stage.facts(&mut slide, live.is_some());
+    let bytes = live.map_or_else(|| calls.iter().map(|call| call.host_bytes).sum(), |_| stage.host_bytes);
 
-        let lit = |index: usize, colour: Color32| if self.lit[index] { colour } else { DIM };
-        let middle = top + 113.0;
-        let across = |from: f32, to: f32, colour: Color32| {
-            slide.arrow(pos2(from + 6.0, middle), pos2(to - 6.0, middle), colour)
-        };
-        let (kernel, written, texture) =
-            (at(84.0, 62.0, 190.0, 102.0), at(360.0, 62.0, 340.0, 102.0), at(796.0, 62.0, 340.0, 102.0));
-        let copy = at(360.0, 284.0, 776.0, 80.0);
-        across(texture.right(), screen.left(), lit(3, BLUE));
-        if self.path.is_some() {
-            slide.chip(kernel, lit(0, GREEN), 36.0, "Kernel");
-            across(kernel.right(), written.left(), lit(0, GREEN));
-        }
+    let [words, written, on_host] = story(route);
+    slide.left(line(110.0, 70.0), prose(42.0), WHITE, words);
+    diagram(&mut slide, [written, on_host], bytes, stage.colour(facts, ORANGE));
+    let colour = stage.colour(facts, if bytes == 0 { GREEN } else { ORANGE });
+    slide.left(
+        line(650.0, 80.0),
+        prose(54.0),
+        colour,
+        &format!("Through the host: {} a frame", bytes_text(bytes)),
+    );
+    let hint = match stage.step {
+        _ if stage.on_paper => "",
+        0 => "Space shows the same frame without sharing.",
+        _ if live.is_some() => "Tab switches to the next path that runs on this machine.",
+        _ => "",
+    };
+    slide.left(line(750.0, 60.0), prose(34.0), GREY, hint);
+    slide
+}
 
-        let (memory, on_host) = match self.path {
-            Some(Route::Path(Path::Interop | Path::External | Path::Mapped)) => ("", ""),
-            Some(Route::Path(Path::SharedPbo)) => ("Shared buffer", ""),
-            Some(Route::Path(Path::Readback)) => ("OpenCL image", "A copy of every pixel"),
-            Some(Route::Path(Path::ReadbackPbo)) => ("OpenCL buffer", "A mapped pixel buffer"),
-            Some(Route::CpuPalette) => ("OpenCL counts", "The CPU colours every pixel"),
-            _ => ("", "The CPU computes every pixel"),
-        };
-        if (memory, on_host) == ("", "") {
-            slide.chip(written.union(texture), self.owner, 36.0, "OpenCL image = OpenGL texture");
-        } else {
-            slide.chip(texture, BLUE, 36.0, "OpenGL texture");
-        }
-        if !memory.is_empty() {
-            slide.chip(written, GREEN, 36.0, memory);
-        }
-        if self.path == Some(Route::Path(Path::SharedPbo)) {
-            across(written.right(), texture.left(), BLUE);
-        }
-        if on_host.is_empty() {
-            slide.text(
-                copy,
-                Align2::CENTER_CENTER,
-                prose(40.0),
-                GREEN,
-                &format!("{} of pixels", bytes_text(self.bytes.iter().sum())),
-            );
-            return screen.shrink(9.0);
-        }
-        slide.chip(copy, lit(1, ORANGE), 36.0, on_host);
-        let (upper, lower) = (written.bottom() + 4.0, copy.top() - 4.0);
-        for (index, x, from, to) in [(0, 430.0, upper, lower), (1, 866.0, lower, upper)]
-            .into_iter()
-            .skip(usize::from(self.path.is_none()))
-        {
-            slide.arrow(pos2(x, from), pos2(x, to), lit(1 + index, ORANGE));
-            let label = if self.bytes[index] > 0 { bytes_text(self.bytes[index]) } else { String::new() };
-            slide.text(at(x + 26.0, 192.0, 260.0, 68.0), Align2::LEFT_CENTER, prose(42.0), ORANGE, &label);
-        }
-        screen.shrink(9.0)
+fn diagram(slide: &mut Slide, [memory, on_host]: [&str; 2], bytes: u64, figures: Color32) {
+    let at = |left: f32, down: f32, width: f32, height: f32| rect(left, 226.0 + down, width, height);
+    let (device, host, screen) =
+        (at(60.0, 0.0, 1100.0, 184.0), at(60.0, 268.0, 1100.0, 112.0), at(1230.0, 22.0, 310.0, 182.0));
+    for (area, name) in [(device, "Device memory"), (host, "Host memory")] {
+        slide.outline(area, 3.0, GREY);
+        slide.text(area.shrink2(vec2(22.0, 8.0)), Align2::LEFT_TOP, prose(32.0), GREY, name);
+    }
+    slide.screen(screen, true);
+    slide.text(at(1230.0, 212.0, 310.0, 44.0), Align2::CENTER_TOP, prose(32.0), GREY, "Screen");
+
+    let (kernel, written, texture) =
+        (at(84.0, 62.0, 190.0, 102.0), at(360.0, 62.0, 340.0, 102.0), at(796.0, 62.0, 340.0, 102.0));
+    let across = |slide: &mut Slide, from: f32, to: f32, colour: Color32| {
+        slide.arrow(pos2(from + 6.0, kernel.center().y), pos2(to - 6.0, kernel.center().y), colour);
+    };
+    slide.chip(kernel, GREEN, 36.0, "Kernel");
+    across(slide, kernel.right(), written.left(), GREEN);
+    across(slide, texture.right(), screen.left(), BLUE);
+    if memory.is_empty() {
+        return slide.chip(written.union(texture), GOLD, 36.0, "OpenCL image = OpenGL texture");
+    }
+    slide.chip(written, GREEN, 36.0, memory);
+    slide.chip(texture, BLUE, 36.0, "OpenGL texture");
+    if on_host.is_empty() {
+        return across(slide, written.right(), texture.left(), BLUE);
+    }
+    let copy = at(360.0, 284.0, 776.0, 80.0);
+    slide.chip(copy, ORANGE, 36.0, on_host);
+    let (upper, lower) = (written.bottom() + 4.0, copy.top() - 4.0);
+    for (x, from, to) in [(430.0, upper, lower), (866.0, lower, upper)] {
+        slide.arrow(pos2(x, from), pos2(x, to), ORANGE);
+        slide.left(at(x + 26.0, 192.0, 260.0, 68.0), prose(42.0), figures, &bytes_text(bytes / 2));
     }
 }

@@ -1,82 +1,75 @@
-//! The page of classic mistakes.
+//! Classic mistakes. Each is a question first, and is answered on the next press.
 
-use cardioid::cl;
 use egui::Align2;
 
-use super::slide::{DIM, GOLD, GREEN, GREY, ORANGE, Slide, WHITE, code, prose, rect};
-pub use super::wrong::{Mistake, commit};
-use crate::job::{Job, Mode};
-use crate::viewer::Picture;
+use super::Stage;
+use crate::lecture::measure::Mistake;
+use crate::lecture::slide::{DIM, GOLD, GREEN, GREY, ORANGE, Slide, WHITE, code, line, prose};
 
-/// Each mistake's name, its code, what the specification says, and the fix.
-const SCRIPT: [[&str; 4]; Mistake::ALL.len()] = [
+/// Each mistake's code, what the specification says, and the fix.
+const SCRIPT: [[&str; 3]; Mistake::ALL.len()] = [
     [
-        "No acquire",
-        "clEnqueueNDRangeKernel(queue, kernel, ...);  // OpenGL still owns it",
-        "The result is undefined.",
+        "image = clCreateFromGLTexture(context, ..., texture, &error);\nclEnqueueNDRangeKernel(queue, kernel, ...);\nclFinish(queue);",
+        "OpenCL does not own the texture, so the result is undefined.",
         "Put every use between clEnqueueAcquireGLObjects and clEnqueueReleaseGLObjects.",
     ],
     [
-        "Incomplete texture",
-        "glTexImage2D(...);  // one level, but the filter wants mipmaps",
-        "Only a complete texture may be shared.",
+        "glGenTextures(1, &texture); glBindTexture(GL_TEXTURE_2D, texture);\nglTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, ...);\nimage = clCreateFromGLTexture(context, ..., texture, &error);",
+        "The default filter needs mipmaps, and only a complete texture may be shared.",
         "Set GL_TEXTURE_MIN_FILTER to GL_NEAREST or GL_LINEAR before sharing.",
     ],
     [
-        "The wrong write",
-        "write_imageui(image, pixel, colour);  // into a GL_RGBA8 texture",
-        "The result is undefined.",
+        "glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, ...);\n// And in the kernel:\nwrite_imageui(image, pixel, (uint4)(255, 128, 0, 255));",
+        "GL_RGBA8 is not an integer format, so the result is undefined.",
         "Use write_imagef with 0.0 to 1.0, or make the texture GL_RGBA8UI.",
+    ],
+    [
+        "clEnqueueNDRangeKernel(queue, kernel, ...);\nclEnqueueReleaseGLObjects(queue, 1, &image, 0, NULL, NULL);\nglDrawArrays(GL_TRIANGLES, 0, 3);",
+        "Without cl_khr_gl_event, nothing makes OpenGL wait for the kernel.",
+        "Call clFinish after the release, and glFinish before the next acquire.",
     ],
 ];
 
-#[derive(Default)]
-pub struct Mistakes {
-    jobs: [Option<Job<String>>; SCRIPT.len()],
-    outcomes: [Option<String>; SCRIPT.len()],
-}
-
-impl Mistakes {
-    /// Starts a mistake if it has not been made yet, or collects its outcome.
-    pub fn run(&mut self, index: usize, picture: &Picture, mode: &Mode) {
-        let device: Option<cl::Device> = picture.device().filter(|_| super::can_share(picture)).cloned();
-        match (Job::take(&mut self.jobs[index]), device) {
-            (Some(outcome), _) => {
-                let outcome = outcome.unwrap_or_else(|error| error.to_string());
-                log::info!("{}: {outcome}", SCRIPT[index][0]);
-                self.outcomes[index] = Some(outcome);
-            }
-            (None, None) => {
-                self.outcomes[index] = Some("Shown, not executed: this machine cannot share.".into())
-            }
-            (None, Some(device)) if self.jobs[index].is_none() && self.outcomes[index].is_none() => {
-                self.jobs[index] = Some(Job::start(mode, move |_| Mistake::ALL[index].in_child(&device)));
-            }
-            _ => {}
-        }
+pub fn show(stage: &Stage) -> Slide {
+    let (index, answered) = (stage.step / 2, stage.step % 2 == 1);
+    let mut slide = Slide::titled("Classic mistakes");
+    // A mistake's name would give it away.
+    let label = |(at, mistake): (usize, &Mistake)| {
+        if 2 * at < stage.step { mistake.name().into() } else { format!("Program {}", at + 1) }
+    };
+    slide.choices(
+        line(94.0, 52.0),
+        &Mistake::ALL.iter().enumerate().map(label).collect::<Vec<String>>(),
+        Some(index),
+    );
+    let [listing, rule, fix] = SCRIPT[index];
+    slide.outline(line(164.0, 164.0), 2.0, DIM);
+    slide.left(line(164.0, 164.0).shrink2(egui::vec2(24.0, 6.0)), code(35.0), WHITE, listing);
+    if !answered {
+        slide.left(line(420.0, 90.0), prose(64.0), GOLD, "What is wrong, and what will the driver do?");
+        slide.left(
+            line(530.0, 70.0),
+            prose(44.0),
+            GREY,
+            "An error, a crash, a wrong picture, or the right one?",
+        );
+        return slide;
     }
-
-    pub fn show(&self, slide: &Slide, step: usize) {
-        slide.page("Classic mistakes, made for real");
-        for (index, [name, ..]) in SCRIPT.into_iter().enumerate() {
-            slide.chip(
-                rect(60.0 + 499.0 * index as f32, 124.0, 482.0, 72.0),
-                if index == step { GOLD } else { DIM },
-                38.0,
-                name,
-            );
-        }
-        let [_, listing, rule, fix] = SCRIPT[step];
-        slide.text(rect(60.0, 220.0, 1480.0, 80.0), Align2::LEFT_CENTER, code(35.0), WHITE, listing);
-        let outcome = self.outcomes[step].as_deref().unwrap_or("Trying it in a child process…");
-        let sections = [
-            ("The specification", rule, WHITE, 320.0),
-            ("This driver", outcome, ORANGE, 456.0),
-            ("The fix", fix, GREEN, 650.0),
-        ];
-        for (heading, text, colour, top) in sections {
-            slide.text(rect(60.0, top, 1480.0, 46.0), Align2::LEFT_TOP, prose(32.0), GREY, heading);
-            slide.text(rect(60.0, top + 46.0, 1480.0, 124.0), Align2::LEFT_TOP, prose(46.0), colour, text);
-        }
+    let facts = stage.facts(&mut slide, stage.live.can_share());
+    let is_live = std::ptr::eq(facts, stage.live);
+    let outcome = facts.mistake(Mistake::ALL[index].name()).unwrap_or(if is_live {
+        "Trying it in a child process…"
+    } else {
+        "It was not recorded."
+    });
+    let sections = [
+        ("The specification", rule, WHITE, 348.0),
+        (if is_live { "This driver" } else { "That driver" }, outcome, stage.colour(facts, ORANGE), 502.0),
+        ("The fix", fix, GREEN, 678.0),
+    ];
+    for (heading, text, colour, top) in sections {
+        slide.text(line(top, 44.0), Align2::LEFT_TOP, prose(32.0), GREY, heading);
+        slide.text(line(top + 46.0, 112.0), Align2::LEFT_TOP, prose(42.0), colour, text);
     }
+    slide
 }

@@ -1,131 +1,142 @@
-//! The pages that make no calls of their own.
+//! The pages. Each turns what is known into a slide, and measures nothing itself.
 
+mod diagram;
+mod ends;
+mod listing;
+mod mistakes;
+pub mod race;
+mod setup;
+mod timeline;
+mod walk;
+mod ways;
+
+use egui::Align2;
+
+use super::facts::Facts;
+use super::measure::{Mistake, STEPS};
+use super::slide::{GREY, Slide, VIOLET, prose, rect};
 use crate::engine::Route;
-use cardioid::interop::Path;
-use egui::{Align2, Rect};
 
-use super::diagram::Diagram;
-use super::slide::{BLUE, GOLD, GREEN, GREY, ORANGE, Slide, WHITE, code, prose, rect};
-use crate::figures::bytes_text;
-use crate::viewer::Picture;
-
-pub fn title(slide: &Slide, picture: &Picture) {
-    slide.card(rect(20.0, 520.0, 1560.0, 318.0));
-    slide.text(
-        rect(60.0, 536.0, 1480.0, 110.0),
-        Align2::LEFT_CENTER,
-        prose(84.0),
-        GOLD,
-        "Sharing a texture with OpenCL",
-    );
-    slide.text(
-        rect(60.0, 648.0, 1480.0, 60.0),
-        Align2::LEFT_CENTER,
-        prose(44.0),
-        WHITE,
-        "A kernel computes this picture. How does it reach the screen?",
-    );
-    let (colour, machine) = match picture.screen.link().map(|link| link.check(Path::Interop)) {
-        _ if picture.is_preparing() => (GREY, "Building the kernels, which is slow only once…".into()),
-        Some(Ok(_)) => (GREEN, format!("Live on {}, which can share.", picture.device_name())),
-        Some(Err(_)) => (
-            ORANGE,
-            "This machine cannot share, so those steps are shown and not executed. Readback is live.".into(),
-        ),
-        None => (ORANGE, "This machine has no OpenCL, so every step is shown and not executed.".into()),
-    };
-    slide.text(rect(60.0, 730.0, 1480.0, 90.0), Align2::LEFT_CENTER, prose(34.0), colour, &machine);
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Page {
+    Title,
+    Route,
+    Kernel,
+    Context,
+    Shared,
+    Copied,
+    Timeline,
+    Ways,
+    Race,
+    Buffers,
+    Mistakes,
+    Summary,
 }
 
-/// Returns the screen's place.
-pub fn route(slide: &Slide, picture: &Picture, bytes: u64, total: u64) -> Rect {
-    let path = picture.screen.route();
-    slide.page(&format!("Where the pixels go: {}", picture.path_name()));
-    let story = match path {
-        Some(Route::Path(Path::Interop)) => {
-            "The kernel writes the very memory that OpenGL draws. Nothing is copied."
+/// The pages in order, and how many steps each has.
+pub const PAGES: [(Page, usize); 12] = [
+    (Page::Title, 1),
+    (Page::Route, 2),
+    (Page::Kernel, setup::KERNEL.len()),
+    (Page::Context, setup::CONTEXT.len()),
+    (Page::Shared, STEPS + 1),
+    (Page::Copied, STEPS + 1),
+    (Page::Timeline, timeline::POINTS.len()),
+    (Page::Ways, 1),
+    (Page::Race, super::measure::SIZES.len()),
+    (Page::Buffers, 1),
+    (Page::Mistakes, 2 * Mistake::ALL.len()),
+    (Page::Summary, 1),
+];
+
+/// All that a page is made from.
+#[derive(Clone, Copy)]
+pub struct Stage<'a> {
+    pub live: &'a Facts,
+    pub recorded: &'a Facts,
+    /// An index into [`PAGES`].
+    pub page: usize,
+    pub step: usize,
+    /// An index into the race's costs.
+    pub cost: usize,
+    /// The path of the picture behind the page, and the bytes that its last frame took through the host.
+    pub route: Option<Route>,
+    pub host_bytes: u64,
+    /// Whether this is for the handout, which has no keys.
+    pub on_paper: bool,
+}
+
+impl<'a> Stage<'a> {
+    pub fn slide(&self) -> Slide {
+        let mut slide = match PAGES[self.page].0 {
+            Page::Title => ends::title(self),
+            Page::Route => diagram::route(self),
+            Page::Kernel => setup::kernel(self),
+            Page::Context => setup::context(self),
+            Page::Shared => walk::show(self, true),
+            Page::Copied => walk::show(self, false),
+            Page::Timeline => timeline::show(self),
+            Page::Ways => ways::show(self),
+            Page::Race => race::show(self),
+            Page::Buffers => ends::buffers(self),
+            Page::Mistakes => mistakes::show(self),
+            Page::Summary => ends::summary(),
+        };
+        let area = rect(20.0, 850.0, 1560.0, 42.0);
+        slide.card(area);
+        let keys = "Space or → next      ← back      ↑ ↓ page      S save      F fullscreen      Esc quit";
+        let inside = area.shrink2(egui::vec2(40.0, 2.0));
+        slide.left(
+            inside,
+            prose(26.0),
+            GREY,
+            if self.on_paper { "Sharing a texture with OpenCL" } else { keys },
+        );
+        slide.text(
+            inside,
+            Align2::RIGHT_CENTER,
+            prose(26.0),
+            GREY,
+            &format!("{} / {}", self.page + 1, PAGES.len()),
+        );
+        slide
+    }
+
+    /// The live facts if they `can_run`. Otherwise the recorded ones, and `slide` is marked so.
+    fn facts(&self, slide: &mut Slide, can_run: bool) -> &'a Facts {
+        if can_run {
+            return self.live;
         }
-        Some(Route::Path(Path::External)) => {
-            "Vulkan allocated one image, and both APIs use it. Nothing is copied."
-        }
-        Some(Route::Path(Path::Mapped)) => {
-            "The kernel writes a mapped buffer, and OpenGL draws from it. Nothing is copied."
-        }
-        Some(Route::Path(Path::SharedPbo)) => {
-            "The kernel writes a shared buffer. One copy, inside the device."
-        }
-        Some(Route::Path(Path::Readback)) => {
-            "The picture leaves the device and comes straight back. Two copies."
-        }
-        Some(Route::Path(Path::ReadbackPbo)) => {
-            "Still two copies, but through memory that the driver can move quickly."
-        }
-        Some(Route::CpuPalette) => "Two copies, and the CPU touches every pixel between them.",
-        _ => "Without OpenCL the CPU computes, and uploads each picture.",
-    };
-    slide.text(rect(60.0, 116.0, 1480.0, 70.0), Align2::LEFT_CENTER, prose(42.0), WHITE, story);
-    let colour = if bytes == 0 { GREEN } else { ORANGE };
-    let count = format!("Through the host: {} a frame, {} so far", bytes_text(bytes), bytes_text(total));
-    slide.text(rect(60.0, 650.0, 1480.0, 80.0), Align2::LEFT_CENTER, prose(54.0), colour, &count);
-    let hint = if super::can_share(picture) {
-        "Tab switches the path."
+        let badge = rect(980.0, 22.0, 560.0, 58.0);
+        slide.tint(badge, VIOLET);
+        slide.dashes(badge);
+        slide.text(badge.shrink(4.0), Align2::CENTER_CENTER, prose(32.0), VIOLET, &self.recorded_on());
+        self.recorded
+    }
+
+    fn recorded_on(&self) -> String {
+        format!("Recorded on {}", short(&self.recorded.device))
+    }
+
+    /// `usual` for live figures, and the recording's colour otherwise.
+    fn colour(&self, facts: &Facts, usual: egui::Color32) -> egui::Color32 {
+        if std::ptr::eq(facts, self.live) { usual } else { VIOLET }
+    }
+}
+
+/// The start of a device's name or a driver's message.
+fn cut(text: &str, most: usize) -> String {
+    if text.chars().count() <= most {
+        text.into()
     } else {
-        "Tab switches the path. The two shared paths cannot run on this machine."
-    };
-    slide.text(
-        rect(60.0, 750.0, 1480.0, 60.0),
-        Align2::LEFT_CENTER,
-        prose(34.0),
-        GREY,
-        if path.is_some() { hint } else { "" },
-    );
-    let halves = if path.is_some() { [bytes / 2; 2] } else { [0, bytes] };
-    Diagram { path, lit: [true; 4], bytes: halves, owner: GOLD }.show(slide, 226.0)
+        text.chars().take(most - 1).chain(['…']).collect()
+    }
 }
 
-pub fn buffers(slide: &Slide, picture: &Picture) {
-    slide.card(rect(20.0, 16.0, 640.0, 822.0));
-    let line = |top: f32, height: f32| rect(56.0, top, 576.0, height);
-    slide.text(line(34.0, 76.0), Align2::LEFT_CENTER, prose(58.0), GOLD, "Buffers share too");
-    slide.text(line(126.0, 200.0), Align2::LEFT_TOP, prose(38.0), WHITE, "A kernel writes the orbit of the point under the cursor into a vertex buffer. OpenGL draws it as a line.");
-    let calls = [
-        ("clCreateFromGLBuffer", GOLD),
-        ("clEnqueueAcquireGLObjects", GREEN),
-        ("clEnqueueNDRangeKernel", GREEN),
-        ("clEnqueueReleaseGLObjects", GREEN),
-        ("glDrawArrays", BLUE),
-    ];
-    for (index, (call, colour)) in calls.into_iter().enumerate() {
-        slide.text(line(346.0 + 56.0 * index as f32, 52.0), Align2::LEFT_CENTER, code(35.0), colour, call);
-    }
-    let (colour, note) = match picture.screen.link() {
-        Some(_) if super::can_share(picture) => {
-            (GREY, "Move the mouse. Inside the set an orbit settles; outside it flies off.")
-        }
-        Some(_) => (ORANGE, "Sharing is shown, not executed: here the vertices are copied through the host."),
-        None => (ORANGE, "Shown, not executed: there is no OpenCL to compute an orbit."),
-    };
-    slide.text(line(660.0, 150.0), Align2::LEFT_TOP, prose(34.0), colour, note);
+fn short(device: &str) -> String {
+    cut(device, 24)
 }
 
-pub fn summary(slide: &Slide) {
-    slide.page("What to remember");
-    let points = [
-        ("Share once", "Make the OpenCL image from the OpenGL texture, and again only on a resize."),
-        ("One owner at a time", "Acquire, run the kernel, release. Only then draw."),
-        ("The gain is the copies", "It grows with the picture, and matters less as the kernel gets slower."),
-        ("Test, do not trust", "Write a pattern and read it back. Keep readback as the fallback."),
-    ];
-    for (index, (point, detail)) in points.into_iter().enumerate() {
-        let top = 140.0 + 150.0 * index as f32;
-        slide.text(rect(60.0, top, 1480.0, 66.0), Align2::LEFT_CENTER, prose(52.0), GREEN, point);
-        slide.text(rect(60.0, top + 66.0, 1480.0, 56.0), Align2::LEFT_CENTER, prose(38.0), WHITE, detail);
-    }
-    slide.text(
-        rect(60.0, 756.0, 1480.0, 56.0),
-        Align2::LEFT_CENTER,
-        code(34.0),
-        GREY,
-        "The whole technique in one file: examples/five_steps.rs",
-    );
-}
+#[cfg(test)]
+#[path = "../../../../tests/unit/pages.rs"]
+mod tests;

@@ -1,154 +1,108 @@
-//! Interop against readback, measured live on an offscreen target of any size.
+//! The race: the same frame on each path, at any size and with any cost of the kernel.
 
-use std::collections::VecDeque;
-use std::time::Instant;
+use egui::{Align2, Rect};
 
-use crate::engine::device::DeviceEngine;
-use crate::engine::{Route, Screen};
-use crate::fractal::Scene;
-use crate::viewer::Picture;
-use cardioid::gl;
-use cardioid::interop::Path;
-use egui::Align2;
+use super::{Stage, short};
+use crate::figures::{against, figure};
+use crate::lecture::facts::{Facts, Heat, Lap};
+use crate::lecture::measure::{COSTS, RUNNERS, SIZES};
+use crate::lecture::slide::{
+    GOLD, GREEN, GREY, ORANGE, Slide, VIOLET, WHITE, code, column, line, prose, rect,
+};
 
-use super::slide::{DIM, GOLD, GREEN, GREY, ORANGE, Slide, WHITE, code, prose, rect};
-use crate::figures::{against, bytes_text, percentile};
-
-pub const SIZES: [(&str, [u32; 2]); 4] =
-    [("720p", [1280, 720]), ("1080p", [1920, 1080]), ("4K", [3840, 2160]), ("8K", [7680, 4320])];
-const PATHS: [Path; 3] = [Path::Interop, Path::ReadbackPbo, Path::Readback];
-/// Frames in the median that is shown.
-const WINDOW: usize = 31;
-
-struct Runner {
-    screen: Screen,
-    times: VecDeque<f64>,
-    bytes: Option<u64>,
+/// The rows of chips that choose the size and the cost.
+pub fn controls() -> [Rect; 2] {
+    [rect(440.0, 94.0, 1100.0, 52.0), rect(440.0, 156.0, 1100.0, 52.0)]
 }
 
-pub struct Race {
-    size: usize,
-    scene: Scene,
-    turn: usize,
-    /// For each path, its runner or why it has none.
-    runners: [Result<Runner, String>; 3],
-    track: Option<(DeviceEngine, gl::Canvas, gl::Context)>,
+pub fn heat(step: usize, cost: usize) -> Heat {
+    Heat { size: SIZES[step].1, extra_ms: COSTS[cost] }
 }
 
-impl Race {
-    pub fn new(picture: &Picture, size: usize, shown: &Scene) -> Self {
-        let scene = Scene { colouring: shown.with_samples(1).colouring, ..Scene::home(SIZES[size].1) };
-        let device = picture
-            .screen
-            .link()
-            .zip(picture.compiler.as_ref())
-            .ok_or_else(|| anyhow::anyhow!("there is no OpenCL"));
-        let track = device.and_then(|(link, compiler)| {
-            Ok((DeviceEngine::new(compiler, true)?, gl::Canvas::new(link.gl(), scene.view.size)?, link))
-        });
-        let runners = PATHS.map(|path| {
-            let (.., link) = track.as_ref().map_err(|error| format!("{error:#}"))?;
-            link.check(path).map_err(|_| "this machine cannot share")?;
-            Ok(Runner {
-                screen: Screen::new(link, Some(Route::Path(path))),
-                times: VecDeque::new(),
-                bytes: None,
-            })
-        });
-        Self {
-            size,
-            scene,
-            turn: 0,
-            runners,
-            track: track.ok().map(|(engine, canvas, link)| (engine, canvas, link.gl().clone())),
-        }
+pub fn show(stage: &Stage) -> Slide {
+    let mut slide = Slide::titled("The race");
+    let keys = if stage.on_paper { ["", ""] } else { [" (Space)", " (+ and -)"] };
+    let labels = [
+        SIZES.map(|(name, _)| name.to_owned()),
+        COSTS.map(|cost| if cost == 0 { "As it is".into() } else { format!("{cost} ms slower") }),
+    ];
+    for (index, (name, chosen)) in [("Size", stage.step), ("Kernel", stage.cost)].into_iter().enumerate() {
+        let area = controls()[index];
+        slide.left(rect(60.0, area.top(), 370.0, 52.0), prose(34.0), GREY, &format!("{name}{}", keys[index]));
+        slide.choices(area, &labels[index], Some(chosen));
     }
 
-    pub fn is_running(&self) -> bool {
-        self.runners.iter().any(Result::is_ok)
+    // A live time and a recorded one never meet: each machine has its own scale and its own verdict.
+    let missing = |name: &&str| stage.live.refusal(name).is_some() && stage.recorded.refusal(name).is_none();
+    let names = RUNNERS.map(|path| path.name());
+    let sides: Vec<(&Facts, String)> = [
+        (!stage.live.device.is_empty())
+            .then(|| (stage.live, format!("Live on {}", short(&stage.live.device)))),
+        names.iter().any(missing).then(|| (stage.recorded, stage.recorded_on())),
+    ]
+    .into_iter()
+    .flatten()
+    .collect();
+    for (index, (facts, title)) in sides.iter().enumerate() {
+        let area = column(line(226.0, 612.0), index, sides.len());
+        if std::ptr::eq(*facts, stage.recorded) {
+            slide.dashes(area);
+        }
+        let inside = area.shrink2(egui::vec2(
+            if sides.len() > 1 || stage.live.device.is_empty() { 20.0 } else { 0.0 },
+            6.0,
+        ));
+        slide.left(inside.with_max_y(inside.top() + 48.0), prose(34.0), stage.colour(facts, WHITE), title);
+        bars(&mut slide, stage, facts, inside);
     }
+    slide
+}
 
-    /// Times one frame of the path whose turn it is.
-    pub fn lap(&mut self) {
-        self.turn = (self.turn + 1) % PATHS.len();
-        let (Ok(runner), Some((engine, canvas, gl))) = (&mut self.runners[self.turn], &mut self.track) else {
-            return;
+fn bars(slide: &mut Slide, stage: &Stage, facts: &Facts, area: Rect) {
+    let laps = RUNNERS.map(|path| facts.lap(heat(stage.step, stage.cost), path.name()));
+    let longest = laps.iter().flatten().map(|lap| lap.ms).fold(1e-9, f64::max);
+    for (index, (path, lap)) in RUNNERS.into_iter().zip(laps).enumerate() {
+        let row = rect(area.left(), area.top() + 58.0 + 84.0 * index as f32, area.width(), 64.0);
+        let colour = stage.colour(facts, if path.copies_through_host() { ORANGE } else { GREEN });
+        slide.left(row.with_max_x(row.left() + 244.0), code(32.0), colour, path.name());
+        let lane = row.with_min_x(row.left() + 250.0);
+        let Some(lap) = lap else {
+            let why = match facts.refusal(path.name()) {
+                Some(_) => "cannot run on it",
+                None if std::ptr::eq(facts, stage.live) => "measuring…",
+                None => "not recorded",
+            };
+            slide.left(lane, prose(32.0), GREY, why);
+            continue;
         };
-        canvas.bind();
-        gl.finish();
-        let start = Instant::now();
-        let outcome = runner.screen.draw_afresh(engine, &self.scene).map(|bytes| {
-            gl.finish();
-            // The first frame pays for allocation.
-            if runner.bytes.replace(bytes).is_some() {
-                runner.times.truncate(WINDOW - 1);
-                runner.times.push_front(1e3 * start.elapsed().as_secs_f64());
-            }
-        });
-        if let Err(error) = outcome {
-            self.runners[self.turn] = Err(error.to_string());
+        let bar = lane
+            .with_max_x(lane.left() + (((lane.width() - 190.0) as f64 * lap.ms / longest) as f32).max(8.0));
+        if colour == VIOLET {
+            slide.tint(bar, colour);
+            slide.outline(bar, 3.5, colour);
+        } else {
+            slide.fill(bar, colour);
         }
+        slide.left(
+            lane.with_min_x(bar.right() + 14.0),
+            code(35.0),
+            stage.colour(facts, WHITE),
+            &format!("{} ms", figure(lap.ms)),
+        );
     }
-
-    pub fn show(&self, slide: &Slide) {
-        slide.page("The race: the same frame, three ways");
-        for (index, (name, [width, height])) in SIZES.into_iter().enumerate() {
-            let colour = if index == self.size { GOLD } else { DIM };
-            slide.chip(
-                rect(60.0 + 374.0 * index as f32, 124.0, 358.0, 72.0),
-                colour,
-                34.0,
-                &format!("{name}   {width} × {height}"),
-            );
-        }
-        let median = |runner: &Runner| {
-            (!runner.times.is_empty()).then(|| percentile(&Vec::from(runner.times.clone()), 0.5))
-        };
-        let medians = self.runners.each_ref().map(|runner| runner.as_ref().ok().and_then(median));
-        let longest = medians.iter().flatten().fold(1e-9, |a: f64, &b| a.max(b));
-        for (index, (path, runner)) in PATHS.into_iter().zip(&self.runners).enumerate() {
-            let (top, colour) =
-                (230.0 + 160.0 * index as f32, if !path.copies_through_host() { GREEN } else { ORANGE });
-            let (label, lane) = (rect(60.0, top, 1480.0, 60.0), rect(60.0, top + 64.0, 1480.0, 64.0));
-            slide.text(label, Align2::LEFT_CENTER, code(44.0), colour, path.name());
-            match (runner, medians[index]) {
-                (Err(reason), _) => slide.text(
-                    lane,
-                    Align2::LEFT_CENTER,
-                    prose(38.0),
-                    GREY,
-                    &format!("Not executed: {reason}."),
-                ),
-                (Ok(runner), Some(time)) => {
-                    let bar = rect(60.0, lane.top(), (1160.0 * time / longest).max(10.0) as f32, 64.0);
-                    slide.fill(bar, colour);
-                    slide.text(
-                        rect(bar.right() + 20.0, lane.top(), 310.0, 64.0),
-                        Align2::LEFT_CENTER,
-                        code(48.0),
-                        WHITE,
-                        &format!("{time:.2} ms"),
-                    );
-                    let bytes = format!("{} through the host", bytes_text(runner.bytes.unwrap_or(0)));
-                    slide.text(
-                        rect(440.0, top, 1000.0, 60.0),
-                        Align2::LEFT_CENTER,
-                        prose(34.0),
-                        GREY,
-                        &bytes,
-                    );
-                }
-                (Ok(_), None) => slide.text(lane, Align2::LEFT_CENTER, prose(38.0), GREY, "Measuring…"),
-            }
-        }
-        let verdict = match medians {
-            [Some(own), Some(pbo), Some(plain)] => format!(
-                "Interop is {} readback-pbo, and {} readback.",
-                against(pbo, own),
-                against(plain, own)
-            ),
-            _ => "Medians of the latest frames. Space raises the size.".into(),
-        };
-        slide.text(rect(60.0, 730.0, 1480.0, 80.0), Align2::LEFT_CENTER, prose(42.0), GOLD, &verdict);
+    let best = |copies: bool| {
+        let laps = RUNNERS.iter().zip(laps).filter(|(path, _)| path.copies_through_host() == copies);
+        laps.filter_map(|(_, lap)| lap).min_by(|a: &&Lap, b: &&Lap| a.ms.total_cmp(&b.ms))
+    };
+    if let Some((own, copied)) = best(false).zip(best(true)) {
+        let verdict =
+            format!("{} is {} {}, the best copy.", own.path, against(copied.ms, own.ms), copied.path);
+        slide.text(
+            area.with_min_y(area.bottom() - 112.0),
+            Align2::LEFT_CENTER,
+            prose(40.0),
+            stage.colour(facts, GOLD),
+            &verdict,
+        );
     }
 }

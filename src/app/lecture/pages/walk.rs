@@ -1,165 +1,137 @@
 //! The step-through of one frame, shared or copied.
 
-use super::steps::{Owner, Stepper};
-use crate::engine::{Output, Route};
-use crate::fractal::Scene;
-use cardioid::interop::{Link, Path};
-use egui::{Align2, Rect};
+use egui::{Align2, Color32, pos2};
 
-use super::diagram::Diagram;
-use super::slide::{BLUE, DIM, GOLD, GREEN, GREY, ORANGE, Slide, WHITE, code, prose, rect};
-use crate::viewer::Picture;
+use super::Stage;
+use super::listing::{FIVE_STEPS, Listing, READBACK};
+use crate::figures::bytes_text;
+use crate::lecture::measure::STEPS;
+use crate::lecture::slide::{
+    BLUE, DIM, GOLD, GREEN, GREY, ORANGE, Slide, WHITE, code, column, line, prose, rect,
+};
 
-/// Each step's label, call and point.
-type Script = [(&'static str, &'static str, &'static str); Stepper::STEPS];
-
-const SHARED: Script = [
-    (
-        "Create",
-        "clCreateFromGLTexture",
-        "OpenCL gets a second name for the texture's memory. This is done once.",
-    ),
-    ("Finish", "glFinish", "OpenGL must be done with the texture before it changes hands."),
-    ("Acquire", "clEnqueueAcquireGLObjects", "Ownership moves. The pixels stay where they are."),
-    ("Kernel", "clEnqueueNDRangeKernel", "write_imagef stores each colour straight into the texture."),
-    ("Release, draw", "clEnqueueReleaseGLObjects", "OpenGL owns it again, and only now may draw it."),
-];
-
-const COPIED: Script = [
-    ("Create", "clCreateImage", "OpenCL gets an image of its own, apart from the texture."),
-    ("Kernel", "clEnqueueNDRangeKernel", "The same kernel writes the same colours."),
-    ("Download", "clEnqueueReadImage", "The first copy: every pixel crosses to the host."),
-    ("Upload", "glTexSubImage2D", "The second copy: every pixel crosses back."),
-    ("Draw", "glDrawArrays", "The same picture, two copies later."),
-];
-
-pub struct Walk {
-    shared: bool,
-    /// The frame in progress, or why its steps are not executed.
-    stepper: Result<Stepper, String>,
-    mirrored: bool,
+pub struct Step {
+    label: &'static str,
+    call: &'static str,
+    point: &'static str,
+    pub listing: Listing,
 }
 
-impl Walk {
-    pub fn new(link: Option<&Link>, shared: bool, scene: &Scene) -> Self {
-        let stepper = match link {
-            None => Err("there is no OpenCL".into()),
-            Some(link) if shared => {
-                Stepper::shared(link, scene.view.size).map_err(|_| "this machine cannot share".into())
-            }
-            Some(link) => Stepper::copied(link, scene.view.size).map_err(|error| error.to_string()),
-        };
-        Self { shared, stepper, mirrored: false }
+const fn shared(
+    [label, call, point]: [&'static str; 3],
+    first: &'static str,
+    lit: (&'static str, usize),
+) -> Step {
+    Step { label, call, point, listing: Listing { source: FIVE_STEPS, first, lit } }
+}
+
+const fn copied([label, call, point]: [&'static str; 3], lit: &'static str) -> Step {
+    Step { label, call, point, listing: Listing { source: READBACK, first: "let image =", lit: (lit, 1) } }
+}
+
+#[rustfmt::skip] // A step's words, and then its code.
+pub const SHARED: [Step; STEPS] = [
+    shared(["Create", "clCreateFromGLTexture", "OpenCL gets a second name for the texture's memory. This is done once."],
+        "STEP 1", ("create_from_gl_texture", 3)),
+    shared(["Finish", "glFinish", "OpenGL must be done with the texture before it changes hands."],
+        "let (start, grid)", ("gl.finish", 1)),
+    shared(["Acquire", "clEnqueueAcquireGLObjects", "Ownership moves. The pixels stay where they are."],
+        "while is_open", ("enqueue_acquire", 1)),
+    shared(["Kernel", "clEnqueueNDRangeKernel", "write_imagef stores each colour straight into the texture."],
+        "STEP 3", ("enqueue_nd_range", 3)),
+    shared(["Release, draw", "clEnqueueReleaseGLObjects", "OpenGL owns it again, and only now may draw it."],
+        "sent(enqueue_nd_range", ("enqueue_release", 3)),
+];
+
+pub const COPIED: [Step; STEPS] = [
+    copied(
+        ["Create", "clCreateImage", "OpenCL gets an image of its own, apart from the texture."],
+        "cl::Image::new",
+    ),
+    copied(["Kernel", "clEnqueueNDRangeKernel", "The same kernel writes the same colours."], "queue.launch"),
+    copied(
+        ["Download", "clEnqueueReadImage", "The first copy: every pixel crosses to the host."],
+        "read_image",
+    ),
+    copied(["Upload", "glTexSubImage2D", "The second copy: every pixel crosses back."], "texture.upload"),
+    copied(["Draw", "glDrawArrays", "The same picture, two copies later."], "texture.draw"),
+];
+
+pub fn show(stage: &Stage, is_shared: bool) -> Slide {
+    let mut slide = Slide::titled(if is_shared { "One frame, shared" } else { "One frame, copied" });
+    let facts = stage
+        .facts(&mut slide, if is_shared { stage.live.can_share() } else { !stage.live.device.is_empty() });
+    let (script, calls) = if is_shared { (&SHARED, &facts.shared) } else { (&COPIED, &facts.copied) };
+    let labels: Vec<String> =
+        script.iter().zip(1..).map(|(step, number)| format!("{number}  {}", step.label)).collect();
+    let index = stage.step.checked_sub(1);
+    slide.choices(line(94.0, 52.0), &labels, index);
+
+    let step = &script[index.unwrap_or(0)];
+    Listing { lit: (step.listing.lit.0, index.map_or(0, |_| step.listing.lit.1)), ..step.listing }
+        .show(&mut slide, 156.0);
+    let opening = format!(
+        "This is {}. Each press of Space {}.",
+        step.listing.file(),
+        if std::ptr::eq(facts, stage.live) { "makes one real call" } else { "shows one recorded call" }
+    );
+    slide.left(line(522.0, 52.0), prose(38.0), WHITE, if index.is_some() { step.point } else { &opening });
+    if let Some(call) = index.and_then(|index| calls.get(index)) {
+        let colour = stage.colour(facts, if step.call.starts_with("cl") { GREEN } else { BLUE });
+        slide.left(line(578.0, 46.0), code(36.0), colour, &format!("{} → {}", step.call, call.result));
+        slide.text(
+            line(578.0, 46.0),
+            Align2::RIGHT_CENTER,
+            code(38.0),
+            stage.colour(facts, GOLD),
+            &format!("{:.3} ms", call.ms),
+        );
+        slide.left(
+            line(624.0, 40.0),
+            code(28.0),
+            stage.colour(facts, GREY),
+            &format!("({})", call.arguments),
+        );
     }
 
-    /// Makes every call up to `step`, with the kernel that makes the picture behind the page.
-    pub fn go_to(&mut self, step: usize, picture: &mut Picture) {
-        let (Ok(stepper), Some(Output::Device(painter))) =
-            (&mut self.stepper, picture.engine.as_mut().and_then(|engine| engine.output()))
-        else {
-            return;
-        };
-        self.mirrored = painter.is_mirrored();
-        let outcome = (stepper.calls().len()..step).try_for_each(|_| stepper.step(painter));
-        if let Err(error) = outcome {
-            log::warn!("{error}");
-            self.stepper = Err(error.to_string());
-        }
+    let bytes = |index: usize| {
+        calls
+            .get(index)
+            .filter(|_| stage.step > index)
+            .map_or(String::new(), |call| format!("\n{}", bytes_text(call.host_bytes)))
+    };
+    let boxes: Vec<(String, Color32, usize)> = match (is_shared, stage.step) {
+        (true, 3 | 4) => vec![("OpenCL image = OpenGL texture\nOpenCL owns it".into(), GREEN, 4)],
+        (true, _) => vec![("OpenCL image = OpenGL texture\nOpenGL owns it".into(), BLUE, 4)],
+        (false, _) => vec![
+            ("OpenCL image".into(), GREEN, 2),
+            (format!("Host memory{}", bytes(2)), ORANGE, 3),
+            (format!("OpenGL texture{}", bytes(3)), BLUE, 4),
+        ],
+    };
+    strip(&mut slide, stage.step, &boxes);
+    slide
+}
+
+/// The pixels' way from the kernel to the screen. Each box has the step at which they reach it.
+fn strip(slide: &mut Slide, step: usize, boxes: &[(String, Color32, usize)]) {
+    let (top, middle) = (706.0, 756.0);
+    slide.chip(rect(60.0, top, 150.0, 100.0), if step >= boxes[0].2 { GREEN } else { DIM }, 34.0, "Kernel");
+    for (index, (label, colour, reached)) in boxes.iter().enumerate() {
+        let area = column(rect(210.0, top, 1010.0, 100.0), index, boxes.len());
+        let colour_now = if step >= *reached { *colour } else { DIM };
+        slide.arrow(
+            pos2(area.left() + if index == 0 { 6.0 } else { -10.0 }, middle),
+            pos2(area.left() + 50.0, middle),
+            colour_now,
+        );
+        slide.chip(
+            area.with_min_x(area.left() + 56.0),
+            if boxes.len() == 1 { *colour } else { colour_now },
+            34.0,
+            label,
+        );
     }
-
-    /// Draws the frame, if it is complete.
-    pub fn draw(&self) {
-        if let Some(texture) = self.stepper.as_ref().ok().and_then(Stepper::finished) {
-            if self.mirrored { texture.draw_part([0.0, 1.0], [1.0, -1.0]) } else { texture.draw() }
-        }
-    }
-
-    /// Returns the screen's place.
-    pub fn show(&self, slide: &Slide, step: usize) -> Rect {
-        let script = if self.shared { SHARED } else { COPIED };
-        slide.page(if self.shared { "One frame, shared" } else { "One frame, copied" });
-        for (index, (label, ..)) in script.into_iter().enumerate() {
-            let colour = if index + 1 == step {
-                GOLD
-            } else if index < step {
-                GREY
-            } else {
-                DIM
-            };
-            slide.chip(
-                rect(60.0 + 299.0 * index as f32, 118.0, 284.0, 68.0),
-                colour,
-                33.0,
-                &format!("{}  {label}", index + 1),
-            );
-        }
-
-        let line = |top: f32, height: f32| rect(60.0, top, 1480.0, height);
-        let calls = self.stepper.as_ref().map_or(&[][..], Stepper::calls);
-        if let Some(index) = step.checked_sub(1) {
-            let (_, name, point) = script[index];
-            slide.text(
-                line(202.0, 64.0),
-                Align2::LEFT_CENTER,
-                code(52.0),
-                if name.starts_with("cl") { GREEN } else { BLUE },
-                name,
-            );
-            slide.text(line(372.0, 54.0), Align2::LEFT_CENTER, prose(38.0), WHITE, point);
-            if let Some(call) = calls.get(index) {
-                let then = if self.shared && step == Stepper::STEPS { ", then glDrawArrays" } else { "" };
-                slide.text(
-                    line(268.0, 46.0),
-                    Align2::LEFT_CENTER,
-                    code(32.0),
-                    GREY,
-                    &format!("({}){then}", call.arguments),
-                );
-                slide.text(
-                    line(316.0, 50.0),
-                    Align2::LEFT_CENTER,
-                    code(36.0),
-                    WHITE,
-                    &format!("→ {}", call.result),
-                );
-                slide.text(
-                    line(202.0, 64.0),
-                    Align2::RIGHT_CENTER,
-                    code(52.0),
-                    GOLD,
-                    &format!("{:.3} ms", 1e3 * call.time.as_secs_f64()),
-                );
-            }
-        } else if self.stepper.is_ok() {
-            slide.text(
-                line(202.0, 220.0),
-                Align2::LEFT_CENTER,
-                prose(44.0),
-                WHITE,
-                "Each press of Space makes one real call.",
-            );
-        }
-        if let Err(reason) = &self.stepper {
-            slide.text(
-                line(276.0, 84.0),
-                Align2::LEFT_CENTER,
-                prose(40.0),
-                ORANGE,
-                &format!("Shown, not executed: {reason}."),
-            );
-        }
-
-        let held = self
-            .stepper
-            .as_ref()
-            .map_or(self.shared && (3..5).contains(&step), |stepper| stepper.owner() == Owner::Cl);
-        let (owner, name) = if held { (GREEN, "OpenCL") } else { (BLUE, "OpenGL") };
-        let verb = if self.stepper.is_ok() { "owns" } else { "would own" };
-        slide.chip(rect(1230.0, 710.0, 310.0, 112.0), owner, 38.0, &format!("{name} {verb} the texture"));
-        let bytes = [2, 3].map(|index| calls.get(index).map_or(0, |call| call.host_bytes));
-        let (path, lit) =
-            if self.shared { (Path::Interop, [4, 9, 9, 5]) } else { (Path::Readback, [2, 3, 4, 5]) };
-        Diagram { path: Some(Route::Path(path)), lit: lit.map(|from| step >= from), bytes, owner }
-            .show(slide, 442.0)
-    }
+    slide.arrow(pos2(1226.0, middle), pos2(1270.0, middle), if step == STEPS { BLUE } else { DIM });
+    slide.screen(rect(1276.0, 678.0, 264.0, 156.0), step == STEPS);
 }

@@ -20,6 +20,7 @@ use super::picture::Picture;
 use crate::files::Location;
 use crate::fractal::Scene;
 pub use host::Overlay;
+pub use style::fonts;
 
 /// Which panels are open, and what they show.
 #[derive(Default)]
@@ -73,13 +74,11 @@ impl Panels {
 pub struct Readout {
     pub frame_ms: Option<f64>,
     pub host_bytes: u64,
-    /// Pixel bytes through the host in all frames.
-    pub host_total: u64,
 }
 
 impl Readout {
     pub fn add(&mut self, milliseconds: f64, host_bytes: u64) {
-        *self = Self { frame_ms: Some(milliseconds), host_bytes, host_total: self.host_total + host_bytes };
+        *self = Self { frame_ms: Some(milliseconds), host_bytes };
     }
 }
 
@@ -99,7 +98,13 @@ pub fn show(
     }
     let notice =
         panels.notice.iter().filter(|_| !panels.bare && !panels.plot).map(|(notice, _)| notice.clone());
-    messages::warnings(context, &notice.chain(picture.status.warning(scene)).collect::<Vec<String>>());
+    messages::warnings(
+        context,
+        &notice
+            .chain(picture.status.orbit.map(|orbit| format!("Reference orbit: {orbit}")))
+            .chain(picture.status.warning(scene))
+            .collect::<Vec<String>>(),
+    );
     if let Some(user) = picture.user() {
         kernel::frame(context, user, scene.view.size);
         kernel::trouble(context, user);

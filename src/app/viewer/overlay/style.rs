@@ -9,10 +9,14 @@ pub const GOOD: Color32 = Color32::from_rgb(120, 226, 168);
 pub const BAD: Color32 = Color32::from_rgb(255, 138, 128);
 const MARGIN: f32 = 12.0;
 
-pub fn apply(context: &egui::Context) {
+pub fn fonts() -> egui::FontDefinitions {
     let mut fonts = egui::FontDefinitions::default();
     fonts.families.entry(FontFamily::Proportional).or_default().insert(1, "Hack".into()); // For arrows.
-    context.set_fonts(fonts);
+    fonts
+}
+
+pub fn apply(context: &egui::Context) {
+    context.set_fonts(fonts());
     context.set_theme(egui::Theme::Dark);
     context.all_styles_mut(|style| {
         style.visuals.override_text_color = Some(TEXT);

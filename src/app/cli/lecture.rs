@@ -1,0 +1,25 @@
+//! `cardioid lecture`.
+
+use anyhow::{Result, bail};
+
+use super::arguments::LectureArgs;
+use crate::files::Output;
+use crate::fractal::Scene;
+use crate::lecture::{self, Facts, Lecture};
+use crate::process::Usage;
+
+pub fn run(args: &LectureArgs) -> Result<()> {
+    let recorded = Facts::recorded(args.recorded.as_deref())?;
+    let Some(path) = &args.export else {
+        return super::view::run(&args.view, Some(Box::new(Lecture::new(recorded))));
+    };
+    if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("pdf")) {
+        bail!(Usage(format!("the handout's name {path:?} must end in .pdf")));
+    }
+    let scene = args.view.scene.apply(Scene::home([1280, 720]).with_samples(4), &args.view.device)?;
+    let (output, devices) = (Output::create(path)?, args.view.device.select()?);
+    let link = (!devices.list.is_empty()).then(|| devices.link_without_window()).and_then(|link| {
+        link.inspect_err(|error| log::warn!("every figure is a recorded one: {error:#}")).ok()
+    });
+    output.finish_with(&lecture::export(link.as_ref(), &recorded, &scene, &devices)?)
+}

@@ -1,0 +1,265 @@
+//! The lecture in the window: its keys, and the calls that each page makes.
+
+use anyhow::{Context, Result};
+use cardioid::gl;
+use cardioid::interop::Path;
+use winit::keyboard::NamedKey::{ArrowDown, ArrowLeft, ArrowRight, ArrowUp, PageDown, PageUp, Space};
+
+use super::facts::Facts;
+use super::measure::{self, COSTS, Mistake, Race, Stepper};
+use super::pages::{PAGES, Page, Stage, race};
+use super::projector::{self, Projection};
+use super::slide::column;
+use crate::engine::{Output, Route};
+use crate::fractal::Scene;
+use crate::job::{Job, Mode};
+use crate::viewer::action::Action;
+use crate::viewer::bindings::{Section, bind};
+use crate::viewer::input::Key::{Char, Named};
+use crate::viewer::{Needs, Picture, Presenter, Readout};
+
+#[rustfmt::skip] // One line of the help to a line.
+const BINDINGS: Section = ("Lecture", &[
+    bind("Next step", &[(Named(Space), Action::Step(1)), (Named(ArrowRight), Action::Step(1)), (Named(PageDown), Action::Step(1))]),
+    bind("Previous step", &[(Named(ArrowLeft), Action::Step(-1)), (Named(PageUp), Action::Step(-1))]),
+    bind("Next, previous page", &[(Named(ArrowDown), Action::TurnPage(1)), (Named(ArrowUp), Action::TurnPage(-1))]),
+    bind("That page, and so on", &[(Char('1'), Action::GoToPage(0)), (Char('2'), Action::GoToPage(1)), (Char('3'), Action::GoToPage(2))]),
+    bind("", &[(Char('4'), Action::GoToPage(3)), (Char('5'), Action::GoToPage(4)), (Char('6'), Action::GoToPage(5))]),
+    bind("", &[(Char('7'), Action::GoToPage(6)), (Char('8'), Action::GoToPage(7)), (Char('9'), Action::GoToPage(8)), (Char('0'), Action::GoToPage(9))]),
+]);
+
+/// What the current page has running. Leaving the page drops it.
+#[derive(Default)]
+enum Exhibit {
+    #[default]
+    None,
+    /// The path that was in use before the route's page chose its own.
+    Route(Option<Route>),
+    /// With whether its rows are bottom first.
+    Walk(Box<Stepper>, bool),
+    Race(Box<Race>),
+    /// It has ended, or could not start.
+    Over,
+}
+
+#[derive(Default)]
+pub struct Lecture {
+    page: usize,
+    step: usize,
+    cost: usize,
+    live: Facts,
+    recorded: Facts,
+    exhibit: Exhibit,
+    /// Whether the exhibit is of another page or step.
+    outdated: bool,
+    mistake: Option<Job<[String; 2]>>,
+    window: egui::Vec2,
+    /// Where the page shows the picture small, on the sheet.
+    screen: Option<egui::Rect>,
+    /// Where the cursor was when the orbit's page began.
+    idle_cursor: Option<[f64; 2]>,
+}
+
+impl Lecture {
+    pub fn new(recorded: Facts) -> Self {
+        Self { recorded, ..Self::default() }
+    }
+
+    fn current(&self) -> Page {
+        PAGES[self.page].0
+    }
+
+    /// Which of the race's chips of `row` is at `position`, if any is.
+    fn chip_at(&self, row: usize, [x, y]: [f64; 2]) -> Option<usize> {
+        let chip = |index: usize| {
+            Projection::new(self.window).place(column(race::controls()[row], index, COSTS.len()))
+        };
+        (0..COSTS.len()).find(|&index| chip(index).contains(egui::pos2(x as f32, y as f32)))
+    }
+
+    fn start_exhibit(&mut self, scene: &Scene, picture: &mut Picture) -> Result<Exhibit> {
+        let Some((link, compiler)) = picture.screen.link().zip(picture.compiler.as_ref()) else {
+            return Ok(Exhibit::Over);
+        };
+        let (page, shares) = (self.current(), self.live.can_share());
+        Ok(match page {
+            Page::Route if shares || self.step == 1 => {
+                let before = picture.screen.wanted();
+                picture.screen.switch_to(Some(Route::Path(if self.step == 0 {
+                    Path::Interop
+                } else {
+                    Path::Readback
+                })));
+                Exhibit::Route(before)
+            }
+            Page::Shared | Page::Copied if shares || page == Page::Copied => {
+                Exhibit::Walk(Box::new(Stepper::new(link, scene.view.size, page == Page::Shared)?), false)
+            }
+            Page::Race => {
+                Exhibit::Race(Box::new(Race::new(link, compiler, race::heat(self.step, self.cost))?))
+            }
+            Page::Timeline if shares => {
+                self.live.timelines = measure::timelines(link, compiler)?;
+                Exhibit::Over
+            }
+            _ => Exhibit::Over,
+        })
+    }
+
+    fn run_exhibit(&mut self, scene: &Scene, picture: &mut Picture) -> Result<()> {
+        if matches!(self.exhibit, Exhibit::None) {
+            self.exhibit = self.start_exhibit(scene, picture)?;
+        }
+        let page = self.current();
+        match &mut self.exhibit {
+            // It uses the kernel that makes the picture behind the page.
+            Exhibit::Walk(stepper, mirrored) => {
+                if let Some(Output::Device(painter)) =
+                    picture.engine.as_mut().and_then(|engine| engine.output())
+                {
+                    *mirrored = painter.is_mirrored();
+                    (stepper.calls().len()..self.step).try_for_each(|_| stepper.step(painter))?;
+                }
+                *(if page == Page::Shared { &mut self.live.shared } else { &mut self.live.copied }) =
+                    stepper.calls().to_vec();
+            }
+            Exhibit::Race(race) => race.lap(&mut self.live),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Makes the mistake that is on screen, once, while the class thinks about it.
+    fn make_mistake(&mut self, picture: &Picture, mode: &Mode) -> Result<()> {
+        if let Some([name, outcome]) = Job::take(&mut self.mistake).transpose()? {
+            log::info!("{name}: {outcome}");
+            self.live.mistakes.push([name, outcome]);
+        }
+        let mistake = Mistake::ALL[self.step / 2];
+        if self.live.can_share() && self.mistake.is_none() && self.live.mistake(mistake.name()).is_none() {
+            let device = picture.device().context("there is no device")?.clone();
+            let outcome = move || mistake.in_child(&device).unwrap_or_else(|error| format!("{error:#}"));
+            self.mistake = Some(Job::start(mode, move |_| Ok([mistake.name().into(), outcome()])));
+        }
+        Ok(())
+    }
+}
+
+impl Presenter for Lecture {
+    fn bindings(&self) -> Section {
+        BINDINGS
+    }
+
+    fn act(&mut self, action: Action) -> Option<Action> {
+        let (page, step, cost, racing) = (self.page, self.step, self.cost, self.current() == Page::Race);
+        (self.page, self.step) = match action {
+            Action::Step(1) if step + 1 < PAGES[page].1 => (page, step + 1),
+            Action::Step(1) | Action::TurnPage(1) if page + 1 < PAGES.len() => (page + 1, 0),
+            Action::Step(-1) if step > 0 => (page, step - 1),
+            Action::Step(-1) if page > 0 => (page - 1, PAGES[page - 1].1 - 1),
+            Action::TurnPage(-1) => (page.saturating_sub(1), 0),
+            Action::GoToPage(page) => (page.min(PAGES.len() - 1), 0),
+            Action::Step(_) | Action::TurnPage(_) => (page, step),
+            // The recorded route has no other paths.
+            Action::NextPath if self.current() == Page::Route && step == 0 && !self.live.can_share() => {
+                (page, 1)
+            }
+            Action::ScaleLimit(factor) if racing => {
+                self.cost =
+                    if factor > 1.0 { (cost + 1).min(COSTS.len() - 1) } else { cost.saturating_sub(1) };
+                (page, step)
+            }
+            Action::Click(position) if racing => {
+                self.cost = self.chip_at(1, position).unwrap_or(cost);
+                (page, self.chip_at(0, position).unwrap_or(step))
+            }
+            other => return Some(other),
+        };
+        // A call cannot be taken back, so going back makes the earlier ones again.
+        let goes_on = match self.current() {
+            Page::Shared | Page::Copied => self.step >= step,
+            Page::Timeline => true,
+            _ => (self.step, self.cost) == (step, cost),
+        };
+        if self.page != page || !goes_on {
+            (self.outdated, self.idle_cursor) = (true, None);
+        }
+        log::info!("lecture: {:?}, step {}", self.current(), self.step);
+        None
+    }
+
+    fn needs(&mut self, scene: &Scene, cursor: [f64; 2]) -> Needs {
+        // Until the mouse moves, the orbit is that of a point with a handsome one.
+        let [width, height] = scene.view.size.map(f64::from);
+        let idle = *self.idle_cursor.get_or_insert(cursor) == cursor;
+        let point = if idle { [0.5 * width + 0.112 * height, 0.5 * height - 0.247 * height] } else { cursor };
+        Needs {
+            recompute: matches!(self.exhibit, Exhibit::Route(_)),
+            orbit: (self.current() == Page::Buffers).then_some(point),
+        }
+    }
+
+    fn is_animated(&self) -> bool {
+        matches!(self.exhibit, Exhibit::Race(_) | Exhibit::Route(_)) || self.outdated
+    }
+
+    fn work(&mut self, scene: &Scene, picture: &mut Picture, mode: &Mode) -> Result<()> {
+        if std::mem::take(&mut self.outdated) {
+            if let Exhibit::Route(before) = std::mem::take(&mut self.exhibit) {
+                picture.screen.switch_to(before);
+            }
+            (self.live.shared, self.live.copied) = Default::default();
+        }
+        if picture.is_preparing() {
+            return Ok(());
+        }
+        if self.live.date.is_empty()
+            || self.live.device != picture.device().map_or("", |device| device.name())
+        {
+            self.live = measure::describe(picture.screen.link());
+        }
+        if self.current() == Page::Mistakes {
+            return self.make_mistake(picture, mode);
+        }
+        self.run_exhibit(scene, picture).inspect_err(|_| self.exhibit = Exhibit::Over)
+    }
+
+    fn show(&mut self, context: &egui::Context, picture: &Picture, readout: &Readout) {
+        // Nothing is known of this machine yet, so nothing can be called recorded in its place.
+        let (page, step) = if self.live.date.is_empty() { (0, 0) } else { (self.page, self.step) };
+        let (route, host_bytes) = (picture.screen.route(), readout.host_bytes);
+        let stage = Stage {
+            live: &self.live,
+            recorded: &self.recorded,
+            page,
+            step,
+            cost: self.cost,
+            route,
+            host_bytes,
+            on_paper: false,
+        };
+        let slide = stage.slide();
+        projector::draw(context, &slide);
+        (self.screen, self.window) =
+            (slide.screen, context.content_rect().size() * context.pixels_per_point());
+    }
+
+    /// Draws into the page's screen what has reached it.
+    fn draw(&self, gl: &gl::Context, picture: &Picture, _: &Scene) {
+        let Some(inset) = self.screen.map(|screen| Projection::new(self.window).place(screen)) else {
+            return;
+        };
+        let size = self.window * (inset.size() / self.window).min_elem();
+        let inset = egui::Rect::from_center_size(inset.center(), size);
+        gl.set_viewport(
+            [inset.left() as i32, (self.window.y - inset.bottom()) as i32],
+            [size.x as u32, size.y as u32],
+        );
+        match &self.exhibit {
+            Exhibit::Walk(stepper, mirrored) => stepper.finished().into_iter().for_each(|texture| {
+                if *mirrored { texture.draw_part([0.0, 1.0], [1.0, -1.0]) } else { texture.draw() }
+            }),
+            _ => picture.screen.draw(),
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! Every page, live, recorded and with no OpenCL.
+
+use super::*;
+use crate::lecture::handout::with_painter;
+use crate::lecture::slide::{Mark, SHEET};
+
+fn every_slide(live: &Facts, recorded: &Facts) -> Vec<(Page, usize, Slide)> {
+    let route = (!live.device.is_empty()).then_some(Route::Path(cardioid::interop::Path::Readback));
+    let steps = PAGES
+        .into_iter()
+        .enumerate()
+        .flat_map(|(page, (kind, steps))| (0..steps).map(move |step| (page, kind, step)));
+    steps
+        .map(|(page, kind, step)| {
+            (
+                kind,
+                step,
+                Stage { live, recorded, page, step, cost: 0, route, host_bytes: 1, on_paper: false }.slide(),
+            )
+        })
+        .collect()
+}
+
+/// A machine that shares, one that only copies, and one without OpenCL. Their times are all 777.
+fn machines(recorded: &Facts) -> [Facts; 3] {
+    let mut sharing =
+        Facts { device: "A device with a long name, as CPUs have them".into(), ..recorded.clone() };
+    sharing.race.iter_mut().for_each(|lap| lap.ms = 777.0);
+    sharing.shared.iter_mut().chain(&mut sharing.copied).for_each(|call| call.ms = 777.0);
+    let mut copying =
+        Facts { shared: Vec::new(), timelines: Vec::new(), mistakes: Vec::new(), ..sharing.clone() };
+    copying.refusals =
+        ["interop", "external", "mapped"].map(|path| [path.into(), "no such luck ".repeat(20)]).to_vec();
+    copying.race.retain(|lap| lap.path.starts_with("readback"));
+    [sharing, copying, Facts { date: "today".into(), ..Facts::default() }]
+}
+
+fn texts(slide: &Slide) -> impl Iterator<Item = &crate::lecture::slide::Text> {
+    slide.marks.iter().filter_map(|mark| if let Mark::Text(text) = mark { Some(text) } else { None })
+}
+
+#[test]
+fn every_listing_is_found_in_its_example() {
+    let steps = walk::SHARED.iter().chain(&walk::COPIED).map(|step| &step.listing);
+    for listing in steps.chain(setup::KERNEL.iter().chain(&setup::CONTEXT).map(|(listing, _)| listing)) {
+        let lines = listing.lines().unwrap_or_else(|| panic!("{} has no {:?}", listing.file(), listing.lit));
+        assert_eq!(lines.len(), 10, "{:?}", listing.lit);
+    }
+}
+
+#[test]
+fn no_text_is_clipped_or_too_small_for_the_back_of_a_room() {
+    let recorded = Facts::recorded(None).unwrap();
+    with_painter(|painter| {
+        for (page, step, slide) in machines(&recorded).iter().flat_map(|live| every_slide(live, &recorded)) {
+            for text in texts(&slide).filter(|text| !text.text.is_empty()) {
+                let (at, galley) = text.lay_out(painter, 1.0);
+                let (size, place) =
+                    (galley.job.sections[0].format.font_id.size, galley.rect.translate(at.to_vec2()));
+                let sheet = egui::Rect::from_min_size(egui::Pos2::ZERO, SHEET);
+                assert!(
+                    size >= 25.0 && sheet.contains_rect(place),
+                    "{page:?} {step}: {:?} at {size}",
+                    text.text
+                );
+            }
+        }
+    });
+}
+
+#[test]
+fn recorded_figures_are_marked_and_only_stand_in() {
+    let recorded = Facts::recorded(None).unwrap();
+    let [sharing, copying, none] = machines(&recorded);
+    let marked = |live: &Facts| {
+        let mut pages = Vec::new();
+        for (page, _, slide) in every_slide(live, &recorded) {
+            let has_badge =
+                texts(&slide).any(|text| text.text.to_lowercase().contains("recorded on nvidia h"));
+            assert_eq!(texts(&slide).any(|text| text.colour == VIOLET), has_badge, "{page:?}");
+            assert!(
+                !texts(&slide).any(|text| text.colour == VIOLET && text.text.contains("777")),
+                "{page:?}"
+            );
+            pages.extend(has_badge.then_some(page));
+        }
+        pages.dedup();
+        pages
+    };
+    use Page::*;
+    assert_eq!(marked(&sharing), []);
+    assert_eq!(marked(&copying), [Title, Route, Shared, Timeline, Race, Mistakes]);
+    assert_eq!(marked(&none), [Title, Route, Context, Shared, Copied, Timeline, Race, Mistakes]);
+}
+
+#[test]
+fn a_mistake_is_asked_before_it_is_answered() {
+    let recorded = Facts::recorded(None).unwrap();
+    for (_, step, slide) in
+        every_slide(&recorded, &recorded).iter().filter(|(page, ..)| *page == Page::Mistakes)
+    {
+        let name = Mistake::ALL[step / 2].name();
+        for answer in [name, recorded.mistake(name).unwrap(), "The fix"] {
+            assert_eq!(texts(slide).any(|text| text.text == answer), step % 2 == 1, "{step}: {answer}");
+        }
+    }
+}
