@@ -59,5 +59,4 @@ typedef struct {
     uint width, height;
     uint top; // The first row's place in the whole picture.
     uint limit;
-    uint orbit_end, leaves; // The reference's last index, and the skip table's first leaf.
 } Frame;

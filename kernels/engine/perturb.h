@@ -4,33 +4,12 @@
 // wherever a plain number could underflow, values carry an exponent of their own. The other steps
 // run in plain arithmetic. docs/deep-zoom.md has the mathematics.
 
-#define LEAF 8               // Steps in the shortest skip.
-#define RUN 64               // Plain steps before the lanes of a group meet again.
-#define PLAIN_EXPONENT (-46) // A larger z survives a step in plain f32.
-#define ZERO_EXPONENT (-(1 << 27))
+#include "wide.h"
+#include "reference.h"
 
-// A point of the reference orbit.
-typedef struct {
-    real2 z;       // Z / 2^exponent.
-    real leave;    // A plain run stops here if |z|^2 is below this.
-    real exponent; // Zero unless Z is tiny.
-} __attribute__((aligned(16))) Point;
-
-// A run of steps as z <- Az + Bc: a node of a binary heap whose leaves are in the orbit's order.
-typedef struct {
-    real2 a, b;
-    int2 exponents; // Of A and B.
-    int2 bounds;    // The exponents of z and c must be below these.
-} __attribute__((aligned(16))) Skip;
-
-#define REFERENCE_PARAMETERS , global const Point *restrict points, global const Skip *restrict skips
-#define REFERENCE_ARGUMENTS , points, skips
-
-// The complex number w * 2^e.
-typedef struct {
-    real2 w;
-    int e;
-} Wide;
+#define RUN 64 // Plain steps, skips or periods before the lanes of a group meet again.
+#define PLAIN_EXPONENT (DOUBLE ? -400 : -46)  // A larger z survives a plain step.
+#define SAFE_EXPONENT (DOUBLE ? -900 : -100) // With a larger c, whatever underflows does not matter.
 
 typedef struct {
     real2 z, seen;
@@ -45,51 +24,6 @@ typedef struct {
     counter n;
     WHOLE escaped, inside;
 } Orbit;
-
-#if DOUBLE
-#define EXPONENT_OF(x) ((int)(as_ulong(x) >> 52) - 1023)
-#define POWER_OF_TWO(e) as_double((ulong)max((e) + 1023, 0) << 52)
-#else
-#define EXPONENT_OF(x) ((int)(as_uint(x) >> 23) - 127)
-#define POWER_OF_TWO(e) as_float(max((e) + 127, 0) << 23)
-#endif
-
-real norm_of(real2 z)
-{
-    return FMA(z.x, z.x, z.y * z.y);
-}
-
-// a * b + c
-real2 multiply_add(real2 a, real2 b, real2 c)
-{
-    return (real2)(FMA(a.x, b.x, FMA(-a.y, b.y, c.x)), FMA(a.x, b.y, FMA(a.y, b.x, c.y)));
-}
-
-// Brings the larger part's mantissa between 1 and 2.
-Wide wide(real2 w, int e)
-{
-    real size = max(fabs(w.x), fabs(w.y));
-    int shift = EXPONENT_OF(size);
-    return (Wide){w * POWER_OF_TWO(-shift), size == 0 ? ZERO_EXPONENT : max(e + shift, ZERO_EXPONENT)};
-}
-
-real2 plain(Wide z)
-{
-    return z.w * POWER_OF_TWO(min(z.e, 62));
-}
-
-Wide sum(Wide a, Wide b)
-{
-    int e = max(a.e, b.e);
-    return wide(FMA(a.w, (real2)POWER_OF_TWO(a.e - e), b.w * POWER_OF_TWO(b.e - e)), e);
-}
-
-// Not normalised: it goes on to `sum`.
-Wide product(Wide a, Wide b)
-{
-    real2 w = (real2)(FMA(a.w.x, b.w.x, -a.w.y * b.w.y), FMA(a.w.x, b.w.y, a.w.y * b.w.x));
-    return (Wide){w, a.e + b.e};
-}
 
 void begin(Orbit *o, const Frame *frame, float right, float down)
 {
@@ -112,66 +46,130 @@ State suspend(Orbit *o, int lane)
     return (State){o->z.w, o->seen.w, o->z.e, o->seen.e, o->m, o->seen_m};
 }
 
-// Takes the longest skip that holds, if any does.
-bool skip(Orbit *o, const Frame *frame, global const Skip *restrict skips)
+bool is_plain(const Orbit *o)
 {
-    uint to_end = frame->orbit_end - o->m, to_limit = frame->limit - o->n;
+    return (o->z.e >= PLAIN_EXPONENT) | (o->c.e >= SAFE_EXPONENT);
+}
+
+// Near a minibrot, a period from Z = 0 is z <- A(z^2 + c) + Bc + Z. With v = Az that is v <- v^2 + k,
+// which reads no memory. Returns the periods taken.
+uint take_periods(Orbit *o, const Frame *frame REFERENCE_PARAMETERS)
+{
+    int2 bounds = orbit.whole.bounds;
+    bool holds = (o->c.e < min(bounds.y, bounds.x - 2)) & (2 * o->z.e + 6 < bounds.x);
+    if ((o->m != 0) | (orbit.again != 0) | !holds | (orbit.end <= LEAF) | (orbit.whole.exponents.x == ZERO_EXPONENT))
+        return 0;
+    Wide a = {orbit.whole.a, orbit.whole.exponents.x}, b = {orbit.whole.b, orbit.whole.exponents.y};
+    Wide wide_k = product(a, sum(product(sum(a, b), o->c), point_at(orbit.end REFERENCE_ARGUMENTS)));
+    Wide wide_v = product(a, o->z);
+    if ((abs(wide_k.e) > 30) | (wide_v.e > 20))
+        return 0;
+
+    real2 k = plain(wide_k), v = plain(wide_v);
+    real bound = POWER_OF_TWO(min(bounds.x + 2 * a.e - 1, 60));
+    uint most = min((uint)RUN, (frame->limit - (uint)o->n) / orbit.end), taken = 0;
+    for (; taken < most && norm_of(v) < bound; taken++)
+        v = multiply_add(v, v, k);
+    if (taken > 0)
+        o->z = quotient(wide(v, 0), a);
+    o->n += taken * orbit.end;
+    return taken;
+}
+
+// Takes the longest skip that holds, if any does.
+bool skip(Orbit *o, const Frame *frame REFERENCE_PARAMETERS)
+{
+    uint first = o->m / LEAF, leaves = 1, to_end = orbit.end - o->m, to_limit = frame->limit - o->n;
     if (o->m % LEAF != 1 || to_end == 0)
         return false;
-#define HOLDS(node, length) \
-    (all((int2)(o->z.e, o->c.e) < skips[node].bounds) & (min(length, to_end) <= to_limit))
+#define HOLDS(run, leaves) (all((int2)(o->z.e, o->c.e) < (run)->bounds) & (min(leaves, (to_end + LEAF - 1) / LEAF) <= to_limit / LEAF))
 
-    uint node = frame->leaves + o->m / LEAF, length = LEAF;
-    if (!HOLDS(node, length))
+    global const Block *block = BLOCK(first);
+    global const Skip *run = &block->skips[0];
+    if ((is_plain(o) & (o->z.e >= block->leave)) || !HOLDS(run, 1u))
         return false;
-    while (node % 2 == 0 && HOLDS(node / 2, 2 * length)) {
-        node /= 2;
-        length *= 2;
+    while ((first & leaves) == 0 && leaves <= (to_end - 1) / LEAF) {
+        global const Skip *longer = &BLOCK(first + leaves - 1)->skips[1];
+        if (!HOLDS(longer, 2 * leaves))
+            break;
+        run = longer;
+        leaves *= 2;
     }
-    Skip run = skips[node];
-    o->z = sum(product((Wide){run.a, run.exponents.x}, o->z), product((Wide){run.b, run.exponents.y}, o->c));
-    o->m += min(length, to_end);
-    o->n += min(length, to_end);
+    Wide a = {run->a, run->exponents.x}, b = {run->b, run->exponents.y};
+    o->z = sum(product(a, o->z), product(b, o->c));
+    uint length = leaves > to_end / LEAF ? to_end : leaves * LEAF;
+    o->m += length;
+    o->n += length;
     return true;
 }
 
-// Plain steps from `point`, until one needs more care or a skip may hold.
-void run_plainly(Orbit *o, const Frame *frame, global const Point *restrict points, Point point)
+// Takes plain steps, until one needs more care or a skip may hold. Returns the steps taken.
+uint run_plainly(Orbit *o, const Frame *frame REFERENCE_PARAMETERS)
 {
-    real2 c = plain(o->c), z = plain(o->z), twice_plus_z = FMA(point.z, (real2)2, z);
-    uint m = o->m, steps = min((uint)RUN, frame->limit - (uint)o->n), taken = 0;
-    do {
-        z = multiply_add(twice_plus_z, z, c);
-        point = points[++m];
-        taken++;
-        real2 whole = point.z + z;
-        real offset_norm = norm_of(z), whole_norm = norm_of(whole);
-        if ((offset_norm < point.leave) | (whole_norm > frame->bailout))
+    real2 c = plain(o->c), z = plain(o->z);
+    real least = o->c.e >= SAFE_EXPONENT ? 0 : POWER_OF_TWO(2 * PLAIN_EXPONENT);
+    uint m = o->m, most = frame->limit - o->n, taken = 0;
+    while (taken < min((uint)RUN, most)) {
+        if (m == 0) {
+            z = multiply_add(z, z, c);
+            m = 1;
+            taken++;
+        }
+        // A block is fetched whole, so that its steps wait for memory once and not eight times.
+        global const Block *block = BLOCK((m - 1) / LEAF);
+#if UNROLLED
+        real2 points[LEAF];
+        UNROLL for (int k = 0; k < LEAF; k++) points[k] = block->z[k];
+#else
+        global const real2 *points = block->z;
+#endif
+        uint first = (m - 1) % LEAF, last = first + min(LEAF - first, most - taken), at = first;
+        if ((taken > 0) & (first == 0) & (EXPONENT_OF(max(fabs(z.x), fabs(z.y))) < block->leave))
             break;
-        twice_plus_z = point.z + whole;
-        if (whole_norm < offset_norm) { // Rebase: Z0 = 0 is now nearer than Z.
-            z = twice_plus_z = whole;
+
+        real2 whole;
+        real whole_norm, offset_norm;
+        UNROLL for (uint k = UNROLLED ? 0 : first; k < LEAF; k++) {
+            if (k < first)
+                continue;
+            whole = points[k] + z;
+            whole_norm = norm_of(whole), offset_norm = norm_of(z);
+            if ((k >= last) | (whole_norm > frame->bailout) | (whole_norm < offset_norm) | (offset_norm < least))
+                break;
+            z = multiply_add(FMA(points[k], (real2)2, z), z, c);
+            at = k + 1;
+        }
+        m += at - first;
+        taken += at - first;
+        if (at < LEAF) {
+            if ((at == last) | (whole_norm > frame->bailout) | (min(whole_norm, offset_norm) < least))
+                break;
+            // Rebase: Z0 = 0 is now nearer than Z.
+            z = whole;
             m = 0;
         }
-    } while (taken < steps);
-    o->z = wide(z, 0);
-    o->m = m;
-    o->n += taken;
+    }
+    if (taken > 0) {
+        o->z = wide(z, 0);
+        o->m = m;
+        o->n += taken;
+    }
+    return taken;
 }
 
 // Tests for escape, rebases, and looks for a cycle.
-void settle(Orbit *o, const Frame *frame, global const Point *restrict points, uint earlier_n)
+void settle(Orbit *o, const Frame *frame, uint earlier_n REFERENCE_PARAMETERS)
 {
-    Point point = points[o->m];
-    Wide whole = sum(wide(point.z, (int)point.exponent), o->z);
+    Wide whole = sum(point_at(o->m REFERENCE_ARGUMENTS), o->z);
     o->norm = norm_of(plain(whole));
     o->escaped = o->norm > frame->bailout;
 
     bool nearer = norm_of(plain((Wide){whole.w, whole.e - o->z.e})) < norm_of(o->z.w);
-    if (nearer | (o->m == frame->orbit_end)) {
+    if (nearer | ((o->m == orbit.end) & (orbit.again == 0))) {
         o->z = whole;
         o->m = 0;
     }
+    o->m = o->m == orbit.end ? orbit.again : o->m;
     o->inside = !o->escaped & (o->m == o->seen_m) & (o->z.e == o->seen.e) & all(o->z.w == o->seen.w);
     if ((o->n ^ earlier_n) > earlier_n) {
         o->seen = o->z;
@@ -185,23 +183,20 @@ uint advance(Orbit *o, const Frame *frame, uint budget REFERENCE_PARAMETERS)
     uint work = 0;
     o->escaped = false;
     while (work < budget && o->n < frame->limit && !o->escaped && !o->inside) {
-        uint earlier_n = o->n, skipped = 0;
-        while (skipped < RUN && skip(o, frame, skips))
-            skipped++;
-
-        if (skipped == 0) {
-            Point point = points[o->m];
-            if (o->z.e >= PLAIN_EXPONENT && point.exponent == 0) {
-                run_plainly(o, frame, points, point);
-            } else {
-                Wide twice = wide(point.z, (int)point.exponent + 1);
-                o->z = sum(product(sum(twice, o->z), o->z), o->c);
-                o->m++;
-                o->n++;
-            }
+        uint earlier_n = o->n, cost = take_periods(o, frame REFERENCE_ARGUMENTS);
+        for (bool goes_on = cost == 0; goes_on && cost < 6 * RUN; cost += goes_on ? 6 : 0)
+            goes_on = skip(o, frame REFERENCE_ARGUMENTS);
+        if (cost == 0 && is_plain(o))
+            cost = run_plainly(o, frame REFERENCE_ARGUMENTS);
+        if (cost == 0) {
+            Wide twice = point_at(o->m REFERENCE_ARGUMENTS);
+            twice.e++;
+            o->z = sum(product(sum(twice, o->z), o->z), o->c);
+            o->m++;
+            o->n++;
         }
-        settle(o, frame, points, earlier_n);
-        work += 6 + (skipped ? 6 * skipped : o->n - earlier_n);
+        settle(o, frame, earlier_n REFERENCE_ARGUMENTS);
+        work += 7 + cost;
     }
     return work;
 }

@@ -21,6 +21,11 @@ pub enum Mode {
 }
 
 impl Mode {
+    /// As in the viewer, but with no window to wake.
+    pub fn unwatched() -> Self {
+        Self::Interactive(Arc::new(|| ()))
+    }
+
     pub fn is_interactive(&self) -> bool {
         matches!(self, Self::Interactive(_))
     }

@@ -1,5 +1,6 @@
 //! Moving data between the host, buffers and images.
 
+use std::ops::Range;
 use std::ptr::null;
 
 use bytemuck::Pod;
@@ -98,6 +99,17 @@ impl Queue {
             self.enqueue("clear", &[&image.memory], |queue| {
                 api::enqueue_fill_image(queue, image.as_raw(), zeros.as_ptr().cast(), ORIGIN.as_ptr(), region.as_ptr(), 0, null())
                     .named("clEnqueueFillImage")
+            })
+        }
+    }
+
+    /// Starts copying the bytes `range` of `from` into `to`, at byte `offset`, on the device.
+    pub fn copy(&self, from: &Buffer, range: Range<usize>, to: &Buffer, offset: usize) -> Result<Event> {
+        // SAFETY: no host memory is named, and the driver checks the ranges.
+        unsafe {
+            self.enqueue("copy", &[&from.memory, &to.memory], |queue| {
+                api::enqueue_copy_buffer(queue, from.as_raw(), to.as_raw(), range.start, offset, range.len(), 0, null())
+                    .named("clEnqueueCopyBuffer")
             })
         }
     }

@@ -9,7 +9,7 @@ use crate::engine::device::tuning::Tuning;
 use crate::engine::source;
 use crate::engine::user::display::Written;
 use crate::engine::user::log::{Log, Message};
-use crate::fractal::tables::{Point, Skip};
+use crate::fractal::tables::{Block, Skip, Summary};
 use crate::fractal::{Cell, Srgb};
 
 /// The C expression for a struct's size and each field's offset, with the host's value.
@@ -26,9 +26,10 @@ macro_rules! facts {
 fn mismatches(queue: &cl::Queue, arithmetic: Arithmetic) -> Result<Vec<String>> {
     fn in_precision<R>(perturbed: bool) -> Vec<(String, usize)> {
         let mut facts = facts!("Frame", Fields<R>: re, im, step, bailout, log2_bailout, middle_x, middle_y, down,
-            exponent, width, height, top, limit, orbit_end, leaves);
+            exponent, width, height, top, limit);
         if perturbed {
-            facts.extend(facts!("Point", Point<R>: z, leave, exponent));
+            facts.extend(facts!("Block", Block<R>: z, leave, exponents, skips));
+            facts.extend(facts!("Summary", Summary<R>: whole, end, again, page));
             facts.extend(facts!("Skip", Skip<R>: a, b, exponents, bounds));
         }
         facts

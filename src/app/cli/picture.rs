@@ -55,7 +55,7 @@ pub struct SceneArgs {
     pub precision: Option<Precision>,
 }
 
-#[derive(Args, Clone)]
+#[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Device")]
 pub struct DeviceArgs {
     /// An OpenCL device as `cardioid doctor` lists it, or `native` for none

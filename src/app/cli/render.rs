@@ -22,7 +22,8 @@ pub fn run(args: &RenderArgs) -> Result<()> {
         }
     }
     let bar = process::progress_bar(1000);
-    export_picture(&mut exporter, &scene, (format, channel), output, &mut |share, _| {
+    export_picture(&mut exporter, &scene, (format, channel), output, &mut |share, status| {
+        bar.set_message(status.orbit.map_or(String::new(), |orbit| format!("reference orbit: {orbit}")));
         bar.set_position((1000.0 * share) as u64);
         Ok(())
     })?;

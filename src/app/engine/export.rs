@@ -88,6 +88,9 @@ impl Exporter {
                 }
                 status => {
                     self.status = status?;
+                    if let Some(shortage) = self.status.shortage(scene) {
+                        anyhow::bail!(shortage);
+                    }
                     progress(&self.status)?;
                     if self.status.complete {
                         break;

@@ -11,6 +11,7 @@ pub mod device;
 mod devices;
 mod export;
 pub mod native;
+pub mod orbits;
 mod screen;
 pub mod source;
 pub mod user;
@@ -123,6 +124,10 @@ pub struct Status {
     pub arithmetic: Option<Arithmetic>,
     /// What the engine is waiting for. The window is woken when that arrives.
     pub waiting: Option<Awaited>,
+    /// How far that has come, if it is a long reference orbit.
+    pub orbit: Option<orbits::Progress>,
+    /// The reference orbit's length, if memory ended it before the picture could.
+    pub cut_short: Option<u32>,
     /// The share of pixels whose own counts are known.
     pub finished: f64,
     /// The samples in the picture.
@@ -140,8 +145,19 @@ impl Status {
         Self { waiting: Some(awaited), ..Self::default() }
     }
 
-    /// The warning for a view that is too deep for the arithmetic forced on it.
+    /// Why the picture is wrong, if memory has cut its orbit short.
+    pub fn shortage(&self, scene: &Scene) -> Option<String> {
+        let steps = self.cut_short.filter(|&steps| steps <= scene.limit())?;
+        Some(format!(
+            "the reference orbit needs more than the {steps} steps that there is memory for, so higher counts are wrong: lower the iteration limit below that"
+        ))
+    }
+
+    /// The warning for that, or for a view that is too deep for the arithmetic forced on it.
     pub fn warning(&self, scene: &Scene) -> Option<String> {
+        if self.cut_short.is_some() {
+            return self.shortage(scene);
+        }
         let arithmetic = self.arithmetic.filter(|arithmetic| arithmetic.is_exhausted(&scene.view.grid()))?;
         Some(format!(
             "{} has run out of precision at this zoom, so the picture is blocky; --precision auto has no such limit",

@@ -129,8 +129,13 @@ impl Screen {
         }
     }
 
-    pub fn switch_to(&mut self, route: Route) {
-        (self.wanted, self.outdated) = (Some(route), true);
+    /// The route that was asked for, or `None` for the best that works.
+    pub fn wanted(&self) -> Option<Route> {
+        self.wanted
+    }
+
+    pub fn switch_to(&mut self, wanted: Option<Route>) {
+        (self.wanted, self.outdated) = (wanted, true);
     }
 
     /// Whether the picture must be shown again, although it has not changed.

@@ -24,8 +24,10 @@ const ENGINE: &[(&str, &str)] = embed!(
     "engine/" "orbit.cl",
     "engine/" "perturb.h",
     "engine/" "plain.cl",
+    "engine/" "reference.h",
     "engine/" "shade.cl",
     "engine/" "whole.cl",
+    "engine/" "wide.h",
 );
 
 /// The embedded file that `path` ends in.

@@ -45,6 +45,11 @@ impl Decimal {
         Self::new((value * 10_f64.powi(places)).round() as i128, -places)
     }
 
+    /// `value` / 2^`bits`, to `places` decimal places.
+    pub fn from_fixed(value: &IBig, bits: usize, places: i32) -> Self {
+        Self::new((value * power(10, places) + (IBig::ONE << bits >> 1)) >> bits, -places)
+    }
+
     /// 10^`logarithm`, to ten digits.
     pub fn from_log10(logarithm: f64) -> Self {
         let whole = logarithm.floor();

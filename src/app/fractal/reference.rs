@@ -1,12 +1,13 @@
 //! The reference orbit: one point iterated in big numbers, which every pixel then follows.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use dashu_int::IBig;
 
-use super::fixed::{Orbit, limbs_for};
-use super::{Complex, Decimal, Grid};
+use super::{Complex, Decimal, Grid, big};
 
 /// Bits that the orbit keeps beyond the pixel spacing.
 const GUARD_BITS: f64 = 40.0;
+/// The orbit is handed on in pieces of this many points, a power of two.
+pub const PIECE: usize = 1 << 14;
 
 /// Which orbit to compute, and for how deep a view.
 #[derive(Clone, Debug, PartialEq)]
@@ -53,50 +54,114 @@ impl OrbitPlan {
     }
 }
 
-/// A computed orbit.
+/// Why an orbit stops where it does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    /// It has passed the iteration limit.
+    Limit,
+    /// It has escaped or come round to a period. Pixels go on from Z₀, at any limit.
+    Complete,
+    /// It has been drawn to a cycle: its last point equals the one with this index.
+    Cycle(u32),
+    /// There is no room for more, so pixels that get that far come out wrong.
+    CutShort,
+}
+
+impl Ending {
+    /// `plan` with the highest limit that its orbit is of use for.
+    pub fn serving(self, plan: OrbitPlan) -> OrbitPlan {
+        OrbitPlan { limit: if self == Self::Limit { plan.limit } else { u32::MAX }, ..plan }
+    }
+}
+
+/// Some points, and how the orbit ends if they are its last.
+pub type Piece = (Vec<Complex>, Option<Ending>);
+
+/// An earlier point, renewed whenever the orbit's length doubles (Brent's method).
+struct Seen {
+    index: u32,
+    z: Complex,
+    exact: [IBig; 2],
+    spread: f64,
+}
+
+/// Computes Z₁, Z₂ and so on, a piece at a time.
 pub struct Reference {
-    /// What it was computed for. The limit is `u32::MAX` if a higher one would add nothing.
-    pub plan: OrbitPlan,
-    /// Z₀ = 0 and at least Z₁.
-    pub orbit: Vec<Complex>,
+    big: Option<Box<dyn big::Orbit>>,
+    bits: f64,
+    log2_radius: f64,
+    limit: u32,
+    most: u32,
+    z: Complex,
+    derivative: Complex,
+    seen: Option<Seen>,
+    pub steps: u32,
 }
 
 impl Reference {
-    /// The most steps stored. Past its end, pixels start over from Z₀.
-    pub const MAX_STEPS: u32 = 1 << 24;
-
-    /// Iterates until the orbit escapes, comes round to a period or reaches the limit. Returns
-    /// `None` soon after `cancel` is set.
-    pub fn compute(mut plan: OrbitPlan, cancel: &AtomicBool) -> Option<Self> {
+    /// An orbit of at `most` steps.
+    pub fn new(plan: &OrbitPlan, most: u32) -> Self {
         let first = Complex::from_parts(plan.point[0].to_wide(), plan.point[1].to_wide());
-        if first.exponent >= 2 {
-            return Some(Self {
-                plan: OrbitPlan { limit: u32::MAX, ..plan },
-                orbit: vec![Complex::ZERO, first],
-            });
+        let (bits, is_far) = (GUARD_BITS - plan.log2_step, first.exponent >= 2);
+        Self {
+            big: (!is_far).then(|| big::orbit(&plan.point, bits)),
+            bits,
+            log2_radius: plan.log2_step + plan.radius.log2(),
+            limit: plan.limit,
+            most,
+            z: if is_far { first } else { Complex::ZERO },
+            derivative: Complex::ZERO,
+            seen: None,
+            steps: 0,
         }
-        let bits = GUARD_BITS - plan.log2_step;
-        let log2_radius = plan.log2_step + plan.radius.log2();
-        let mut big = Orbit::new(&plan.point, limbs_for(bits));
-        let (mut z, mut derivative) = (Complex::ZERO, Complex::ZERO);
-        let mut orbit = vec![z];
-        // One past the limit, so that no pixel meets an end that a higher limit would move.
-        while orbit.len() <= plan.limit as usize + 1 {
-            if cancel.load(Ordering::Relaxed) {
+    }
+
+    /// The next piece, unless `goes_on` says no. That is asked every few steps, with their number.
+    pub fn next(&mut self, goes_on: &mut dyn FnMut(u32) -> bool) -> Option<Piece> {
+        let mut points = Vec::with_capacity(PIECE.min(self.limit as usize + 1));
+        loop {
+            if self.steps.is_multiple_of(64) && !goes_on(self.steps) {
                 return None;
             }
-            derivative = (z * derivative).doubled() + Complex::ONE;
-            // Neighbouring pixels are now |dZ/dC| steps apart, so that many low bits tell nothing.
-            let spread = derivative.rough_log2();
-            z = big.step(limbs_for(bits - spread.max(0.0)));
-            orbit.push(z);
-            let size = z.rough_log2();
-            let periodic = size < spread + log2_radius;
-            if periodic || size > 1.9 || orbit.len() > Self::MAX_STEPS as usize {
-                plan.limit = u32::MAX;
-                break;
+            let ending = self.step();
+            points.push(self.z);
+            if ending.is_some() || points.len() == PIECE {
+                return Some((points, ending));
             }
         }
-        Some(Self { plan, orbit })
+    }
+
+    fn step(&mut self) -> Option<Ending> {
+        self.steps += 1;
+        let Some(big) = &mut self.big else { return Some(Ending::Complete) };
+        self.derivative = (self.z * self.derivative).doubled() + Complex::ONE;
+        // Neighbouring pixels are now |dZ/dC| steps apart, so that many low bits tell nothing.
+        let spread = self.derivative.rough_log2();
+        let bits = self.bits - spread.max(0.0);
+        self.z = big.step(bits);
+        let size = self.z.rough_log2();
+        if size < spread + self.log2_radius || size > 1.9 {
+            return Some(Ending::Complete);
+        }
+
+        // A cycle that repels is no reason to stop: pixels need a long orbit to skip along.
+        let is_near = |seen: &mut Seen| {
+            let z = seen.z;
+            z.exponent == self.z.exponent && (z.re - self.z.re).abs() + (z.im - self.z.im).abs() < 1e-13
+        };
+        let all = self.bits.max(0.0) as usize;
+        if let Some(seen) = self.seen.take_if(is_near).filter(|seen| spread < seen.spread + 0.1) {
+            let [x, y] = big.value(all);
+            if Complex::from_fixed(&[x - &seen.exact[0], y - &seen.exact[1]], all).rough_log2() < 8.0 - bits {
+                return Some(Ending::Cycle(seen.index));
+            }
+        }
+        if self.steps.is_power_of_two() && self.steps >= 256 {
+            self.seen = Some(Seen { index: self.steps, z: self.z, exact: big.value(all), spread });
+        }
+        // One past the limit, so that no pixel meets an end that a higher limit would move.
+        (self.steps > self.limit)
+            .then_some(Ending::Limit)
+            .or((self.steps >= self.most).then_some(Ending::CutShort))
     }
 }

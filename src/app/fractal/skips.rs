@@ -1,13 +1,10 @@
 //! The skip table: runs of steps that act on a small offset as z ← Az + Bc.
 //!
-//! It is a binary heap. With `leaves` a power of two, node `leaves + i` is the run of [`LEAF`]
-//! steps from step `1 + LEAF × i`, and node `n` joins nodes `2n` and `2n + 1`. A run is cut short
-//! at the orbit's end.
+//! The runs form a binary tree. Leaf i is the run of [`LEAF`] steps from step 1 + LEAF × i, and each
+//! node above joins two neighbours. A run is cut short at the orbit's end.
 //!
 //! Each run has one bound for z and another for c. The table therefore depends on the orbit alone,
 //! and survives panning and zooming either way.
-
-use rayon::prelude::*;
 
 use super::Complex;
 
@@ -40,6 +37,25 @@ impl Run {
         Self { a: z.doubled(), b: Complex::ONE, z_bound, c_bound: f64::INFINITY }
     }
 
+    /// The steps from `points`. If none is tiny, plain numbers will do, and are several times as fast.
+    fn leaf(points: &[Complex]) -> Self {
+        if points.iter().any(|z| !(-50..1).contains(&z.exponent)) {
+            return points.iter().map(|&z| Self::step(z)).fold(Self::EMPTY, Self::then);
+        }
+        let norm = |[re, im]: [f64; 2]| re * re + im * im;
+        let (mut a, mut b, mut tightest) = ([1.0, 0.0], [0.0; 2], [0.0_f64; 2]);
+        for z in points.iter().map(|z| z.plain()) {
+            let inverse = 1.0 / norm(z);
+            tightest = [tightest[0].max(norm(a) * inverse), tightest[1].max(norm(b) * inverse)];
+            let times = |[re, im]: [f64; 2]| [2.0 * (z[0] * re - z[1] * im), 2.0 * (z[0] * im + z[1] * re)];
+            (a, b) = (times(a), [times(b)[0] + 1.0, times(b)[1]]);
+        }
+        let escapes = points.iter().any(|z| norm(z.plain()) > 4.0);
+        let [z_bound, c_bound] = tightest.map(|ratio| LOG2_EPSILON - 0.5 * ratio.log2());
+        let [a, b] = [a, b].map(|[re, im]| Complex::new(re, im, 0));
+        Self { a, b, z_bound: if escapes { f64::NEG_INFINITY } else { z_bound }, c_bound }
+    }
+
     fn then(self, next: Self) -> Self {
         Self {
             a: next.a * self.a,
@@ -50,22 +66,35 @@ impl Run {
     }
 }
 
-/// The heap for `orbit`, built in parallel. Runs beyond the end are empty.
-pub fn table(orbit: &[Complex]) -> Vec<Run> {
-    let steps = &orbit[1..orbit.len() - 1];
-    let leaves = steps.len().div_ceil(LEAF).next_power_of_two();
-    let mut heap = Vec::new();
-    let leaf = |node: usize| {
-        let run =
-            node.checked_sub(leaves).and_then(|index| steps.chunks(LEAF).nth(index)).unwrap_or_default();
-        run.iter().map(|&z| Run::step(z)).fold(Run::EMPTY, Run::then)
-    };
-    (0..2 * leaves).into_par_iter().with_min_len(1024).map(leaf).collect_into_vec(&mut heap);
+/// Builds the tree from left to right.
+#[derive(Default)]
+pub struct Tree {
+    leaves: usize,
+    /// The runs that still wait for their right neighbours, longest first, each with its first leaf.
+    open: Vec<(usize, Run)>,
+}
 
-    for level in (0..leaves.ilog2()).rev() {
-        let (upper, children) = heap.split_at_mut(2 << level);
-        let parents = upper[1 << level..].par_iter_mut().enumerate().with_min_len(2048);
-        parents.for_each(|(index, parent)| *parent = children[2 * index].then(children[2 * index + 1]));
+impl Tree {
+    /// Adds the leaf for the steps from `points`, and returns it. `joined` hears of each node that this
+    /// completes: the last leaf of its left half, and its run.
+    pub fn add(&mut self, points: &[Complex], mut joined: impl FnMut(usize, Run)) -> Run {
+        let leaf = Run::leaf(points);
+        self.open.push((self.leaves, leaf));
+        self.leaves += 1;
+        (0..self.leaves.trailing_zeros()).for_each(|_| self.join(&mut joined));
+        leaf
     }
-    heap
+
+    /// Completes the nodes that the orbit's end cuts short, and returns the run of all steps.
+    pub fn finish(&mut self, mut joined: impl FnMut(usize, Run)) -> Run {
+        (1..self.open.len()).for_each(|_| self.join(&mut joined));
+        self.open.pop().map_or(Run::EMPTY, |(_, run)| run)
+    }
+
+    fn join(&mut self, joined: &mut impl FnMut(usize, Run)) {
+        if let Some(((middle, right), (_, left))) = self.open.pop().zip(self.open.last_mut()) {
+            *left = left.then(right);
+            joined(middle - 1, *left);
+        }
+    }
 }

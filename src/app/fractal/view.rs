@@ -89,6 +89,13 @@ impl View {
         [0, 1].map(|axis| &self.centre[axis] + &offset[axis])
     }
 
+    /// Where `point` is, in pixels from the top left corner.
+    pub fn position_of(&self, point: &[Decimal; 2]) -> [f64; 2] {
+        let grid = self.grid();
+        let [re, im] = grid.steps_from(point);
+        [self.middle()[0] - re, self.middle()[1] - im * grid.down]
+    }
+
     /// Moves the view by `pixels` to the right and down.
     pub fn pan(&mut self, pixels: [f64; 2]) {
         self.centre = self.point_at([0, 1].map(|axis| self.middle()[axis] + pixels[axis])).map(clamp_part);

@@ -1,6 +1,9 @@
 //! Floating point with an exponent wide enough for any zoom.
 
-use std::ops::{Add, Mul};
+use std::ops::{Add, Div, Mul};
+
+use dashu_int::IBig;
+use dashu_int::ops::{BitTest, UnsignedAbs};
 
 /// Exponents are clamped to this, so that sums of a few cannot overflow. Its negative means zero.
 pub const EXPONENT_LIMIT: i32 = 1 << 27;
@@ -11,7 +14,7 @@ pub fn power_of_two(exponent: i32) -> f64 {
 }
 
 /// The exponent of a number that is not negative; -1023 for zero.
-fn exponent_of(magnitude: f64) -> i32 {
+pub fn exponent_of(magnitude: f64) -> i32 {
     (magnitude.to_bits() >> 52) as i32 - 1023
 }
 
@@ -85,6 +88,27 @@ impl Complex {
         Self::new(re.scaled(exponent), im.scaled(exponent), exponent)
     }
 
+    /// The value of two whole numbers, divided by 2^`bits`.
+    pub fn from_fixed(parts: &[IBig; 2], bits: usize) -> Self {
+        let spare =
+            parts.iter().map(|part| part.unsigned_abs().bit_len()).max().unwrap_or(0).saturating_sub(62);
+        let [re, im] = parts.each_ref().map(|part| (part >> spare).to_f64().value());
+        Self::new(re, im, spare as i32 - bits as i32)
+    }
+
+    /// The value × 2^`bits`, without its fraction.
+    pub fn to_fixed(self, bits: usize) -> [IBig; 2] {
+        let shift = self.exponent + bits as i32 - 60;
+        [self.re, self.im].map(|part| {
+            IBig::from((part * power_of_two(60)) as i64) << shift.max(0) as usize >> (-shift).max(0) as usize
+        })
+    }
+
+    /// The modulus, as a real number.
+    pub fn size(self) -> Self {
+        Self::new((self.re * self.re + self.im * self.im).sqrt(), 0.0, self.exponent)
+    }
+
     /// Twice the value.
     pub fn doubled(self) -> Self {
         Self { exponent: self.exponent + 1, ..self }
@@ -126,5 +150,15 @@ impl Mul for Complex {
             self.re * other.im + self.im * other.re,
             self.exponent + other.exponent,
         )
+    }
+}
+
+impl Div for Complex {
+    type Output = Self;
+
+    /// The divisor is not zero.
+    fn div(self, other: Self) -> Self {
+        let norm = other.re * other.re + other.im * other.im;
+        self * Self { re: other.re / norm, im: -other.im / norm, exponent: -other.exponent }
     }
 }

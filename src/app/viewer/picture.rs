@@ -235,7 +235,7 @@ impl Picture {
         let Some(&route) = routes.iter().cycle().nth(after) else {
             return "There are no paths without OpenCL".into();
         };
-        self.screen.switch_to(route);
+        self.screen.switch_to(Some(route));
         format!("Path: {}", route.name())
     }
 

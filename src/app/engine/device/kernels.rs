@@ -6,12 +6,13 @@ use cardioid::interop::Target;
 
 use super::field::Field;
 use super::layout::Frame;
-use super::references::Uploaded;
 use super::shading::{PaletteTable, Shading};
 use super::tuning::Tuning;
+use super::uploaded::{PAGES, Uploaded};
 use super::worklist::{Lattice, Stretch, Worklist};
 use crate::engine::Workshop;
 use crate::fractal::random::JITTER_TILE;
+use crate::fractal::tables::Summary;
 use crate::fractal::{Arithmetic, Mapping, Scene};
 
 /// The work group for kernels that pass over memory.
@@ -256,6 +257,8 @@ pub struct IterationKernels {
     /// Perturbation has none.
     whole: Option<Pair>,
     lanes: u32,
+    /// Zeros of a summary's size, for a launch with no orbit.
+    no_summary: Vec<u8>,
 }
 
 impl IterationKernels {
@@ -267,6 +270,14 @@ impl IterationKernels {
             iterate: Launcher::new(workshop, &program, "iterate", tuning.stretch())?,
             whole: whole.transpose()?,
             lanes: tuning.lanes(arithmetic),
+            no_summary: vec![
+                0;
+                if arithmetic.double {
+                    size_of::<Summary<f64>>()
+                } else {
+                    size_of::<Summary<f32>>()
+                }
+            ],
         };
         if workshop.warm_up {
             kernels.warm_up(workshop, arithmetic)?;
@@ -303,7 +314,8 @@ impl IterationKernels {
         reference: Option<&Uploaded>,
     ) -> Result<cl::Event> {
         let (frame, jitter) = (frame.value(), jittered.then_some(&worklist.jitter));
-        let (points, skips) = (reference.map(|orbit| &orbit.points), reference.map(|orbit| &orbit.skips));
+        let summary = Value(reference.map_or(&self.no_summary, |orbit| &orbit.summary));
+        let pages: [Option<&cl::Buffer>; PAGES] = std::array::from_fn(|page| reference?.pages.get(page));
         let mut args: Vec<&dyn Arg> = vec![
             &frame,
             &worklist.list,
@@ -317,7 +329,8 @@ impl IterationKernels {
             &worklist.tally,
         ];
         if self.whole.is_none() {
-            args.extend([&points as &dyn Arg, &skips]);
+            args.push(&summary);
+            args.extend(pages.iter().map(|page| page as &dyn Arg));
         }
         let items = self.items(pixels);
         self.iterate.launch(&args, [items.min(LIST_ROW), items.div_ceil(LIST_ROW)])

@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use cardioid::cl;
 
-use super::references::Uploaded;
+use super::uploaded::Uploaded;
 use crate::fractal::{Arithmetic, Colours, Real, Scene};
 
 /// See `kernels/engine/frame.h`.
@@ -23,8 +23,6 @@ struct Fields<R> {
     height: u32,
     top: u32,
     limit: u32,
-    orbit_end: u32,
-    leaves: u32,
 }
 
 /// A [`Fields`] in the precision of the kernel that takes it.
@@ -70,8 +68,6 @@ fn bytes<R: Real>(scene: &Scene, top: u32, reference: Option<&Uploaded>) -> Vec<
         height: grid.size[1],
         top,
         limit: scene.limit(),
-        orbit_end: reference.map_or(0, |reference| reference.orbit_end),
-        leaves: reference.map_or(0, |reference| reference.leaves),
     };
     bytemuck::bytes_of(&frame).to_vec()
 }

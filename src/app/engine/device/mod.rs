@@ -11,6 +11,7 @@ mod shading;
 mod slices;
 mod speed;
 mod tuning;
+mod uploaded;
 pub mod variants;
 mod worklist;
 
@@ -31,10 +32,11 @@ pub use kernels::{Launcher, Pair, ROWS};
 use layout::Frame;
 use pace::Pace;
 use programs::{Kernels, Programs};
-use references::{References, Timing};
+use references::References;
 pub use shading::PaletteTable;
 use shading::Shading;
 pub use speed::{Busy, Speed};
+use uploaded::Timing;
 use worklist::Worklist;
 
 /// What the field holds.
@@ -110,9 +112,10 @@ impl DeviceEngine {
         })
     }
 
-    /// Drops the picture and its reference orbit, so that the next request computes both.
+    /// Drops the picture and its reference orbit, so that the next request computes both. From then on
+    /// no orbit comes from the disk.
     pub fn forget(&mut self) {
-        self.shown = None;
+        (self.shown, self.references.stores) = (None, false);
         self.forget_orbit();
     }
 
@@ -129,6 +132,12 @@ impl DeviceEngine {
     #[cfg(test)]
     pub fn orbits(&self) -> (Option<&OrbitPlan>, bool) {
         (self.references.current.as_ref().map(|current| &current.plan), self.references.is_busy())
+    }
+
+    /// Has orbits split into buffers of this size.
+    #[cfg(test)]
+    pub fn limit_buffers(&mut self, bytes: u64) {
+        self.references.page_bytes = bytes;
     }
 
     /// Iteration steps taken in slices so far, estimated from a sample of pixels.
@@ -222,6 +231,13 @@ impl Engine for DeviceEngine {
         Ok(Status {
             arithmetic: Some(arithmetic),
             waiting: (!referenced && !complete).then_some(Awaited::Reference),
+            orbit: self.references.progress().filter(|_| !referenced),
+            cut_short: self
+                .references
+                .current
+                .as_ref()
+                .filter(|_| referenced && arithmetic.perturbed)
+                .and_then(|current| current.cut_short),
             finished,
             samples: self.shading.samples.max(1),
             complete,

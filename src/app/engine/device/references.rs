@@ -1,54 +1,15 @@
 //! Keeping a reference orbit on the device that suits the view, without ever waiting for one.
 
-use std::sync::atomic::AtomicBool;
-use std::time::{Duration, Instant};
+use std::sync::Arc;
 
-use crate::engine::ZoomTarget;
-use crate::fractal::{Grid, Iteration, OrbitPlan, Real, Reference, Scene, Tables, View};
-use crate::job::{Job, Mode};
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use cardioid::cl;
 
-/// What making a reference cost.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Timing {
-    /// Iterating the orbit.
-    pub reference: Duration,
-    /// Building the skip table, and copying both to the device.
-    pub table: Duration,
-}
-
-/// A reference orbit and its skip table, on the device.
-pub struct Uploaded {
-    pub plan: OrbitPlan,
-    pub points: cl::Buffer,
-    pub skips: cl::Buffer,
-    pub timing: Timing,
-    pub orbit_end: u32,
-    pub leaves: u32,
-}
-
-impl Uploaded {
-    fn make<R: Real>(context: &cl::Context, plan: OrbitPlan, cancel: &AtomicBool) -> Result<Self> {
-        let start = Instant::now();
-        let reference = Reference::compute(plan, cancel).ok_or_else(|| anyhow!("cancelled"))?;
-        let computed = Instant::now();
-        let tables = Tables::<R>::new(&reference);
-        let (points, skips) = (
-            cl::Buffer::from_slice(context, &tables.points)?,
-            cl::Buffer::from_slice(context, &tables.skips)?,
-        );
-        let timing = Timing { reference: computed - start, table: computed.elapsed() };
-        Ok(Self {
-            plan: reference.plan,
-            points,
-            skips,
-            timing,
-            orbit_end: tables.points.len() as u32 - 1,
-            leaves: tables.skips.len() as u32 / 2,
-        })
-    }
-}
+use super::uploaded::{PAGES, Uploaded};
+use crate::engine::ZoomTarget;
+use crate::engine::orbits::{Order, Progress, Reuse, most_steps};
+use crate::fractal::{Grid, Iteration, OrbitPlan, Scene, View};
+use crate::job::{Job, Mode};
 
 /// The orbit in use, and the one on its way.
 pub struct References {
@@ -57,11 +18,15 @@ pub struct References {
     double: bool,
     pub current: Option<Uploaded>,
     coming: Option<Job<Uploaded>>,
-    coming_plan: Option<OrbitPlan>,
+    order: Option<Order>,
     /// Changes when offsets from the last orbit stop meaning anything.
     pub generation: u64,
     /// If set, the orbit depends on this and the view alone, and not on earlier views.
     pub fixed_plan: Option<OrbitPlan>,
+    /// Whether orbits are kept on the disk.
+    pub stores: bool,
+    /// The largest buffer to use.
+    pub page_bytes: u64,
 }
 
 impl References {
@@ -72,9 +37,11 @@ impl References {
             double: false,
             current: None,
             coming: None,
-            coming_plan: None,
+            order: None,
             generation: 0,
             fixed_plan: None,
+            stores: true,
+            page_bytes: context.device().info().max_buffer,
         }
     }
 
@@ -83,9 +50,17 @@ impl References {
         self.coming.is_some()
     }
 
+    fn coming_plan(&self) -> Option<&OrbitPlan> {
+        self.order.as_ref().map(|order| &order.plan)
+    }
+
+    pub fn progress(&self) -> Option<Progress> {
+        self.order.as_ref()?.progress()
+    }
+
     /// Forgets every orbit.
     pub fn clear(&mut self) {
-        (self.current, self.coming, self.coming_plan) = (None, None, None);
+        (self.current, self.coming, self.order) = (None, None, None);
     }
 
     /// Starts whatever `scene` and `target` will need, and says whether `current` suits `scene` now.
@@ -106,8 +81,8 @@ impl References {
         if let Some(plan) = self.fixed_plan.as_ref().map(|fixed| fixed.or_own(grid, limit, double)) {
             let ready =
                 |this: &Self| this.current.as_ref().is_some_and(|current| current.plan.includes(&plan));
-            if !ready(self) && self.coming_plan.as_ref() != Some(&plan) {
-                self.start(plan.clone());
+            if !ready(self) && self.coming_plan() != Some(&plan) {
+                self.start(plan.clone(), Reuse::Same);
                 self.collect(|_| true)?;
             }
             return Ok(ready(self));
@@ -122,7 +97,7 @@ impl References {
             target.map_or(0.0, |_| (share * (200.0 - step)).min(to_end.unwrap_or(f64::INFINITY)).max(0.0))
         };
         let current = self.current.as_ref().map(|current| &current.plan);
-        let on_its_way = self.coming_plan.as_ref().is_some_and(|plan| serves(plan, 0.0));
+        let on_its_way = self.coming_plan().is_some_and(|plan| serves(plan, 0.0));
         if !on_its_way && !current.is_some_and(|plan| serves(plan, ahead(0.25))) {
             let mut plan = OrbitPlan::new(grid, limit);
             if let Some(target) = target {
@@ -146,28 +121,33 @@ impl References {
             } else if let Some(short) = current.filter(|plan| plan.covers(grid, 0.0, double)) {
                 plan = OrbitPlan { limit, ..short.clone() }; // The same orbit, longer.
             }
-            self.start(plan);
+            // A place that was reached by zooming has left an orbit with another plan.
+            let (grid, is_watched) = (grid.clone(), self.mode.is_interactive() && target.is_none());
+            let serves = move |plan: &OrbitPlan| plan.limit >= limit && plan.covers(&grid, 0.0, double);
+            self.start(plan, if is_watched { Reuse::Any(Arc::new(serves)) } else { Reuse::Same });
             self.collect(|_| true)?;
         }
         Ok(self.current.as_ref().is_some_and(|current| serves(&current.plan, 0.0)))
     }
 
-    fn start(&mut self, plan: OrbitPlan) {
-        let (context, double) = (self.context.clone(), self.double);
-        self.coming_plan = Some(plan.clone());
-        self.coming = Some(Job::start(&self.mode, move |cancel| {
-            if double {
-                Uploaded::make::<f64>(&context, plan, cancel)
-            } else {
-                Uploaded::make::<f32>(&context, plan, cancel)
-            }
-        }));
+    fn start(&mut self, plan: OrbitPlan, reuse: Reuse) {
+        let (context, double, page_bytes) = (self.context.clone(), self.double, self.page_bytes);
+        let device = Some((context.device().info(), PAGES as u64 * page_bytes));
+        let most = if double {
+            most_steps::<f64>(plan.limit, device)
+        } else {
+            most_steps::<f32>(plan.limit, device)
+        };
+        let order =
+            self.order.insert(Order::new(plan, most, if self.stores { reuse } else { Reuse::Never })).clone();
+        let make = if double { Uploaded::make::<f64> } else { Uploaded::make::<f32> };
+        self.coming = Some(Job::start(&self.mode, move |cancel| make(&context, &order, page_bytes, cancel)));
     }
 
     /// Takes a finished orbit into use, if it is still `wanted`.
     fn collect(&mut self, wanted: impl Fn(&OrbitPlan) -> bool) -> Result<()> {
         let Some(result) = Job::take(&mut self.coming) else { return Ok(()) };
-        self.coming_plan = None;
+        self.order = None;
         let new = result?;
         if wanted(&new.plan) {
             let extends = |old: &Uploaded| new.plan.includes(&old.plan);

@@ -73,7 +73,7 @@ impl Tuning {
             ("SAMPLE_EVERY", self.sample_every()),
         ];
         // Without -w, a CPU compiler prints a note for each call that passes a wide vector.
-        defines.map(|(name, value): (&str, u32)| format!("-D{name}={value} ")).concat() + "-w"
+        defines.map(|(name, value): (&str, u32)| format!("-D{name}={value} ")).concat() + "-w "
     }
 
     /// The work group for kernels that iterate a whole picture. On a GPU, each 32 lanes that run in

@@ -9,7 +9,7 @@ use super::field::{Field, area, reserve};
 use super::layout::Frame;
 use super::pace::Pace;
 use super::programs::Kernels;
-use super::references::Uploaded;
+use super::uploaded::Uploaded;
 use crate::fractal::random::JITTER_TILE;
 
 /// What a worklist works on, and with.

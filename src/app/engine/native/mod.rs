@@ -11,10 +11,11 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 
+use super::orbits::Order;
 use super::{Awaited, Channel, Engine, Output, Request, Status, Strip};
 use crate::fractal::{Arithmetic, OrbitPlan, Scene};
 use crate::job::{Job, Mode};
-use renderer::Renderer;
+use renderer::{OrbitWatch, Renderer};
 
 /// The time that the first pass of a view should take.
 const FIRST_PASS: Duration = Duration::from_millis(40);
@@ -44,6 +45,7 @@ impl Pass {
 
 pub struct NativeEngine {
     renderer: Arc<Mutex<Renderer>>,
+    watch: Arc<Mutex<OrbitWatch>>,
     mode: Mode,
     job: Option<Job<(Strip, Arithmetic)>>,
     /// The pass that the job is making, and when it began.
@@ -56,9 +58,12 @@ pub struct NativeEngine {
 impl NativeEngine {
     /// With `fp64` off, only `f32` is iterated directly. Perturbation here always uses `f64`.
     pub fn new(mode: Mode, fp64: bool) -> Self {
-        let (renderer, first_stride) =
-            (Arc::new(Mutex::new(Renderer::new(fp64))), if mode.is_interactive() { 4 } else { 1 });
-        Self { renderer, mode, job: None, running: None, finished: None, first_stride }
+        let watch = Arc::default();
+        let (renderer, first_stride) = (
+            Arc::new(Mutex::new(Renderer::new(fp64, Arc::clone(&watch)))),
+            if mode.is_interactive() { 4 } else { 1 },
+        );
+        Self { renderer, watch, mode, job: None, running: None, finished: None, first_stride }
     }
 
     fn renderer(&self) -> MutexGuard<'_, Renderer> {
@@ -128,8 +133,12 @@ impl Engine for NativeEngine {
                 renderer.lock().unwrap_or_else(PoisonError::into_inner).render(&pass, afresh, cancel)
             }));
         }
+        let watch = self.watch.lock().unwrap_or_else(PoisonError::into_inner);
+        let arithmetic = self.finished.as_ref().map(|(.., arithmetic)| *arithmetic);
         Ok(Status {
-            arithmetic: self.finished.as_ref().map(|(.., arithmetic)| *arithmetic),
+            arithmetic,
+            orbit: watch.coming.as_ref().and_then(Order::progress),
+            cut_short: watch.cut_short.filter(|_| arithmetic.is_none_or(|arithmetic| arithmetic.perturbed)),
             waiting: next.map(|_| Awaited::Pass),
             finished,
             samples,

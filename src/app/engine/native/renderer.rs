@@ -1,25 +1,36 @@
 //! One pass over a picture, on all of the host's cores.
 
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use rayon::prelude::*;
 
 use super::Pass;
 use crate::engine::Strip;
+use crate::engine::orbits::{Made, Order, Reuse, most_steps};
+use crate::fractal::perturb::Tables;
 use crate::fractal::random::{JITTER_TILE, jitter};
+use crate::fractal::reference::Ending;
 use crate::fractal::{
-    Arithmetic, Cell, Complex, DoubleSpeed, Grid, OrbitPlan, Points, Reference, Srgb, Tables, direct,
-    perturb, shade,
+    Arithmetic, Cell, Complex, DoubleSpeed, Grid, OrbitPlan, Points, Srgb, direct, perturb, shade,
 };
 
 /// Pixels that a thread takes at a time.
 const BATCH: usize = 64;
 
+/// What the engine may know of the orbit while a pass holds the renderer.
+#[derive(Default)]
+pub(super) struct OrbitWatch {
+    pub coming: Option<Order>,
+    pub cut_short: Option<u32>,
+}
+
 /// Keeps the reference orbit, the pixels' centres and the sum of samples from one pass to the next.
 pub(super) struct Renderer {
     double: DoubleSpeed,
-    orbit: Option<(OrbitPlan, Tables<f64>)>,
+    orbit: Option<(OrbitPlan, Tables)>,
+    watch: Arc<Mutex<OrbitWatch>>,
     /// If set, the orbit depends on this and the view alone, and not on earlier views.
     pub fixed_plan: Option<OrbitPlan>,
     centres: Option<(Pass, Vec<Cell>)>,
@@ -28,9 +39,17 @@ pub(super) struct Renderer {
 }
 
 impl Renderer {
-    pub fn new(fp64: bool) -> Self {
+    pub fn new(fp64: bool, watch: Arc<Mutex<OrbitWatch>>) -> Self {
         let double = if fp64 { DoubleSpeed::Free } else { DoubleSpeed::Missing };
-        Self { double, orbit: None, fixed_plan: None, centres: None, srgb: Srgb::default(), sums: Vec::new() }
+        Self {
+            double,
+            orbit: None,
+            watch,
+            fixed_plan: None,
+            centres: None,
+            srgb: Srgb::default(),
+            sums: Vec::new(),
+        }
     }
 
     /// The cells of the last pass that took pixels' centres.
@@ -77,8 +96,19 @@ impl Renderer {
         let plan =
             preferred.map_or_else(|| OrbitPlan::new(grid, limit), |plan| plan.or_own(grid, limit, true));
         if !current.is_some_and(|current| current.includes(&plan)) {
-            let reference = Reference::compute(plan, cancel).context("cancelled")?;
-            self.orbit = Some((reference.plan.clone(), Tables::new(&reference)));
+            let watch = || self.watch.lock().unwrap_or_else(PoisonError::into_inner);
+            let most = most_steps::<f64>(plan.limit, None);
+            let (order, mut blocks) = (Order::new(plan, most, Reuse::Same), Vec::new());
+            (self.orbit, *watch()) = (None, OrbitWatch { coming: Some(order.clone()), cut_short: None });
+            let made = order.make(cancel, |more| {
+                blocks.extend(more);
+                Ok(())
+            });
+            watch().coming = None;
+            let Made { plan, summary, ending, late, .. } = made?;
+            watch().cut_short = (ending == Ending::CutShort).then_some(summary.end);
+            late.into_iter().for_each(|(at, node)| blocks[at].skips = [{ blocks[at].skips }[0], node]);
+            self.orbit = Some((plan, Tables { blocks, summary }));
         }
         Ok(())
     }

@@ -23,7 +23,9 @@ pub fn show(context: &egui::Context, panels: &Panels, scene: &Scene, picture: &m
         Some(Awaited::Launch) => "running your kernel".into(),
         _ if panels.recomputes() => "recomputing every frame".into(),
         Some(Awaited::Kernels) => "building kernels".into(),
-        Some(Awaited::Reference) => "computing the reference orbit".into(),
+        waiting if waiting == Some(Awaited::Reference) || status.orbit.is_some() => {
+            "computing the reference orbit".into()
+        }
         _ if status.finished < 1.0 => format!("{:.0}% of pixels", (100.0 * status.finished).floor()),
         _ if !status.complete => format!("anti-aliasing, {} of {}", status.samples, scene.colouring.samples),
         _ if status.samples > 1 => format!("done, {} samples a pixel", status.samples),

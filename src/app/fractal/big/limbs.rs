@@ -1,42 +1,64 @@
-//! The big-number step Z ← Z² + C, in fixed point, without allocating.
+//! The step with 64-bit limbs, for any CPU.
 //!
 //! A step takes three squares, of |x|, |y| and |x| + |y|, where the textbook takes two products. A
 //! square needs each cross term once, and only the terms of its upper half, so all three together
 //! cost three quarters of one full product.
 
 use dashu_int::{IBig, UBig};
-use rayon::prelude::*;
 
-use super::{Complex, Decimal, Wide};
+use super::Orbit;
+use crate::fractal::{Complex, Decimal, Wide};
 
 /// Bits of the top limb that stand before the point, the sign among them.
 const INTEGER_BITS: u32 = 8;
-/// From this many limbs, a step is long enough to share among threads.
-const PARALLEL_LIMBS: usize = 256;
 
 /// A sum of limb products: 128 low bits and 64 high ones.
 type Column = (u128, u64);
 
-/// The orbit of C. Numbers are two's complement, least significant limb first.
-pub struct Orbit {
+/// Numbers are two's complement, least significant limb first.
+pub struct Limbs {
     c: Vec<[u64; 2]>,
     z: Vec<[u64; 2]>,
     /// |x|, |y| and their sum.
     sizes: Vec<[u64; 3]>,
     negative: [bool; 2],
     columns: Vec<[Column; 3]>,
-    /// The limbs below this are zero in `z` and `sizes`.
+    /// The limbs below this are zero in `sizes`.
     lowest: usize,
 }
 
 /// Limbs that hold `bits` after the point, with room for a short square's error.
-pub fn limbs_for(bits: f64) -> usize {
+fn limbs_for(bits: f64) -> usize {
     ((bits.max(0.0) as usize + 2 * INTEGER_BITS as usize + 12).div_ceil(64)).max(2)
 }
 
-impl Orbit {
-    /// Starts at Z = 0. Both parts of `c` are at most 4 in size, as Z's must stay.
-    pub fn new(c: &[Decimal; 2], limbs: usize) -> Self {
+impl Orbit for Limbs {
+    fn step(&mut self, bits: f64) -> Complex {
+        let lowest = self.z.len().saturating_sub(limbs_for(bits));
+        if lowest > self.lowest {
+            self.sizes[self.lowest..lowest].fill([0; 3]);
+        }
+        self.lowest = lowest;
+        self.square();
+        self.combine();
+        self.measure();
+        Complex::from_parts(self.part(0), self.part(1))
+    }
+
+    fn value(&self, bits: usize) -> [IBig; 2] {
+        [0, 1].map(|part| {
+            let bytes: Vec<u8> = self.sizes.iter().flat_map(|sizes| sizes[part].to_le_bytes()).collect();
+            let size = IBig::from(
+                (UBig::from_le_bytes(&bytes) << bits) >> (8 * bytes.len() - INTEGER_BITS as usize),
+            );
+            if self.negative[part] { -size } else { size }
+        })
+    }
+}
+
+impl Limbs {
+    pub fn new(c: &[Decimal; 2], bits: f64) -> Self {
+        let limbs = limbs_for(bits);
         let [re, im] = c.each_ref().map(|part| {
             let modulus = IBig::ONE << (64 * limbs);
             let wrapped = (part.to_fixed(64 * limbs as i32 - INTEGER_BITS as i32) + &modulus) % modulus;
@@ -54,32 +76,11 @@ impl Orbit {
         }
     }
 
-    /// Takes a step using only the top `limbs`, and returns the new Z.
-    pub fn step(&mut self, limbs: usize) -> Complex {
-        let lowest = self.z.len().saturating_sub(limbs);
-        if lowest > self.lowest {
-            self.sizes[self.lowest..lowest].fill([0; 3]);
-        }
-        self.lowest = lowest;
-        self.square();
-        self.combine();
-        self.measure();
-        Complex::from_parts(self.part(0), self.part(1))
-    }
-
     /// Sums each column of the three squares, from one below the upper half.
     fn square(&mut self) {
         let sizes = &self.sizes[self.lowest..];
         let columns = &mut self.columns[..sizes.len()];
-        if sizes.len() >= PARALLEL_LIMBS {
-            columns
-                .par_iter_mut()
-                .enumerate()
-                .with_min_len(32)
-                .for_each(|(index, sums)| *sums = column(&sizes[index..]));
-        } else {
-            columns.iter_mut().enumerate().for_each(|(index, sums)| *sums = column(&sizes[index..]));
-        }
+        columns.iter_mut().enumerate().for_each(|(index, sums)| *sums = column(&sizes[index..]));
         self.columns[sizes.len()] = [(0, 0); 3];
     }
 

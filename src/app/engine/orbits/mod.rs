@@ -1,0 +1,147 @@
+//! Making a reference orbit's blocks. One thread iterates, or reads the disk, while another builds
+//! the table and hands it on, so the whole orbit is never on the host twice.
+
+mod room;
+mod store;
+
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
+use std::sync::{Arc, mpsc};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, anyhow};
+
+use crate::fractal::reference::{Ending, Piece, Reference};
+use crate::fractal::tables::{Block, Builder, Skip, Summary};
+use crate::fractal::{OrbitPlan, Real};
+pub use room::most_steps;
+use store::{Reader, Writer};
+
+/// Blocks are handed on once there are this many bytes of them: few at first, so that little is left
+/// to do at the end, and later so many that the allocator gives the memory back when they are freed.
+const BATCHES: [usize; 2] = [2 << 20, 33 << 20];
+
+/// Which orbit from the disk may stand in for the one that is planned.
+#[derive(Clone, Default)]
+pub enum Reuse {
+    /// None, and none is stored.
+    Never,
+    /// Only the very same, so that a picture does not depend on earlier runs.
+    #[default]
+    Same,
+    Any(Arc<dyn Fn(&OrbitPlan) -> bool + Send + Sync>),
+}
+
+/// An orbit that is wanted. Clones share its progress.
+#[derive(Clone)]
+pub struct Order {
+    pub plan: OrbitPlan,
+    /// The steps that there is room for.
+    pub most: u32,
+    pub reuse: Reuse,
+    steps: Arc<AtomicU32>,
+    began: Instant,
+}
+
+/// How far a long orbit has come.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Progress {
+    pub steps: u32,
+    /// The time left if it runs to the iteration limit. Most orbits end sooner.
+    pub most_left: Duration,
+}
+
+/// All of an orbit but its blocks.
+pub struct Made<R> {
+    pub plan: OrbitPlan,
+    pub summary: Summary<R>,
+    pub ending: Ending,
+    /// See [`Builder::late`].
+    pub late: Vec<(usize, Skip<R>)>,
+    /// The time until the last point was known.
+    pub time: Duration,
+}
+
+impl std::fmt::Display for Progress {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let left = match self.most_left.as_secs() + 1 {
+            seconds @ ..120 => format!("{seconds} s"),
+            seconds @ ..7200 => format!("{} min", seconds / 60),
+            seconds => format!("{} h", seconds / 3600),
+        };
+        write!(formatter, "{} steps, at most {left} left", crate::figures::count_text(self.steps.into()))
+    }
+}
+
+impl Order {
+    pub fn new(plan: OrbitPlan, most: u32, reuse: Reuse) -> Self {
+        Self { plan, most, reuse, steps: Arc::default(), began: Instant::now() }
+    }
+
+    /// Nothing for the first moment, which is all that most orbits take.
+    pub fn progress(&self) -> Option<Progress> {
+        let (steps, elapsed) = (self.steps.load(Ordering::Relaxed), self.began.elapsed());
+        let left = f64::from(self.plan.limit.min(self.most).saturating_sub(steps)) / f64::from(steps);
+        (steps > 0 && elapsed.as_millis() > 400).then(|| Progress { steps, most_left: elapsed.mul_f64(left) })
+    }
+
+    /// Makes the orbit. `sink` is given its blocks in order.
+    pub fn make<R: Real>(
+        &self,
+        cancel: &AtomicBool,
+        mut sink: impl FnMut(Vec<Block<R>>) -> Result<()> + Send,
+    ) -> Result<Made<R>> {
+        let start = Instant::now();
+        let mut stored = Reader::find(&self.plan, &self.reuse, self.most);
+        let plan = stored.as_ref().map_or(&self.plan, |stored| &stored.plan).clone();
+        let mut writer =
+            (stored.is_none() && !matches!(self.reuse, Reuse::Never)).then(|| Writer::new(&plan));
+        let mut reference = None;
+        let mut goes_on = |steps: u32| {
+            self.steps.store(steps, Ordering::Relaxed);
+            !cancel.load(Ordering::Relaxed)
+        };
+        let mut produce = || match &mut stored {
+            Some(stored) if !cancel.load(Ordering::Relaxed) => stored.next(),
+            _ => reference
+                .get_or_insert_with(|| Reference::new(&plan, self.most))
+                .next(&mut goes_on)
+                .context("cancelled"),
+        };
+
+        let (mut builder, mut outcome) = (Builder::<R>::default(), None);
+        let mut consume = |piece: Piece| {
+            outcome = builder.add(&piece).zip(piece.1);
+            writer.iter_mut().for_each(|writer| writer.add(&piece));
+            let batch = BATCHES[usize::from(builder.points > 1 << 20)];
+            if outcome.is_some() || builder.bytes() >= batch { sink(builder.take()) } else { Ok(()) }
+        };
+        let mut piece = produce()?;
+        let mut time = start.elapsed();
+        if piece.1.is_some() {
+            consume(piece)?;
+        } else {
+            std::thread::scope(|scope| {
+                let (sender, receiver) = mpsc::sync_channel(8);
+                let consumer = std::thread::Builder::new()
+                    .spawn_scoped(scope, || receiver.into_iter().try_for_each(consume))?;
+                loop {
+                    let is_last = piece.1.is_some();
+                    if sender.send(piece).is_err() || is_last {
+                        break;
+                    }
+                    piece = produce()?;
+                }
+                time = start.elapsed();
+                drop(sender);
+                consumer.join().map_err(|_| anyhow!("the skip table could not be built"))?
+            })?;
+        }
+        let (summary, ending) = outcome.context("the orbit has no end")?;
+        log::debug!(
+            "an orbit of {} steps took {time:?}{}: {ending:?}",
+            { summary.end },
+            if stored.is_some() { " from the disk" } else { "" }
+        );
+        Ok(Made { plan: ending.serving(plan), summary, ending, late: builder.late, time })
+    }
+}

@@ -1,0 +1,194 @@
+//! Slow orbits on the disk, so that a place reopens at once.
+//!
+//! A file has a line with its plan, the points, how they end, and a checksum of all that. Any
+//! trouble only means that the orbit is computed again.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant, SystemTime};
+
+use anyhow::Result;
+use flate2::{CrcReader, CrcWriter};
+use tempfile::NamedTempFile;
+
+use super::Reuse;
+use crate::engine::cache::CACHE;
+use crate::fractal::reference::{Ending, PIECE, Piece};
+use crate::fractal::{Complex, OrbitPlan};
+
+/// An orbit is kept if it took longer than this.
+const WORTH_KEEPING: Duration = Duration::from_secs(1);
+/// All the files together stay within this. Those used longest ago make way.
+const MOST_BYTES: u64 = 1 << 30;
+const EXTENSION: &str = "orbit1";
+const POINT: usize = 20;
+/// The ending's kind and its index, and the checksum.
+const TRAILER: usize = 12;
+
+fn folder() -> Option<PathBuf> {
+    CACHE.as_ref().map(|cache| cache.folder().join("orbits"))
+}
+
+fn files() -> impl Iterator<Item = std::fs::DirEntry> {
+    folder().and_then(|folder| folder.read_dir().ok()).into_iter().flatten().flatten()
+}
+
+pub struct Reader {
+    pub plan: OrbitPlan,
+    ending: Ending,
+    left: usize,
+    file: BufReader<File>,
+}
+
+impl Reader {
+    /// A whole file that serves for `wanted`, with at `most` steps.
+    pub fn find(wanted: &OrbitPlan, reuse: &Reuse, most: u32) -> Option<Self> {
+        let serves = |found: &Self| match reuse {
+            Reuse::Any(serves) => serves(&found.ending.serving(found.plan.clone())),
+            _ => found.plan == *wanted,
+        };
+        let paths =
+            (!matches!(reuse, Reuse::Never)).then(files).into_iter().flatten().map(|entry| entry.path());
+        let found = paths.filter(|path| path.extension().is_some_and(|extension| extension == EXTENSION));
+        found
+            .filter_map(|path| Self::open(&path))
+            .filter(|found| found.left <= most as usize && serves(found))
+            .find_map(Self::verified)
+    }
+
+    fn open(path: &Path) -> Option<Self> {
+        let (mut file, mut line) =
+            (BufReader::new(File::options().read(true).write(true).open(path).ok()?), String::new());
+        file.by_ref().take(1 << 20).read_line(&mut line).ok()?;
+        let [re, im, log2_step, radius, limit] = line.split_whitespace().collect::<Vec<&str>>()[..] else {
+            return None;
+        };
+        let point = [re.parse().ok()?, im.parse().ok()?];
+        let plan = OrbitPlan {
+            point,
+            log2_step: log2_step.parse().ok()?,
+            radius: radius.parse().ok()?,
+            limit: limit.parse().ok()?,
+        };
+        let (end, mut words) = (file.seek(SeekFrom::End(-(TRAILER as i64))).ok()?, [0_u32; 2]);
+        file.read_exact(bytemuck::cast_slice_mut(&mut words)).ok()?;
+        file.seek(SeekFrom::Start(line.len() as u64)).ok()?;
+        let ending = *[Ending::Limit, Ending::Complete, Ending::Cycle(words[1])].get(words[0] as usize)?;
+        Some(Self { plan, ending, left: (end as usize).checked_sub(line.len())? / POINT, file })
+    }
+
+    fn verified(mut self) -> Option<Self> {
+        let (start, length) = (self.file.stream_position().ok()?, self.file.get_ref().metadata().ok()?.len());
+        self.file.rewind().ok()?;
+        let (mut summed, mut checksum) = (CrcReader::new(self.file.by_ref().take(length - 4)), [0; 4]);
+        std::io::copy(&mut summed, &mut std::io::sink()).ok()?;
+        let sum = summed.crc().sum();
+        self.file.read_exact(&mut checksum).and_then(|()| self.file.seek(SeekFrom::Start(start))).ok()?;
+        self.file.get_ref().set_modified(SystemTime::now()).ok();
+        (checksum == sum.to_ne_bytes() && self.left > 0).then_some(self)
+    }
+
+    pub fn next(&mut self) -> Result<Piece> {
+        let mut bytes = vec![0; POINT * self.left.min(PIECE)];
+        self.file.read_exact(&mut bytes)?;
+        self.left -= bytes.len() / POINT;
+        let point = |bytes: &[u8]| {
+            let [re, im] = bytemuck::pod_read_unaligned(&bytes[..16]);
+            Complex { re, im, exponent: bytemuck::pod_read_unaligned(&bytes[16..]) }
+        };
+        Ok((bytes.chunks(POINT).map(point).collect(), (self.left == 0).then_some(self.ending)))
+    }
+}
+
+pub struct Writer {
+    began: Instant,
+    /// What has not been written yet. Nothing is until the orbit has proved slow.
+    pending: Vec<u8>,
+    file: Option<CrcWriter<BufWriter<NamedTempFile>>>,
+    name: String,
+    written: u64,
+    failed: bool,
+}
+
+impl Writer {
+    pub fn new(plan: &OrbitPlan) -> Self {
+        let OrbitPlan { point: [re, im], log2_step, radius, limit } = plan;
+        let line = format!("{re} {im} {log2_step} {radius} {limit}\n");
+        let name =
+            CACHE.as_ref().and_then(|cache| Some(cache.file(&line).file_name()?.to_string_lossy().into()));
+        Self {
+            began: Instant::now(),
+            failed: name.is_none(),
+            name: name.unwrap_or_default(),
+            pending: line.into(),
+            file: None,
+            written: 0,
+        }
+    }
+
+    pub fn add(&mut self, piece: &Piece) {
+        if !self.failed && self.try_to_add(piece).is_none() {
+            (self.failed, self.file, self.pending) = (true, None, Vec::new());
+        }
+    }
+
+    fn try_to_add(&mut self, (points, ending): &Piece) -> Option<()> {
+        let is_slow = self.began.elapsed() > WORTH_KEEPING;
+        (is_slow || ending.is_none()).then_some(())?;
+        for point in points {
+            self.pending.extend(
+                [point.re, point.im]
+                    .map(f64::to_ne_bytes)
+                    .as_flattened()
+                    .iter()
+                    .chain(&point.exponent.to_ne_bytes()),
+            );
+        }
+        if !is_slow {
+            return Some(());
+        }
+        let folder = folder()?;
+        if self.file.is_none() {
+            std::fs::create_dir_all(&folder).ok()?;
+            self.file = Some(CrcWriter::new(BufWriter::new(NamedTempFile::new_in(&folder).ok()?)));
+        }
+        self.written += self.pending.len() as u64;
+        (self.written + (TRAILER as u64) < MOST_BYTES).then_some(())?;
+        self.file.as_mut()?.write_all(&std::mem::take(&mut self.pending)).ok()?;
+        let words: [u32; 2] = match ending {
+            None => return Some(()),
+            Some(Ending::Limit) => [0, 0],
+            Some(Ending::Complete) => [1, 0],
+            Some(Ending::Cycle(index)) => [2, *index],
+            Some(Ending::CutShort) => return None,
+        };
+        let mut file = self.file.take()?;
+        file.write_all(bytemuck::cast_slice(&words)).ok()?;
+        let checksum = file.crc().sum();
+        file.write_all(&checksum.to_ne_bytes()).ok()?;
+        file.into_inner()
+            .into_inner()
+            .ok()?
+            .persist(folder.join(&self.name).with_extension(EXTENSION))
+            .ok()?;
+        make_room();
+        Some(())
+    }
+}
+
+fn make_room() {
+    let describe = |entry: std::fs::DirEntry| {
+        let metadata = entry.metadata().ok()?;
+        Some((metadata.modified().ok()?, metadata.len(), entry.path()))
+    };
+    let mut all: Vec<(SystemTime, u64, PathBuf)> = files().filter_map(describe).collect();
+    all.sort();
+    let mut total = 0;
+    for (_, bytes, path) in all.iter().rev() {
+        total += bytes;
+        if total > MOST_BYTES {
+            std::fs::remove_file(path).ok();
+        }
+    }
+}
