@@ -32,6 +32,8 @@ pub enum Command {
     Render(RenderArgs),
     /// Write a video of a zoom, of a rising iteration limit or of your kernel
     Animate(AnimateArgs),
+    /// Find the minibrot of lowest period in a view
+    Find(FindArgs),
     /// Compare paths or kernels, or time deep zooms
     Bench(BenchArgs),
     /// Put several benchmarks' results side by side
@@ -137,6 +139,18 @@ pub struct AnimateArgs {
     pub device: DeviceArgs,
     #[command(flatten)]
     pub kernel: KernelArgs,
+}
+
+#[derive(Args)]
+pub struct FindArgs {
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+    /// Save the minibrot's location
+    #[arg(short, long, value_name = "FILE.f3.toml")]
+    pub output: Option<PathBuf>,
+    #[command(flatten)]
+    pub scene: SceneArgs,
 }
 
 #[derive(Args)]

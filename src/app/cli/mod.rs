@@ -5,6 +5,7 @@ mod arguments;
 mod bench;
 mod compare;
 mod doctor;
+mod find;
 mod lecture;
 mod picture;
 mod render;
@@ -24,6 +25,7 @@ pub fn run() -> Result<()> {
         Command::Lecture(args) => lecture::run(&args),
         Command::Render(args) => render::run(&args),
         Command::Animate(args) => animate::run(&args),
+        Command::Find(args) => find::run(&args),
         Command::Bench(args) => bench::run(&args),
         Command::Compare(args) => compare::run(&args),
         Command::Doctor { json } => doctor::run(json),

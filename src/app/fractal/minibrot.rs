@@ -1,0 +1,303 @@
+//! Finding a minibrot: its period, then its nucleus, then its size. docs/deep-zoom.md has the mathematics.
+
+use std::fmt;
+
+use dashu_int::IBig;
+
+use super::{Complex, Decimal, Iteration, Scene, View, big};
+
+/// Candidate periods that are tried for each size of disc.
+const TRIES: usize = 48;
+const MOST_PASSES: u32 = 60;
+/// The nucleus is found to this many bits finer than the minibrot's size.
+const FINE_BITS: f64 = 48.0;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Minibrot {
+    pub period: u32,
+    pub nucleus: [Decimal; 2],
+    /// The base-10 logarithm of the zoom that frames it.
+    pub depth: f64,
+}
+
+/// Where to look: within `reach` pixels each way of a position in a view.
+#[derive(Clone)]
+pub struct Region {
+    view: View,
+    position: [f64; 2],
+    reach: [f64; 2],
+    longest: u32,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Progress {
+    /// The period being refined, or else the steps taken in looking for one.
+    pub steps: u32,
+    /// Which pass of the refinement this is, or zero.
+    pub pass: u32,
+    pub share: f64,
+}
+
+/// Hears how it goes, and returns whether to go on.
+type Watcher<'a> = &'a mut dyn FnMut(Progress) -> bool;
+
+impl fmt::Display for Progress {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self.pass {
+            0 => write!(formatter, "looking for a period, at {}", self.steps),
+            pass => write!(formatter, "period {}, pass {pass}, {:.0}%", self.steps, 100.0 * self.share),
+        }
+    }
+}
+
+impl Region {
+    pub fn whole(scene: &Scene) -> Self {
+        let (view, middle) = (scene.view.clone(), scene.view.middle());
+        Self { view, position: middle, reach: middle, longest: scene.limit().max(1_000_000) }
+    }
+
+    /// Around `position`: a tenth of the view's height each way.
+    pub fn near(scene: &Scene, position: [f64; 2]) -> Self {
+        Self { position, reach: [f64::from(scene.view.size[1]) / 10.0; 2], ..Self::whole(scene) }
+    }
+
+    /// How far outside it `point` lies: above 1 it is outside.
+    fn excess(&self, point: &[Decimal; 2]) -> f64 {
+        let at = self.view.position_of(point);
+        [0, 1]
+            .map(|axis| (at[axis] - self.position[axis]).abs() / self.reach[axis])
+            .into_iter()
+            .fold(0.0, f64::max)
+    }
+
+    /// Discs that cover it, `count` each way.
+    fn discs(&self, count: u32) -> Vec<Disc> {
+        let (grid, part) = (self.view.grid(), self.reach.map(|reach| reach / f64::from(count)));
+        let radius =
+            Complex::new(part[0].hypot(part[1]) * grid.wide_step.mantissa, 0.0, grid.wide_step.exponent);
+        let disc = |index: u32| {
+            let tile = [index % count, index / count].map(|at| f64::from(2 * at + 1) - f64::from(count));
+            Disc::new(
+                self.view.point_at([0, 1].map(|axis| self.position[axis] + tile[axis] * part[axis])),
+                radius,
+            )
+        };
+        (0..count * count).filter_map(disc).collect()
+    }
+}
+
+/// Follows every c within a radius of one point.
+struct Disc {
+    centre: [Decimal; 2],
+    radius: Complex,
+    orbit: Box<dyn big::Orbit>,
+    z: Complex,
+    derivative: Complex,
+    /// How far the disc's image may be from a linear one, and the radius of a disc that holds it.
+    error: Complex,
+    spread: Complex,
+    steps: u32,
+    /// Whether it has grown too large to tell anything, or its centre has escaped.
+    is_spent: bool,
+}
+
+fn is_near_the_set(point: &[Decimal; 2]) -> bool {
+    point.iter().all(|part| part.to_f64().abs() < 2.5)
+}
+
+impl Disc {
+    fn new(centre: [Decimal; 2], radius: Complex) -> Option<Self> {
+        let orbit = is_near_the_set(&centre).then(|| big::orbit(&centre, 60.0 - radius.rough_log2()))?;
+        let zero = Complex::ZERO;
+        Some(Self {
+            centre,
+            radius,
+            orbit,
+            z: zero,
+            derivative: zero,
+            error: zero,
+            spread: zero,
+            steps: 0,
+            is_spent: false,
+        })
+    }
+
+    /// Steps on until the disc holds 0. That step is a candidate for a period.
+    fn next(&mut self, longest: u32, watcher: Watcher) -> Option<bool> {
+        while self.steps < longest && !self.is_spent {
+            if self.steps.is_multiple_of(1024) {
+                watcher(Progress { steps: self.steps, pass: 0, share: 0.0 }).then_some(())?;
+            }
+            self.error = self.z.size().doubled() * self.error + self.spread * self.spread;
+            self.derivative = (self.z * self.derivative).doubled() + Complex::ONE;
+            self.z = self.orbit.step(60.0 - self.radius.rough_log2() - self.derivative.rough_log2().max(0.0));
+            (self.spread, self.steps) = (self.derivative.size() * self.radius + self.error, self.steps + 1);
+            self.is_spent = self.z.rough_log2() > 1.1 || self.spread.exponent > 3;
+            if self.z.rough_log2() < self.spread.rough_log2() {
+                return Some(true);
+            }
+        }
+        Some(false)
+    }
+}
+
+/// The minibrot of lowest period that can be found in `region`. Round bulbs do not count.
+pub fn search(region: &Region, watcher: Watcher) -> Option<Minibrot> {
+    // A large disc blows up before it shows a high period, so smaller ones follow.
+    for count in [1, 3, 9] {
+        let (mut waiting, mut is_inside) = (Vec::new(), false);
+        for mut disc in region.discs(count) {
+            if disc.next(region.longest, watcher)? {
+                waiting.push(disc);
+            } else {
+                is_inside |= !disc.is_spent && count == 1;
+            }
+        }
+        if is_inside {
+            return None;
+        }
+        for _ in 0..TRIES * count as usize {
+            let Some(lowest) = (0..waiting.len()).min_by_key(|&index| waiting[index].steps) else { break };
+            let mut disc = waiting.swap_remove(lowest);
+            if let Some(found) = refine(region, &disc, watcher)? {
+                return Some(found);
+            }
+            if disc.next(region.longest, watcher)? {
+                waiting.push(disc);
+            }
+        }
+    }
+    None
+}
+
+/// What one period from a point comes to.
+struct Pass {
+    z: [IBig; 2],
+    derivative: Complex,
+    /// The copy of the set is about the nucleus plus this times the set.
+    scale: Complex,
+    is_bulb: bool,
+    /// An earlier step at which Z was nearest to 0 for its derivative, and the distance in c that this means.
+    nearest: (u32, f64),
+}
+
+/// `None` if it was stopped, and `Some(None)` if the point escapes.
+fn pass(point: &[Decimal; 2], bits: usize, mut progress: Progress, watcher: Watcher) -> Option<Option<Pass>> {
+    let mut orbit = big::orbit(point, bits as f64);
+    // The derivatives of Z by C and by Z₁, and of the first of them by both.
+    let (mut z, mut by_c, mut by_z) = (orbit.step(bits as f64), Complex::ONE, Complex::ONE);
+    let (mut by_c_c, mut by_c_z, mut nearest) = (Complex::ZERO, Complex::ZERO, (0, f64::INFINITY));
+    for step in 1..progress.steps {
+        if step.is_multiple_of(1024) {
+            progress.share = f64::from(step) / f64::from(progress.steps);
+            watcher(progress).then_some(())?;
+        }
+        let (size, distance) = (z.rough_log2(), z.rough_log2() - by_c.rough_log2());
+        if size > 1.1 {
+            return Some(None);
+        }
+        if distance < nearest.1 - 1.0 {
+            nearest = (step, distance);
+        }
+        (by_c_c, by_c_z) = ((z * by_c_c + by_c * by_c).doubled(), (z * by_c_z + by_c * by_z).doubled());
+        (by_c, by_z) = ((z * by_c).doubled() + Complex::ONE, (z * by_z).doubled());
+        z = orbit.step(bits as f64 - by_c.rough_log2().max(0.0));
+    }
+    if by_c == Complex::ZERO {
+        return Some(None);
+    }
+    // At a nucleus of a lower period the size means nothing, and `nearest` says so.
+    let by_z = if by_z == Complex::ZERO { Complex::ONE } else { by_z };
+    let scale = Complex::ONE / (by_c * by_z);
+    // This is 0 for a true cardioid and -1 for a true disc.
+    let shape = (by_c_c / by_c.doubled() + by_c_z / by_z) * scale;
+    Some(Some(Pass {
+        z: orbit.value(bits),
+        derivative: by_c,
+        scale,
+        is_bulb: shape.plain()[0] < -0.5,
+        nearest,
+    }))
+}
+
+/// Looks for the nucleus of the disc's period. Newton's method, with a derivative of 53 bits, comes
+/// near. The secant method then takes its slope from the last two passes, and has no such limit.
+fn refine(region: &Region, disc: &Disc, watcher: Watcher) -> Option<Option<Minibrot>> {
+    let view_bits = -disc.radius.rough_log2().min(0.0);
+    let (mut point, mut period, mut bits) = (disc.centre.clone(), disc.steps, view_bits as usize + 128);
+    let mut last: Option<([Decimal; 2], [IBig; 2], usize)> = None;
+    for number in 1..=MOST_PASSES {
+        let Some(pass) = pass(&point, bits, Progress { steps: period, pass: number, share: 0.0 }, watcher)?
+        else {
+            break;
+        };
+        let fixed = |point: &[Decimal; 2]| point.each_ref().map(|part| part.to_fixed(bits as i32));
+        let (here, newton) = (fixed(&point), Complex::from_fixed(&pass.z, bits) / pass.derivative);
+        let secant = last.take().and_then(|(before, z, its_bits)| {
+            let run = difference(&here, &fixed(&before));
+            quotient(&pass.z, &run, &difference(&pass.z, &z.map(|part| part << (bits - its_bits))))
+        });
+        let agrees = |step: &[IBig; 2]| {
+            Complex::from_fixed(&difference(step, &newton.to_fixed(bits)), bits).exponent
+                < newton.exponent - 24
+        };
+        let next = difference(&here, &secant.filter(agrees).unwrap_or_else(|| newton.to_fixed(bits)));
+        let places = |bits: f64| (bits * std::f64::consts::LOG10_2) as i32 + 1;
+        let next_point =
+            |wanted: f64| next.each_ref().map(|part| Decimal::from_fixed(part, bits, places(wanted)));
+
+        let (error, size_bits) = (newton.rough_log2(), -pass.scale.rough_log2());
+        if pass.nearest.1 < -view_bits - 20.0
+            && pass.nearest.1 < error + 6.0
+            && period.is_multiple_of(pass.nearest.0)
+            && pass.nearest.1 < -size_bits
+        {
+            // It is heading for the nucleus of a divisor of the period.
+            period = pass.nearest.0;
+            continue;
+        }
+        let is_precise = bits as f64 >= size_bits + FINE_BITS + 16.0;
+        if is_precise && error < -size_bits - FINE_BITS {
+            let (nucleus, depth) = (next_point(size_bits + FINE_BITS), size_bits * std::f64::consts::LOG10_2);
+            let is_wanted = !pass.is_bulb && region.excess(&nucleus) <= 1.0;
+            return Some(is_wanted.then_some(Minibrot { period, nucleus, depth }));
+        }
+        last = Some((std::mem::replace(&mut point, next_point(bits as f64)), pass.z, bits));
+        if region.excess(&point) > 3.0 || !is_near_the_set(&point) {
+            break;
+        }
+        // Early passes need no more bits than the next few can win.
+        let useful = view_bits + 4.0 * (-error - view_bits).max(0.0) + 128.0;
+        bits =
+            bits.max(useful.min(size_bits + FINE_BITS + 32.0).min(3.4 * f64::from(View::DEPTHS[1])) as usize);
+    }
+    Some(None)
+}
+
+fn difference(a: &[IBig; 2], b: &[IBig; 2]) -> [IBig; 2] {
+    [&a[0] - &b[0], &a[1] - &b[1]]
+}
+
+/// a × b / c, unless c is zero.
+fn quotient(a: &[IBig; 2], b: &[IBig; 2], c: &[IBig; 2]) -> Option<[IBig; 2]> {
+    let times = |a: &[IBig; 2], b: &[IBig; 2]| [&a[0] * &b[0] - &a[1] * &b[1], &a[0] * &b[1] + &a[1] * &b[0]];
+    let norm = c[0].sqr() + c[1].sqr();
+    (!norm.is_zero()).then(|| times(&times(a, b), &[c[0].clone(), -&c[1]]).map(|part| part / &norm))
+}
+
+impl Minibrot {
+    /// The scene that is `share` of the way from `from` to the minibrot, in depth. At a half, and again
+    /// at three quarters, the picture's symmetry doubles.
+    pub fn frame(&self, from: &Scene, share: f64) -> Scene {
+        let start = from.view.zoom.log10().min(self.depth);
+        let zoom = Decimal::from_log10(start + share * (self.depth - start)).to_digits(3);
+        // A thousand periods show it as the home view's thousand steps show the set.
+        let periods = if share < 1.0 { 20 } else { 1000 };
+        let limit = self.period.saturating_mul(periods).max(from.limit()).min(Iteration::MAX_LIMIT);
+        Scene {
+            view: View { centre: self.nucleus.clone(), zoom, ..from.view.clone() },
+            iteration: Iteration { limit: Some(limit), ..from.iteration },
+            colouring: from.colouring.clone(),
+        }
+    }
+}
