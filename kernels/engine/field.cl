@@ -34,16 +34,18 @@ kernel void enlist(uint2 size, uint stride, uint2 phase, uint2 tiles, uint scatt
 // The edge of an old picture stands in for this many pixels beyond it. Farther out it would be stripes.
 #define MARGIN 6
 
-// After a zoom: each pixel takes the nearest old sample as its stand-in, and counts it as `penalty`
+// After a zoom or a turn: each pixel takes the nearest old sample as its stand-in, and counts it as `penalty`
 // pixels farther away than it is. Cells remember where their samples were really taken, so the
 // picture does not drift however often this is done.
-kernel void reproject(uint2 size, uint2 old_size, float2 scale, float2 shift, float penalty,
+//
+// `to_old` and `to_new` are matrices, by rows, that turn and scale between the two pictures.
+kernel void reproject(uint2 size, uint2 old_size, float4 to_old, float4 to_new, float2 shift, float penalty,
                       global const Cell *old_cells, global Cell *cells, global uint *progress)
 {
     uint x = get_global_id(0), y = get_global_id(1);
     if (x >= size.x || y >= size.y)
         return;
-    float here_x = x * scale.x + shift.x, here_y = y * scale.y + shift.y;
+    float here_x = x * to_old.x + y * to_old.y + shift.x, here_y = x * to_old.z + y * to_old.w + shift.y;
     int left = max(min((int)here_x, (int)old_size.x - 2), 0), top = max(min((int)here_y, (int)old_size.y - 2), 0);
     int right = min(left + 1, (int)old_size.x - 1), bottom = min(top + 1, (int)old_size.y - 1);
 
@@ -59,10 +61,11 @@ kernel void reproject(uint2 size, uint2 old_size, float2 scale, float2 shift, fl
     int old_x = corner & 1 ? right : left, old_y = corner & 2 ? bottom : top;
 
     Cell best = old_cells[old_y * old_size.x + old_x];
-    best.dx = clamp((best.dx + (old_x - here_x)) / scale.x + penalty, -FAR_AWAY, FAR_AWAY);
-    best.dy = clamp((best.dy + (old_y - here_y)) / scale.y, -FAR_AWAY, FAR_AWAY);
+    float old_dx = best.dx + (old_x - here_x), old_dy = best.dy + (old_y - here_y);
+    best.dx = clamp(old_dx * to_new.x + old_dy * to_new.y + penalty, -FAR_AWAY, FAR_AWAY);
+    best.dy = clamp(old_dx * to_new.z + old_dy * to_new.w, -FAR_AWAY, FAR_AWAY);
     float beyond = fmax(fmax(-here_x, here_x - old_size.x), fmax(-here_y, here_y - old_size.y));
-    cells[y * size.x + x] = beyond > MARGIN * fmax(scale.y, 1.0f) ? BLANK : best;
+    cells[y * size.x + x] = beyond > MARGIN * fmax(fabs(to_old.z) + fabs(to_old.w), 1.0f) ? BLANK : best;
     progress[y * size.x + x] = 0;
 }
 

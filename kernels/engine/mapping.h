@@ -1,12 +1,21 @@
 // Geometry: from a place in the picture, `right` and `down` of its centre, to the plane.
 
+// The steps along the real and the imaginary axis that lead there.
+void steps_to(const Frame *frame, floats right, floats down, reals *re, reals *im)
+{
+    reals x = CONVERT(REAL, right), y = CONVERT(REAL, down * frame->down);
+    *re = FMA(x, (reals)frame->turn[0], -y * frame->turn[1]);
+    *im = FMA(x, (reals)frame->turn[1], y * frame->turn[0]);
+}
+
 #if PERTURBED
 
 // The offset from the reference orbit's point, divided by 2^exponent.
 real2 offset_at(const Frame *frame, float right, float down)
 {
-    real2 steps = (real2)(right, down * frame->down);
-    return FMA(steps, (real2)frame->step[0], (real2)(frame->re[0], frame->im[0]));
+    real re, im;
+    steps_to(frame, right, down, &re, &im);
+    return FMA((real2)(re, im), (real2)frame->step[0], (real2)(frame->re[0], frame->im[0]));
 }
 
 #else
@@ -23,8 +32,9 @@ reals coordinate(const real *centre, const real *step, reals steps)
 
 void point_at(const Frame *frame, floats right, floats down, reals *re, reals *im)
 {
-    *re = coordinate(frame->re, frame->step, CONVERT(REAL, right));
-    *im = coordinate(frame->im, frame->step, CONVERT(REAL, down * frame->down));
+    steps_to(frame, right, down, re, im);
+    *re = coordinate(frame->re, frame->step, *re);
+    *im = coordinate(frame->im, frame->step, *im);
 }
 
 #endif

@@ -65,9 +65,7 @@ fn refusals_name_the_cause() {
         let error = Location::parse(text).map_err(|error| format!("{error:#}")).unwrap_err();
         assert!(error.contains(cause), "{text:?}: {error}");
     }
-    assert!(
-        Location::parse("Re: 0\nIm: 0\nZoom: 1\nRotateAngle: 30").unwrap().warnings()[0].contains("rotation")
-    );
+    assert!(Location::parse("Re: 0\nIm: 0\nZoom: 1\nRatio: 30").unwrap().warnings()[0].contains("stretch"));
 }
 
 #[test]

@@ -103,7 +103,7 @@ fn what_is_missing_or_ambiguous_is_named() {
         ("0.1 + 0.2i".into(), "no zoom"),
         ("program = \"fraktaler-3\"\nlocation.real = \"-1\"".into(), "no location.imag"),
         (format!("{KFR}Zoom: 2"), "two zooms"),
-        (format!("{KFR}Rotate: 0.5"), "Rotate: 0.5"),
+        (format!("{KFR}StretchAmount: 0.5"), "StretchAmount: 0.5"),
         (format!("{KFR}Ratio: 400"), "stretch (Ratio: 400)"),
         (format!("{KFR}Colors: 1,2,3,"), "colours"),
         (format!("{TOML}[colour]\nshader = \"\""), "colours"),

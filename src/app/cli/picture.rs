@@ -26,6 +26,9 @@ pub struct SceneArgs {
     /// The magnification: the view is 4 / Z high
     #[arg(long, value_name = "Z", allow_hyphen_values = true)]
     pub zoom: Option<Decimal>,
+    /// Turn the grid of pixels counter-clockwise about the centre
+    #[arg(long, value_name = "DEGREES", value_parser = values::number, allow_hyphen_values = true)]
+    pub rotate: Option<f64>,
     /// A rectangle to contain, in place of a centre and a zoom
     #[arg(long, value_name = "REMIN,REMAX,IMMIN,IMMAX", value_parser = values::decimals::<4>, allow_hyphen_values = true, conflicts_with_all = ["center", "zoom"])]
     pub bounds: Option<[Decimal; 4]>,
@@ -120,10 +123,18 @@ impl KernelArgs {
         }
     }
 
+    /// A user's kernel takes a rectangle along the axes, so its view cannot be turned.
+    pub fn straighten(&self, scene: &mut Scene) {
+        if self.kernel.is_some() && std::mem::take(&mut scene.view.rotation) != 0.0 {
+            log::warn!("the rotation applies only to the built-in kernel");
+        }
+    }
+
     /// An exporter for `scene`, which takes the size that the kernel's inputs have.
     pub fn exporter(&self, devices: &Devices, scene: &mut Scene, size: Option<[u32; 2]>) -> Result<Exporter> {
         let mut exporter = Exporter::new(devices, self.recipe(size))?;
         if let Some(user) = exporter.user() {
+            self.straighten(scene);
             let kernel = user.built(scene)?;
             scene.view.size = size.unwrap_or(kernel.size_for(scene.view.size));
             ensure!(
@@ -209,6 +220,7 @@ impl SceneArgs {
         view.size = self.size.unwrap_or(view.size);
         view.centre = self.center.as_ref().unwrap_or(&view.centre).clone();
         view.zoom = self.zoom.as_ref().unwrap_or(&view.zoom).clone();
+        view.rotation = self.rotate.unwrap_or(view.rotation);
         if let Some(bounds) = &self.bounds {
             let [re, im] = [0, 2].map(|first| [bounds[first].clone(), bounds[first + 1].clone()]);
             view.fit(&re, &im).map_err(Usage::from)?;

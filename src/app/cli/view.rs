@@ -13,6 +13,7 @@ const MAX_SIDE: u32 = 16_384;
 
 pub fn run(args: &ViewArgs, presenter: Option<Box<dyn Presenter>>) -> Result<()> {
     let mut scene = args.scene.apply(args.kernel.home(DEFAULT_SIZE), &args.device)?;
+    args.kernel.straighten(&mut scene);
     if args.scene.size.is_some_and(|size| size.iter().any(|&side| side > MAX_SIDE)) {
         bail!(Usage(format!(
             "a window's sides are limited to {MAX_SIDE} pixels; `cardioid render` goes further"

@@ -212,7 +212,8 @@ impl Screen {
     /// Draws the last picture where it lies in `view`.
     pub fn draw_within(&self, view: &View) {
         let stride = if let Some(Texture::Uploaded(_, stride)) = self.texture { stride } else { 1 };
-        let old = self.shown.as_ref().map(|(old, _)| old).filter(|old| stride > 1 || *old != view);
+        let old = self.shown.as_ref().map(|(old, _)| old).filter(|old| old.rotation == view.rotation);
+        let old = old.filter(|old| stride > 1 || *old != view);
         let Some((old, mapping)) = old.and_then(|old| Some((old, view.grid().mapping_to(&old.grid())?)))
         else {
             return self.draw();

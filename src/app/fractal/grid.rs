@@ -15,6 +15,13 @@ pub struct Grid {
     pub size: [u32; 2],
     /// The change in the imaginary part from a row to the one below, in steps: 1 or -1.
     pub down: f64,
+    /// The cosine and the sine of the view's rotation, which is applied after that.
+    pub turn: [f64; 2],
+}
+
+/// The complex product.
+fn turned([x, y]: [f64; 2], [cos, sin]: [f64; 2]) -> [f64; 2] {
+    [x * cos - y * sin, x * sin + y * cos]
 }
 
 /// Takes a pixel of one grid to the position in another that shows the same point.
@@ -22,6 +29,8 @@ pub struct Grid {
 pub struct Mapping {
     /// Multiplies the pixel's coordinates.
     pub scale: f64,
+    /// The cosine and the sine of the angle by which they are then turned.
+    pub turn: [f64; 2],
     /// Is then added.
     pub shift: [f64; 2],
     /// Whether pixels land exactly on pixels.
@@ -33,7 +42,10 @@ impl Grid {
         let size = view.size;
         let step = Decimal::from(4).divide(&(&view.zoom * &size[1].max(1).into()), 18);
         let down = if view.flipped { 1.0 } else { -1.0 };
-        Self { centre: view.centre.clone(), wide_step: step.to_wide(), step, size, down }
+        // Rounded, so that quarter turns are exact and a decimal holds the rest.
+        let angle = (view.rotation % 360.0).to_radians();
+        let turn = [angle.cos(), angle.sin()].map(|part| (part * 1e15).round() / 1e15);
+        Self { centre: view.centre.clone(), wide_step: step.to_wide(), step, size, down, turn }
     }
 
     /// The position of the centre, counted from the first pixel's centre.
@@ -48,7 +60,15 @@ impl Grid {
 
     /// How far a move of `pixels` to the right and down goes in the plane.
     pub fn span(&self, [right, down]: [f64; 2]) -> [Decimal; 2] {
-        [right, down * self.down].map(|pixels| &self.step * &Decimal::approximately(pixels, 3))
+        let [x, y] = [right, down * self.down].map(|pixels| &self.step * &Decimal::approximately(pixels, 3));
+        let [cos, sin] = self.turn.map(|part| Decimal::approximately(part, 15));
+        [&(&x * &cos) - &(&y * &sin), &(&x * &sin) + &(&y * &cos)]
+    }
+
+    /// The pixels to the right and down that `steps` along the real and the imaginary axis come to.
+    pub fn to_pixels(&self, steps: [f64; 2]) -> [f64; 2] {
+        let [right, up] = turned(steps, [self.turn[0], -self.turn[1]]);
+        [right, up * self.down]
     }
 
     /// How many steps the centre lies from `point` along the real and the imaginary axis.
@@ -59,14 +79,17 @@ impl Grid {
     /// Where this grid's pixels are in `old`, unless the two are too far apart to relate.
     pub fn mapping_to(&self, old: &Self) -> Option<Mapping> {
         let scale = self.wide_step.over(old.wide_step);
-        let [re, im] = old.steps_from(&self.centre);
-        let moved = [-re, -im * old.down];
-        let shift = [0, 1].map(|axis| old.middle()[axis] + moved[axis] - scale * self.middle()[axis]);
+        let moved = old.to_pixels(old.steps_from(&self.centre));
+        let turn = if self.turn == old.turn { [1.0, 0.0] } else { old.to_pixels(self.turn) };
+        let middle = turned(self.middle(), turn);
+        let shift = [0, 1].map(|axis| old.middle()[axis] - moved[axis] - scale * middle[axis]);
         let near =
             (1e-4..1e4).contains(&scale) && moved[0].hypot(moved[1]) < old.radius() + scale * self.radius();
-        let aligned = self.step == old.step && shift.iter().all(|n| (n - n.round()).abs() < 1e-9);
+        let aligned = (&self.step, self.turn) == (&old.step, old.turn)
+            && shift.iter().all(|n| (n - n.round()).abs() < 1e-9);
         (near && self.down == old.down).then_some(Mapping {
             scale,
+            turn,
             shift: if aligned { shift.map(f64::round) } else { shift },
             aligned,
         })
@@ -79,6 +102,7 @@ pub struct Points {
     step: [f64; 2],
     middle: [f64; 2],
     down: f64,
+    turn: [f64; 2],
 }
 
 impl Points {
@@ -89,12 +113,13 @@ impl Points {
             step: f64::split(&grid.step),
             middle: grid.middle(),
             down: grid.down,
+            turn: grid.turn,
         }
     }
 
     /// Steps along each axis from the centre to a position in pixels.
     pub fn steps(&self, [x, y]: [f64; 2]) -> [f64; 2] {
-        [x - self.middle[0], (y - self.middle[1]) * self.down]
+        turned([x - self.middle[0], (y - self.middle[1]) * self.down], self.turn)
     }
 
     /// The point at a position in pixels.

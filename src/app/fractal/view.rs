@@ -11,7 +11,9 @@ pub struct View {
     pub centre: [Decimal; 2],
     /// The magnification.
     pub zoom: Decimal,
-    /// Whether the imaginary axis points down.
+    /// Degrees by which the pixels are turned about the centre, from the real axis to the imaginary one.
+    pub rotation: f64,
+    /// Whether the imaginary axis points down before that turn.
     pub flipped: bool,
     /// Width and height in pixels.
     pub size: [u32; 2],
@@ -26,7 +28,7 @@ impl View {
     const REACH: u32 = 10_000;
 
     pub fn new(centre: [Decimal; 2], zoom: Decimal, size: [u32; 2]) -> Self {
-        Self { centre, zoom, flipped: false, size }
+        Self { centre, zoom, rotation: 0.0, flipped: false, size }
     }
 
     /// The whole set: 3.5 wide at 16:9.
@@ -57,6 +59,11 @@ impl View {
             "the zoom must be from 1e{least} to 1e{greatest}, not {}",
             self.zoom.to_digits(6)
         );
+        ensure!(
+            self.rotation.abs() <= 1e6,
+            "the rotation must be within 1e6 degrees, not {:e}",
+            self.rotation
+        );
         for part in &self.centre {
             ensure!(
                 *part == clamp_part(part.clone()),
@@ -76,6 +83,8 @@ impl View {
             "each lower bound must be below its upper bound"
         );
         self.centre = [re, im].map(|[from, to]| &(from + to) * &Decimal::new(5, -1));
+        let [cos, sin] = self.grid().turn.map(|part| Decimal::approximately(part.abs(), 15));
+        let [width, height] = [[&cos, &sin], [&sin, &cos]].map(|[a, b]| &(&width * a) + &(&height * b));
         let four = Decimal::from(4);
         let by_height = four.divide(&height, 16);
         let by_width = (&four * &self.size[0].into()).divide(&(&width * &self.size[1].into()), 16);
@@ -92,13 +101,19 @@ impl View {
     /// Where `point` is, in pixels from the top left corner.
     pub fn position_of(&self, point: &[Decimal; 2]) -> [f64; 2] {
         let grid = self.grid();
-        let [re, im] = grid.steps_from(point);
-        [self.middle()[0] - re, self.middle()[1] - im * grid.down]
+        let pixels = grid.to_pixels(grid.steps_from(point));
+        [0, 1].map(|axis| self.middle()[axis] - pixels[axis])
     }
 
     /// Moves the view by `pixels` to the right and down.
     pub fn pan(&mut self, pixels: [f64; 2]) {
         self.centre = self.point_at([0, 1].map(|axis| self.middle()[axis] + pixels[axis])).map(clamp_part);
+    }
+
+    /// Turns the view to `degrees`, which it keeps to a hundredth and between -180 and 180.
+    pub fn turn_to(&mut self, degrees: f64) {
+        let hundredths = (100.0 * degrees).round();
+        self.rotation = (18_000.0 - (18_000.0 - hundredths).rem_euclid(36_000.0)) / 100.0;
     }
 
     /// Changes the zoom, keeping the point at `position` exactly where it is.

@@ -19,14 +19,19 @@ pub struct OrbitLine {
     program: gl::Program,
 }
 
-/// The kernel's numbers are the point, the view's centre, and the scale from the plane to the screen.
+/// The kernel's numbers are the point, the view's centre and turn, and the scale from the plane to the screen.
 fn launch(
     queue: &cl::Queue,
     kernel: &cl::Kernel,
-    numbers: [[f32; 2]; 3],
+    numbers: [[f32; 2]; 4],
     vertices: &cl::Buffer,
 ) -> Result<cl::Event> {
-    Ok(queue.launch_grid(kernel, &[&numbers[0], &numbers[1], &numbers[2], vertices], [POINTS], None)?)
+    Ok(queue.launch_grid(
+        kernel,
+        &[&numbers[0], &numbers[1], &numbers[2], &numbers[3], vertices],
+        [POINTS],
+        None,
+    )?)
 }
 
 impl OrbitLine {
@@ -36,7 +41,7 @@ impl OrbitLine {
         let (vertices, program) = (link.buffer(BYTES)?, gl::Program::new(link.gl(), vertex, fragment)?);
         let kernel = compiler.start(|workshop| {
             let kernel = workshop.program("orbit.cl", "")?.kernel("orbit")?;
-            launch(&workshop.queue, &kernel, [[0.0; 2]; 3], &cl::Buffer::new(workshop.context(), BYTES)?)?
+            launch(&workshop.queue, &kernel, [[0.0; 2]; 4], &cl::Buffer::new(workshop.context(), BYTES)?)?
                 .wait()?;
             Ok(kernel)
         });
@@ -49,12 +54,14 @@ impl OrbitLine {
         let grid = view.grid();
         let [point, centre] =
             [view.point_at(position), grid.centre].map(|point| point.map(|part| part.to_f64() as f32));
+        let turn = grid.turn.map(|part| part as f32);
         let per_pixel = 2.0 / grid.wide_step.scaled(0).max(1e-20);
         let to_screen =
             [per_pixel / f64::from(view.size[0]), -grid.down * per_pixel / f64::from(view.size[1])]
                 .map(|n| n as f32);
-        self.vertices
-            .write(|buffer| launch(self.compiler.queue(), &kernel, [point, centre, to_screen], buffer))?;
+        self.vertices.write(|buffer| {
+            launch(self.compiler.queue(), &kernel, [point, centre, turn, to_screen], buffer)
+        })?;
         self.program.draw(gl::Primitive::LineStrip, self.vertices.gl());
         self.program.draw(gl::Primitive::Points, self.vertices.gl());
         Ok(())

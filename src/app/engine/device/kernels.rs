@@ -162,12 +162,18 @@ impl FieldKernels {
     /// Starts `new` afresh with `old` as a stand-in: moved and scaled or, without a mapping, as it is
     /// and marked as worse than any new sample.
     pub fn reproject(&self, old: &Field, new: &Field, mapping: Option<Mapping>) -> Result<cl::Event> {
-        let (scale, shift, penalty): ([f32; 2], [f32; 2], f32) = match mapping {
-            Some(mapping) => ([mapping.scale as f32; 2], mapping.shift.map(|n| n as f32), 0.0),
-            None => ([0, 1].map(|axis| old.size[axis] as f32 / new.size[axis] as f32), [0.0; 2], 1e9),
+        let stretch = |axis: usize| f64::from(old.size[axis]) / f64::from(new.size[axis]);
+        let ([a, b, c, d], shift, penalty): ([f64; 4], [f64; 2], f32) = match mapping {
+            Some(Mapping { scale, turn: [cos, sin], shift, .. }) => {
+                ([cos, -sin, sin, cos].map(|n| scale * n), shift, 0.0)
+            }
+            None => ([stretch(0), 0.0, 0.0, stretch(1)], [0.0; 2], 1e9),
         };
-        let args: [&dyn Arg; 8] =
-            [&new.size, &old.size, &scale, &shift, &penalty, &old.cells, &new.cells, &new.progress];
+        let (to_old, to_new) =
+            ([a, b, c, d].map(|n| n as f32), [d, -b, -c, a].map(|n| (n / (a * d - b * c)) as f32));
+        let shift = shift.map(|n| n as f32);
+        let args: [&dyn Arg; 9] =
+            [&new.size, &old.size, &to_old, &to_new, &shift, &penalty, &old.cells, &new.cells, &new.progress];
         self.reproject.launch(&args, new.size)
     }
 

@@ -20,7 +20,7 @@ const KNOWN: [(&str, &str); 4] = [
         "iterations escape_radius maximum_reference_iterations maximum_perturb_iterations maximum_bla_steps",
     ),
     ("image", "width height dpi"),
-    ("transform", "reflect stretch_angle"),
+    ("transform", "reflect rotate stretch_angle"),
     ("cardioid", "version palette relief samples precision automatic_iterations"),
 ];
 /// Tables that tell Fraktaler 3 how to work, and not what to show.
@@ -62,6 +62,7 @@ pub(super) fn parse(text: &str) -> Result<Location> {
     let size = [fields.whole("image.width")?, fields.whole("image.height")?];
     view.size = [0, 1].map(|axis| size[axis].unwrap_or(DEFAULT_SIZE[axis]));
     view.flipped = fields.flag("transform.reflect")?;
+    view.rotation = fields.float("transform.rotate")?.unwrap_or(0.0);
     *iteration = Iteration {
         limit: None,
         escape_radius: fields.float("bailout.escape_radius")?.unwrap_or(625.0),
@@ -146,7 +147,7 @@ fn check_formula(formula: &DeValue) -> Result<()> {
 }
 
 pub(super) fn write(scene: &Scene) -> String {
-    let View { centre: [re, im], zoom, flipped, size: [width, height] } = &scene.view;
+    let View { centre: [re, im], zoom, rotation, flipped, size: [width, height] } = &scene.view;
     let Colouring { palette, relief, samples } = &scene.colouring;
     let (limit, automatic, escape_radius) =
         (scene.limit(), scene.iteration.limit.is_none(), scene.iteration.escape_radius);
@@ -170,6 +171,7 @@ height = {height}
 
 [transform]
 reflect = {flipped}
+rotate = {rotation:?}
 
 [cardioid]
 version = {VERSION}

@@ -10,9 +10,7 @@ const NOT_THE_PLACE: [&str; 8] =
     ["real", "imag", "Colors", "MultiColors", "InteriorColor", "GLSL", "TextureFile", "HybridFormula"];
 
 /// Keys that change the picture unless they have the value given, and what they ask for.
-const NOT_APPLIED: [(&str, u32, &str); 12] = [
-    ("RotateAngle", 0, "rotation"),
-    ("Rotate", 0, "rotation"),
+const NOT_APPLIED: [(&str, u32, &str); 10] = [
     ("StretchAmount", 0, "stretch"),
     ("Ratio", 360, "stretch"),
     ("ExponentialMap", 0, "exponential map"),
@@ -55,7 +53,14 @@ pub(super) fn parse(text: &str) -> Result<Location> {
     let is_file = text.lines().filter(|line| has_key(line, "Re")).count() == 1
         && text.lines().all(|line| line.trim().is_empty() || line.contains(':'));
     let mut location = pasted::parse(&lines.collect::<Vec<&str>>().join("\n"), is_file)?;
-    location.scene.view.flipped = keys.number("ImagPointsUp", 0)? == 0.0;
+    // Older files have radians, which turn the other way.
+    let angle = match keys.value("RotateAngle") {
+        Some(_) => keys.number("RotateAngle", 0)?,
+        None => 0.0 - keys.number("Rotate", 0)?.to_degrees(),
+    };
+    let view = &mut location.scene.view;
+    view.flipped = keys.number("ImagPointsUp", 0)? == 0.0;
+    view.rotation = if view.flipped { angle } else { 0.0 - angle };
     let size = [keys.number("ImageWidth", 0)? as u32, keys.number("ImageHeight", 0)? as u32];
     if !size.contains(&0) {
         (location.scene.view.size, location.has_size) = (size, true);

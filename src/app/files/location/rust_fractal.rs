@@ -28,9 +28,7 @@ pub(super) fn parse(text: &str) -> Result<Location> {
     if let Some(size) = fields.whole("image_width")?.zip(fields.whole("image_height")?) {
         (location.scene.view.size, location.has_size) = (size.into(), true);
     }
-    if let Some(degrees) = fields.float("rotate")?.filter(|&degrees| degrees != 0.0) {
-        location.ignore(&format!("rotation (rotate = {degrees})"));
-    }
+    location.scene.view.rotation = fields.float("rotate")?.unwrap_or(0.0);
     let read = ["real", "imag", "zoom", "iterations", "image_width", "image_height", "rotate"];
     for key in table.keys().map(|key| key.get_ref().as_ref()).filter(|key| !read.contains(key)) {
         location.ignore(key);
