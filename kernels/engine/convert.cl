@@ -61,6 +61,11 @@ kernel void measure_range(Written written, global const uchar *source, global ui
 uchar4 converted(int x, int y, SOURCES)
 {
     const sampler_t nearest = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_NONE | CLK_FILTER_NEAREST;
+    if (written.kind >= IMAGE && written.low != written.high) {
+        float4 colour = written.kind == IMAGE ? read_imagef(picture, nearest, (int2)(x, y))
+                                              : convert_float4(read_imageui(picture, nearest, (int2)(x, y)));
+        return convert_uchar4_sat_rte(255 * (colour - written.low) / (written.high - written.low));
+    }
     if (written.kind == IMAGE)
         return convert_uchar4_sat_rte(255 * read_imagef(picture, nearest, (int2)(x, y)));
     if (written.kind == UNSIGNED_IMAGE)

@@ -217,3 +217,23 @@ fn work_groups_run_at_any_size() {
             .contains("too large")
     );
 }
+
+#[test]
+fn cells_in_an_image_are_shown_with_a_range_and_a_black_picture_is_explained() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "k.cl",
+        "kernel void keep(read_only image2d_t front, write_only image2d_t back) {
+        int2 at = (int2)(get_global_id(0), get_global_id(1));
+        write_imageui(back, at, read_imageui(front, at).x == 1);
+    }",
+    );
+    assert!(sandbox.run("render --kernel k.cl --size 32x32 -o a.ppm").contains("--arg back=0..1"));
+    assert!(
+        !sandbox
+            .run("render --kernel k.cl --size 32x32 --arg back=noise --arg back=0..1 -o a.ppm")
+            .contains("black")
+    );
+    let white = sandbox.decode("a.ppm").iter().filter(|&&pixel| pixel == [255; 3]).count();
+    assert!((400..624).contains(&white), "{white}");
+}

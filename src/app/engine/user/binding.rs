@@ -31,7 +31,8 @@ pub(super) enum Purpose {
 #[derive(Clone, Debug)]
 pub(super) enum Contents {
     Zeros,
-    Noise,
+    /// Over the range that the user has given, if any.
+    Noise(Option<[f64; 2]>),
     Data(Data),
 }
 
@@ -140,7 +141,7 @@ fn memory(parameter: &Parameter, element: Option<Element>, text: &Text, recipe: 
             can_pack && (says("packed") || (text.packs_colours() && !says("counts") && !says("values")));
         Layout { scalar: element.scalar, channels, slots: channels.max(element.slots()), packed }
     };
-    let mut contents = if says("noise") { Contents::Noise } else { Contents::Zeros };
+    let mut contents = if says("noise") { Contents::Noise(recipe.range_of(name)) } else { Contents::Zeros };
     for given in recipe.given_for(name) {
         match given {
             Given::File(path) => contents = Contents::Data(Data::open(path)?),
@@ -210,18 +211,18 @@ pub(super) fn connect(bindings: &mut [Binding], text: &Text, recipe: &Recipe) ->
         match outputs.iter().position(|&output| bindings[output].memory().is_some_and(is_alike)) {
             Some(free) => {
                 let output = outputs.remove(free);
-                if matches!(input.contents, Contents::Noise) {
+                if matches!(input.contents, Contents::Noise(_)) {
                     bindings[output]
                         .memory_mut()
                         .into_iter()
-                        .for_each(|memory| memory.contents = Contents::Noise);
+                        .for_each(|memory| memory.contents = input.contents.clone());
                 }
                 bindings[at]
                     .memory_mut()
                     .into_iter()
                     .for_each(|memory| memory.purpose = Purpose::Previous(output));
             }
-            None if matches!(input.contents, Contents::Noise) => {}
+            None if matches!(input.contents, Contents::Noise(_)) => {}
             None => {
                 let Binding { name, type_name, .. } = &bindings[at];
                 return Err(anyhow!(

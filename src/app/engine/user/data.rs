@@ -58,17 +58,17 @@ impl Data {
         Self { origin, scalar: Scalar::Double, shape: vec![numbers.len()], bytes, is_photo: false }
     }
 
-    /// Floats from 0 to 1, colours from 0 to 255, and otherwise 0 or 1. It is the same every time.
-    pub fn noise([width, height]: [u32; 2], layout: Layout) -> Self {
+    /// Without a `range`: floats from 0 to 1, colours from 0 to 255, and otherwise 0 or 1. It is the same every time.
+    pub fn noise([width, height]: [u32; 2], layout: Layout, range: Option<[f64; 2]>) -> Self {
+        let is_whole = layout.scalar.is_whole();
+        let [low, high] = range.unwrap_or([0.0, if is_whole && layout.channels > 1 { 255.0 } else { 1.0 }]);
         let (shape, mut random) =
             (vec![height as usize, width as usize, layout.channels], Random::at(1 << 32));
         let mut bytes = Vec::new();
         for _ in 0..shape.iter().product() {
             let share = f64::from(random.uint() >> 8) / f64::from(1 << 24);
-            let levels = if layout.channels > 1 { 256.0 } else { 2.0 };
-            layout
-                .scalar
-                .push(if layout.scalar.is_whole() { (levels * share).floor() } else { share }, &mut bytes);
+            let value = low + share * (high - low + f64::from(u8::from(is_whole)));
+            layout.scalar.push(if is_whole { value.floor() } else { value }, &mut bytes);
         }
         Self { origin: "noise".into(), scalar: layout.scalar, shape, bytes, is_photo: false }
     }

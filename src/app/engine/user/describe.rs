@@ -83,7 +83,7 @@ impl UserKernel {
     fn meaning_of_memory(&self, name: &str, memory: &Memory) -> (String, Option<&'static str>) {
         let contents = match &memory.contents {
             Contents::Data(data) => &data.origin,
-            Contents::Noise => "noise",
+            Contents::Noise(_) => "noise",
             Contents::Zeros if self.init.is_some() => INIT,
             Contents::Zeros => "zeros",
         };

@@ -63,6 +63,7 @@ pub struct UserEngine {
     running: Option<Job<()>>,
     stopwatch: Stopwatch,
     has_warned: bool,
+    has_shown_black: bool,
     printed: (Report, Option<Instant>),
     compiler: Compiler,
 }
@@ -92,6 +93,7 @@ impl UserEngine {
             running: None,
             stopwatch: Stopwatch::default(),
             has_warned: false,
+            has_shown_black: false,
             printed: (Report::default(), None),
             compiler: compiler.clone(),
         })
@@ -371,7 +373,17 @@ impl Engine for UserEngine {
     fn read(&mut self, channel: Channel) -> Result<Strip> {
         let kernel = self.kernel.as_mut().context("the kernel is not built")?;
         kernel.report.lines().iter().for_each(|line| process::remark(line));
-        if channel == Channel::Colour { kernel.pixels() } else { kernel.numbers() }
+        if channel != Channel::Colour {
+            return kernel.numbers();
+        }
+        let (pixels, name) = (kernel.pixels()?, kernel.output_name());
+        let is_black = pixels.iter().all(|pixel| pixel[..3].iter().all(|&byte| byte <= 1));
+        if is_black && !std::mem::replace(&mut self.has_shown_black, true) {
+            log::warn!(
+                "the picture is black. If the kernel writes small numbers, add --arg {name}=0..1; if it needs a start, add --arg {name}=noise or a file"
+            );
+        }
+        Ok(pixels)
     }
 
     fn user(&mut self) -> Option<&mut UserEngine> {

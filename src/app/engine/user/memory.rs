@@ -66,7 +66,7 @@ pub fn allocate(
 fn contents(memory: &Memory, size: [u32; 2]) -> Option<Data> {
     match &memory.contents {
         Contents::Zeros => None,
-        Contents::Noise => Some(Data::noise(size, memory.layout)),
+        Contents::Noise(range) => Some(Data::noise(size, memory.layout, *range)),
         Contents::Data(data) => Some(data.clone()),
     }
 }

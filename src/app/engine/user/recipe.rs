@@ -84,6 +84,12 @@ impl fmt::Display for Given {
 }
 
 impl Recipe {
+    /// The `LOW..HIGH` that the user has given for `name`.
+    pub(super) fn range_of(&self, name: &str) -> Option<[f64; 2]> {
+        self.given_for(name)
+            .find_map(|given| if let Given::Range(range) = given { Some(*range) } else { None })
+    }
+
     /// What is given for the argument `name`, whatever its case and underscores.
     pub(super) fn given_for<'a>(&'a self, name: &str) -> impl Iterator<Item = &'a Given> + use<'a> {
         let name = names::normalise(name);
