@@ -8,9 +8,24 @@ typedef struct {
     uint entries;
     uint inside; // RGBA.
     uint limit;
+    uint stride, first; // For whole counts: the density, times 65536, and the offset in entries.
+    float rate, shift;  // For smooth counts: the same, in rounds of the palette.
+    uint linear;        // Whether colours follow the count itself, and not its square root.
+    float adaptation;   // From 0 to 1: how much slopes count.
+    float head_start;   // Slopes count more at high counts. Depth adds this to them.
+    float height;       // A sixteenth of the picture's, in pixels.
+    uint relief;
+    float light_x, light_y, strength;
 } Colouring;
 
+enum { FLAT, CLASSIC, SOFT }; // The kinds of relief.
+
 #define GRADIENT 4096
+
+uint entry_of(float turns)
+{
+    return (uint)((turns - floor(turns)) * GRADIENT) % GRADIENT;
+}
 
 // One number that decides a cell's colour: its count, or its smooth count's bits.
 uint value_of(Cell cell, const Colouring *colouring)
@@ -24,11 +39,13 @@ uchar4 colour_of(uint value, const Colouring *colouring, global const uchar4 *pa
 {
     if (value == INSIDE)
         return as_uchar4(colouring->inside);
-    if (colouring->divisor)
-        return palette[value / colouring->divisor % colouring->entries];
-    // Counts within one view spread about as their square root, at any depth.
-    float turns = 0.2f * sqrt(as_float(value) + 40.0f) + 0.66f;
-    return palette[(uint)(turns * GRADIENT) % GRADIENT];
+    if (colouring->divisor) {
+        uint entry = value / colouring->divisor * (ulong)colouring->stride >> 16;
+        return palette[(entry + colouring->first) % colouring->entries];
+    }
+    // Counts within one view spread about as their square root.
+    float place = colouring->linear ? as_float(value) : sqrt(as_float(value) + 40.0f);
+    return palette[entry_of(colouring->rate * place + colouring->shift)];
 }
 
 void write_colour(write_only image2d_t image, int x, int y, uchar4 colour)

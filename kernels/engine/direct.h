@@ -13,13 +13,15 @@
 // One unfinished pixel, between launches.
 typedef struct {
     real x, y, seen_x, seen_y;
-} State;
+    WITH_DISTANCE(real dx; real dy;)
+} __attribute__((aligned(16))) State;
 
 // LANES pixels at work.
 typedef struct {
     reals cx, cy, x, y;
     reals seen_x, seen_y; // An earlier z, renewed whenever n doubles (Brent's method).
     reals norm;           // |z|^2 on escape.
+    WITH_DISTANCE(reals dx; reals dy;) // The derivative.
     counters n, stop;
     masks escaped, inside;
 } Orbit;
@@ -36,6 +38,7 @@ void begin(Orbit *o, const Frame *frame, floats right, floats down)
 {
     point_at(frame, right, down, &o->cx, &o->cy);
     o->x = o->y = o->seen_x = o->seen_y = 0;
+    WITH_DISTANCE(o->dx = o->dy = 0;)
     o->n = 0;
     o->inside = SHORTCUTS ? in_main_body(o->cx, o->cy) : (masks)0;
 }
@@ -46,16 +49,37 @@ void resume(Orbit *o, int lane, State state)
     LANE(real, o->y, lane) = state.y;
     LANE(real, o->seen_x, lane) = state.seen_x;
     LANE(real, o->seen_y, lane) = state.seen_y;
+    WITH_DISTANCE(LANE(real, o->dx, lane) = state.dx; LANE(real, o->dy, lane) = state.dy;)
 }
 
 State suspend(Orbit *o, int lane)
 {
-    return (State){LANE(real, o->x, lane), LANE(real, o->y, lane),
+    State state = {LANE(real, o->x, lane), LANE(real, o->y, lane),
                    LANE(real, o->seen_x, lane), LANE(real, o->seen_y, lane)};
+    WITH_DISTANCE(state.dx = LANE(real, o->dx, lane); state.dy = LANE(real, o->dy, lane);)
+    return state;
 }
+
+#if DISTANCE
+// z / its derivative, once it has escaped.
+Wide outward_of(Orbit *o, int lane)
+{
+    return quotient(wide((real2)(LANE(real, o->x, lane), LANE(real, o->y, lane)), 0),
+                    wide((real2)(LANE(real, o->dx, lane), LANE(real, o->dy, lane)), 0));
+}
+#endif
+
+// The derivative's step, d <- 2zd + the pixel spacing.
+#define DERIVE                                                                    \
+    {                                                                             \
+        reals next = FMA(x + x, dx, FMA(-(y + y), dy, (reals)frame->step[0]));    \
+        dy = FMA(x + x, dy, (y + y) * dx);                                        \
+        dx = next;                                                                \
+    }
 
 #define STEP                              \
     {                                     \
+        WITH_DISTANCE(DERIVE)             \
         reals twice_x = x + x;            \
         x = FMA(-y, y, FMA(x, x, o->cx)); \
         y = FMA(twice_x, y, o->cy);       \
@@ -64,6 +88,9 @@ State suspend(Orbit *o, int lane)
 // Two steps in seven instructions. The first leaves y halved, which saves its doubling, and one
 // product mends that for both halves of the second. Powers of two round nothing, so the result is
 // that of two STEPs. The order matters for speed: on NVIDIA, x^2 must be added before y^2.
+#if DISTANCE
+#define TWO_STEPS {STEP STEP}
+#else
 #define TWO_STEPS                                    \
     {                                                \
         reals half_y = FMA(x, y, 0.5f * o->cy);      \
@@ -72,6 +99,7 @@ State suspend(Orbit *o, int lane)
         y = FMA(x, twice_y, o->cy);                  \
         x = FMA(-twice_y, half_y, FMA(x, x, o->cx)); \
     }
+#endif
 
 // Takes blocks of `length` steps until the next would pass `until` or `stop`. A block that escapes
 // is not taken, and brings `stop` in to just short of its end.
@@ -81,6 +109,7 @@ State suspend(Orbit *o, int lane)
         masks going = o->n + length <= last;                                           \
         while (ANY(going)) {                                                           \
             reals x = o->x, y = o->y;                                                  \
+            WITH_DISTANCE(reals dx = o->dx; reals dy = o->dy;)                         \
             UNROLL for (int pair = 0; pair < length / 2; pair++) TWO_STEPS             \
             if (length % 2)                                                            \
                 STEP                                                                   \
@@ -89,6 +118,7 @@ State suspend(Orbit *o, int lane)
             going = going && held;                                                     \
             o->x = going ? x : o->x;                                                   \
             o->y = going ? y : o->y;                                                   \
+            WITH_DISTANCE(o->dx = going ? dx : o->dx; o->dy = going ? dy : o->dy;)     \
             o->n = going ? o->n + length : o->n;                                       \
             if (SHORTCUTS && length >= 64)                                             \
                 going = look_for_cycle(o, going, length);                              \
@@ -130,7 +160,14 @@ __attribute__((always_inline)) uint advance(Orbit *o, const Frame *frame, uint b
     // A lane that stopped short did so before the step that escapes.
     o->escaped = o->n < goal && !o->inside;
     reals x = o->x, y = o->y;
+    WITH_DISTANCE(reals dx = o->dx; reals dy = o->dy;)
     STEP
+#if DISTANCE
+    o->x = o->escaped ? x : o->x;
+    o->y = o->escaped ? y : o->y;
+    o->dx = o->escaped ? dx : o->dx;
+    o->dy = o->escaped ? dy : o->dy;
+#endif
     o->norm = FMA(x, x, y * y);
     o->n = o->escaped ? o->n + 1 : o->n;
     return LANE(counter, o->n, 0) - LANE(counter, start, 0);

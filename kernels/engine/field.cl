@@ -64,6 +64,13 @@ kernel void reproject(uint2 size, uint2 old_size, float4 to_old, float4 to_new, 
     float old_dx = best.dx + (old_x - here_x), old_dy = best.dy + (old_y - here_y);
     best.dx = clamp(old_dx * to_new.x + old_dy * to_new.y + penalty, -FAR_AWAY, FAR_AWAY);
     best.dy = clamp(old_dx * to_new.z + old_dy * to_new.w, -FAR_AWAY, FAR_AWAY);
+#if DISTANCE
+    float2 outward = best.out_x * to_new.xz + best.out_y * to_new.yw;
+    float growth = length(outward) + 1e-20f;
+    best.distance = clamp(best.distance * growth, 1e-30f, 1e30f);
+    best.out_x = outward.x / growth;
+    best.out_y = outward.y / growth;
+#endif
     float beyond = fmax(fmax(-here_x, here_x - old_size.x), fmax(-here_y, here_y - old_size.y));
     cells[y * size.x + x] = beyond > MARGIN * fmax(fabs(to_old.z) + fabs(to_old.w), 1.0f) ? BLANK : best;
     progress[y * size.x + x] = 0;
@@ -127,7 +134,9 @@ kernel void fill(uint2 size, uint finest, uint2 phase, uint limit, global const 
             continue;
         if (progress[near_y * size.x + near_x] >= limit) {
             Cell found = cells[near_y * size.x + near_x];
-            cells[y * size.x + x] = (Cell){found.count, found.fraction, dx, dy};
+            found.dx = dx;
+            found.dy = dy;
+            cells[y * size.x + x] = found;
             return;
         }
     }

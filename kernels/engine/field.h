@@ -4,6 +4,10 @@ typedef struct {
     uint count;     // At or above the limit, the point did not escape.
     float fraction; // Added to the count to make it smooth.
     float dx, dy;   // From the pixel's centre to where the sample was really taken.
+#if DISTANCE
+    float distance;     // To the set, in pixels.
+    float out_x, out_y; // The direction away from it.
+#endif
 } __attribute__((aligned(16))) Cell;
 
 #define INSIDE UINT_MAX

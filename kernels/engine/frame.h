@@ -22,6 +22,12 @@
 #define FMA mad
 #endif
 
+#if DISTANCE
+#define WITH_DISTANCE(code) code
+#else
+#define WITH_DISTANCE(code)
+#endif
+
 #if LANES == 1
 #define VECTOR(type) type
 #define ANY(mask) (mask)

@@ -1,12 +1,14 @@
 // Iteration: a slice of work on a list of pixels.
 //
 // The formula is a header that gives an Orbit and a State, with begin, resume, advance and suspend.
+// With DISTANCE, it also follows how much z changes over one pixel, and gives outward_of.
 
 #pragma OPENCL FP_CONTRACT OFF
 
 #include "frame.h"
 #include "field.h"
 #include "mapping.h"
+#include "wide.h"
 #if PERTURBED
 #include "perturb.h"
 #else
@@ -20,11 +22,25 @@ floats fractions_of(const Orbit *o, const Frame *frame)
     return fmin(fmax(1 - native_log2(beyond), 0.0f), 1.0f);
 }
 
-Cell cell_of(Orbit *o, floats *fractions, int lane)
+Cell cell_of(Orbit *o, const Frame *frame, floats *fractions, int lane)
 {
-    if (LANE(WHOLE, o->escaped, lane))
-        return (Cell){LANE(counter, o->n, lane), LANE(float, *fractions, lane), 0, 0};
-    return (Cell){INSIDE, 0, 0, 0};
+    if (!LANE(WHOLE, o->escaped, lane))
+        return (Cell){INSIDE, 0, 0, 0};
+    Cell cell = {LANE(counter, o->n, lane), LANE(float, *fractions, lane), 0, 0};
+#if DISTANCE
+    // The distance is |z| ln|z| / |derivative|, and z / derivative points away from the set. A
+    // derivative that has overflowed belongs to a point that all but touches it.
+    Wide ratio = outward_of(o, lane);
+    float2 outward = convert_float2(ratio.w);
+    float size = length(outward);
+    bool is_known = size > 0.5f && size < 4;
+    float distance = size * 0.5f * log((float)LANE(real, o->norm, lane)) * exp2((float)clamp(ratio.e, -110, 100));
+    outward = is_known ? to_pixels(frame, outward / size) : (float2)0;
+    cell.distance = is_known ? clamp(distance, 1e-30f, 1e30f) : 1e-30f;
+    cell.out_x = outward.x;
+    cell.out_y = outward.y;
+#endif
+    return cell;
 }
 
 // Records a lane's progress, and returns it.
@@ -72,7 +88,7 @@ kernel void iterate(Frame frame, global const uint *list, uint first, uint count
         uint pixel = list[lane], steps = keep(&o, lane, pixel, progress, states);
         // An unfinished pixel goes on showing its stand-in, until that is plainly wrong.
         if (steps >= frame.limit || (steps > 1000 && steps / 4 > cells[pixel].count)) {
-            Cell cell = cell_of(&o, &fractions, lane);
+            Cell cell = cell_of(&o, &frame, &fractions, lane);
             cell.dx = offsets[lane].x;
             cell.dy = offsets[lane].y;
             cells[pixel] = cell;

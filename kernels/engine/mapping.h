@@ -8,6 +8,13 @@ void steps_to(const Frame *frame, floats right, floats down, reals *re, reals *i
     *im = FMA(x, (reals)frame->turn[1], y * frame->turn[0]);
 }
 
+// The other way: from a direction in the plane to one in the picture.
+float2 to_pixels(const Frame *frame, float2 steps)
+{
+    float cosine = frame->turn[0], sine = frame->turn[1];
+    return (float2)(steps.x * cosine + steps.y * sine, (steps.y * cosine - steps.x * sine) * frame->down);
+}
+
 #if PERTURBED
 
 // The offset from the reference orbit's point, divided by 2^exponent.

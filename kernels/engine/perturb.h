@@ -4,7 +4,6 @@
 // wherever a plain number could underflow, values carry an exponent of their own. The other steps
 // run in plain arithmetic. docs/deep-zoom.md has the mathematics.
 
-#include "wide.h"
 #include "reference.h"
 
 #define RUN 64 // Plain steps, skips or periods before the lanes of a group meet again.
@@ -15,11 +14,13 @@ typedef struct {
     real2 z, seen;
     int exponent, seen_exponent;
     uint m, seen_m;
+    WITH_DISTANCE(Wide derivative;)
 } State;
 
 typedef struct {
     Wide c, z, seen;
     uint m, seen_m; // Indices into the reference.
+    WITH_DISTANCE(Wide step; Wide derivative; real2 last;)
     real norm;
     counter n;
     WHOLE escaped, inside;
@@ -29,6 +30,7 @@ void begin(Orbit *o, const Frame *frame, float right, float down)
 {
     o->c = wide(offset_at(frame, right, down), frame->exponent);
     o->z = o->seen = (Wide){(real2)0, ZERO_EXPONENT};
+    WITH_DISTANCE(o->step = wide((real2)(frame->step[0], 0), frame->exponent); o->derivative = o->z;)
     o->m = o->seen_m = o->n = 0;
     o->inside = false;
 }
@@ -39,12 +41,28 @@ void resume(Orbit *o, int lane, State state)
     o->seen = (Wide){state.seen, state.seen_exponent};
     o->m = state.m;
     o->seen_m = state.seen_m;
+    WITH_DISTANCE(o->derivative = state.derivative;)
 }
 
 State suspend(Orbit *o, int lane)
 {
-    return (State){o->z.w, o->seen.w, o->z.e, o->seen.e, o->m, o->seen_m};
+    return (State){o->z.w, o->seen.w, o->z.e, o->seen.e, o->m, o->seen_m, WITH_DISTANCE(o->derivative)};
 }
+
+#if DISTANCE
+// Takes the derivative through a step from the whole value w: d <- 2wd + `added`.
+void derive(Orbit *o, Wide w, Wide added)
+{
+    w.e++;
+    o->derivative = sum(product(w, o->derivative), added);
+}
+
+// The whole value / its derivative, once it has escaped.
+Wide outward_of(Orbit *o, int lane)
+{
+    return quotient(wide(o->last, 0), o->derivative);
+}
+#endif
 
 bool is_plain(const Orbit *o)
 {
@@ -68,8 +86,10 @@ uint take_periods(Orbit *o, const Frame *frame REFERENCE_PARAMETERS)
     real2 k = plain(wide_k), v = plain(wide_v);
     real bound = POWER_OF_TWO(min(bounds.x + 2 * a.e - 1, 60));
     uint most = min((uint)RUN, (frame->limit - (uint)o->n) / orbit.end), taken = 0;
-    for (; taken < most && norm_of(v) < bound; taken++)
+    for (; taken < most && norm_of(v) < bound; taken++) {
+        WITH_DISTANCE(derive(o, wide(v, 0), product(sum(a, b), o->step));)
         v = multiply_add(v, v, k);
+    }
     if (taken > 0)
         o->z = quotient(wide(v, 0), a);
     o->n += taken * orbit.end;
@@ -97,6 +117,7 @@ bool skip(Orbit *o, const Frame *frame REFERENCE_PARAMETERS)
     }
     Wide a = {run->a, run->exponents.x}, b = {run->b, run->exponents.y};
     o->z = sum(product(a, o->z), product(b, o->c));
+    WITH_DISTANCE(o->derivative = sum(product(a, o->derivative), product(b, o->step));)
     uint length = leaves > to_end / LEAF ? to_end : leaves * LEAF;
     o->m += length;
     o->n += length;
@@ -111,6 +132,7 @@ uint run_plainly(Orbit *o, const Frame *frame REFERENCE_PARAMETERS)
     uint m = o->m, most = frame->limit - o->n, taken = 0;
     while (taken < min((uint)RUN, most)) {
         if (m == 0) {
+            WITH_DISTANCE(derive(o, wide(z, 0), o->step);)
             z = multiply_add(z, z, c);
             m = 1;
             taken++;
@@ -136,6 +158,7 @@ uint run_plainly(Orbit *o, const Frame *frame REFERENCE_PARAMETERS)
             whole_norm = norm_of(whole), offset_norm = norm_of(z);
             if ((k >= last) | (whole_norm > frame->bailout) | (whole_norm < offset_norm) | (offset_norm < least))
                 break;
+            WITH_DISTANCE(derive(o, wide(whole, 0), o->step);)
             z = multiply_add(FMA(points[k], (real2)2, z), z, c);
             at = k + 1;
         }
@@ -162,6 +185,7 @@ void settle(Orbit *o, const Frame *frame, uint earlier_n REFERENCE_PARAMETERS)
 {
     Wide whole = sum(point_at(o->m REFERENCE_ARGUMENTS), o->z);
     o->norm = norm_of(plain(whole));
+    WITH_DISTANCE(o->last = plain(whole);)
     o->escaped = o->norm > frame->bailout;
 
     bool nearer = norm_of(plain((Wide){whole.w, whole.e - o->z.e})) < norm_of(o->z.w);
@@ -190,6 +214,7 @@ uint advance(Orbit *o, const Frame *frame, uint budget REFERENCE_PARAMETERS)
             cost = run_plainly(o, frame REFERENCE_ARGUMENTS);
         if (cost == 0) {
             Wide twice = point_at(o->m REFERENCE_ARGUMENTS);
+            WITH_DISTANCE(derive(o, sum(twice, o->z), o->step);)
             twice.e++;
             o->z = sum(product(sum(twice, o->z), o->z), o->c);
             o->m++;

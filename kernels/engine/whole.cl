@@ -17,7 +17,7 @@
     floats fractions = fractions_of(&o, &frame);                                 \
     UNROLL for (int lane = 0; lane < LANES && left + lane < frame.width; lane++) { \
         uint x = left + lane, pixel = y * frame.width + x;                       \
-        Cell cell = cell_of(&o, &fractions, lane);                               \
+        Cell cell = cell_of(&o, &frame, &fractions, lane);                       \
         output;                                                                  \
     }
 
@@ -34,12 +34,13 @@ kernel void whole_image(Frame frame, Colouring colouring, global const uchar4 *p
     FOR_EACH_FINISHED_PIXEL(KEEP write_colour(image, x, y, colour_of(value_of(cell, &colouring), &colouring, palette)))
 }
 
-// The same into a buffer: colours or, without a palette, values for the host to colour.
+// The same into a buffer: colours or, without a palette, values for the host to colour. Without a
+// buffer it only fills the field, for colours that depend on a pixel's neighbours.
 kernel void whole_buffer(Frame frame, Colouring colouring, global const uchar4 *palette, FIELD_PARAMETERS,
                          global uint *buffer)
 {
     FOR_EACH_FINISHED_PIXEL(KEEP uint value = value_of(cell, &colouring);
-                            buffer[pixel] = palette ? as_uint(colour_of(value, &colouring, palette)) : value)
+                            if (buffer) buffer[pixel] = palette ? as_uint(colour_of(value, &colouring, palette)) : value)
 }
 
 // Counts alone: the same job as the plain kernel's.

@@ -35,7 +35,11 @@ fn exported_pictures_are_clean() {
     let grouped =
         ["mirror_tiles", "fixed_tiles", "required", "copy_rgb --work-group 4x4", "count --work-group 64"]
             .map(|entry| format!("--kernel {ROOT}/tests/data/simulations.cl --entry {entry}"));
-    let views = ["--iterations 1400 --samples 2 --relief", "--iterations 50 --precision f64", deep];
+    let views = [
+        "--iterations 1400 --samples 2 --relief",
+        "--iterations 50 --precision f64 --colouring distance --rotate 9",
+        deep,
+    ];
     for view in views.into_iter().chain(gallery.iter().chain(&grouped).map(String::as_str)) {
         for size in ["1x1", "19x7"] {
             let log = sandbox.run(&format!("render {view} --size {size} -o a.png"));

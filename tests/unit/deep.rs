@@ -65,8 +65,10 @@ fn each_kind_of_device_changes_arithmetic_where_it_should() {
         (DoubleSpeed::Fast, ["f32", "f64", "f64", single]),
         (DoubleSpeed::Free, ["f32", "f64", "f64", double]),
     ] {
-        let choose =
-            |zoom| Arithmetic::choose(&scene("0", "1", zoom, 1, SIZE).view.grid(), Precision::Auto, doubles);
+        let choose = |zoom| {
+            let scene = scene("0", "1", zoom, 1, SIZE);
+            Arithmetic::choose(&scene, &scene.view.grid(), doubles)
+        };
         assert_eq!(EDGES.map(|zoom| choose(zoom).unwrap().name()), expected, "{doubles:?}");
     }
     assert!(!Arithmetic::F32.is_exhausted(&scene("0", "1", "1e3", 10, [1280, 720]).view.grid()));
@@ -89,14 +91,74 @@ fn both_sides_of_each_arithmetic_are_right() {
     let doubles = compiler.run(Speed::of).unwrap().of_doubles(compiler.device().info().is_cpu, true);
     let at = |zoom| {
         let scene = scene("0", "1", zoom, 5000, SIZE);
-        let expected =
-            |doubles| Arithmetic::choose(&scene.view.grid(), Precision::Auto, doubles).unwrap().name();
+        let expected = |doubles| Arithmetic::choose(&scene, &scene.view.grid(), doubles).unwrap().name();
         assert_eq!(check(&scene, 40), [doubles, DoubleSpeed::Missing, DoubleSpeed::Free].map(expected));
     };
     EDGES.into_iter().for_each(at);
     // Where f32 and f64 offsets would underflow.
     for zoom in ["1e35", "1e39", "1e46", "1e305", "1e310", "1e326"] {
         at(zoom);
+    }
+}
+
+/// The count and the distance in pixels. The point comes from the definition of a turned view.
+fn true_distance(scene: &Scene, [x, y]: [f64; 2]) -> (u32, f64) {
+    let (view, (sin, cos)) = (&scene.view, scene.view.rotation.to_radians().sin_cos());
+    let (bits, step) = ((view.zoom.log10() * 3.33) as usize + 100, view.grid().step);
+    let (right, up) = (x - view.middle()[0], (view.middle()[1] - y) * if view.flipped { -1.0 } else { 1.0 });
+    let steps = [right * cos - up * sin, right * sin + up * cos];
+    let [cx, cy] = [0, 1].map(|axis| {
+        (&view.centre[axis] + &(&step * &Decimal::approximately(steps[axis], 12))).to_fixed(bits as i32)
+    });
+    let float = |n: &IBig| (n >> (bits - 60)).to_f64().value() / 2_f64.powi(60);
+    let (mut z, mut d) = ([IBig::ZERO; 2], [IBig::ZERO; 2]);
+    for n in 0..scene.limit() {
+        let ([x, y], [dx, dy]) = (&z, &d);
+        let size = float(x).hypot(float(y));
+        if size > scene.iteration.escape_radius {
+            return (n, size * size.ln() / float(dx).hypot(float(dy)));
+        }
+        d = [((x * dx - y * dy) >> (bits - 1)) + step.to_fixed(bits as i32), (x * dy + y * dx) >> (bits - 1)];
+        z = [((x * x - y * y) >> bits) + &cx, ((x * y) >> (bits - 1)) + &cy];
+    }
+    (scene.limit(), 0.0)
+}
+
+#[test]
+fn distances_in_turned_views_are_right_on_both_sides_of_each_arithmetic() {
+    let mut exporters = [on_device(true), on_device(false), native()];
+    let edges = EDGES
+        .into_iter()
+        .chain(["1e35", "1e46", "1e305", "1e326"])
+        .map(|zoom| scene("0", "1", zoom, 5000, SIZE));
+    // Home has points inside, and near a minibrot whole periods are taken at once.
+    let others = [Scene::home(SIZE), Place::named("far-minibrot").unwrap().scene.at_size(SIZE)];
+    for (index, mut scene) in edges.chain(others).enumerate() {
+        (scene.view.rotation, scene.view.flipped) = (33.0 + 47.0 * index as f64, index % 2 == 1);
+        let truth = (1..=16).map(|n| n * 557 % (SIZE[0] * SIZE[1])).map(|pixel| {
+            (
+                pixel as usize,
+                true_distance(&scene, [pixel % SIZE[0], pixel / SIZE[0]].map(|n| f64::from(n) + 0.5)),
+            )
+        });
+        // Very near the set, a point's last bits decide everything.
+        let truth: Vec<_> = truth.filter(|(_, (_, distance))| !(1e-300..0.02).contains(distance)).collect();
+        assert!(truth.len() >= 3, "at {}", scene.view.zoom);
+        for exporter in &mut exporters {
+            let [smooth, distances] = [Channel::Smooth, Channel::Distance]
+                .map(|channel| exporter.picture(&scene, channel).unwrap());
+            for &(pixel, (count, distance)) in &truth {
+                let [smooth, found] =
+                    [&smooth, &distances].map(|all| f64::from(f32::from_ne_bytes(all[pixel])));
+                let context =
+                    format!("{:?} at {}, pixel {pixel}", exporter.status.arithmetic, scene.view.zoom);
+                assert!(
+                    (-0.05..1.05).contains(&(smooth - f64::from(count))),
+                    "{smooth} for {count}: {context}"
+                );
+                assert!((found - distance).abs() <= 0.05 * distance, "{found} for {distance}: {context}");
+            }
+        }
     }
 }
 

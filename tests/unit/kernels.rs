@@ -3,7 +3,7 @@
 use crate::engine::device::variants::{CountKernel, Group, Variant};
 use crate::engine::source::{expand, relocate};
 use crate::fractal::random::Random;
-use crate::fractal::{Arithmetic, Colouring, Palette, Precision, Srgb};
+use crate::fractal::{Arithmetic, Colouring, Method, Palette, Precision, Shader, Srgb};
 use crate::names::Named;
 use cardioid::cl;
 
@@ -58,7 +58,9 @@ fn no_shortcut_changes_a_count() {
 fn device_colours_equal_the_native_renderers() {
     let [mut on_device, mut native] = [on_device(true), native()];
     for (index, palette) in Palette::all().enumerate() {
-        let colouring = Colouring { palette, relief: index % 2 == 0, samples: 1 + index as u32 % 3 };
+        let (relief, samples) = (index % 2 == 0, 1 + index as u32 % 3);
+        let colouring =
+            Colouring { method: Method::Classic, palette, relief, samples, ..Colouring::default() };
         let scene = Scene { colouring, ..Scene::home([97, 55]) };
         let (a, b) = (
             on_device.picture(&scene, Channel::Colour).unwrap(),
@@ -95,7 +97,12 @@ fn samples_are_averaged_in_linear_light() {
 
 #[test]
 fn the_classic_palettes_follow_their_formulas() {
-    let colour = |palette: Palette, count| palette.colours(1000).colour(count);
+    let colour = |palette: Palette, count| {
+        let mut scene = Scene::home([1, 1]);
+        scene.colouring.palette = palette;
+        let colours = scene.colouring.colours(1000);
+        Shader::new(&scene, &colours).colour_of(count, &colours.table)
+    };
     assert_eq!(colour(Palette::Polynomial, 500), [143, 239, 135, 255]);
     assert_eq!(colour(Palette::Cosine, 250), [74, 74, 255, 255]);
     assert_eq!(colour(Palette::Cosine, u32::MAX), [255; 4]);

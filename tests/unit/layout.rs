@@ -10,7 +10,7 @@ use crate::engine::source;
 use crate::engine::user::display::Written;
 use crate::engine::user::log::{Log, Message};
 use crate::fractal::tables::{Block, Skip, Summary};
-use crate::fractal::{Cell, Srgb};
+use crate::fractal::{Shader, Srgb};
 
 /// The C expression for a struct's size and each field's offset, with the host's value.
 macro_rules! facts {
@@ -40,10 +40,11 @@ fn mismatches(queue: &cl::Queue, arithmetic: Arithmetic) -> Result<Vec<String>> 
         } else {
             in_precision::<f32>(arithmetic.perturbed)
         },
-        facts!("Colouring", Colouring: divisor, entries, inside, limit),
-        facts!("Cell", Cell: count, fraction),
+        facts!("Colouring", Shader: divisor, entries, inside, limit, stride, first, rate, shift, linear,
+            adaptation, head_start, height, relief, light_x, light_y, strength),
         vec![
-            ("(size_t)&((global Cell *)0)->dx".into(), offset_of!(Cell, offset)),
+            ("(size_t)&((global Cell *)0)->dx".into(), 8),
+            ("sizeof(Cell)".into(), 4 * cell_words(arithmetic.distance)),
             ("sizeof(State)".into(), state_size(arithmetic)),
         ],
     ];
@@ -91,7 +92,12 @@ fn host_and_device_agree_on_every_struct() {
     let compiler = crate::tests::compiler();
     for (double, perturbed) in [(false, false), (true, false), (false, true), (true, true)] {
         if !double || compiler.device().info().has_fp64 {
-            assert_eq!(mismatches(compiler.queue(), Arithmetic { double, perturbed }).unwrap(), [""; 0]);
+            for distance in [false, true] {
+                assert_eq!(
+                    mismatches(compiler.queue(), Arithmetic { double, perturbed, distance }).unwrap(),
+                    [""; 0]
+                );
+            }
         }
     }
 }

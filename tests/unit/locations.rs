@@ -6,6 +6,8 @@ use proptest::prelude::*;
 
 use super::numbers::seeded;
 use super::*;
+use crate::fractal::{Colouring, Gradient, Method};
+use crate::names::Named;
 
 const KFR: &str = "Re: -0.74364388703715870475219150611477\nIm: 0.1318259\nZoom: 1.00e014\nIterations: 1500\nreal: 1\nZoom: 5\n";
 const TOML: &str = "program = \"fraktaler-3\"\nlocation.real = \"\"\"\n-0.74364388703715870\\\n475219150611477\"\"\"\n\
@@ -111,6 +113,20 @@ fn a_high_limit_rises_without_a_jump() {
     assert!(limits.windows(2).all(|pair| pair[1] < pair[0] + pair[0] / 9));
 }
 
+#[test]
+fn each_programs_rotation_has_its_own_sense() {
+    for (text, degrees) in [
+        (format!("transform.rotate = 30\n{TOML}"), 30.0),
+        (format!("{KFR}RotateAngle: 30"), 30.0),
+        (format!("{KFR}RotateAngle: 30\nImagPointsUp: 1"), -30.0),
+        (format!("{KFR}Rotate: 0.5"), -0.5_f64.to_degrees()),
+        ("real = \"0\"\nimag = \"1\"\nzoom = \"1\"\nrotate = 30".into(), 30.0),
+    ] {
+        let location = Location::parse(&text).unwrap();
+        assert_eq!((location.scene.view.rotation, location.warnings()), (degrees, vec![]), "{text}");
+    }
+}
+
 proptest! {
     #![proptest_config(seeded())]
 
@@ -118,9 +134,16 @@ proptest! {
     fn a_saved_location_reopens(
         re in "-?[01]\\.[0-9]{1,400}", zoom in "[1-9]\\.[0-9]{1,20}e[0-9]{1,4}", iterations in proptest::option::of(1..=4_000_000_000_u32),
         escape_radius in 2.0..1e9, flipped: bool, size in [1..=65_535_u32, 1..=65_535],
+        rotation in -720.0..720.0, shares in [0.001..1.0, 0.001..1.0], method in 0_usize..3,
+        stops in proptest::option::of(proptest::collection::vec(any::<[u8; 3]>(), 1..300)), cycle in proptest::option::of(0.01..1e9),
     ) {
         let mut saved = scene(&re, "0.5", &zoom, 1, size);
         (saved.iteration.limit, saved.iteration.escape_radius, saved.view.flipped) = (iterations, escape_radius, flipped);
+        saved.view.rotation = rotation;
+        saved.colouring = Colouring {
+            method: Method::CHOICES[method].0, gradient: stops.map(|stops| Gradient { stops: stops.into(), cycle }),
+            density: shares[0], offset: shares[1], light_angle: rotation / 2.0, light_strength: 2.0 * shares[1], ..saved.colouring
+        };
         let mut opened = Scene::home([1, 1]);
         Location::parse(&Location::text(&saved)).unwrap().apply(&mut opened);
         prop_assert_eq!(opened, saved);

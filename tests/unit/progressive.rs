@@ -7,7 +7,7 @@ use super::*;
 use crate::engine::device::DeviceEngine;
 use crate::engine::{Engine, Request, Status, ZoomTarget};
 use crate::fractal::random::Random;
-use crate::fractal::{Decimal, Palette, Place};
+use crate::fractal::{Colouring, Decimal, Method, Palette, Place};
 use crate::job::Mode;
 
 struct Live(DeviceEngine);
@@ -48,11 +48,12 @@ fn wander(mut scene: Scene, seed: u64, least_agreement: f64) {
         for _ in 0..6 {
             let mut below = |n: u32| random.uint() % n;
             let position = [below(scene.view.size[0]), below(scene.view.size[1])].map(f64::from);
-            match below(8) {
+            match below(9) {
                 0..=3 => scene.view.pan([below(41), below(41)].map(|n| f64::from(n) - 20.0)),
                 4 => scene
                     .view
                     .zoom_at(View::scaled_zoom(&scene.view.zoom, [0.8, 1.25][below(2) as usize]), position),
+                6 => scene.view.turn_to(below(360).into()),
                 5 => {
                     scene.view.size =
                         [1 + below(150), if below(2) == 0 { scene.view.size[1] } else { 1 + below(90) }]
@@ -77,6 +78,13 @@ fn direct_counts_do_not_depend_on_the_route() {
 }
 
 #[test]
+fn counts_with_distances_do_not_depend_on_the_route() {
+    let mut scene = scene("-0.7453", "0.1127", "60", 4000, [120, 70]);
+    scene.colouring.method = Method::Distance;
+    wander(scene, 3, 1.0);
+}
+
+#[test]
 fn perturbed_counts_agree_whatever_the_route() {
     // Another reference rounds differently, which a few chaotic pixels show.
     let scene = Place::named("starfish").unwrap().scene.at_size([120, 70]);
@@ -91,6 +99,9 @@ fn only_what_is_new_is_iterated() {
     assert!(!live.frame(&scene, Duration::from_millis(20)).changed);
 
     (scene.colouring.palette, scene.colouring.relief) = (Palette::Ember, true);
+    assert_eq!(live.finish(&scene).1, 0.0);
+    scene.colouring =
+        Colouring { method: Method::Classic, density: 3.0, light_angle: 10.0, ..scene.colouring };
     assert_eq!(live.finish(&scene).1, 0.0);
     scene.view.pan([20.0, 0.0]);
     let (_, panned) = live.finish(&scene);

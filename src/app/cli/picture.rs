@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 
 use crate::engine::user::{Given, Recipe};
 use crate::engine::{Devices, Exporter};
-use crate::files::{Location, bookmarks};
-use crate::fractal::{Colouring, Decimal, Iteration, Palette, Precision, Preset, Scene, View};
+use crate::files::{Location, bookmarks, palette};
+use crate::fractal::{Colouring, Decimal, Iteration, Method, Precision, Preset, Scene, View};
 use crate::process::Usage;
 use anyhow::{Result, ensure};
 use clap::Args;
 
-use super::values;
+use super::values::{self, PaletteChoice};
 
 #[derive(Args)]
 #[command(next_help_heading = "View")]
@@ -41,12 +41,27 @@ pub struct SceneArgs {
     /// In pixels [default: 1920x1080 for render, otherwise 1280x720]
     #[arg(long, value_name = "WxH", value_parser = values::size, allow_hyphen_values = true)]
     pub size: Option<[u32; 2]>,
-    /// How counts become colours [default: dusk]
-    #[arg(long, value_name = "NAME", value_parser = values::named::<Palette>())]
-    pub palette: Option<Palette>,
-    /// Shade slopes
+    /// What chooses each pixel's colour [default: auto]
+    #[arg(long, value_name = "METHOD", value_parser = values::named::<Method>())]
+    pub colouring: Option<Method>,
+    /// A built-in palette, or the colours in a .map, a .kfp or a .kfr [default: dusk]
+    #[arg(long, value_name = "NAME|FILE", value_parser = values::PaletteParser)]
+    pub palette: Option<PaletteChoice>,
+    /// How fast the colours follow one another [default: 1]
+    #[arg(long, value_name = "X", value_parser = values::number, allow_hyphen_values = true)]
+    pub density: Option<f64>,
+    /// Move the colours along; 1 is a whole round of the palette [default: 0]
+    #[arg(long, value_name = "X", value_parser = values::number, allow_hyphen_values = true)]
+    pub offset: Option<f64>,
+    /// Light the slopes
     #[arg(long)]
     pub relief: bool,
+    /// Relief, lit from this direction, counter-clockwise from the right [default: 135]
+    #[arg(long, value_name = "DEGREES", value_parser = values::number, allow_hyphen_values = true)]
+    pub light_angle: Option<f64>,
+    /// Relief of this strength, from 0 to 2 [default: 1]
+    #[arg(long, value_name = "X", value_parser = values::number, allow_hyphen_values = true)]
+    pub light_strength: Option<f64>,
     /// Samples a pixel, for anti-aliasing [default: 1; in the viewer 16, or 4 on a CPU]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=i64::from(Colouring::MAX_SAMPLES)), allow_hyphen_values = true)]
     pub samples: Option<u32>,
@@ -142,8 +157,8 @@ impl KernelArgs {
                 "`{}` takes one number for its width and its height, so --size must be square",
                 kernel.name()
             );
-            if scene.colouring.samples > 1 || scene.colouring.relief {
-                log::warn!("--samples and --relief apply only to the built-in kernel");
+            if scene.colouring.samples > 1 || scene.colouring.relief || scene.needs_distances() {
+                log::warn!("--samples, --relief and --colouring apply only to the built-in kernel");
             }
             if let Some(input) =
                 kernel.fixed_input().filter(|_| self.steps > Some(1) && !kernel.is_animated())
@@ -164,13 +179,13 @@ fn find_location(path: &Path) -> Result<Location> {
         return Location::open(path);
     }
     let mut places = bookmarks::all();
-    if let Some(index) = places.iter().position(|(name, _)| Path::new(name) == path) {
-        return places.swap_remove(index).1;
+    if let Some(index) = places.iter().position(|place| Path::new(&place.name) == path) {
+        return places.swap_remove(index).location;
     }
     if path.exists() || path.extension().is_some() {
         return Location::open(path);
     }
-    let names: Vec<String> = places.into_iter().map(|(name, _)| name).collect();
+    let names: Vec<String> = places.into_iter().map(|place| place.name).collect();
     Err(Usage(format!("{path:?} is not a command, a file or a place ({})", names.join(", "))).into())
 }
 
@@ -205,6 +220,9 @@ impl SceneArgs {
         };
         if let Some((name, mut location)) = location.clone() {
             location.has_zoom |= self.zoom.is_some() || self.bounds.is_some();
+            if self.palette.is_some() {
+                location.forget_colours();
+            }
             warn(&name, &location);
             location.apply(&mut scene);
         }
@@ -214,7 +232,8 @@ impl SceneArgs {
             }
             scene.view.size = preset.view.size;
             scene.iteration.escape_radius = preset.iteration.escape_radius;
-            scene.colouring.palette = preset.colouring.palette;
+            scene.colouring.method = preset.colouring.method;
+            scene.colouring.set_palette(preset.colouring.palette);
         }
         let Scene { view, iteration, colouring } = &mut scene;
         view.size = self.size.unwrap_or(view.size);
@@ -228,8 +247,19 @@ impl SceneArgs {
         iteration.limit = self.iterations.or(iteration.limit);
         iteration.escape_radius = self.escape_radius.unwrap_or(iteration.escape_radius);
         iteration.precision = self.precision.unwrap_or(iteration.precision);
-        colouring.palette = self.palette.unwrap_or(colouring.palette);
-        colouring.relief |= self.relief;
+        match &self.palette {
+            Some(PaletteChoice::Named(palette)) => colouring.set_palette(*palette),
+            Some(PaletteChoice::File(path)) => {
+                palette::import(path, colouring)?.iter().for_each(|warning| log::warn!("{warning}"))
+            }
+            None => {}
+        }
+        colouring.method = self.colouring.unwrap_or(colouring.method);
+        colouring.density = self.density.unwrap_or(colouring.density);
+        colouring.offset = self.offset.unwrap_or(colouring.offset);
+        colouring.relief |= self.relief || self.light_angle.or(self.light_strength).is_some();
+        colouring.light_angle = self.light_angle.unwrap_or(colouring.light_angle);
+        colouring.light_strength = self.light_strength.unwrap_or(colouring.light_strength);
         colouring.samples = self.samples.unwrap_or(colouring.samples);
 
         scene.check().map_err(Usage::from)?;

@@ -1,6 +1,8 @@
 //! Parsers for the values of options.
 
+use std::ffi::OsStr;
 use std::ops::Range;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use cardioid::gl::Format;
@@ -9,7 +11,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use super::arguments::PathChoice;
 use crate::engine::Route;
 use crate::engine::user::Given;
-use crate::fractal::{Decimal, View};
+use crate::fractal::{Decimal, Palette, View};
 use crate::names::Named;
 
 type Parsed<T> = Result<T, String>;
@@ -30,6 +32,37 @@ fn choices<T: Named>() -> impl Iterator<Item = PossibleValue> {
 /// One of the choices of `T`.
 pub fn named<T: Named>() -> impl TypedValueParser<Value = T> {
     PossibleValuesParser::new(choices::<T>()).try_map(|name| T::named(&name))
+}
+
+#[derive(Clone)]
+pub enum PaletteChoice {
+    Named(Palette),
+    File(PathBuf),
+}
+
+/// Takes a palette's name or a file's, and lists the palettes in the help.
+#[derive(Clone)]
+pub struct PaletteParser;
+
+impl TypedValueParser for PaletteParser {
+    type Value = PaletteChoice;
+
+    fn parse_ref(
+        &self,
+        command: &clap::Command,
+        arg: Option<&clap::Arg>,
+        value: &OsStr,
+    ) -> Result<PaletteChoice, clap::Error> {
+        let path = PathBuf::from(value);
+        match named::<Palette>().parse_ref(command, arg, value) {
+            Err(_) if path.exists() || path.extension().is_some() => Ok(PaletteChoice::File(path)),
+            palette => palette.map(PaletteChoice::Named),
+        }
+    }
+
+    fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue>>> {
+        Some(Box::new(choices::<Palette>()))
+    }
 }
 
 pub fn path() -> impl TypedValueParser<Value = PathChoice> {

@@ -21,6 +21,9 @@ static TIME_LIMIT: LazyLock<Duration> = LazyLock::new(|| {
     Duration::from_secs(seconds.unwrap_or(60))
 });
 
+/// Held by the build that is under way, in any context.
+static TURN: Mutex<()> = Mutex::new(());
+
 /// The error for a build that has passed the time limit.
 #[derive(Debug, thiserror::Error)]
 #[error("building the kernels took more than {} s (CARDIOID_BUILD_SECONDS sets this limit)", TIME_LIMIT.as_secs())]
@@ -31,7 +34,6 @@ pub struct TooSlow;
 pub struct Compiler {
     queue: cl::Queue,
     mode: Mode,
-    turn: Arc<Mutex<()>>,
     /// Builds that have been started and have not ended.
     unfinished: Arc<AtomicUsize>,
 }
@@ -76,7 +78,7 @@ impl Drop for Ticket {
 
 impl Compiler {
     pub fn new(queue: &cl::Queue, mode: Mode) -> Self {
-        Self { queue: queue.clone(), mode, turn: Arc::default(), unfinished: Arc::default() }
+        Self { queue: queue.clone(), mode, unfinished: Arc::default() }
     }
 
     /// A batch's compiler, in a new context on `device`.
@@ -107,11 +109,11 @@ impl Compiler {
         build: impl FnOnce(&Workshop) -> Result<T> + Send + 'static,
     ) -> Build<T> {
         let workshop = Workshop { queue: self.queue.clone(), warm_up: self.mode.is_interactive() };
-        let (turn, began) = (Arc::clone(&self.turn), Arc::<OnceLock<Instant>>::default());
+        let began = Arc::<OnceLock<Instant>>::default();
         self.unfinished.fetch_add(1, Ordering::SeqCst);
         let (ticket, clock) = (Ticket(Arc::clone(&self.unfinished)), Arc::clone(&began));
         let job = Job::start(&self.mode, move |_| {
-            let (_ticket, _turn) = (ticket, turn.lock().unwrap_or_else(PoisonError::into_inner));
+            let (_ticket, _turn) = (ticket, TURN.lock().unwrap_or_else(PoisonError::into_inner));
             clock.get_or_init(Instant::now);
             build(&workshop)
         });

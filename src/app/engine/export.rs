@@ -10,7 +10,7 @@ use super::device::DeviceEngine;
 use super::native::NativeEngine;
 use super::user::{Recipe, UserEngine};
 use super::{Channel, Compiler, Devices, Engine, Request, Status, Strip};
-use crate::fractal::Scene;
+use crate::fractal::{Colouring, Method, Scene};
 use crate::job::Mode;
 
 /// Pixels in a strip. A CPU device keeps about 150 bytes of host memory for each.
@@ -72,10 +72,13 @@ impl Exporter {
         channel: Channel,
         progress: &mut dyn FnMut(&Status) -> Result<()>,
     ) -> Result<Strip> {
-        let coloured = channel == Channel::Colour;
-        let scene = &scene.with_samples(if coloured { scene.colouring.samples } else { 1 });
+        let method = if channel == Channel::Distance { Method::Distance } else { Method::Classic };
+        let scene = &match channel {
+            Channel::Colour => scene.clone(),
+            _ => Scene { colouring: Colouring { method, ..Colouring::default() }, ..scene.clone() },
+        };
         // Slopes need the rows on either side.
-        let margin = u32::from(scene.colouring.relief && coloured);
+        let margin = u32::from(scene.colouring.relief || scene.colouring.method == Method::Auto);
         let [width, height] = scene.view.size;
         let padded = rows.start.saturating_sub(margin)..height.min(rows.end + margin);
         let request = Request { rows: padded.clone(), ..Request::new(scene, Duration::from_millis(100)) };

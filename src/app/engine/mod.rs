@@ -24,6 +24,7 @@ use cardioid::interop::Target;
 use cardioid::{cl, gl};
 
 use crate::fractal::{Arithmetic, Cell, Decimal, Scene};
+use crate::names::Named;
 pub use compiler::{Build, Compiler, Workshop};
 pub use devices::{Devices, INSTALL, advice, usable};
 pub use export::Exporter;
@@ -153,10 +154,13 @@ impl Status {
         ))
     }
 
-    /// The warning for that, or for a view that is too deep for the arithmetic forced on it.
+    /// The warning for that, or for a view that its escape radius or its arithmetic cannot serve.
     pub fn warning(&self, scene: &Scene) -> Option<String> {
         if self.cut_short.is_some() {
             return self.shortage(scene);
+        }
+        if self.arithmetic?.distance && scene.iteration.escape_radius < 16.0 {
+            return Some("distances are rough with an escape radius below 16".into());
         }
         let arithmetic = self.arithmetic.filter(|arithmetic| arithmetic.is_exhausted(&scene.view.grid()))?;
         Some(format!(
@@ -218,15 +222,32 @@ pub trait Painter {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Channel {
     Colour,
-    /// The count at the pixel's centre.
+    /// The count at the pixel's centre. This and the next are the limit where it does not escape.
     Count,
+    Smooth,
+    /// In pixels, and zero where it does not escape.
+    Distance,
+}
+
+impl Named for Channel {
+    const CHOICES: &[(Self, &str, &str)] = &[
+        (Self::Count, "count", "Whole counts, as uint32"),
+        (Self::Smooth, "smooth", "Smooth counts, as float32"),
+        (Self::Distance, "distance", "The distance to the set in pixels, as float32, and 0 inside"),
+    ];
 }
 
 impl Channel {
     /// This channel of `cells`, which are of `scene`. It is not `Colour`.
     fn of_cells(self, cells: &[Cell], scene: &Scene) -> Strip {
         let limit = scene.limit();
-        cells.iter().map(|cell| cell.count.min(limit).to_ne_bytes()).collect()
+        let number = |cell: &Cell| match (self, cell.count < limit) {
+            (Self::Smooth, true) => (cell.count as f32 + cell.fraction).to_ne_bytes(),
+            (Self::Smooth, false) => (limit as f32).to_ne_bytes(),
+            (Self::Distance, escaped) => (if escaped { cell.distance } else { 0.0 }).to_ne_bytes(),
+            _ => cell.count.min(limit).to_ne_bytes(),
+        };
+        cells.iter().map(number).collect()
     }
 }
 

@@ -26,6 +26,7 @@ const ENGINE: &[(&str, &str)] = embed!(
     "engine/" "plain.cl",
     "engine/" "reference.h",
     "engine/" "shade.cl",
+    "engine/" "slope.h",
     "engine/" "whole.cl",
     "engine/" "wide.h",
 );

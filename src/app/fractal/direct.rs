@@ -19,6 +19,8 @@ pub struct Rules<'a> {
     pub escape_radius: f64,
     /// Whether to use the cardioid, bulb and cycle tests.
     pub shortcuts: bool,
+    /// The pixel spacing, if distances are wanted.
+    pub step: Option<f64>,
     /// Once this is set, the results mean nothing.
     pub cancel: &'a AtomicBool,
 }
@@ -88,6 +90,36 @@ fn in_lanes<S: Simd, V: SimdFloat<S, Element: Real>>(
                 }
             }
             n += steps;
+        }
+        if let Some(spacing) = rules.step {
+            measure::<S, V>(simd, [cx, cy], V::splat(simd, V::Element::narrow(spacing)), rules.cancel, cells);
+        }
+    }
+}
+
+/// Takes the steps of the points that escaped again, with their derivatives.
+#[inline(always)]
+fn measure<S: Simd, V: SimdFloat<S, Element: Real>>(
+    simd: S,
+    [cx, cy]: [V; 2],
+    spacing: V,
+    cancel: &AtomicBool,
+    cells: &mut [Cell],
+) {
+    let zero = V::splat(simd, V::Element::narrow(0.0));
+    let (mut z, mut d, mut n) = ([zero; 2], [zero; 2], 0_u32);
+    while let Some(next) =
+        cells.iter().map(|cell| cell.count).filter(|&count| count > n && count < u32::MAX).min()
+    {
+        while n < next && !cancel.load(Ordering::Relaxed) {
+            let [x, y] = [z[0] + z[0], z[1] + z[1]];
+            d = [x.mul_add(d[0], (-y).mul_add(d[1], spacing)), x.mul_add(d[1], y * d[0])];
+            (z, n) = (step::<S, V>(z, cx, cy), n + 1);
+        }
+        n = next;
+        for (lane, cell) in cells.iter_mut().enumerate().filter(|(_, cell)| cell.count == n) {
+            let [z, d]: [[f64; 2]; 2] = [z, d].map(|number| number.map(|part| part.as_slice()[lane].into()));
+            cell.measure(z, d, 0);
         }
     }
 }

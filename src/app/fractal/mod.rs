@@ -3,6 +3,8 @@
 //! `direct`, `perturb`, `shade` and `random` are twins of the kernels' files of the same names.
 
 mod big;
+mod cell;
+mod colouring;
 mod decimal;
 pub mod direct;
 mod flight;
@@ -15,21 +17,25 @@ mod precision;
 pub mod random;
 pub mod reference;
 mod scene;
-pub mod shade;
+mod shade;
 mod skips;
+mod srgb;
 pub mod tables;
 mod view;
 mod wide;
 
+pub use cell::Cell;
+pub use colouring::{Colouring, Gradient, Method};
 pub use decimal::Decimal;
 pub use flight::Flight;
 pub use grid::{Grid, Mapping, Points};
-pub use palette::{Colours, Palette};
+pub use palette::{Colours, Palette, TableKey};
 pub use places::{Place, Preset};
 pub use precision::{Arithmetic, DoubleSpeed, Precision};
 pub use reference::OrbitPlan;
-pub use scene::{Colouring, Iteration, Scene};
-pub use shade::{Cell, Srgb};
+pub use scene::{Iteration, Scene};
+pub use shade::Shader;
+pub use srgb::Srgb;
 pub use tables::Real;
 pub use view::View;
 pub use wide::{Complex, Wide};

@@ -2,10 +2,11 @@
 
 use std::f64::consts::{PI, TAU};
 
-use super::shade::{Cell, to_gamma, to_linear};
+use super::Colouring;
+use super::srgb::{to_gamma, to_linear};
 use crate::names::Named;
 
-/// How counts become colours.
+/// The palettes that come with the program.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Palette {
     #[default]
@@ -45,31 +46,55 @@ pub struct Colours {
     pub inside: [u8; 4],
 }
 
-/// The value of a point that does not escape.
-const INSIDE: u32 = u32::MAX;
+impl Colouring {
+    /// The table for `limit`.
+    pub fn colours(&self, limit: u32) -> Colours {
+        match self.stops() {
+            Some(stops) => Colours { table: gradient(&stops), divisor: 0, inside: [2, 3, 8, 255] },
+            None => self.palette.by_count(limit),
+        }
+    }
+
+    /// All that the table depends on.
+    pub fn table_key(&self, limit: u32) -> TableKey {
+        (self.palette, self.gradient.clone(), if self.follows_limit() { limit } else { 0 })
+    }
+
+    /// 256 colours for a range of values. Of a built-in palette that cycles, they are its first half.
+    pub fn ramp(&self) -> Vec<[u8; 4]> {
+        let Colours { table, divisor, .. } = self.colours(256);
+        let span = match &self.gradient {
+            Some(own) => table.len() - table.len() / own.stops.len(),
+            None if divisor == 0 => table.len() / 2,
+            None => table.len().min(1024),
+        };
+        (0..256).map(|index| table[index * span / 256]).collect()
+    }
+}
+
+pub type TableKey = (Palette, Option<super::Gradient>, u32);
 
 impl Palette {
     /// Whether it colours by count / limit.
-    pub fn follows_limit(self) -> bool {
+    pub(super) fn follows_limit(self) -> bool {
         matches!(self, Self::Polynomial | Self::Cosine | Self::Grey)
     }
 
-    /// The part of `limit` that the table depends on.
-    pub fn table_key(self, limit: u32) -> (Self, u32) {
-        (self, if self.follows_limit() { limit } else { 0 })
+    /// The colours that its gradient passes through, unless it colours whole counts.
+    pub fn stops(self) -> Option<Vec<[u8; 3]>> {
+        let stops: [u32; 8] = match self {
+            Self::Dusk => [0x070d26, 0x12306e, 0x2a7fb8, 0x9fdbe6, 0xfdf6e0, 0xf9b640, 0xd1541f, 0x5e1638],
+            Self::Ember => [0x0d060c, 0x3d0f2b, 0x96202e, 0xea5f22, 0xffc857, 0xfff6d8, 0xa98a9a, 0x36284f],
+            Self::Aurora => [0x03141c, 0x07434a, 0x14937a, 0x8ce8a8, 0xf2ffe8, 0xc7a4f0, 0x6d45c2, 0x1e1a5c],
+            Self::Paper => [0xfaf6ec, 0xe3dccb, 0x9aa7b5, 0x3c527a, 0x161c33, 0x7a3b35, 0xd1946b, 0xf2e2c4],
+            _ => return None,
+        };
+        Some(stops.map(unpack).into())
     }
 
-    /// 256 colours for a range of values. Of a palette that cycles, they are its first half.
-    pub fn ramp(self) -> Vec<[u8; 4]> {
-        let Colours { table, divisor, .. } = self.colours(256);
-        let span = if divisor == 0 { table.len() / 2 } else { table.len().min(1024) };
-        (0..256).map(|index| table[index * span / 256]).collect()
-    }
-
-    /// The table for `limit`.
-    pub fn colours(self, limit: u32) -> Colours {
+    /// The table of a palette that has no stops.
+    fn by_count(self, limit: u32) -> Colours {
         let black = [0, 0, 0, 255];
-        let smooth = |stops: &[u32]| Colours { table: gradient(stops), divisor: 0, inside: [2, 3, 8, 255] };
         let by_count = |period: u32, colour: fn(u32) -> [u8; 4]| Colours {
             table: (0..period).map(colour).collect(),
             divisor: 1,
@@ -86,18 +111,6 @@ impl Palette {
             }
         };
         match self {
-            Self::Dusk => {
-                smooth(&[0x070d26, 0x12306e, 0x2a7fb8, 0x9fdbe6, 0xfdf6e0, 0xf9b640, 0xd1541f, 0x5e1638])
-            }
-            Self::Ember => {
-                smooth(&[0x0d060c, 0x3d0f2b, 0x96202e, 0xea5f22, 0xffc857, 0xfff6d8, 0xa98a9a, 0x36284f])
-            }
-            Self::Aurora => {
-                smooth(&[0x03141c, 0x07434a, 0x14937a, 0x8ce8a8, 0xf2ffe8, 0xc7a4f0, 0x6d45c2, 0x1e1a5c])
-            }
-            Self::Paper => {
-                smooth(&[0xfaf6ec, 0xe3dccb, 0x9aa7b5, 0x3c527a, 0x161c33, 0x7a3b35, 0xd1946b, 0xf2e2c4])
-            }
             Self::Polynomial => by_ratio(black, |t| {
                 let u = 1.0 - t;
                 [9.0 * u * t * t * t, 15.0 * u * u * t * t, 8.5 * u * u * u * t]
@@ -113,46 +126,20 @@ impl Palette {
                     [0.0, 1.0, 2.0].map(|third| (127.0 * (TAU * (turn + third / 3.0)).sin() + 128.0) as u8),
                 )
             }),
-            Self::Steps => by_count(1 << 19, |count| opaque(unpack(32 * count))),
-        }
-    }
-}
-
-impl Colours {
-    /// What the `cpu-palette` path reads back for a pixel: a count, or a smooth count's bits.
-    pub fn value(&self, cell: &Cell, limit: u32) -> u32 {
-        match self.divisor {
-            _ if cell.count >= limit => INSIDE,
-            0 => (cell.count as f32 + cell.fraction).to_bits(),
-            _ => cell.count,
-        }
-    }
-
-    /// The colour of a [`Self::value`].
-    #[inline]
-    pub fn colour(&self, value: u32) -> [u8; 4] {
-        match self.divisor {
-            _ if value == INSIDE => self.inside,
-            // Counts within one view spread about as their square root, at any depth.
-            0 => {
-                let turns = 0.2 * (f32::from_bits(value) + 40.0).sqrt() + 0.66;
-                self.table[(turns * GRADIENT as f32) as usize % GRADIENT]
-            }
-            divisor => self.table[(value / divisor) as usize % self.table.len()],
+            _ => by_count(1 << 19, |count| opaque(unpack(32 * count))),
         }
     }
 }
 
 /// Entries in a smooth table.
-const GRADIENT: usize = 4096;
+pub(super) const GRADIENT: usize = 4096;
 
 /// A closed Catmull-Rom curve through `stops`, in a lightness that looks even.
-fn gradient(stops: &[u32]) -> Vec<[u8; 4]> {
+fn gradient(stops: &[[u8; 3]]) -> Vec<[u8; 4]> {
     let entry = |index: usize| {
         let position = (index * stops.len()) as f64 / GRADIENT as f64;
         let t = position.fract();
-        let stop =
-            |offset: usize| unpack(stops[(position as usize + offset + stops.len() - 1) % stops.len()]);
+        let stop = |offset: usize| stops[(position as usize + offset + stops.len() - 1) % stops.len()];
         opaque([0, 1, 2].map(|channel| {
             let [a, b, c, d] = [0, 1, 2, 3].map(|offset| to_linear(stop(offset)[channel]).cbrt());
             let eased =

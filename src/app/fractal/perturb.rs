@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use super::skips::LEAF;
 use super::tables::{Block, Skip, Summary};
 use super::wide::{exponent_of, power_of_two};
-use super::{Cell, Complex};
+use super::{Cell, Complex, Wide};
 
 /// The most steps, or periods, between two tests for a cycle.
 const RUN: u32 = 256;
@@ -20,10 +20,14 @@ pub struct Tables {
     pub summary: Summary<f64>,
 }
 
-struct Pixel<'a> {
+/// With `DISTANCE`, it follows its derivative too.
+struct Pixel<'a, const DISTANCE: bool> {
     tables: &'a Tables,
     c: Complex,
     z: Complex,
+    /// The pixel spacing, and how much z changes over it.
+    step: Complex,
+    derivative: Complex,
     /// The index into the reference orbit.
     m: usize,
     n: u32,
@@ -32,20 +36,34 @@ struct Pixel<'a> {
 }
 
 /// Iterates the point that lies `c` from the reference. The result means nothing once cancelled.
-pub fn cell(tables: &Tables, c: Complex, limit: u32, escape_radius: f64, cancel: &AtomicBool) -> Cell {
-    let mut pixel =
-        Pixel { tables, c, z: Complex::ZERO, m: 0, n: 0, limit, bailout: escape_radius * escape_radius };
+pub fn cell<const DISTANCE: bool>(
+    tables: &Tables,
+    c: Complex,
+    step: Wide,
+    limit: u32,
+    escape_radius: f64,
+    cancel: &AtomicBool,
+) -> Cell {
+    let (z, step, bailout) =
+        (Complex::ZERO, Complex::new(step.mantissa, 0.0, step.exponent), escape_radius.powi(2));
+    let mut pixel = Pixel::<DISTANCE> { tables, c, z, step, derivative: z, m: 0, n: 0, limit, bailout };
     let (Summary { end, again, .. }, mut seen) = (tables.summary, (pixel.z, pixel.m));
     while pixel.n < limit && !cancel.load(Ordering::Relaxed) {
         let before = pixel.n;
         if !(pixel.take_periods() || pixel.skip() || pixel.run_plainly()) {
+            pixel.derive(|pixel| pixel.reference(pixel.m) + pixel.z);
             pixel.z = (pixel.reference(pixel.m).doubled() + pixel.z) * pixel.z + pixel.c;
             (pixel.m, pixel.n) = (pixel.m + 1, pixel.n + 1);
         }
         let whole = pixel.reference(pixel.m) + pixel.z;
         let norm = norm(whole.plain());
         if norm > pixel.bailout {
-            return Cell::escaped(pixel.n, norm as f32, escape_radius);
+            let mut cell = Cell::escaped(pixel.n, norm as f32, escape_radius);
+            if DISTANCE {
+                let Complex { re, im, exponent } = pixel.derivative;
+                cell.measure(whole.plain(), [re, im], exponent);
+            }
+            return cell;
         }
         if whole.rough_log2() < pixel.z.rough_log2() || (pixel.m, again) == (end as usize, 0) {
             (pixel.z, pixel.m) = (whole, 0);
@@ -75,7 +93,14 @@ fn factors(Skip { a, b, exponents, .. }: Skip<f64>) -> [Complex; 2] {
     [(a, exponents[0]), (b, exponents[1])].map(|([re, im], exponent)| Complex { re, im, exponent })
 }
 
-impl Pixel<'_> {
+impl<const DISTANCE: bool> Pixel<'_, DISTANCE> {
+    /// Takes the derivative through a step from the whole value `w`.
+    fn derive(&mut self, w: impl FnOnce(&Self) -> Complex) {
+        if DISTANCE {
+            self.derivative = w(self).doubled() * self.derivative + self.step;
+        }
+    }
+
     fn reference(&self, m: usize) -> Complex {
         let Some(index) = m.checked_sub(1) else { return Complex::ZERO };
         let block = &self.tables.blocks[index / LEAF];
@@ -104,6 +129,9 @@ impl Pixel<'_> {
         for _ in 0..RUN.min((self.limit - self.n) / end) {
             if norm(v) >= bound {
                 break;
+            }
+            if DISTANCE {
+                self.derivative = Complex::new(v[0], v[1], 1) * self.derivative + (a + b) * self.step;
             }
             (v, self.n) = (multiply_add(v, v, k), self.n + end);
         }
@@ -138,6 +166,9 @@ impl Pixel<'_> {
         }
         let [a, b] = factors(run);
         self.z = a * self.z + b * self.c;
+        if DISTANCE {
+            self.derivative = a * self.derivative + b * self.step;
+        }
         self.m += left.min(LEAF * leaves);
         self.n += left.min(LEAF * leaves) as u32;
         true
@@ -166,6 +197,7 @@ impl Pixel<'_> {
                     (z, reference, self.m) = (whole, [0.0; 2], 0);
                 }
             }
+            self.derive(|_| Complex::new(reference[0] + z[0], reference[1] + z[1], 0));
             z = multiply_add([2.0 * reference[0] + z[0], 2.0 * reference[1] + z[1]], z, c);
             (self.m, self.n) = (self.m + 1, self.n + 1);
         }

@@ -1,6 +1,6 @@
 //! Views that come with the program.
 
-use super::{Colouring, Decimal, Iteration, Palette, Scene, View};
+use super::{Colouring, Decimal, Iteration, Method, Palette, Scene, View};
 use crate::names::Named;
 
 const SIZE: [u32; 2] = [1280, 720];
@@ -76,7 +76,7 @@ impl Preset {
         Scene {
             view: View::new([Decimal::new(centre, -2), Decimal::default()], zoom, size),
             iteration: Iteration { escape_radius: 2.0, ..Iteration::up_to(iterations) },
-            colouring: Colouring { palette, ..Colouring::default() },
+            colouring: Colouring { method: Method::Classic, palette, ..Colouring::default() },
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The ways to iterate, and which of them a view needs.
 
-use super::Grid;
+use super::{Grid, Scene};
 use crate::names::Named;
 use anyhow::{Result, anyhow};
 
@@ -30,6 +30,8 @@ pub struct Arithmetic {
     pub double: bool,
     /// Whether it iterates offsets from a reference orbit.
     pub perturbed: bool,
+    /// Whether it follows the derivative too, which gives the distance to the set.
+    pub distance: bool,
 }
 
 /// What a device offers in double precision.
@@ -47,16 +49,16 @@ pub enum DoubleSpeed {
 
 impl Arithmetic {
     /// Direct iteration in single precision.
-    pub const F32: Self = Self { double: false, perturbed: false };
+    pub const F32: Self = Self { double: false, perturbed: false, distance: false };
     /// Direct iteration in double precision.
-    pub const F64: Self = Self { double: true, perturbed: false };
+    pub const F64: Self = Self { double: true, perturbed: false, distance: false };
 
-    /// The arithmetic for `grid`.
-    pub fn choose(grid: &Grid, precision: Precision, double: DoubleSpeed) -> Result<Self> {
+    /// The arithmetic for `scene`, at the depth of `grid`.
+    pub fn choose(scene: &Scene, grid: &Grid, double: DoubleSpeed) -> Result<Self> {
         let fast_double = matches!(double, DoubleSpeed::Fast | DoubleSpeed::Free);
         // Rounding builds up along an orbit, so a pixel must span hundreds of representable values.
         let accurate = |direct: Self| direct.spare_bits(grid) >= 9.0;
-        Ok(match precision {
+        let chosen = match scene.iteration.precision {
             Precision::F32 => Self::F32,
             Precision::F64 if double == DoubleSpeed::Missing => {
                 return Err(anyhow!(
@@ -67,9 +69,10 @@ impl Arithmetic {
             Precision::Auto if accurate(Self::F32) => Self::F32,
             Precision::Auto if fast_double && accurate(Self::F64) => Self::F64,
             Precision::Auto | Precision::Perturbation => {
-                Self { double: double == DoubleSpeed::Free, perturbed: true }
+                Self { double: double == DoubleSpeed::Free, perturbed: true, distance: false }
             }
-        })
+        };
+        Ok(Self { distance: scene.needs_distances(), ..chosen })
     }
 
     /// The base-2 logarithm of how many values near 1 fit between two pixels.

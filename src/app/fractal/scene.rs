@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 
-use super::{Decimal, Palette, Precision, View};
+use super::{Colouring, Decimal, Method, Precision, View};
 
 /// A change to one part redoes only its own stage and those after it.
 #[derive(Clone, Debug, PartialEq)]
@@ -23,25 +23,9 @@ pub struct Iteration {
     pub precision: Precision,
 }
 
-/// How counts become pixels.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Colouring {
-    pub palette: Palette,
-    /// Whether slopes are shaded.
-    pub relief: bool,
-    /// Samples a pixel: its centre, then jittered ones.
-    pub samples: u32,
-}
-
 impl Default for Iteration {
     fn default() -> Self {
         Self { limit: None, escape_radius: 256.0, precision: Precision::Auto }
-    }
-}
-
-impl Default for Colouring {
-    fn default() -> Self {
-        Self { palette: Palette::default(), relief: false, samples: 1 }
     }
 }
 
@@ -82,10 +66,6 @@ impl Iteration {
     }
 }
 
-impl Colouring {
-    pub const MAX_SAMPLES: u32 = 4096;
-}
-
 impl Scene {
     /// `view` with the default iteration and colouring.
     pub fn new(view: View) -> Self {
@@ -119,10 +99,15 @@ impl Scene {
         self.iteration.limit.unwrap_or_else(|| Iteration::automatic_limit(self.view.zoom.log10()))
     }
 
+    /// Whether its pixels follow their derivatives too.
+    pub fn needs_distances(&self) -> bool {
+        self.colouring.method == Method::Distance
+    }
+
     /// Fails if a value is out of range.
     pub fn check(&self) -> Result<()> {
         self.view.check()?;
-        let (limit, radius, samples) = (self.limit(), self.iteration.escape_radius, self.colouring.samples);
+        let (limit, radius) = (self.limit(), self.iteration.escape_radius);
         ensure!(
             (1..=Iteration::MAX_LIMIT).contains(&limit),
             "the iteration limit must be from 1 to 4e9, not {limit}"
@@ -131,8 +116,6 @@ impl Scene {
             (2.0..=Iteration::MAX_ESCAPE_RADIUS).contains(&radius),
             "the escape radius must be from 2 to 1e9, not {radius}"
         );
-        let most = Colouring::MAX_SAMPLES;
-        ensure!((1..=most).contains(&samples), "samples must be from 1 to {most}, not {samples}");
-        Ok(())
+        self.colouring.check()
     }
 }

@@ -1,110 +1,203 @@
-//! From counts to pixels on the host: the twin of `kernels/engine/shade.cl`.
+//! From cells to pixels on the host: the twin of `kernels/engine/colour.h`, `slope.h` and `shade.cl`, whose
+//! comments explain each step.
+
+use std::f64::consts::SQRT_2;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::Colours;
+use super::palette::GRADIENT;
+use super::{Cell, Colours, Method, Scene};
 
-/// What iteration found for one pixel.
+/// The value of a point that does not escape.
+const INSIDE: u32 = u32::MAX;
+
+/// The kinds of relief.
+const FLAT: u32 = 0;
+const CLASSIC: u32 = 1;
+const SOFT: u32 = 2;
+
+/// A scene's colouring as numbers. It is the kernels' `Colouring`.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
-pub struct Cell {
-    /// The count. At or above the limit, the point did not escape.
-    pub count: u32,
-    /// Added to the count to make it smooth.
-    pub fraction: f32,
-    /// From the pixel's centre to where the sample was really taken, in pixels.
-    pub offset: [f32; 2],
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub struct Shader {
+    pub divisor: u32,
+    pub entries: u32,
+    pub inside: [u8; 4],
+    pub limit: u32,
+    pub stride: u32,
+    pub first: u32,
+    pub rate: f32,
+    pub shift: f32,
+    pub linear: u32,
+    pub adaptation: f32,
+    pub head_start: f32,
+    pub height: f32,
+    pub relief: u32,
+    pub light_x: f32,
+    pub light_y: f32,
+    pub strength: f32,
 }
 
-impl Cell {
-    /// A point that did not escape.
-    pub const INSIDE: Self = Self { count: u32::MAX, fraction: 0.0, offset: [0.0; 2] };
-
-    /// A point that reached a squared modulus of `norm` at `count`.
-    pub fn escaped(count: u32, norm: f32, escape_radius: f64) -> Self {
-        let fraction = 1.0 - (norm.log2() / (2.0 * escape_radius.log2() as f32)).log2();
-        Self { count, fraction: fraction.clamp(0.0, 1.0), offset: [0.0; 2] }
-    }
+/// How the smooth count changes around a pixel.
+struct Slope {
+    steepness: f32,
+    /// Uphill, with a length of at most 1.
+    direction: [f32; 2],
 }
 
-pub(super) fn to_linear(byte: u8) -> f64 {
-    let value = f64::from(byte) / 255.0;
-    if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
+fn rough_log2(x: f32) -> f32 {
+    let part = f32::from_bits(x.to_bits() & 0x7f_ffff | 0x3f80_0000) - 1.0;
+    ((x.to_bits() >> 23) as i32 - 127) as f32 + part * (1.3466 - 0.3466 * part)
 }
 
-pub(super) fn to_gamma(light: f64) -> u8 {
-    let value = if light <= 0.003_130_8 { light * 12.92 } else { 1.055 * light.powf(1.0 / 2.4) - 0.055 };
-    (255.0 * value).round() as u8
+fn entry_of(turns: f32) -> u32 {
+    (turns * GRADIENT as f32) as i64 as u32 % GRADIENT as u32
 }
 
-/// Tables between sRGB bytes and 16-bit linear light, in which samples are averaged.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub struct Srgb {
-    /// Light, by byte.
-    pub light: [u16; 256],
-    /// Bytes, by light / 16.
-    pub byte: [u8; 4096],
-}
-
-impl Default for Srgb {
-    fn default() -> Self {
+impl Shader {
+    pub fn new(scene: &Scene, colours: &Colours) -> Self {
+        let (colouring, depth) = (&scene.colouring, scene.view.zoom.log10());
+        let (is_classic, entries) = (colouring.method == Method::Classic, colours.table.len() as u32);
+        let cycle = colouring.gradient.as_ref().and_then(|own| own.cycle).filter(|_| is_classic);
+        let (offset, angle) = (colouring.offset.rem_euclid(1.0), colouring.light_angle.to_radians());
+        // Up to a zoom of 10 the counts alone show everything. Slopes fade in from there to 100.
+        let adapts = !is_classic && colours.divisor == 0;
         Self {
-            light: std::array::from_fn(|byte| (65535.0 * to_linear(byte as u8)).round() as u16),
-            byte: std::array::from_fn(|index| to_gamma((index as f64 + 0.5) / 4096.0)),
+            divisor: colours.divisor,
+            entries,
+            inside: colours.inside,
+            limit: scene.limit(),
+            stride: (65536.0 * colouring.density).round() as u32,
+            first: (offset * f64::from(entries)) as u32,
+            rate: (colouring.density * cycle.map_or(0.2, f64::recip)) as f32,
+            shift: (offset + if cycle.is_some() { 0.0 } else { 0.66 }) as f32,
+            linear: cycle.is_some().into(),
+            adaptation: if adapts { (depth - 1.0).clamp(0.0, 1.0) as f32 } else { 0.0 },
+            head_start: (20.0 * depth.max(0.0)) as f32,
+            height: scene.view.size[1] as f32 / 16.0,
+            relief: match (colouring.relief, is_classic) {
+                (false, _) => FLAT,
+                (true, true) => CLASSIC,
+                (true, false) => SOFT,
+            },
+            light_x: (-SQRT_2 * angle.cos()) as f32,
+            light_y: (SQRT_2 * angle.sin()) as f32,
+            strength: (0.3 * colouring.light_strength) as f32,
         }
     }
-}
 
-impl Srgb {
-    /// Adds a sample to `sum`.
-    pub fn add(&self, sum: &mut [u32; 3], colour: [u8; 4]) {
-        for (total, byte) in sum.iter_mut().zip(colour) {
-            *total += u32::from(self.light[usize::from(byte)]);
+    /// Whether a pixel's colour depends on more than its own count.
+    pub fn needs_slopes(&self) -> bool {
+        self.relief != FLAT || self.adaptation > 0.0
+    }
+
+    fn value_of(&self, cell: &Cell) -> u32 {
+        match self.divisor {
+            _ if cell.count >= self.limit => INSIDE,
+            0 => (cell.count as f32 + cell.fraction).to_bits(),
+            _ => cell.count,
         }
     }
 
-    /// The mean of the `samples` in `sum`.
-    pub fn mean(&self, sum: [u32; 3], samples: u32) -> [u8; 4] {
-        let [red, green, blue] = sum.map(|total| self.byte[(total / samples / 16) as usize]);
+    fn adapted_value_of(&self, cell: &Cell, steepness: f32) -> u32 {
+        let count = cell.count as f32 + cell.fraction;
+        let (root, slowing) = ((count + 40.0).sqrt(), (1.0 + self.adaptation * 1e-5 * count).powf(-0.25));
+        let weight = self.adaptation * (count + self.head_start) / (count + self.head_start + 600.0);
+        let nearness = rough_log2((steepness * self.height + 0.25) / (1.0 + steepness / 32.0));
+        let turns = self.rate * (root * slowing + 0.425 * weight * nearness) + self.shift;
+        let broad = self.rate * 3.5 * rough_log2(count + 40.0) + self.shift + 0.44;
+        let noise = (2.0 * self.rate * steepness * slowing / root).powi(2);
+        entry_of(turns) | entry_of(broad) << 12 | ((254.0 * weight * noise / (noise + 1.0)) as u32) << 24
+    }
+
+    /// The colour of what the `cpu-palette` path reads back for a pixel.
+    #[inline]
+    pub fn colour_of(&self, value: u32, table: &[[u8; 4]]) -> [u8; 4] {
+        if value == INSIDE {
+            self.inside
+        } else if let Some(entry) = value.checked_div(self.divisor) {
+            let entry = (u64::from(entry) * u64::from(self.stride)) >> 16;
+            table[((entry as u32).wrapping_add(self.first) % self.entries) as usize]
+        } else if self.adaptation > 0.0 {
+            let [fine, broad] = [value, value >> 12].map(|entry| table[entry as usize % GRADIENT]);
+            let mix = |a: u8, b: u8| u32::from(a) * (256 - (value >> 24)) + u32::from(b) * (value >> 24);
+            std::array::from_fn(|part| (mix(fine[part], broad[part]) >> 8) as u8)
+        } else {
+            let count = f32::from_bits(value);
+            let place = if self.linear == 0 { (count + 40.0).sqrt() } else { count };
+            table[entry_of(self.rate * place + self.shift) as usize]
+        }
+    }
+
+    /// The colour of cell `index` in rows of `width`. Each cell stands for `stride` pixels each way.
+    pub fn shade(
+        &self,
+        cells: &[Cell],
+        [width, stride]: [usize; 2],
+        index: usize,
+        table: &[[u8; 4]],
+    ) -> [u8; 4] {
+        let here = &cells[index];
+        if here.count >= self.limit || !(self.needs_slopes() || here.distance > 0.0) {
+            return self.colour_of(self.value_of(here), table);
+        }
+        let towards = |(dx, dy): (isize, isize)| {
+            let in_row = (index % width).checked_add_signed(dx).is_some_and(|x| x < width);
+            match cells.get(index.wrapping_add_signed(dx + dy * width as isize)) {
+                Some(cell) if in_row && cell.count < self.limit => [
+                    (dx * stride as isize) as f32 + cell.offset[0] - here.offset[0],
+                    (dy * stride as isize) as f32 + cell.offset[1] - here.offset[1],
+                    cell.count.wrapping_sub(here.count) as i32 as f32 + (cell.fraction - here.fraction),
+                ],
+                _ => [0.0; 3],
+            }
+        };
+        let around = [(1, 0), (-1, 0), (0, 1), (0, -1)].map(towards);
+        let slope = if here.distance > 0.0 { Slope::of_distance(here) } else { Slope::of_neighbours(around) };
+        let value = if self.adaptation > 0.0 {
+            self.adapted_value_of(here, slope.steepness)
+        } else {
+            self.value_of(here)
+        };
+        let [red, green, blue, _] = self.colour_of(value, table).map(f32::from);
+        let facing = |[x, y]: [f32; 2]| self.strength * (self.light_x * x + self.light_y * y);
+        let lit = |byte: f32| match self.relief {
+            CLASSIC => {
+                let [x, y, z] = normal(around);
+                byte * (1.0 - facing([x, y]) / ((x * x + y * y + (0.02 * z).powi(2)).sqrt() + 1e-12))
+            }
+            SOFT => {
+                let steep = slope.steepness * self.height;
+                let light = facing(slope.direction) * steep / (steep + 1.0);
+                byte + light * if light > 0.0 { (255.0 - byte) * (0.25 + byte / 400.0) } else { 1.15 * byte }
+            }
+            _ => byte,
+        };
+        let outline = if here.distance > 0.0 { 1.0 - 0.75 / (1.0 + 20.0 * here.distance) } else { 1.0 };
+        let [red, green, blue] = [red, green, blue].map(|byte| (lit(byte) * outline) as u8);
         [red, green, blue, 255]
     }
 }
 
-/// The colour of cell `index` in rows of `width`.
-pub fn colour(
-    cells: &[Cell],
-    width: usize,
-    index: usize,
-    colours: &Colours,
-    limit: u32,
-    relief: bool,
-) -> [u8; 4] {
-    let here = &cells[index];
-    let flat = colours.colour(colours.value(here, limit));
-    if !relief || here.count >= limit {
-        return flat;
+/// Of the surface through the neighbours to the right and left, and below and above.
+fn normal([right, left, below, above]: [[f32; 3]; 4]) -> [f32; 3] {
+    let [u, v] = [(right, left), (below, above)].map(|(a, b)| [0, 1, 2].map(|part| a[part] - b[part]));
+    [u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2], u[0] * v[1] - u[1] * v[0]]
+}
+
+impl Slope {
+    fn of_distance(cell: &Cell) -> Self {
+        let steepness = (std::f32::consts::LOG2_E / cell.distance).min(1e9);
+        Self { steepness, direction: cell.outward.map(|part| -part) }
     }
-    // A neighbour's place and height as seen from here; here itself if it has none.
-    let towards = |dx: isize, dy: isize| {
-        let in_row = (index % width).checked_add_signed(dx).is_some_and(|x| x < width);
-        match cells.get(index.wrapping_add_signed(dx + dy * width as isize)) {
-            Some(cell) if in_row && cell.count < limit => [
-                dx as f32 + cell.offset[0] - here.offset[0],
-                dy as f32 + cell.offset[1] - here.offset[1],
-                cell.count.wrapping_sub(here.count) as i32 as f32 + (cell.fraction - here.fraction),
-            ],
-            _ => [0.0; 3],
-        }
-    };
-    let across = |dx: isize, dy: isize| {
-        let (ahead, behind) = (towards(dx, dy), towards(-dx, -dy));
-        [0, 1, 2].map(|part| ahead[part] - behind[part])
-    };
-    let (u, v) = (across(1, 0), across(0, 1));
-    let normal = [u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2], 0.02 * (u[0] * v[1] - u[1] * v[0])];
-    let length = normal.iter().map(|part| part * part).sum::<f32>().sqrt();
-    let light = 1.0 - 0.3 * (normal[0] + normal[1]) / (length + 1e-12);
-    let [red, green, blue, _] = flat.map(|byte| (f32::from(byte) * light) as u8);
-    [red, green, blue, 255]
+
+    fn of_neighbours(around: [[f32; 3]; 4]) -> Self {
+        let sum = |a: usize, b: usize| around.iter().map(|point| point[a] * point[b]).sum::<f32>();
+        let (xx, yy, xy, xz, yz) = (sum(0, 0) + 1e-4, sum(1, 1) + 1e-4, sum(0, 1), sum(0, 2), sum(1, 2));
+        let share = 1.0 / (xx * yy - xy * xy).max(1e-4 * (xx + yy));
+        let [x, y] = [(yy * xz - xy * yz) * share, (xx * yz - xy * xz) * share];
+        let missed = (sum(2, 2) - x * xz - y * yz).max(0.0) * 2.0 / (xx + yy);
+        let steepness = (x * x + y * y + missed).sqrt().min(1e9);
+        Self { steepness, direction: [x, y].map(|part| part / (steepness + 1e-20)) }
+    }
 }

@@ -12,13 +12,13 @@ impl DeviceEngine {
         let Shown { scene, arithmetic, kernels, .. } = new;
         let steps_per_second = if arithmetic.double { speed.double } else { speed.single } / 8.0;
         let steps = area(scene.view.size) as f64 * f64::from(scene.limit());
+        let steps = if arithmetic.distance { 3.0 * steps } else { steps };
         let worst = Duration::from_secs_f64((steps / steps_per_second).min(1e6));
         // On a CPU, moving and filling stand-ins would itself take about `time`.
         let affordable = if kernels.tuning.is_gpu() { time } else { 2 * time };
         let sure = worst < time;
         let likely = worst < (15 * time).min(Duration::from_millis(500)) && self.whole_time < affordable;
-        let possible =
-            !arithmetic.perturbed && !scene.colouring.relief && scene.limit() <= kernels.tuning.max_steps();
+        let possible = !arithmetic.perturbed && scene.limit() <= kernels.tuning.max_steps();
         let timed = !(sure && kernels.tuning.is_gpu());
         (self.interactive && possible && (sure || likely)).then_some(Stage::Whole { timed })
     }
@@ -32,6 +32,8 @@ impl DeviceEngine {
         // A whole picture that was never painted has left nothing in the field.
         let stage = std::mem::replace(&mut self.stage, Stage::Centres);
         let old = old.filter(|_| self.interactive && !matches!(stage, Stage::Whole { .. }));
+        // Cells with distances have another size.
+        let old = old.filter(|old| old.arithmetic.distance == new.arithmetic.distance);
         let mapping = old.as_ref().and_then(|old| new.grid.mapping_to(&old.grid));
         let same_rules = old.as_ref().is_some_and(|old| {
             old.arithmetic == new.arithmetic

@@ -3,8 +3,8 @@
 use anyhow::Result;
 use cardioid::cl;
 
-use super::layout::state_size;
-use crate::fractal::{Arithmetic, Cell};
+use super::layout::{cell_words, state_size};
+use crate::fractal::Arithmetic;
 
 /// Each pixel's cell, progress and unfinished orbit. See `kernels/engine/field.h`.
 pub struct Field {
@@ -38,7 +38,7 @@ impl Field {
     /// Makes room for `size`, leaving the contents undefined.
     pub fn reshape(&mut self, context: &cl::Context, size: [u32; 2], arithmetic: Arithmetic) -> Result<()> {
         (self.size, self.state_size) = (size, state_size(arithmetic));
-        reserve(context, &mut self.cells, area(size) * size_of::<Cell>())?;
+        reserve(context, &mut self.cells, area(size) * 4 * cell_words(arithmetic.distance))?;
         reserve(context, &mut self.progress, area(size) * size_of::<u32>())?;
         reserve(context, &mut self.states, area(size) * self.state_size)
     }

@@ -74,7 +74,7 @@ impl<'a> Destination<'a> {
     }
 }
 
-/// The kernels of `field.cl` and `shade.cl`, which are the same for every arithmetic.
+/// The kernels of `field.cl` and `shade.cl`, which depend only on whether cells hold distances.
 pub struct FieldKernels {
     blank: Launcher,
     enlist: Launcher,
@@ -89,8 +89,8 @@ pub struct FieldKernels {
 }
 
 impl FieldKernels {
-    pub fn build(workshop: &Workshop) -> Result<Self> {
-        let program = workshop.program("shade.cl", "")?;
+    pub fn build(workshop: &Workshop, distance: bool) -> Result<Self> {
+        let program = workshop.program("shade.cl", &format!("-DDISTANCE={} -w", u8::from(distance)))?;
         let kernel = |name: &str| Launcher::new(workshop, &program, name, ROWS);
         let kernels = Self {
             blank: kernel("blank")?,
@@ -235,17 +235,8 @@ impl FieldKernels {
         palette: Option<&cl::Buffer>,
         launch: impl FnOnce(&[&dyn Arg]) -> T,
     ) -> T {
-        let Shading { table, relief, srgb, sums, samples } = shading;
-        launch(&[
-            &field.size,
-            &Value::of(&table.colouring),
-            &palette,
-            &u32::from(*relief),
-            &field.cells,
-            srgb,
-            sums,
-            samples,
-        ])
+        let Shading { table, reach, srgb, sums, samples } = shading;
+        launch(&[&field.size, &Value::of(&table.shader), &palette, reach, &field.cells, srgb, sums, samples])
     }
 }
 
@@ -299,8 +290,8 @@ impl IterationKernels {
         if self.whole.is_some() {
             let (table, image) =
                 (&PaletteTable::new(workshop.context())?, cl::Image::new(workshop.context(), [1, 1])?);
-            self.whole(frame, field, table, Destination::Pixels(Target::Image(&image)))?;
-            self.whole(frame, field, table, Destination::Values(&field.cells))?;
+            self.whole(frame, field, table, Some(Destination::Pixels(Target::Image(&image))))?;
+            self.whole(frame, field, table, None)?;
         }
         Ok(workshop.queue.finish()?)
     }
@@ -342,24 +333,29 @@ impl IterationKernels {
         self.iterate.launch(&args, [items.min(LIST_ROW), items.div_ceil(LIST_ROW)])
     }
 
-    /// Iterates and colours all of `field` in one launch.
+    /// Iterates all of `field` in one launch, and colours it too if there is a `destination`.
     pub fn whole(
         &self,
         frame: &Frame,
         field: &Field,
         table: &PaletteTable,
-        destination: Destination,
+        destination: Option<Destination>,
     ) -> Result<cl::Event> {
-        let (target, palette) = destination.with(table);
+        let (target, palette) = destination.map(|destination| destination.with(table)).unzip();
+        let palette = palette.flatten();
         let args: [&dyn Arg; 6] = [
             &frame.value(),
-            &Value::of(&table.colouring),
+            &Value::of(&table.shader),
             &palette,
             &field.cells,
             &field.progress,
             &field.states,
         ];
         let kernels = self.whole.as_ref().context("perturbation has no kernel for a whole picture")?;
-        kernels.launch(&args, target, [self.items(field.size[0]), field.size[1]])
+        let items = [self.items(field.size[0]), field.size[1]];
+        match target {
+            Some(target) => kernels.launch(&args, target, items),
+            None => kernels.0[1].launch(&[&args[..], &[&None::<&cl::Buffer>]].concat(), items),
+        }
     }
 }

@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use cardioid::cl;
 
 use super::uploaded::Uploaded;
-use crate::fractal::{Arithmetic, Colours, Real, Scene};
+use crate::fractal::{Arithmetic, Cell, Real, Scene};
 
 /// See `kernels/engine/frame.h`.
 #[repr(C, packed)]
@@ -74,25 +74,24 @@ fn bytes<R: Real>(scene: &Scene, top: u32, reference: Option<&Uploaded>) -> Vec<
     bytemuck::bytes_of(&frame).to_vec()
 }
 
-/// See `kernels/engine/colour.h`.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub struct Colouring {
-    divisor: u32,
-    entries: u32,
-    inside: [u8; 4],
-    limit: u32,
+/// The 32-bit words in a kernel's `Cell`.
+pub fn cell_words(distance: bool) -> usize {
+    if distance { 8 } else { 4 }
 }
 
-impl Colouring {
-    pub fn new(colours: &Colours, limit: u32) -> Self {
-        Self { divisor: colours.divisor, entries: colours.table.len() as u32, inside: colours.inside, limit }
-    }
+/// Reads those words.
+pub fn cell_of(words: &[u32]) -> Cell {
+    let float = |index: usize| words.get(index).map_or(0.0, |&bits| f32::from_bits(bits));
+    let (offset, outward) = ([2, 3].map(float), [5, 6].map(float));
+    Cell { count: words[0], fraction: float(1), offset, distance: float(4), outward }
 }
 
 /// The size of a kernel's `State`, which the host only allocates.
-pub fn state_size(arithmetic: Arithmetic) -> usize {
-    16 * (1 + usize::from(arithmetic.double) + usize::from(arithmetic.perturbed))
+pub fn state_size(Arithmetic { double, perturbed, distance }: Arithmetic) -> usize {
+    16 * [true, double, perturbed, distance, double && perturbed && distance]
+        .map(usize::from)
+        .iter()
+        .sum::<usize>()
 }
 
 #[cfg(test)]

@@ -152,12 +152,20 @@ impl DeviceEngine {
     }
 
     fn write(&mut self, destination: Destination) -> Result<()> {
-        let Shown { kernels, frame, .. } = self.shown.as_ref().context("there is no picture yet")?;
+        let Shown { kernels, frame, arithmetic, .. } =
+            self.shown.as_ref().context("there is no picture yet")?;
+        self.shading.reach = if self.stage == Stage::Centres { 32 } else { 1 };
         let (Stage::Whole { timed }, Some(frame)) = (self.stage, frame) else {
             return kernels.field.shade(&self.field, &self.shading, destination).map(drop);
         };
         let start = Instant::now();
-        let launch = kernels.iteration.whole(frame, &self.field, &self.shading.table, destination)?;
+        let table = &self.shading.table;
+        let launch = if table.shader.needs_slopes() || arithmetic.distance {
+            kernels.iteration.whole(frame, &self.field, table, None)?;
+            kernels.field.shade(&self.field, &self.shading, destination)?
+        } else {
+            kernels.iteration.whole(frame, &self.field, table, Some(destination))?
+        };
         if timed {
             launch.wait()?;
         }
@@ -179,7 +187,7 @@ impl Engine for DeviceEngine {
         let arithmetic_at = |bits_deeper: i32| {
             let mut deeper = grid.clone();
             deeper.wide_step.exponent -= bits_deeper;
-            Arithmetic::choose(&deeper, scene.iteration.precision, doubles)
+            Arithmetic::choose(scene, &deeper, doubles)
         };
         let arithmetic = arithmetic_at(0)?;
         // A GPU builds quickly, so it builds for every depth before its first picture.
@@ -260,9 +268,11 @@ impl Engine for DeviceEngine {
             self.pixels = pixels;
         }
         if channel != Channel::Colour {
-            let mut cells = vec![Cell::INSIDE; strip.len()];
-            self.queue.read(&self.field.cells, &mut cells)?;
-            strip = channel.of_cells(&cells, &self.shown.as_ref().context("there is no picture yet")?.scene);
+            let Shown { scene, arithmetic, .. } = self.shown.as_ref().context("there is no picture yet")?;
+            let size = layout::cell_words(arithmetic.distance);
+            let mut words = vec![0_u32; size * strip.len()];
+            self.queue.read(&self.field.cells, &mut words)?;
+            strip = channel.of_cells(&words.chunks(size).map(layout::cell_of).collect::<Vec<Cell>>(), scene);
         }
         Ok(strip)
     }

@@ -22,24 +22,27 @@ pub struct Kernels {
 pub struct Programs {
     compiler: Compiler,
     speed: Build<Speed>,
-    field: Build<FieldKernels>,
+    /// By whether cells hold distances.
+    field: HashMap<bool, Build<FieldKernels>>,
     iteration: HashMap<Arithmetic, Build<IterationKernels>>,
 }
 
 impl Programs {
     pub fn new(compiler: &Compiler) -> Self {
-        let (speed, field) = (compiler.start(Speed::of), compiler.start(FieldKernels::build));
-        Self { compiler: compiler.clone(), speed, field, iteration: HashMap::new() }
+        let speed = compiler.start(Speed::of);
+        Self { compiler: compiler.clone(), speed, field: HashMap::new(), iteration: HashMap::new() }
     }
 
     /// The device's speed, once it has been measured.
     pub fn speed(&mut self) -> Result<Option<Speed>> {
-        self.field.get()?;
         Ok(self.speed.get()?.map(|speed| *speed))
     }
 
     /// Starts building the kernels for `arithmetic`, unless that has been done.
     pub fn start(&mut self, arithmetic: Arithmetic, tuning: Tuning) {
+        let build =
+            || self.compiler.start(move |workshop| FieldKernels::build(workshop, arithmetic.distance));
+        self.field.entry(arithmetic.distance).or_insert_with(build);
         let build =
             || self.compiler.start(move |workshop| IterationKernels::build(workshop, tuning, arithmetic));
         self.iteration.entry(arithmetic).or_insert_with(build);
@@ -48,12 +51,15 @@ impl Programs {
     /// The kernels for `arithmetic`, once they are built and may be launched.
     pub fn get(&mut self, arithmetic: Arithmetic, tuning: Tuning) -> Result<Option<Kernels>> {
         self.start(arithmetic, tuning);
-        let mut iteration = None;
+        let (mut field, mut iteration) = (None, None);
         // Every build is asked, so that any failure is heard of.
+        for (key, build) in &mut self.field {
+            field = build.get()?.filter(|_| *key == arithmetic.distance).or(field);
+        }
         for (key, build) in &mut self.iteration {
             iteration = build.get()?.filter(|_| *key == arithmetic).or(iteration);
         }
-        let kernels = self.field.get()?.zip(iteration).filter(|_| !self.compiler.is_busy());
+        let kernels = field.zip(iteration).filter(|_| !self.compiler.is_busy());
         Ok(kernels.map(|(field, iteration)| Kernels { field, iteration, tuning }))
     }
 }

@@ -6,43 +6,45 @@ use rayon::prelude::*;
 
 use super::field::{Field, area, reserve};
 use super::kernels::FieldKernels;
-use super::layout;
-use crate::fractal::{Colours, Palette, Scene, Srgb};
+use crate::fractal::{Colours, Scene, Shader, Srgb, TableKey};
 
 /// A palette's table, on the host and on the device.
 pub struct PaletteTable {
-    key: (Palette, u32),
+    key: TableKey,
     colours: Colours,
     pub buffer: cl::Buffer,
-    pub colouring: layout::Colouring,
+    pub shader: Shader,
 }
 
 impl PaletteTable {
     pub fn new(context: &cl::Context) -> Result<Self> {
-        Self::of(context, Palette::default(), 1)
+        Self::of(context, &Scene::home([1, 1]))
     }
 
-    fn of(context: &cl::Context, palette: Palette, limit: u32) -> Result<Self> {
-        let colours = palette.colours(limit);
-        let (buffer, colouring) =
-            (cl::Buffer::from_slice(context, &colours.table)?, layout::Colouring::new(&colours, limit));
-        Ok(Self { key: palette.table_key(limit), colours, buffer, colouring })
+    fn of(context: &cl::Context, scene: &Scene) -> Result<Self> {
+        let (key, colours) =
+            (scene.colouring.table_key(scene.limit()), scene.colouring.colours(scene.limit()));
+        let (buffer, shader) =
+            (cl::Buffer::from_slice(context, &colours.table)?, Shader::new(scene, &colours));
+        Ok(Self { key, colours, buffer, shader })
     }
 
     /// Switches to the colouring of `scene`, remaking the table only if it differs.
     pub fn set(&mut self, context: &cl::Context, scene: &Scene) -> Result<()> {
-        let (palette, limit) = (scene.colouring.palette, scene.limit());
-        if self.key != palette.table_key(limit) {
-            *self = Self::of(context, palette, limit)?;
+        if self.key != scene.colouring.table_key(scene.limit()) {
+            *self = Self::of(context, scene)?;
         }
-        self.colouring = layout::Colouring::new(&self.colours, limit);
+        self.shader = Shader::new(scene, &self.colours);
         Ok(())
     }
 
     /// Colours values on the host's cores.
     pub fn colour(&self, values: &[u32], pixels: &mut [[u8; 4]]) {
         pixels.par_chunks_mut(1 << 14).zip(values.par_chunks(1 << 14)).for_each(|(pixels, values)| {
-            pixels.iter_mut().zip(values).for_each(|(pixel, &value)| *pixel = self.colours.colour(value));
+            pixels
+                .iter_mut()
+                .zip(values)
+                .for_each(|(pixel, &value)| *pixel = self.shader.colour_of(value, &self.colours.table));
         });
     }
 }
@@ -50,7 +52,8 @@ impl PaletteTable {
 /// What turns fields into pixels.
 pub struct Shading {
     pub table: PaletteTable,
-    pub relief: bool,
+    /// How many pixels away a slope may be sought, among stand-ins that are all one sample.
+    pub reach: u32,
     pub srgb: cl::Buffer,
     pub sums: cl::Buffer,
     /// How many samples are in the sums.
@@ -61,18 +64,19 @@ impl Shading {
     pub fn new(context: &cl::Context) -> Result<Self> {
         let (srgb, sums) =
             (cl::Buffer::from_slice(context, &[Srgb::default()])?, cl::Buffer::new(context, 16)?);
-        Ok(Self { table: PaletteTable::new(context)?, relief: false, srgb, sums, samples: 0 })
+        Ok(Self { table: PaletteTable::new(context)?, reach: 1, srgb, sums, samples: 0 })
     }
 
     /// Starts again with the colouring of `scene`.
     pub fn restart(&mut self, context: &cl::Context, scene: &Scene) -> Result<()> {
-        (self.relief, self.samples) = (scene.colouring.relief, 0);
+        (self.reach, self.samples) = (1, 0);
         self.table.set(context, scene)
     }
 
     /// Adds a finished field to the sums.
     pub fn add(&mut self, context: &cl::Context, kernels: &FieldKernels, field: &Field) -> Result<()> {
         reserve(context, &mut self.sums, 16 * area(field.size))?;
+        self.reach = 1;
         kernels.accumulate(field, self)?;
         self.samples += 1;
         Ok(())

@@ -66,6 +66,7 @@ impl Tuning {
         let defines = [
             ("DOUBLE", arithmetic.double.into()),
             ("PERTURBED", arithmetic.perturbed.into()),
+            ("DISTANCE", arithmetic.distance.into()),
             ("FUSED", self.fused.into()),
             ("LANES", self.lanes(arithmetic)),
             ("UNROLLED", self.is_gpu().into()),

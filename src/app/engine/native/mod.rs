@@ -34,6 +34,7 @@ impl Pass {
     /// Whether it has the counts that `request` asks for, at its own stride.
     fn has_counts_of(&self, scene: &Scene, rows: &Range<u32>) -> bool {
         (&self.scene.view, self.scene.iteration, &self.rows) == (&scene.view, scene.iteration, rows)
+            && self.scene.needs_distances() == scene.needs_distances()
     }
 
     /// Whether it is a step towards `request`.

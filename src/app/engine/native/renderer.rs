@@ -13,7 +13,7 @@ use crate::fractal::perturb::Tables;
 use crate::fractal::random::{JITTER_TILE, jitter};
 use crate::fractal::reference::Ending;
 use crate::fractal::{
-    Arithmetic, Cell, Complex, DoubleSpeed, Grid, OrbitPlan, Points, Srgb, direct, perturb, shade,
+    Arithmetic, Cell, Complex, DoubleSpeed, Grid, OrbitPlan, Points, Shader, Srgb, direct, perturb,
 };
 
 /// Pixels that a thread takes at a time.
@@ -60,7 +60,7 @@ impl Renderer {
     /// Returns the mean of the samples so far. Unless `afresh`, known counts are not iterated again.
     pub fn render(&mut self, pass: &Pass, afresh: bool, cancel: &AtomicBool) -> Result<(Strip, Arithmetic)> {
         let grid = pass.scene.view.grid();
-        let chosen = Arithmetic::choose(&grid, pass.scene.iteration.precision, self.double)?;
+        let chosen = Arithmetic::choose(&pass.scene, &grid, self.double)?;
         let arithmetic = Arithmetic { double: chosen.double || chosen.perturbed, ..chosen };
         if pass.sample > 0 {
             let mut pixels = colour(pass, &self.iterate(pass, &grid, arithmetic, cancel)?);
@@ -126,8 +126,10 @@ impl Renderer {
         }
         let orbit = self.orbit.as_ref().filter(|_| arithmetic.perturbed);
         let orbit = orbit.map(|(plan, tables)| (grid.steps_from(&plan.point), tables));
-        let rules = direct::Rules { limit, escape_radius, shortcuts: true, cancel };
         let (points, step) = (Points::new(grid), grid.wide_step);
+        let spacing = arithmetic.distance.then(|| step.scaled(0));
+        let rules = direct::Rules { limit, escape_radius, shortcuts: true, step: spacing, cancel };
+        let perturbed = if arithmetic.distance { perturb::cell::<true> } else { perturb::cell::<false> };
         let offsets = (pass.sample > 0).then(|| jitter(pass.sample));
         let (stride, top) = (pass.stride as usize, pass.rows.start as usize);
         let width = (grid.size[0] as usize).div_ceil(stride);
@@ -146,9 +148,10 @@ impl Renderer {
                 for (cell, (position, _)) in cells.iter_mut().zip(places) {
                     let [re, im] =
                         [0, 1].map(|axis| (centre[axis] + points.steps(position)[axis]) * step.mantissa);
-                    *cell = perturb::cell(
+                    *cell = perturbed(
                         tables,
                         Complex::new(re, im, step.exponent),
+                        step,
                         limit,
                         escape_radius,
                         cancel,
@@ -158,7 +161,12 @@ impl Renderer {
                 let points = places.map(|(position, _)| points.at(position));
                 direct::iterate(&points[..cells.len()], arithmetic.double, rules, cells);
             }
-            cells.iter_mut().zip(places).for_each(|(cell, (_, offset))| cell.offset = offset);
+            for (cell, (_, offset)) in cells.iter_mut().zip(places) {
+                cell.offset = offset;
+                if arithmetic.distance {
+                    cell.outward = grid.to_pixels(cell.outward.map(f64::from)).map(|part| part as f32);
+                }
+            }
         });
         ensure!(!cancel.load(Ordering::Relaxed), "cancelled");
         Ok(cells)
@@ -166,8 +174,8 @@ impl Renderer {
 }
 
 fn colour(Pass { scene, stride, .. }: &Pass, cells: &[Cell]) -> Strip {
-    let (limit, width) = (scene.limit(), scene.view.size[0].div_ceil(*stride) as usize);
-    let colours = scene.colouring.palette.colours(limit);
-    let pixel = |index: usize| shade::colour(cells, width, index, &colours, limit, scene.colouring.relief);
+    let colours = scene.colouring.colours(scene.limit());
+    let (shader, shape) = (Shader::new(scene, &colours), [scene.view.size[0].div_ceil(*stride), *stride]);
+    let pixel = |index: usize| shader.shade(cells, shape.map(|n| n as usize), index, &colours.table);
     (0..cells.len()).into_par_iter().map(pixel).collect()
 }

@@ -5,13 +5,13 @@ use bytemuck::{Pod, Zeroable};
 use cardioid::cl::{self, Arg, Value};
 use cardioid::interop::Target;
 
+use super::Recipe;
 use super::binding::Memory;
 use super::element::Scalar;
 use super::memory::Store;
-use super::{Given, Recipe};
 use crate::engine::Workshop;
 use crate::engine::device::PaletteTable;
-use crate::fractal::{Palette, Scene};
+use crate::fractal::{Scene, TableKey};
 
 /// What an output's numbers mean. They are in the kernel's order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,7 +48,7 @@ pub struct Display {
     measure: cl::Kernel,
     convert: [cl::Kernel; 2],
     table: PaletteTable,
-    ramp: Option<(Palette, cl::Buffer)>,
+    ramp: Option<(TableKey, cl::Buffer)>,
     ranks: cl::Buffer,
     /// Stands in where the output is a buffer.
     no_image: cl::Image,
@@ -64,9 +64,7 @@ impl Display {
         recipe: &Recipe,
     ) -> Result<Self> {
         let layout = output.layout;
-        let range = recipe
-            .given_for(name)
-            .find_map(|given| if let Given::Range(range) = given { Some(range) } else { None });
+        let range = recipe.range_of(name);
         let kind = match layout.scalar {
             Scalar::Uchar if output.is_image => Kind::UnsignedImage,
             _ if output.is_image => Kind::Image,
@@ -92,7 +90,7 @@ impl Display {
                 high,
                 ..Written::zeroed()
             },
-            range: range.map(|_| [low, high]),
+            range: range.filter(|_| kind == Kind::Values).map(|_| [low, high]),
             measure: program.kernel("measure_range")?,
             convert: [program.kernel("convert_image")?, program.kernel("convert_buffer")?],
             table: PaletteTable::new(context)?,
@@ -149,13 +147,13 @@ impl Display {
     }
 
     pub fn paint(&mut self, queue: &cl::Queue, output: &Store, scene: &Scene, target: Target) -> Result<()> {
-        let (context, palette) = (queue.context(), &scene.colouring.palette);
+        let (context, key) = (queue.context(), scene.colouring.table_key(0));
         self.table.set(context, scene)?;
         let ramp = match self.ramp.take() {
-            Some((old, ramp)) if old == *palette => ramp,
-            _ => cl::Buffer::from_slice(context, &palette.ramp())?,
+            Some((old, ramp)) if old == key => ramp,
+            _ => cl::Buffer::from_slice(context, &scene.colouring.ramp())?,
         };
-        let (_, ramp) = self.ramp.insert((*palette, ramp));
+        let (_, ramp) = self.ramp.insert((key, ramp));
         let (buffer, image) = match output {
             Store::Buffer(buffer) => (buffer, &self.no_image),
             Store::Image(image) => (&self.ranks, image),
@@ -164,7 +162,7 @@ impl Display {
             Target::Image(image) => (&self.convert[0], image),
             Target::Buffer(buffer) => (&self.convert[1], buffer),
         };
-        let (written, colouring) = (Value::of(&self.written), Value::of(&self.table.colouring));
+        let (written, colouring) = (Value::of(&self.written), Value::of(&self.table.shader));
         let args: [&dyn Arg; 8] =
             [&written, &colouring, &self.table.buffer, ramp, &self.ranks, buffer, image, target];
         queue.launch(

@@ -5,11 +5,11 @@ use toml::de::DeValue;
 
 use super::fields::{self, Fields};
 use super::{Location, other_formula};
-use crate::fractal::{Colouring, Decimal, Iteration, Scene, View};
+use crate::fractal::{Colouring, Decimal, Gradient, Iteration, Method, Scene, View};
 use crate::names::Named;
 
-/// The version of the `[cardioid]` table.
-const VERSION: u32 = 1;
+/// The version of the `[cardioid]` table. Version 1 had only the classic colouring.
+const VERSION: u32 = 2;
 /// Fraktaler 3 leaves out every value that equals its default.
 const DEFAULT_SIZE: [u32; 2] = [1024, 576];
 
@@ -21,7 +21,10 @@ const KNOWN: [(&str, &str); 4] = [
     ),
     ("image", "width height dpi"),
     ("transform", "reflect rotate stretch_angle"),
-    ("cardioid", "version palette relief samples precision automatic_iterations"),
+    (
+        "cardioid",
+        "version colouring palette gradient gradient_cycle density offset relief light_angle light_strength samples precision automatic_iterations",
+    ),
 ];
 /// Tables that tell Fraktaler 3 how to work, and not what to show.
 const OTHER_TABLES: &str = "program version location formula reference algorithm render newton opencl";
@@ -41,10 +44,10 @@ pub(super) fn recognises(text: &str) -> bool {
 pub(super) fn parse(text: &str) -> Result<Location> {
     let table = fields::parse(text)?;
     let fields = Fields(&table);
-    let version = fields.whole("cardioid.version")?.unwrap_or(VERSION);
+    let version = fields.whole("cardioid.version")?.unwrap_or(1);
     ensure!(
-        version == VERSION,
-        "this is version {version} of the format, and this Cardioid reads version {VERSION}: update it"
+        (1..=VERSION).contains(&version),
+        "this is version {version} of the format, and this Cardioid reads versions 1 to {VERSION}: update it"
     );
     for name in ["location", "bailout", "image", "transform", "cardioid"] {
         ensure!(fields.get(name).is_none_or(DeValue::is_table), "{name} must be a table");
@@ -68,11 +71,9 @@ pub(super) fn parse(text: &str) -> Result<Location> {
         escape_radius: fields.float("bailout.escape_radius")?.unwrap_or(625.0),
         precision: fields.choice("cardioid.precision")?.unwrap_or_default(),
     };
-    *colouring = Colouring {
-        palette: fields.choice("cardioid.palette")?.unwrap_or_default(),
-        relief: fields.flag("cardioid.relief")?,
-        samples: fields.whole("cardioid.samples")?.unwrap_or(1),
-    };
+    if fields.get("cardioid").is_some() {
+        *colouring = read_colouring(&fields, version)?;
+    }
     // The stored limit always holds. It goes on following the depth only if it still does.
     let limit = fields.read("bailout.iterations", Iteration::parse_limit)?.unwrap_or(1024);
     if !fields.flag("cardioid.automatic_iterations")? || location.scene.limit() != limit {
@@ -81,6 +82,43 @@ pub(super) fn parse(text: &str) -> Result<Location> {
     (location.has_size, location.has_settings) = (true, fields.get("cardioid").is_some());
     note_the_rest(&fields, &mut location);
     Ok(location)
+}
+
+fn read_colouring(fields: &Fields, version: u32) -> Result<Colouring> {
+    let usual = Colouring::default();
+    let number = |key: &str, usual: f64| -> Result<f64> {
+        Ok(fields.float(&format!("cardioid.{key}"))?.unwrap_or(usual))
+    };
+    let stops =
+        fields.read("cardioid.gradient", |text| text.split_whitespace().map(parse_colour).collect())?;
+    let cycle = fields.get("cardioid.gradient_cycle").map(|_| number("gradient_cycle", 0.0)).transpose()?;
+    let method = if version == 1 { Method::Classic } else { usual.method };
+    Ok(Colouring {
+        method: fields.choice("cardioid.colouring")?.unwrap_or(method),
+        palette: fields.choice("cardioid.palette")?.unwrap_or_default(),
+        gradient: stops.map(|stops| Gradient { stops, cycle }),
+        density: number("density", usual.density)?,
+        offset: number("offset", usual.offset)?,
+        relief: fields.flag("cardioid.relief")?,
+        light_angle: number("light_angle", usual.light_angle)?,
+        light_strength: number("light_strength", usual.light_strength)?,
+        samples: fields.whole("cardioid.samples")?.unwrap_or(1),
+    })
+}
+
+fn parse_colour(word: &str) -> Result<[u8; 3]> {
+    let digits = word.strip_prefix('#').filter(|digits| digits.len() == 6 && !digits.starts_with('+'));
+    let number = digits.and_then(|digits| u32::from_str_radix(digits, 16).ok());
+    let [_, colour @ ..] =
+        number.ok_or_else(|| anyhow!("{word:?} is not a colour such as #ff8000"))?.to_be_bytes();
+    Ok(colour)
+}
+
+fn write_gradient(Gradient { stops, cycle }: &Gradient) -> String {
+    let colours: Vec<String> =
+        stops.iter().map(|[red, green, blue]| format!("#{red:02x}{green:02x}{blue:02x}")).collect();
+    let cycle = cycle.map_or(String::new(), |counts| format!("gradient_cycle = {counts:?}\n"));
+    format!("gradient = \"{}\"\n{cycle}", colours.join(" "))
 }
 
 fn place(fields: &Fields) -> Result<Location> {
@@ -148,7 +186,18 @@ fn check_formula(formula: &DeValue) -> Result<()> {
 
 pub(super) fn write(scene: &Scene) -> String {
     let View { centre: [re, im], zoom, rotation, flipped, size: [width, height] } = &scene.view;
-    let Colouring { palette, relief, samples } = &scene.colouring;
+    let Colouring {
+        method,
+        palette,
+        gradient,
+        density,
+        offset,
+        relief,
+        light_angle,
+        light_strength,
+        samples,
+    } = &scene.colouring;
+    let (method, gradient) = (method.name(), gradient.as_ref().map_or(String::new(), write_gradient));
     let (limit, automatic, escape_radius) =
         (scene.limit(), scene.iteration.limit.is_none(), scene.iteration.escape_radius);
     let (palette, precision) = (palette.name(), scene.iteration.precision.name());
@@ -175,8 +224,13 @@ rotate = {rotation:?}
 
 [cardioid]
 version = {VERSION}
+colouring = "{method}"
 palette = "{palette}"
+{gradient}density = {density:?}
+offset = {offset:?}
 relief = {relief}
+light_angle = {light_angle:?}
+light_strength = {light_strength:?}
 samples = {samples}
 precision = "{precision}"
 automatic_iterations = {automatic}

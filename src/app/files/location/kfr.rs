@@ -23,14 +23,14 @@ const NOT_APPLIED: [(&str, u32, &str); 10] = [
     ("imag", 1, "bailout"),
 ];
 
-struct Keys<'a>(&'a str);
+pub struct Keys<'a>(pub &'a str);
 
 impl Keys<'_> {
-    fn value(&self, key: &str) -> Option<&str> {
+    pub fn value(&self, key: &str) -> Option<&str> {
         self.0.lines().find(|line| has_key(line, key))?.split_once(':').map(|(_, value)| value.trim())
     }
 
-    fn number(&self, key: &str, default: u32) -> Result<f64> {
+    pub fn number(&self, key: &str, default: u32) -> Result<f64> {
         let number = self.value(key).map_or(Ok(default.into()), str::parse::<Decimal>);
         number.map(|number| number.to_f64()).map_err(at_key(key))
     }
@@ -72,7 +72,7 @@ pub(super) fn parse(text: &str) -> Result<Location> {
         }
     }
     if keys.value("Colors").is_some() {
-        location.ignore("colours");
+        location.ignore("colours (give the file to --palette, or import it in the panel, to take them)");
     }
     Ok(location)
 }

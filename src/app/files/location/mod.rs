@@ -16,6 +16,7 @@ use anyhow::{Error, Result, anyhow};
 
 use crate::fractal::{Decimal, Scene};
 use crate::text::{self, cannot};
+pub(super) use kfr::Keys;
 
 /// What a file says.
 #[derive(Clone, Debug, PartialEq)]
@@ -104,6 +105,11 @@ impl Location {
         let zoom = (!self.has_zoom).then(|| "it gives no zoom, so the zoom is 1".into());
         let ignored = (!self.ignored.is_empty()).then(|| format!("not applied: {}", self.ignored.join(", ")));
         self.warnings.iter().cloned().chain(zoom).chain(ignored).collect()
+    }
+
+    /// Drops the warning of its colours, because the user has chosen some.
+    pub fn forget_colours(&mut self) {
+        self.ignored.retain(|what| !what.starts_with("colours"));
     }
 
     fn set_zoom(&mut self, zoom: Option<Decimal>) {

@@ -107,7 +107,7 @@ fn range(ui: &mut egui::Ui, kernel: &UserKernel) {
         ui.monospace(format!("{:>9}", text(low).trim()));
         let (response, painter) = ui.allocate_painter(vec2(128.0, 14.0), Sense::hover());
         for (index, &[red, green, blue, _]) in
-            kernel.inputs.scene.colouring.palette.ramp().iter().step_by(2).enumerate()
+            kernel.inputs.scene.colouring.ramp().iter().step_by(2).enumerate()
         {
             let stripe = Rect::from_min_size(response.rect.min + vec2(index as f32, 0.0), vec2(1.5, 14.0));
             painter.rect_filled(stripe, 0, Color32::from_rgb(red, green, blue));

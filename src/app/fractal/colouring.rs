@@ -1,0 +1,114 @@
+//! The user's choices about colour.
+
+use std::sync::Arc;
+
+use anyhow::{Result, ensure};
+
+use super::Palette;
+use crate::names::Named;
+
+/// How counts become pixels.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Colouring {
+    pub method: Method,
+    pub palette: Palette,
+    /// The user's own colours, which take the palette's place.
+    pub gradient: Option<Gradient>,
+    /// Multiplies how fast the colours follow one another.
+    pub density: f64,
+    /// Moves them along, in whole rounds of the palette.
+    pub offset: f64,
+    /// Whether slopes are lit.
+    pub relief: bool,
+    /// Where the light comes from, in degrees counter-clockwise from the right.
+    pub light_angle: f64,
+    pub light_strength: f64,
+    /// Samples a pixel: its centre, then jittered ones.
+    pub samples: u32,
+}
+
+/// What chooses a pixel's place in the palette.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Method {
+    #[default]
+    Auto,
+    Classic,
+    Distance,
+}
+
+impl Named for Method {
+    const CHOICES: &[(Self, &str, &str)] = &[
+        (Self::Auto, "auto", "The count and its slope, which show structure at any depth"),
+        (Self::Classic, "classic", "The count alone"),
+        (Self::Distance, "distance", "The count and the true distance to the set: crisp, but slower"),
+    ];
+}
+
+/// Evenly spaced colours, the last of which leads back to the first.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Gradient {
+    pub stops: Arc<[[u8; 3]]>,
+    /// If the file that it came from says so: the counts in one round, under the classic method.
+    pub cycle: Option<f64>,
+}
+
+impl Gradient {
+    pub const MAX_STOPS: usize = 4096;
+}
+
+impl Default for Colouring {
+    fn default() -> Self {
+        Self {
+            method: Method::default(),
+            palette: Palette::default(),
+            gradient: None,
+            density: 1.0,
+            offset: 0.0,
+            relief: false,
+            light_angle: 135.0,
+            light_strength: 1.0,
+            samples: 1,
+        }
+    }
+}
+
+impl Colouring {
+    pub const MAX_SAMPLES: u32 = 4096;
+
+    /// Takes `palette` in place of any colours so far.
+    pub fn set_palette(&mut self, palette: Palette) {
+        (self.palette, self.gradient) = (palette, None);
+    }
+
+    pub fn palette_name(&self) -> &'static str {
+        if self.gradient.is_some() { "your own" } else { self.palette.name() }
+    }
+
+    /// The colours that a smooth gradient passes through, or `None` if whole counts are coloured.
+    pub fn stops(&self) -> Option<Vec<[u8; 3]>> {
+        self.gradient.as_ref().map(|gradient| gradient.stops.to_vec()).or_else(|| self.palette.stops())
+    }
+
+    /// Whether it colours by count / limit.
+    pub fn follows_limit(&self) -> bool {
+        self.gradient.is_none() && self.palette.follows_limit()
+    }
+
+    /// Fails if a value is out of range.
+    pub fn check(&self) -> Result<()> {
+        let (stops, cycle) = self.gradient.as_ref().map_or((1, None), |own| (own.stops.len(), own.cycle));
+        let ranges: [(&str, f64, [f64; 2]); 7] = [
+            ("samples", self.samples.into(), [1.0, Self::MAX_SAMPLES.into()]),
+            ("the density", self.density, [0.001, 1000.0]),
+            ("the offset", self.offset, [-1000.0, 1000.0]),
+            ("the light's angle", self.light_angle, [-360.0, 360.0]),
+            ("the light's strength", self.light_strength, [0.0, 2.0]),
+            ("the number of colours", stops as f64, [1.0, Gradient::MAX_STOPS as f64]),
+            ("the counts in a round of colours", cycle.unwrap_or(1.0), [0.001, 1e12]),
+        ];
+        for (name, value, [least, most]) in ranges {
+            ensure!((least..=most).contains(&value), "{name} must be from {least} to {most}, not {value}");
+        }
+        Ok(())
+    }
+}
