@@ -80,6 +80,11 @@ fn bad_arguments_are_named_and_leave_nothing() {
             assert!(sandbox.expect(2, &format!("{option}={value}")).starts_with("error: "));
         }
     }
+    for option in ["--density 0", "--offset 1e9", "--rotate 1e9", "--light-strength 3", "--channel smooth"] {
+        sandbox.expect(2, &format!("render -o a.png {option}"));
+    }
+    assert!(sandbox.expect(1, "render -o a.png --palette none.map").contains("none.map"));
+    sandbox.expect(2, "animate -o a.gif --from starfish --sweep iterations");
     sandbox.expect(2, "render -o a.jpg");
     sandbox.expect(2, "--exit-after=-1");
     sandbox.expect(2, "render --size 60000x60000 -o a.gif");
@@ -106,6 +111,48 @@ fn an_interrupted_or_failed_write_harms_no_old_file() {
     let output = sandbox.command("sh", "-c").arg(script).output().unwrap();
     assert!(String::from_utf8_lossy(&output.stderr).contains("cannot write"));
     assert_eq!((sandbox.files(), sandbox.read("a.ppm")), (vec!["a.ppm".into()], b"old".into()));
+}
+
+#[test]
+fn a_video_between_two_places_is_the_same_however_it_is_split() {
+    let sandbox = Sandbox::new();
+    let video = "animate starfish --from seahorse-valley --rotate 40 --size 64x36 --frames 6 --ease --hold 0.2 --fps 10";
+    sandbox.run(&format!("{video} -o whole"));
+    for range in ["7..8", "2..7", "0..9"] {
+        sandbox.run(&format!("{video} --range {range} -o parts"));
+    }
+    let frames = |folder: &str| {
+        let mut names: Vec<_> =
+            sandbox.path(folder).read_dir().unwrap().map(|entry| entry.unwrap().file_name()).collect();
+        names.sort();
+        names.iter().map(|name| sandbox.decode(&format!("{folder}/{}", name.display()))).collect::<Vec<_>>()
+    };
+    let whole = frames("whole");
+    assert!(whole == frames("parts") && whole.len() == 8 && whole[5] == whole[7] && whole[4] != whole[5]);
+    sandbox.run("render seahorse-valley --size 64x36 -o first.png");
+    assert!(whole[0] == sandbox.decode("first.png"));
+}
+
+#[test]
+fn channels_hold_floats_and_a_palette_file_is_kept_in_the_picture() {
+    let sandbox = Sandbox::new();
+    // The pixels are at -0.5 and at 4.5, which escapes in three steps and is 4.1 from the set.
+    let numbers = |channel: &str| {
+        sandbox.run(&format!("render --center 2,0 --zoom 0.8 --size 2x1 --channel {channel} -o a.npy"));
+        let bytes = sandbox.read("a.npy");
+        assert!(String::from_utf8_lossy(&bytes).contains("'<f4'"));
+        [128, 132].map(|at| f32::from_le_bytes(*bytes[at..].first_chunk().unwrap()))
+    };
+    let (smooth, distance) = (numbers("smooth"), numbers("distance"));
+    assert!(smooth[0] == 1000.0 && (3.1..4.0).contains(&smooth[1]), "{smooth:?}");
+    assert!(distance[0] == 0.0 && (0.5..2.0).contains(&(5.0 * distance[1] / 4.1)), "{distance:?}");
+
+    sandbox.write("red.map", "255 0 0\n40 0 0\n");
+    sandbox.run("render starfish --size 64x36 --palette red.map --colouring distance --density 2 -o red.png");
+    std::fs::remove_file(sandbox.path("red.map")).unwrap();
+    sandbox.run("render red.png -o again.png");
+    let pixels = sandbox.decode("again.png");
+    assert!(pixels == sandbox.decode("red.png") && pixels.iter().all(|[_, green, _]| *green <= 3));
 }
 
 #[test]

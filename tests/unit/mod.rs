@@ -1,8 +1,10 @@
 //! The tests of the program's own modules, which are compiled into it.
 
+mod colour;
 #[path = "../common/mod.rs"]
 mod common;
 mod deep;
+mod flights;
 mod kernels;
 mod locations;
 mod numbers;

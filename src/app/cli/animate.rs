@@ -3,24 +3,42 @@
 use anyhow::Result;
 
 use super::arguments::{AnimateArgs, Sweep};
-use crate::engine::Channel;
+use super::picture::open_location;
+use crate::engine::{Channel, Strip};
 use crate::files::{Video, overlap};
 use crate::fractal::{Flight, Iteration, Place, Scene};
 use crate::process::{self, Usage};
 
+/// Of the location given to `--from`, only the place counts.
+fn flight(args: &AnimateArgs, last: &Scene) -> Result<Flight> {
+    let Some(path) = &args.from else { return Ok(Flight::to(last.clone())) };
+    let mut first = last.clone();
+    first.move_to(&open_location(path)?.scene);
+    args.kernel.straighten(&mut first);
+    Ok(Flight::between(&first, last.clone()))
+}
+
 pub fn run(args: &AnimateArgs) -> Result<()> {
-    let sweep = args.sweep.or(args.kernel.kernel.is_none().then_some(Sweep::Zoom));
+    let sweep = args.sweep.or((args.kernel.kernel.is_none() || args.from.is_some()).then_some(Sweep::Zoom));
+    if args.from.is_some() && sweep != Some(Sweep::Zoom) {
+        return Err(Usage("--from needs --sweep zoom".into()).into());
+    }
     let to_the_tour = sweep == Some(Sweep::Zoom) && !args.scene.has_place() && args.kernel.kernel.is_none();
     let start = if to_the_tour { Place::tour().scene } else { args.kernel.home([1280, 720]) };
     let mut last = args.scene.apply(start, &args.device)?;
     Video::check(&args.output, last.view.size).map_err(Usage::from)?;
     let mut exporter = args.kernel.exporter(&args.device.select()?, &mut last, args.scene.size)?;
-    let (flight, limit) = (Flight::to(last.clone()), last.limit());
-    let frames = args.frames.unwrap_or(match sweep {
-        Some(Sweep::Zoom) => (30.0 * flight.decades().abs()).clamp(30.0, 1e6) as u32,
+    let (flight, limit) = (flight(args, &last)?, last.limit());
+    let moving = args.frames.unwrap_or(match sweep {
+        Some(Sweep::Zoom) => (30.0 * flight.decades()).clamp(30.0, 1e6) as u32,
         Some(Sweep::Iterations) => limit.min(300),
         None => 300,
     });
+    let held = args.hold.map_or(0.0, |time| (time.as_secs_f64() * f64::from(args.fps)).round());
+    if held > 1e6 {
+        return Err(Usage("--hold is limited to a million frames".into()).into());
+    }
+    let frames = moving + held as u32;
     let range = args.range.clone().unwrap_or(0..frames);
     if range.start >= frames {
         return Err(Usage(format!(
@@ -31,7 +49,8 @@ pub fn run(args: &AnimateArgs) -> Result<()> {
         .into());
     }
     let scene_at = |index: u32| {
-        let progress = if frames == 1 { 1.0 } else { f64::from(index) / f64::from(frames - 1) };
+        let time = if index + 1 >= moving { 1.0 } else { f64::from(index) / f64::from(moving - 1) };
+        let progress = if args.ease { Flight::eased(time) } else { time };
         match sweep {
             None => last.clone(),
             Some(Sweep::Zoom) => flight.at(progress),
@@ -43,7 +62,7 @@ pub fn run(args: &AnimateArgs) -> Result<()> {
     };
 
     let usual = Iteration::automatic_limit(last.view.zoom.log10());
-    if sweep == Some(Sweep::Zoom) && last.colouring.palette.follows_limit() && limit / 10 > usual {
+    if sweep == Some(Sweep::Zoom) && last.colouring.follows_limit() && limit / 10 > usual {
         log::warn!("this palette shows count / limit, so the video darkens as the limit rises to {limit}");
     }
     let mut video = Video::create(&args.output, last.view.size, args.fps)?;
@@ -66,6 +85,7 @@ pub fn run(args: &AnimateArgs) -> Result<()> {
     let bar = process::progress_bar(missing.len() as u64);
     let deepest = scene_at(missing.last().copied().unwrap_or(0));
     let (steps, mut stepped_to) = (u64::from(args.kernel.steps.unwrap_or(1)), 0);
+    let mut held_picture: Option<Strip> = None;
     overlap(
         bar.wrap_iter(missing.into_iter()).map(|index| {
             let scene = scene_at(index);
@@ -74,7 +94,10 @@ pub fn run(args: &AnimateArgs) -> Result<()> {
             if let Some(user) = exporter.user() {
                 user.schedule(u64::from(frames) * steps, 1.0 / (steps.max(1) * u64::from(args.fps)) as f64);
             }
-            Ok((index, exporter.picture(&scene, Channel::Colour)?, scene))
+            let pixels = held_picture.take().map_or_else(|| exporter.picture(&scene, Channel::Colour), Ok)?;
+            held_picture =
+                (index + 1 >= moving && held > 0.0 && exporter.user().is_none()).then(|| pixels.clone());
+            Ok((index, pixels, scene))
         }),
         |mut frames| frames.try_for_each(|(index, pixels, scene)| video.add(index, &scene, pixels)),
     )?;

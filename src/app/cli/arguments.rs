@@ -10,7 +10,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use super::picture::{DeviceArgs, KernelArgs, SceneArgs};
 use super::values;
 use crate::bench::Suite;
-use crate::engine::Route;
+use crate::engine::{Channel, Route};
 
 /// A real-time Mandelbrot viewer whose OpenCL kernel writes straight into the OpenGL texture
 #[derive(Parser)]
@@ -97,9 +97,12 @@ pub struct LectureArgs {
 
 #[derive(Args)]
 pub struct RenderArgs {
-    /// The file to write: .png, .ppm, .gif, or .npy for counts
+    /// The file to write: .png, .ppm, .gif, or .npy for numbers
     #[arg(short, long, value_name = "FILE")]
     pub output: PathBuf,
+    /// What an .npy holds [default: count]
+    #[arg(long, value_parser = values::named::<Channel>(), conflicts_with = "kernel")]
+    pub channel: Option<Channel>,
     #[command(flatten)]
     pub scene: SceneArgs,
     #[command(flatten)]
@@ -110,7 +113,7 @@ pub struct RenderArgs {
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Sweep {
-    /// From home to the location, at constant speed
+    /// From home, or --from, to the location
     Zoom,
     /// The iteration limit, from 1 to the view's
     Iterations,
@@ -124,7 +127,16 @@ pub struct AnimateArgs {
     /// What changes [default: zoom, or with --kernel only its steps]
     #[arg(long)]
     pub sweep: Option<Sweep>,
-    /// The number of frames [default: 30 for each tenfold zoom, one for each limit up to 300, or 300]
+    /// Where a zoom starts: a location file, a bookmark or a built-in place [default: home]
+    #[arg(long, value_name = "LOCATION")]
+    pub from: Option<PathBuf>,
+    /// Start and stop gently
+    #[arg(long)]
+    pub ease: bool,
+    /// Add frames that stay on the last view for this long
+    #[arg(long, value_name = "SECONDS", value_parser = values::seconds, allow_hyphen_values = true)]
+    pub hold: Option<Duration>,
+    /// The number of frames before the hold [default: 30 for each tenfold zoom, one for each limit up to 300, or 300]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1_000_000), allow_hyphen_values = true)]
     pub frames: Option<u32>,
     /// Render only frames A to B - 1, counted from 0

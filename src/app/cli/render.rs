@@ -1,10 +1,10 @@
 //! `cardioid render`: one picture into a file.
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 use super::arguments::RenderArgs;
 use crate::engine::Channel;
-use crate::files::{Format, Output, export_picture};
+use crate::files::{Format, Output, render_into};
 use crate::process::{self, Usage};
 
 pub fn run(args: &RenderArgs) -> Result<()> {
@@ -12,8 +12,17 @@ pub fn run(args: &RenderArgs) -> Result<()> {
     let mut format = Format::of(&args.output)
         .and_then(|format| format.check(scene.view.size).map(|()| format))
         .map_err(Usage::from)?;
-    let channel = if format == Format::Npy { Channel::Count } else { Channel::Colour };
-    let output = Output::create(&args.output)?;
+    let channel = match (format, args.channel) {
+        (Format::Npy, channel) => channel.unwrap_or(Channel::Count),
+        (_, None) => Channel::Colour,
+        _ => {
+            bail!(Usage(format!("--channel writes numbers, so the name {:?} must end in .npy", args.output)))
+        }
+    };
+    if matches!(channel, Channel::Smooth | Channel::Distance) {
+        format = Format::FloatNpy;
+    }
+    let mut output = Output::create(&args.output)?;
     let mut exporter = args.kernel.exporter(&args.device.select()?, &mut scene, args.scene.size)?;
     if let Some(user) = exporter.user() {
         user.schedule(args.kernel.steps.unwrap_or(1).into(), 1.0 / 30.0);
@@ -22,12 +31,13 @@ pub fn run(args: &RenderArgs) -> Result<()> {
         }
     }
     let bar = process::progress_bar(1000);
-    export_picture(&mut exporter, &scene, (format, channel), output, &mut |share, status| {
+    render_into(&mut exporter, &scene, (format, channel), &mut output, &mut |share, status| {
         bar.set_message(status.orbit.map_or(String::new(), |orbit| format!("reference orbit: {orbit}")));
         bar.set_position((1000.0 * share) as u64);
         Ok(())
     })?;
     drop(bar);
+    output.finish()?;
     exporter.status.warning(&scene).iter().for_each(|warning| log::warn!("{warning}"));
     Ok(())
 }

@@ -8,13 +8,13 @@ use super::{Format, Output, write_strips};
 use crate::engine::{Channel, Exporter, Status};
 use crate::fractal::Scene;
 
-/// Renders `scene` into `output`, and finishes that. `progress` hears the share that is done, and
+/// Renders `scene` into `output`, which the caller then finishes. `progress` hears the share that is done, and
 /// can stop the work with an error.
-pub fn export_picture(
+pub fn render_into(
     exporter: &mut Exporter,
     scene: &Scene,
     (format, channel): (Format, Channel),
-    mut output: Output,
+    output: &mut Output,
     progress: &mut dyn FnMut(f64, &Status) -> Result<()>,
 ) -> Result<()> {
     let strips = exporter.strips(scene.view.size).into_iter().map(|rows| {
@@ -27,8 +27,7 @@ pub fn export_picture(
             )
         })
     });
-    overlap(strips, |strips| write_strips(&mut output, format, scene, strips))?;
-    output.finish()
+    overlap(strips, |strips| write_strips(output, format, scene, strips))
 }
 
 /// Runs `produce` here and `consume` on another thread, so that rendering overlaps encoding.

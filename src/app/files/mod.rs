@@ -1,4 +1,4 @@
-//! Locations, pictures and videos on disk.
+//! Locations, palettes, pictures and videos on disk.
 
 pub mod bookmarks;
 mod export;
@@ -6,11 +6,12 @@ mod ffmpeg;
 mod image;
 mod location;
 mod output;
+pub mod palette;
 mod video;
 
-pub use export::{export_picture, overlap};
+pub use export::{overlap, render_into};
 use image::write_strips;
 pub use image::{Format, write_picture};
 pub use location::Location;
-pub use output::{Output, discard_unfinished};
+pub use output::{Output, discard_unfinished, plain_name};
 pub use video::Video;

@@ -188,6 +188,16 @@ impl Output {
     }
 }
 
+/// A name that the user has typed, if it can be a file's on any system.
+pub fn plain_name(typed: &str) -> Result<&str> {
+    let name = typed.trim();
+    anyhow::ensure!((1..=150).contains(&name.len()), "A name needs from 1 to 150 letters");
+    let is_plain =
+        !name.starts_with('.') && !name.contains(|c: char| c.is_control() || r#"/\:*?"<>|"#.contains(c));
+    anyhow::ensure!(is_plain, r#"A name cannot begin with a dot, or have any of / \ : * ? " < > |"#);
+    Ok(name)
+}
+
 fn flushed(file: BufWriter<File>, path: TempPath) -> io::Result<NamedTempFile> {
     let file = file.into_inner().map_err(io::IntoInnerError::into_error)?;
     file.sync_data()?;
