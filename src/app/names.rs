@@ -15,6 +15,10 @@ pub trait Named: Copy + PartialEq + Send + Sync + 'static {
         Self::CHOICES.iter().find(|(choice, ..)| *choice == self).map_or("", |(_, name, _)| name)
     }
 
+    fn help(self) -> &'static str {
+        Self::CHOICES.iter().find(|(choice, ..)| *choice == self).map_or("", |(.., help)| help)
+    }
+
     /// The choice called `name`, in any case.
     fn named(name: &str) -> Result<Self> {
         Self::all().find(|choice| choice.name().eq_ignore_ascii_case(name.trim())).ok_or_else(|| {

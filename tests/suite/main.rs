@@ -1,6 +1,5 @@
 //! The tests of the program and the library, from outside. Run them with `scripts/test`.
 
-mod simulations;
 mod support;
 
 mod bench;
@@ -10,7 +9,9 @@ mod export;
 mod keeping;
 mod lecture;
 mod library;
+mod menu;
 mod oclgrind;
 mod paths;
+mod simulations;
 mod user_kernels;
 mod window;

@@ -1,7 +1,7 @@
 //! The controls, tested by replaying input.
 
 use winit::event::MouseButton;
-use winit::keyboard::NamedKey;
+use winit::keyboard::{ModifiersState, NamedKey};
 
 use super::action::Action;
 use super::controls::Controls;
@@ -74,6 +74,40 @@ fn a_drag_carries_the_picture_and_a_click_does_not() {
     controls.interpret(Input::Press(Key::Mouse(MouseButton::Left)));
     assert_eq!(controls.interpret(Input::Release(Key::Mouse(MouseButton::Left))), Some(Action::Click(to)));
     assert!(after(&[Input::Press(Key::Named(NamedKey::ArrowUp))]).scene.view.centre[1].is_positive());
+}
+
+fn drag(held: ModifiersState, from: [f64; 2], to: [f64; 2]) -> [Input; 5] {
+    let left = Key::Mouse(MouseButton::Left);
+    [Input::Modifiers(held), Input::Cursor(from), Input::Press(left), Input::Cursor(to), Input::Release(left)]
+}
+
+#[test]
+fn a_box_fills_the_window_and_a_double_click_centres() {
+    let controls = after(&drag(ModifiersState::SHIFT, [500.0, 300.0], [300.0, 120.0]));
+    assert_eq!(controls.scene.view.centre, View::home(SIZE).point_at([400.0, 210.0]));
+    assert!((zoom(&controls) - 4.0).abs() < 1e-9);
+
+    let click = drag(ModifiersState::empty(), [100.0, 50.0], [100.0, 50.0]);
+    assert_eq!(after(&[click, click].concat()).scene.view.centre, View::home(SIZE).point_at([100.0, 50.0]));
+    let mut slow = after(&click);
+    play(&mut slow, &click);
+    assert_eq!(slow.scene.view, View::home(SIZE));
+}
+
+#[test]
+fn a_turned_picture_follows_the_mouse_and_still_pans_by_whole_pixels() {
+    for flipped in [false, true] {
+        let (mut controls, from, to) = (after(&[]), [940.0, 360.0], [820.0, 120.0]);
+        controls.scene.view.flipped = flipped;
+        let point = controls.scene.view.point_at(from);
+        play(&mut controls, &drag(ModifiersState::CONTROL, from, to));
+        let (turned, [x, y]) = (controls.scene.view.clone(), controls.scene.view.position_of(&point));
+        assert!((x - to[0]).hypot(y - to[1]) < 0.1, "{x}, {y}");
+
+        play(&mut controls, &drag(ModifiersState::empty(), from, to));
+        let mapping = controls.scene.view.grid().mapping_to(&turned.grid()).unwrap();
+        assert_eq!((mapping.aligned, mapping.shift), (true, [120.0, 240.0]));
+    }
 }
 
 #[test]

@@ -1,39 +1,85 @@
-//! The user's bookmarks: a folder of location files, which they may rename or delete.
+//! The user's places: a folder of location files, and the view that the last session ended on.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
 
 use super::{Location, Output};
 use crate::fractal::{Place, Scene};
-use anyhow::{Context, Result};
+use crate::text::cannot;
 
 const SUFFIX: &str = ".f3.toml";
+const LAST_VIEW: &str = "last-view";
 
-pub fn folder() -> Result<PathBuf> {
-    Ok(dirs::data_dir()
-        .context("there is no home folder to keep bookmarks in")?
-        .join("cardioid")
-        .join("bookmarks"))
+/// A place that opens by its name.
+pub struct Entry {
+    pub name: String,
+    /// A built-in place has none.
+    pub file: Option<PathBuf>,
+    /// Or why it cannot be opened.
+    pub location: Result<Location>,
 }
 
-/// The built-in places, then the user's by name. Each is opened, or says why it cannot be.
-pub fn all() -> Vec<(String, Result<Location>)> {
-    let entries = folder().ok().and_then(|folder| folder.read_dir().ok()).into_iter().flatten().flatten();
-    let mut files: Vec<(String, PathBuf)> =
-        entries.map(|entry| (entry.file_name().to_string_lossy().into(), entry.path())).collect();
-    files.retain(|(name, _)| !name.starts_with('.'));
+fn home() -> Result<PathBuf> {
+    Ok(dirs::data_dir().context("there is no home folder to keep bookmarks in")?.join("cardioid"))
+}
+
+fn made(folder: PathBuf) -> Result<PathBuf> {
+    std::fs::create_dir_all(&folder).map_err(cannot("create", &folder))?;
+    Ok(folder)
+}
+
+/// The built-in places, then the user's by name, and then the last view.
+pub fn all() -> Vec<Entry> {
+    let entries = home().ok().and_then(|home| home.join("bookmarks").read_dir().ok());
+    let mut files: Vec<PathBuf> = entries.into_iter().flatten().flatten().map(|entry| entry.path()).collect();
     files.sort();
-    let built_in = Place::all().into_iter().map(|place| (place.name, Ok(Location::of(place.scene))));
-    built_in
-        .chain(files.iter().map(|(name, path)| (name.trim_end_matches(SUFFIX).into(), Location::open(path))))
-        .collect()
+    files.extend(
+        home().ok().map(|home| home.join(format!("{LAST_VIEW}{SUFFIX}"))).filter(|file| file.exists()),
+    );
+    let own = files.into_iter().filter_map(|file| {
+        let name = file.file_name()?.to_string_lossy().trim_end_matches(SUFFIX).to_owned();
+        (!name.starts_with('.')).then(|| Entry { name, location: Location::open(&file), file: Some(file) })
+    });
+    let built_in =
+        |Place { name, scene }: Place| Entry { name, file: None, location: Ok(Location::of(scene)) };
+    Place::all().into_iter().map(built_in).chain(own).collect()
+}
+
+fn write(scene: &Scene, mut files: impl Iterator<Item = PathBuf> + Clone) -> Result<PathBuf> {
+    let mut output = Output::create_new(&files.clone().next().unwrap_or_default())?;
+    std::io::Write::write_all(&mut output, Location::text(scene).as_bytes())?;
+    output.finish_as_new(&mut files)
 }
 
 /// Saves `scene` under the first free name that begins with `stem`.
 pub fn add(stem: &str, scene: &Scene) -> Result<PathBuf> {
-    let folder = folder()?;
-    std::fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
-    let name = |number: u32| folder.join(format!("{stem}-{number:03}{SUFFIX}"));
-    let mut output = Output::create_new(&name(1))?;
-    std::io::Write::write_all(&mut output, Location::text(scene).as_bytes())?;
-    output.finish_as_new((1..).map(name))
+    let folder = &made(home()?.join("bookmarks"))?;
+    write(scene, (1_u32..).map(|number| folder.join(format!("{stem}-{number:03}{SUFFIX}"))))
+}
+
+pub fn add_named(name: &str, scene: &Scene) -> Result<PathBuf> {
+    write(scene, std::iter::once(new_file(name)?))
+}
+
+/// The file for a name that the user has typed, if no place has that name yet.
+fn new_file(name: &str) -> Result<PathBuf> {
+    let name = super::plain_name(name)?;
+    let file = made(home()?.join("bookmarks"))?.join(format!("{name}{SUFFIX}"));
+    let taken = name == LAST_VIEW || file.exists() || all().iter().any(|entry| entry.name == name);
+    ensure!(!taken, "There is already a place called {name:?}");
+    Ok(file)
+}
+
+pub fn rename(file: &Path, name: &str) -> Result<()> {
+    std::fs::rename(file, new_file(name)?).map_err(cannot("rename", file))
+}
+
+pub fn delete(file: &Path) -> Result<()> {
+    std::fs::remove_file(file).map_err(cannot("delete", file))
+}
+
+pub fn keep_last_view(scene: &Scene) -> Result<()> {
+    Output::create(&made(home()?)?.join(format!("{LAST_VIEW}{SUFFIX}")))?
+        .finish_with(Location::text(scene).as_bytes())
 }

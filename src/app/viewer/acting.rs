@@ -1,6 +1,6 @@
 //! What the window's events do, and the actions that are not about the scene.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use winit::event::WindowEvent;
@@ -8,11 +8,11 @@ use winit::window::Fullscreen;
 
 use super::action::{Action, Switch};
 use super::input::Input;
+use super::overlay::Tab;
 use super::session::Session;
 use crate::engine::user::Control;
-use crate::files::{Format, Location, Output, bookmarks, write_picture};
-use crate::job::Job;
-use crate::names::Named;
+use crate::files::{Location, bookmarks, palette};
+use crate::fractal::minibrot::Region;
 
 impl Session {
     pub fn handle(&mut self, event: &WindowEvent) {
@@ -27,6 +27,9 @@ impl Session {
                 self.resize((*size).into());
             }
             WindowEvent::ScaleFactorChanged { .. } => self.schedule.dirty = true,
+            WindowEvent::DroppedFile(path) if palette::is_palette(path) => {
+                self.act(Action::Open(path.clone()))
+            }
             WindowEvent::DroppedFile(path) => match Location::open(path) {
                 location
                     if self.picture.user().is_none_or(|user| location.is_ok() && !user.ignores_view()) =>
@@ -48,10 +51,11 @@ impl Session {
         if !self.controls.is_moving() {
             self.tick();
         }
-        let before = self.controls.scene.view.clone();
+        let (before, selected) = (self.controls.scene.view.clone(), self.controls.selection());
         let action = self.controls.interpret(input);
         let follows_cursor = self.panels.orbit || self.presenter.is_some() || self.picture.user().is_some();
-        self.schedule.dirty |= follows_cursor || before != self.controls.scene.view;
+        self.schedule.dirty |=
+            follows_cursor || selected != self.controls.selection() || before != self.controls.scene.view;
         action.into_iter().for_each(|action| self.act(action));
         super::rescue::note(&self.controls.scene);
     }
@@ -59,7 +63,7 @@ impl Session {
     /// Offers `action` to the presenter and to the controls, and does it here if neither takes it.
     pub(super) fn act(&mut self, action: Action) {
         self.schedule.dirty = true;
-        let palette = self.controls.scene.colouring.palette;
+        let announces = action == Action::NextPalette;
         let action = match &mut self.presenter {
             Some(presenter) => presenter.act(action),
             None => Some(action),
@@ -69,12 +73,14 @@ impl Session {
         {
             self.complain(&format!("{error:#}"));
         }
-        if palette != self.controls.scene.colouring.palette {
-            self.panels.toast(format!("Palette: {}", self.controls.scene.colouring.palette.name()));
+        if announces {
+            self.panels.toast(format!("Palette: {}", self.controls.scene.colouring.palette_name()));
         }
     }
 
     fn carry_out(&mut self, action: Action) -> Result<()> {
+        let scene = &self.controls.scene.clone();
+        let kept = |path: PathBuf| format!("Bookmarked as {}", path.display());
         match action {
             Action::Quit => self.schedule.quit = true,
             Action::Close => self.schedule.quit |= !self.panels.close_one(),
@@ -88,7 +94,10 @@ impl Session {
             Action::Kernel(control) => {
                 self.picture.user().into_iter().for_each(|user| user.control(control.clone()))
             }
-            Action::SavePicture => self.save()?,
+            Action::SavePicture => {
+                let (pixels, scene) = (self.capture()?, self.shown_scene());
+                self.panels.saving.screenshot(scene, pixels, &self.mode);
+            }
             Action::NextPath => {
                 let message = self.picture.next_path();
                 log::info!("{message}");
@@ -96,10 +105,32 @@ impl Session {
                     self.panels.toast(message);
                 }
             }
-            Action::AddBookmark => {
-                let path = bookmarks::add("bookmark", &self.controls.scene)?;
-                self.panels.bookmarks = self.panels.bookmarks.is_some().then(bookmarks::all);
-                self.panels.toast(format!("Bookmarked as {}", path.display()));
+            Action::UsePath(route) => self.picture.screen.switch_to(Some(route)),
+            Action::GoTo(text) => self.visit(Location::parse(&text)),
+            Action::Open(path) if !palette::is_palette(&path) => self.visit(Location::open(&path)),
+            Action::Open(path) | Action::ImportPalette(path) => self.import_palette(&path)?,
+            // The lecture has no room for the search's card.
+            Action::FindNearCursor | Action::FindInView if self.presenter.is_some() => {}
+            Action::FindNearCursor => {
+                self.panels.finder.start(scene, Region::near(scene, self.controls.cursor()), &self.mode)
+            }
+            Action::FindInView => self.panels.finder.start(scene, Region::whole(scene), &self.mode),
+            Action::FlyToMinibrot(share) if self.panels.finder.found.is_some() => {
+                self.panels.finder.stop = Some(share);
+                self.fly_to_minibrot();
+            }
+            Action::CloseFinder => drop(self.panels.finder.close()),
+            Action::Render(order) => {
+                self.panels.saving.render(scene, *order, self.picture.devices(), &self.mode)?
+            }
+            Action::CancelRender => self.panels.saving.cancel(),
+            Action::AddBookmark => self.change_places(bookmarks::add("bookmark", scene).map(kept))?,
+            Action::AddPlace(name) => self.change_places(bookmarks::add_named(&name, scene).map(kept))?,
+            Action::RenamePlace(file, name) => {
+                self.change_places(bookmarks::rename(&file, &name).map(|()| "Renamed the place".into()))?
+            }
+            Action::DeletePlace(file) => {
+                self.change_places(bookmarks::delete(&file).map(|()| "Deleted the place".into()))?
             }
             Action::Copy => {
                 self.overlay.copy(Location::text(&self.controls.scene))?;
@@ -119,7 +150,12 @@ impl Session {
         match switch {
             Switch::Help => panels.help ^= true,
             Switch::Hud => panels.bare ^= true,
-            Switch::Bookmarks => panels.bookmarks = panels.bookmarks.is_none().then(bookmarks::all),
+            Switch::Menu | Switch::Places if self.presenter.is_some() => {}
+            Switch::Menu => panels.menu.is_open ^= true,
+            Switch::Places => {
+                panels.menu.is_open = !panels.menu.is_open || panels.menu.tab != Tab::Places;
+                panels.menu.tab = Tab::Places;
+            }
             Switch::Plot => panels.plot ^= true,
             Switch::Recompute => panels.recompute ^= true,
             Switch::Orbit => {
@@ -136,9 +172,8 @@ impl Session {
             }
             Switch::Fullscreen => {
                 if let Some(window) = self.gl.window() {
-                    window.set_fullscreen(
-                        window.fullscreen().is_none().then_some(Fullscreen::Borderless(None)),
-                    );
+                    panels.fullscreen = window.fullscreen().is_none();
+                    window.set_fullscreen(panels.fullscreen.then_some(Fullscreen::Borderless(None)));
                 }
             }
         }
@@ -161,32 +196,48 @@ impl Session {
         location.apply(&mut scene);
         self.controls.scene.colouring = scene.with_samples(self.controls.scene.colouring.samples).colouring;
         self.controls.go_to(&scene);
+        self.panels.finder.close();
         self.schedule.dirty = true;
-        if !location.warnings().is_empty() {
-            self.complain(&format!("The location: {}", location.warnings().join("; ")));
+        let mut warnings = location.warnings();
+        if scene.view.rotation != self.controls.scene.view.rotation {
+            warnings.push("your kernel's view cannot be turned".into());
+        }
+        if !warnings.is_empty() {
+            self.complain(&format!("The location: {}", warnings.join("; ")));
         }
     }
 
-    /// Encodes the picture on another thread, under a name that no file has.
-    fn save(&mut self) -> Result<()> {
-        let (pixels, scene) = (self.capture()?, self.shown_scene());
-        let name = |number: u32| PathBuf::from(format!("cardioid-{number:03}.png"));
-        self.saving.push(Some(Job::start(&self.mode, move |_| {
-            let mut output = Output::create_new(&name(1))?;
-            write_picture(&mut output, Format::Png, &scene, pixels)?;
-            let path = output.finish_as_new((1..).map(name))?;
-            Ok(format!("Saved {}", std::path::absolute(&path).unwrap_or(path).display()))
-        })));
+    fn import_palette(&mut self, path: &Path) -> Result<()> {
+        let warning = palette::import(path, &mut self.controls.scene.colouring)?;
+        warning.iter().for_each(|warning| self.complain(warning));
         Ok(())
     }
 
-    pub(super) fn collect_saves(&mut self) {
-        for result in self.saving.iter_mut().filter_map(Job::take).collect::<Vec<Result<String>>>() {
+    fn change_places(&mut self, message: Result<String>) -> Result<()> {
+        self.panels.menu.refresh();
+        message.map(|message| self.panels.toast(message))
+    }
+
+    fn fly_to_minibrot(&mut self) {
+        if let Some(mut destination) = self.panels.finder.destination() {
+            destination.view.rotation = self.controls.scene.view.rotation;
+            self.controls.hop_to(destination);
+        }
+    }
+
+    /// Takes the results of what has ended in the background.
+    pub(super) fn collect_work(&mut self) {
+        for result in self.panels.saving.collect() {
+            self.panels.menu.refresh();
             match result {
                 Ok(message) => self.panels.toast(message),
                 Err(error) => self.complain(&format!("{error:#}")),
             }
         }
-        self.saving.retain(Option::is_some);
+        match self.panels.finder.collect() {
+            Ok(true) => self.fly_to_minibrot(),
+            Ok(false) => {}
+            Err(error) => self.complain(&format!("{error:#}")),
+        }
     }
 }

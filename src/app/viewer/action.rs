@@ -1,7 +1,12 @@
 //! Everything that the user can ask for. Keys, buttons and panels all produce these.
 
+use std::path::PathBuf;
+
+use super::saving::Order;
+use crate::engine::Route;
 use crate::engine::user::Control;
 use crate::files::Location;
+use crate::fractal::Colouring;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Action {
@@ -11,11 +16,25 @@ pub enum Action {
     KeepZooming(i8),
     /// Move a step to the right and down.
     Pan(i8, i8),
+    /// Bring this position to the middle.
+    Centre([f64; 2]),
+    /// Fill the window with the box that has these corners.
+    ZoomToBox([[f64; 2]; 2]),
+    /// Set the rotation, in degrees.
+    TurnTo(f64),
     Back,
     Forward,
     Home,
     Tour,
     Visit(Box<Location>),
+    /// Visit a location that has been typed.
+    GoTo(String),
+
+    FindNearCursor,
+    FindInView,
+    /// Fly this share of the way to the minibrot that was found.
+    FlyToMinibrot(f64),
+    CloseFinder,
 
     /// Multiply the iteration limit by this.
     ScaleLimit(f64),
@@ -23,17 +42,28 @@ pub enum Action {
     SetLimit(Option<u32>),
     NextPalette,
     ToggleRelief,
+    Recolour(Box<Colouring>),
+    ImportPalette(PathBuf),
 
     /// A click on the picture, in pixels from the top left.
     Click([f64; 2]),
+    /// Open a location or a palette.
+    Open(PathBuf),
     SavePicture,
+    Render(Box<Order>),
+    CancelRender,
+    /// Keep this view under a number, or under a name.
     AddBookmark,
+    AddPlace(String),
+    RenamePlace(PathBuf, String),
+    DeletePlace(PathBuf),
     Copy,
     Paste,
 
     Kernel(Control),
     Toggle(Switch),
     NextPath,
+    UsePath(Route),
     /// Close an open panel or, if there is none, quit.
     Close,
     Quit,
@@ -49,7 +79,9 @@ pub enum Action {
 pub enum Switch {
     Help,
     Hud,
-    Bookmarks,
+    Menu,
+    /// The menu, with its places showing.
+    Places,
     Plot,
     Recompute,
     Orbit,

@@ -34,6 +34,11 @@ pub const VIEWER: &[Section] = &[
         gesture("Drag", "Pan", &[(Named(ArrowLeft), Action::Pan(-1, 0)), (Named(ArrowRight), Action::Pan(1, 0)), (Named(ArrowUp), Action::Pan(0, -1)), (Named(ArrowDown), Action::Pan(0, 1))]),
         bind("Hold to zoom in", &[(Mouse(MouseButton::Right), Action::KeepZooming(1)), (Char('z'), Action::KeepZooming(1))]),
         bind("Hold to zoom out", &[(Mouse(MouseButton::Middle), Action::KeepZooming(-1)), (Char('x'), Action::KeepZooming(-1))]),
+        gesture("Shift+drag", "Zoom to a box", &[]),
+        gesture("Ctrl+drag", "Turn", &[]),
+        gesture("Double click", "Centre", &[]),
+        bind("Find a minibrot at the cursor", &[(Char('d'), Action::FindNearCursor)]),
+        bind("Fly half, 3/4, all the way to it", &[(Char('1'), Action::FlyToMinibrot(0.5)), (Char('2'), Action::FlyToMinibrot(0.75)), (Char('3'), Action::FlyToMinibrot(1.0))]),
         bind("Back, forward", &[(Char('['), Action::Back), (Char(']'), Action::Forward)]),
         bind("Home, tour", &[(Char('r'), Action::Home), (Char('t'), Action::Tour)]),
         bind("", &[(Named(NamedKey::PageUp), Action::Zoom(3.0)), (Named(NamedKey::PageDown), Action::Zoom(-3.0))]),
@@ -41,6 +46,7 @@ pub const VIEWER: &[Section] = &[
         bind("", &[(Alt(ArrowRight), Action::Forward), (Mouse(MouseButton::Forward), Action::Forward), (Named(NamedKey::Home), Action::Home)]),
     ]),
     ("Look", &[
+        bind("The menu", &[(Char('e'), Action::Toggle(Switch::Menu))]),
         bind("Double, halve the iterations", &[(Char('+'), Action::ScaleLimit(2.0)), (Char('-'), Action::ScaleLimit(0.5))]),
         bind("Automatic iterations", &[(Char('a'), Action::SetLimit(None))]),
         bind("Next palette, relief", &[(Char('p'), Action::NextPalette), (Char('l'), Action::ToggleRelief)]),
@@ -54,9 +60,9 @@ pub const VIEWER: &[Section] = &[
     ]),
     ("Keep", &[
         bind("Save the picture", &[(Char('s'), Action::SavePicture)]),
-        bind("Add, list bookmarks", &[(Char('m'), Action::AddBookmark), (Char('b'), Action::Toggle(Switch::Bookmarks))]),
+        bind("Add, list places", &[(Char('m'), Action::AddBookmark), (Char('b'), Action::Toggle(Switch::Places))]),
         bind("Copy, paste the location", &[(Command('c'), Action::Copy), (Command('v'), Action::Paste)]),
-        gesture("Drop a file", "Open its location", &[]),
+        gesture("Drop a file", "Open its location or palette", &[]),
     ]),
     ("Measure", &[
         bind("Next path", &[(Named(NamedKey::Tab), Action::NextPath)]),

@@ -2,6 +2,7 @@
 //! can replay input through it.
 
 use winit::event::MouseButton;
+use winit::keyboard::ModifiersState;
 
 use super::action::Action;
 use super::bindings::{self, Section};
@@ -16,6 +17,20 @@ const HELD_SPEED: f64 = 7.0;
 /// Views remembered for going back.
 const HISTORY: usize = 500;
 
+/// The longest wait between the two halves of a double click, in seconds.
+const DOUBLE_CLICK: f64 = 0.4;
+
+/// What the left button is doing.
+#[derive(Clone, Copy)]
+enum Drag {
+    /// From this position. The flag says whether the view has moved.
+    Pan([f64; 2], bool),
+    /// With this corner.
+    Box([f64; 2]),
+    /// From this rotation, with the cursor at this angle.
+    Turn(f64, f64),
+}
+
 pub struct Controls {
     pub scene: Scene,
     /// The tables of keys, of which the first to bind a key decides.
@@ -23,8 +38,12 @@ pub struct Controls {
     /// The cursor, once it has been in the window.
     cursor: Option<[f64; 2]>,
     motion: Motion,
-    /// Where the left button went down, and whether the view has moved since.
-    drag: Option<([f64; 2], bool)>,
+    drag: Option<Drag>,
+    modifiers: ModifiersState,
+    /// Where the last click was, and the seconds since.
+    last_click: Option<([f64; 2], f64)>,
+    /// Whether the view may be turned. A user's kernel cannot follow that.
+    pub turns: bool,
     /// 1 while a button or key that zooms in is held, -1 for out.
     held: i8,
     /// Whether the mouse's buttons go to a user's kernel, and do not move the view.
@@ -45,6 +64,9 @@ impl Controls {
             cursor: None,
             motion: Motion::default(),
             drag: None,
+            modifiers: ModifiersState::default(),
+            last_click: None,
+            turns: true,
             held: 0,
             buttons_paint: false,
             buttons: [0; 2],
@@ -57,6 +79,11 @@ impl Controls {
     /// The cursor, or else the middle of the window.
     pub fn cursor(&self) -> [f64; 2] {
         self.cursor.unwrap_or(self.scene.view.middle())
+    }
+
+    /// The corners of the box that is being drawn.
+    pub fn selection(&self) -> Option<[[f64; 2]; 2]> {
+        if let Some(Drag::Box(corner)) = self.drag { Some([corner, self.cursor()]) } else { None }
     }
 
     /// The buttons that are down. A click between two calls counts for the second.
@@ -86,6 +113,7 @@ impl Controls {
     /// Lets `seconds` pass.
     pub fn tick(&mut self, seconds: f64) {
         self.still_for = if self.is_moving() { 0.0 } else { self.still_for + seconds };
+        self.last_click = self.last_click.map(|(at, age)| (at, age + seconds));
         // A long frame slows the motion and does not jump it.
         let seconds = seconds.min(0.1);
         if self.held != 0 {
@@ -110,10 +138,9 @@ impl Controls {
             }
             Input::Cursor(position) => self.move_cursor(position),
             Input::Wheel(notches) => return Some(Action::Zoom(notches)),
-            Input::Press(LEFT) => self.drag = Some((self.cursor(), false)),
-            Input::Release(LEFT) => {
-                return self.drag.take().filter(|(_, moved)| !moved).map(|(at, _)| Action::Click(at));
-            }
+            Input::Modifiers(held) => self.modifiers = held,
+            Input::Press(LEFT) => self.drag = Some(self.new_drag()),
+            Input::Release(LEFT) => return self.end_drag(),
             Input::Press(key) => return bindings::action_of(&self.bindings, key),
             // Ctrl may have gone down since the key did.
             Input::Release(Key::Command(character)) => {
@@ -144,6 +171,12 @@ impl Controls {
                 self.motion
                     .pan_by([right, down].map(|step| f64::from(step) * (f64::from(size[1]) / 12.0).ceil()));
             }
+            Action::Centre(position) => {
+                self.begin_move();
+                self.motion.pan_by([0, 1].map(|axis| position[axis] - self.scene.view.middle()[axis]));
+            }
+            Action::ZoomToBox(corners) => self.zoom_to_box(corners),
+            Action::TurnTo(degrees) => self.turn_to(degrees),
             Action::Back => self.retrace(true),
             Action::Forward => self.retrace(false),
             Action::Home => {
@@ -156,8 +189,10 @@ impl Controls {
                 self.scene.iteration.limit = Some(limit.clamp(1, Iteration::MAX_LIMIT));
             }
             Action::SetLimit(limit) => self.scene.iteration.limit = limit,
-            Action::NextPalette => self.scene.colouring.palette = self.scene.colouring.palette.next(),
+            Action::NextPalette => self.scene.colouring.set_palette(self.scene.colouring.palette.next()),
             Action::ToggleRelief => self.scene.colouring.relief ^= true,
+            // Anti-aliasing waits for the hand to stop, so that nothing is iterated meanwhile.
+            Action::Recolour(colouring) => (self.scene.colouring, self.still_for) = (*colouring, 0.0),
             other => return Some(other),
         }
         None
@@ -174,11 +209,23 @@ impl Controls {
     pub fn fly_to(&mut self, destination: Scene) {
         let flight = Flight::to(destination);
         self.go_to(&flight.at(0.0));
-        self.motion.fly(flight);
+        let seconds = (0.8 * flight.decades()).clamp(4.0, 40.0);
+        self.motion.fly(flight, seconds);
+    }
+
+    /// Flies there from here, and quickly.
+    pub fn hop_to(&mut self, destination: Scene) {
+        self.begin_move();
+        let flight = Flight::between(&self.scene, destination);
+        let seconds = (0.5 * flight.decades().sqrt()).clamp(0.3, 8.0);
+        self.motion.fly(flight, seconds);
     }
 
     fn jump(&mut self, scene: &Scene) {
         self.scene.move_to(scene);
+        if !self.turns {
+            self.scene.view.rotation = 0.0;
+        }
         (self.motion, self.still_for) = (Motion::default(), 0.0);
     }
 
@@ -208,15 +255,68 @@ impl Controls {
         self.motion.zoom_by(&self.scene.view, notches, self.cursor());
     }
 
+    fn turn_to(&mut self, degrees: f64) {
+        self.begin_move();
+        self.motion = Motion::default();
+        self.scene.view.turn_to(degrees);
+    }
+
+    fn zoom_to_box(&mut self, [from, to]: [[f64; 2]; 2]) {
+        let (mut scene, view) = (self.scene.clone(), &self.scene.view);
+        let sides = [0, 1].map(|axis| (to[axis] - from[axis]).abs());
+        if sides[0].max(sides[1]) >= 4.0 {
+            let factor = (f64::from(view.size[0]) / sides[0]).min(f64::from(view.size[1]) / sides[1]);
+            scene.view.pan([0, 1].map(|axis| (from[axis] + to[axis]) / 2.0 - view.middle()[axis]));
+            scene.view.zoom = View::scaled_zoom(&view.zoom, factor);
+            self.hop_to(scene);
+        }
+    }
+
+    /// The cursor's direction from the middle, in degrees, in the sense that the plane's angles have.
+    fn cursor_angle(&self) -> f64 {
+        let [right, down] = [0, 1].map(|axis| self.cursor()[axis] - self.scene.view.middle()[axis]);
+        (if self.scene.view.flipped { down } else { -down }).atan2(right).to_degrees()
+    }
+
+    fn new_drag(&self) -> Drag {
+        if self.modifiers.shift_key() {
+            Drag::Box(self.cursor())
+        } else if self.turns && (self.modifiers.control_key() || self.modifiers.super_key()) {
+            Drag::Turn(self.scene.view.rotation, self.cursor_angle())
+        } else {
+            Drag::Pan(self.cursor(), false)
+        }
+    }
+
+    fn end_drag(&mut self) -> Option<Action> {
+        match self.drag.take()? {
+            Drag::Box(corner) => Some(Action::ZoomToBox([corner, self.cursor()])),
+            Drag::Pan(at, false) => {
+                let is_near = |[x, y]: [f64; 2]| (x - at[0]).hypot(y - at[1]) < 6.0;
+                if self.last_click.take().is_some_and(|(first, age)| age < DOUBLE_CLICK && is_near(first)) {
+                    return Some(Action::Centre(at));
+                }
+                self.last_click = Some((at, 0.0));
+                Some(Action::Click(at))
+            }
+            _ => None,
+        }
+    }
+
     fn move_cursor(&mut self, position: [f64; 2]) {
         self.cursor = Some(position);
-        let Some((from, _)) = self.drag else { return };
-        let pixels = [0, 1].map(|axis| (from[axis] - position[axis]).round());
-        if pixels != [0.0; 2] {
-            self.begin_move();
-            self.motion.pan_by([0.0; 2]); // Ends a flight.
-            self.scene.view.pan(pixels);
-            self.drag = Some(([0, 1].map(|axis| from[axis] - pixels[axis]), true));
+        match self.drag {
+            Some(Drag::Turn(rotation, angle)) => self.turn_to(rotation + angle - self.cursor_angle()),
+            Some(Drag::Pan(from, _)) => {
+                let pixels = [0, 1].map(|axis| (from[axis] - position[axis]).round());
+                if pixels != [0.0; 2] {
+                    self.begin_move();
+                    self.motion.pan_by([0.0; 2]); // Ends a flight.
+                    self.scene.view.pan(pixels);
+                    self.drag = Some(Drag::Pan([0, 1].map(|axis| from[axis] - pixels[axis]), true));
+                }
+            }
+            _ => {}
         }
     }
 }

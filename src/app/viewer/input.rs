@@ -43,6 +43,8 @@ pub enum Input {
     Cursor([f64; 2]),
     /// Notches of the wheel; positive zooms in.
     Wheel(f64),
+    /// These keys are now held.
+    Modifiers(ModifiersState),
     Press(Key),
     Release(Key),
     /// Releases will no longer arrive.
@@ -62,6 +64,7 @@ impl Input {
             WindowEvent::PinchGesture { delta, .. } => {
                 return Some(Self::Wheel(delta / super::motion::NOTCH.ln()));
             }
+            WindowEvent::ModifiersChanged(held) => return Some(Self::Modifiers(held.state())),
             WindowEvent::Focused(false) => return Some(Self::FocusLost),
             WindowEvent::MouseInput { state, button, .. } => (Key::Mouse(*button), state),
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => {

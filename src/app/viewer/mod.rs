@@ -8,6 +8,7 @@ mod acting;
 pub mod action;
 pub mod bindings;
 mod controls;
+mod finder;
 pub mod input;
 mod meter;
 mod motion;
@@ -19,8 +20,10 @@ mod record;
 #[path = "../../../tests/unit/replay.rs"]
 mod replay;
 mod rescue;
+mod saving;
 mod schedule;
 mod session;
+mod thumbnails;
 mod window;
 
 use std::time::Duration;

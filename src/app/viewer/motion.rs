@@ -16,6 +16,8 @@ pub struct Motion {
     pan: [f64; 2],
     /// A flight, and the share of it flown.
     flight: Option<(Flight, f64)>,
+    /// The seconds that all of it takes.
+    flight_time: f64,
 }
 
 impl Motion {
@@ -39,8 +41,8 @@ impl Motion {
         (self.pan, self.flight) = ([0, 1].map(|axis| self.pan[axis] + pixels[axis].round()), None);
     }
 
-    pub fn fly(&mut self, flight: Flight) {
-        *self = Self { flight: Some((flight, 0.0)), ..Self::default() };
+    pub fn fly(&mut self, flight: Flight, seconds: f64) {
+        *self = Self { flight: Some((flight, 0.0)), flight_time: seconds, ..Self::default() };
     }
 
     /// Where a zoom inwards is heading.
@@ -59,7 +61,7 @@ impl Motion {
     pub fn advance(&mut self, scene: &mut Scene, seconds: f64) {
         let share = 1.0 - (-seconds / EASE).exp();
         if let Some((flight, flown)) = self.flight.take() {
-            let flown = flown + seconds / (0.8 * flight.decades().abs()).clamp(4.0, 40.0);
+            let flown = flown + seconds / self.flight_time;
             scene.move_to(&flight.at(flown));
             self.flight = (flown < 1.0).then_some((flight, flown));
         }

@@ -216,6 +216,11 @@ impl Picture {
         matches!(self.status.waiting, Some(Awaited::Trials | Awaited::Kernels | Awaited::Launch))
     }
 
+    /// The devices that have not failed.
+    pub fn devices(&self) -> Devices {
+        self.wishes.devices.clone()
+    }
+
     pub fn path_name(&self) -> &'static str {
         self.screen.route().map_or("native", Route::name)
     }

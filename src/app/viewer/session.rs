@@ -13,13 +13,14 @@ use super::record::Record;
 use super::schedule::Schedule;
 use super::{Presenter, Setup, bindings, rescue};
 use crate::engine::{Request, Route};
-use crate::fractal::Scene;
-use crate::job::{Job, Mode};
+use crate::files::bookmarks;
+use crate::fractal::{Method, Scene, View};
+use crate::job::Mode;
 use crate::stages::stage_times;
 
 /// Seconds that a view must be still before anti-aliasing starts.
 const SETTLE: f64 = 0.25;
-/// Seconds between frames while a worker is awaited, so that its time limit is noticed.
+/// Seconds between frames while a worker is awaited, so that its progress and its time limit are noticed.
 const HEARTBEAT: f64 = 0.25;
 
 /// Fields drop in this order: OpenCL's objects go before the OpenGL context.
@@ -27,8 +28,6 @@ pub struct Session {
     pub schedule: Schedule,
     pub(super) controls: Controls,
     pub(super) panels: Panels,
-    /// Files that are being written. Each ends in a message.
-    pub(super) saving: Vec<Option<Job<String>>>,
     pub(super) mode: Mode,
     record: Record,
     pub(super) presenter: Option<Box<dyn Presenter>>,
@@ -45,6 +44,7 @@ impl Session {
         let Setup { scene, tour, exit_after, wishes, record, presenter, exact_size } = setup;
         let fitted_to = exact_size.then_some(scene.view.size);
         let mut controls = Controls::new(scene);
+        controls.turns = wishes.kernel.is_none();
         controls.bindings.extend(wishes.kernel.as_ref().map(|_| bindings::KERNEL));
         let picture = Picture::new(wishes, gl, mode.clone())?;
         controls.bindings.splice(..0, presenter.as_ref().map(|presenter| presenter.bindings()));
@@ -53,7 +53,6 @@ impl Session {
             schedule: Schedule::new(exit_after),
             controls,
             panels: Panels { vsync: gl.set_vsync(true).is_ok(), ..Panels::default() },
-            saving: Vec::new(),
             mode,
             record,
             presenter,
@@ -90,14 +89,16 @@ impl Session {
     pub fn wait(&mut self) -> Option<Instant> {
         let settles =
             Some(SETTLE - self.controls.still_for).filter(|&left| left > 0.0 && !self.flight_is_held());
-        let heartbeat = (self.picture.status.waiting.is_some() || self.is_building()).then_some(HEARTBEAT);
+        let awaits =
+            self.picture.status.waiting.is_some() || self.is_building() || self.panels.shows_progress();
+        let heartbeat = awaits.then_some(HEARTBEAT);
         let work =
             settles.into_iter().chain(heartbeat).map(|seconds| self.schedule.after_tick(seconds)).min();
         let timer = [work, self.panels.next_expiry(), self.overlay.repaint_at].into_iter().flatten().min();
         let (due, wake_at) = self.schedule.next(timer);
         match self.gl.window() {
             Some(window) if due => window.request_redraw(),
-            _ if work.is_none() && crate::job::busy_workers() == 0 && self.saving.is_empty() => {
+            _ if work.is_none() && crate::job::busy_workers() == 0 && !self.panels.saving.is_busy() => {
                 log::debug!("at rest")
             }
             _ => {}
@@ -163,7 +164,7 @@ impl Session {
 
     /// Does a frame's work and draws it, up to the swap.
     fn compose(&mut self, for_screenshot: bool) -> Result<Frame> {
-        self.collect_saves();
+        self.collect_work();
         self.tick();
         rescue::note(&self.controls.scene);
         let cursor = self.controls.cursor();
@@ -214,9 +215,11 @@ impl Session {
                         &mut self.panels,
                         &self.controls.scene,
                         &mut self.picture,
+                        &self.mode,
                         &mut actions,
                     ),
                 }
+                self.controls.selection().into_iter().for_each(|corners| overlay::show_box(context, corners));
                 overlay::show_messages(context, &mut self.panels, &self.controls.bindings);
             });
         });
@@ -249,6 +252,9 @@ impl Session {
         let mut scene = self.controls.scene.clone();
         if self.picture.screen.route() == Some(Route::CpuPalette) {
             (scene.colouring.relief, scene.colouring.samples) = (false, 1);
+            if scene.needs_distances() {
+                scene.colouring.method = Method::Auto;
+            }
         }
         scene
     }
@@ -279,9 +285,21 @@ impl Session {
 
     /// Writes the files that were asked for. After a failure, it also keeps the location.
     pub fn finish(mut self, failed: bool) -> Result<()> {
-        while !self.saving.is_empty() {
+        self.panels.finder.close();
+        if self.panels.saving.progress().is_some() {
+            crate::process::remark("Finishing the picture that is being saved. Ctrl+C gives it up.");
+        }
+        while self.panels.saving.is_busy() {
             std::thread::sleep(Duration::from_millis(5));
-            self.collect_saves();
+            self.collect_work();
+        }
+        // Opening the viewer and closing it again does not cost the last view.
+        let scene = &self.controls.scene;
+        if self.presenter.is_none()
+            && self.picture.user().is_none()
+            && scene.view != View::home(scene.view.size)
+        {
+            bookmarks::keep_last_view(scene).unwrap_or_else(|error| log::debug!("{error:#}"));
         }
         if failed {
             rescue::keep();

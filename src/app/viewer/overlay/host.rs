@@ -17,6 +17,9 @@ pub struct Overlay {
     clipboard: Option<arboard::Clipboard>,
     /// The modifier keys that are down.
     pub modifiers: ModifiersState,
+    /// In pixels.
+    cursor: egui::Pos2,
+    is_over_panel: bool,
     /// When egui wants to be drawn again without any input.
     pub repaint_at: Option<Instant>,
     painter: egui_glow::Painter,
@@ -41,6 +44,8 @@ impl Overlay {
             input,
             clipboard: None,
             modifiers: ModifiersState::default(),
+            cursor: egui::pos2(-1.0, -1.0),
+            is_over_panel: false,
             repaint_at: None,
             painter,
             gl: gl.clone(),
@@ -71,10 +76,19 @@ impl Overlay {
             return (typing, typing);
         }
         let response = self.input.on_window_event(window, event);
-        let has_controls = self.input.egui_ctx().memory(|memory| {
-            memory.areas().visible_layer_ids().iter().any(|layer| layer.order == egui::Order::Foreground)
-        });
-        (response.consumed, response.repaint && has_controls)
+        let (context, was_over) = (self.input.egui_ctx(), self.is_over_panel);
+        if let WindowEvent::CursorMoved { position, .. } = event {
+            self.cursor = egui::pos2(position.x as f32, position.y as f32);
+        }
+        let layer = context.layer_id_at(self.cursor / context.pixels_per_point());
+        self.is_over_panel = layer.is_some_and(|layer| layer.order == egui::Order::Foreground);
+        // Moving over the picture changes no panel, and is worth no frame.
+        let matters = was_over
+            || self.is_over_panel
+            || context.egui_is_using_pointer()
+            || !matches!(event, WindowEvent::CursorMoved { .. });
+        let is_taken = self.is_over_panel || context.egui_is_using_pointer();
+        (is_taken, response.repaint && matters)
     }
 
     pub fn copy(&mut self, text: String) -> Result<()> {
@@ -103,7 +117,14 @@ impl Overlay {
     /// Lays out what `show` shows, and paints it into the window.
     pub fn draw(&mut self, mut show: impl FnMut(&egui::Context)) {
         let Some(window) = self.gl.window() else { return };
-        let (context, input) = (self.input.egui_ctx().clone(), self.input.take_egui_input(window));
+        let (context, mut input) = (self.input.egui_ctx().clone(), self.input.take_egui_input(window));
+        // A slider misses a click that begins and ends within one frame, so the rest waits for the next.
+        let is_press =
+            |event: &egui::Event| matches!(event, egui::Event::PointerButton { pressed: true, .. });
+        if let Some(press) = input.events.iter().position(is_press) {
+            self.input.egui_input_mut().events = input.events.split_off(press + 1);
+            context.request_repaint();
+        }
         let size = input.screen_rect.map_or(egui::Vec2::ZERO, |rect| rect.size());
         let mut output = context.run_ui(input, |ui| show(ui.ctx()));
         self.repaint_at = output

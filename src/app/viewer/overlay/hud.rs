@@ -31,11 +31,13 @@ pub fn show(context: &egui::Context, panels: &Panels, scene: &Scene, picture: &m
         _ if status.samples > 1 => format!("done, {} samples a pixel", status.samples),
         _ => "done".into(),
     };
+    let turned =
+        if view.rotation == 0.0 { String::new() } else { format!(", turned {:.1}°", view.rotation) };
     let through_host = if readout.host_bytes == 0 { GOOD } else { ACCENT };
     let rows: [(&str, String, Color32); 10] = [
         ("Real", coordinate(&view.centre[0]), TEXT),
         ("Imaginary", coordinate(&view.centre[1]), TEXT),
-        ("Zoom", view.zoom.to_digits(4).to_string(), TEXT),
+        ("Zoom", format!("{}{turned}", view.zoom.to_digits(4)), TEXT),
         (
             "Iterations",
             format!("{}{}", scene.limit(), if scene.iteration.limit.is_none() { " (automatic)" } else { "" }),

@@ -4,35 +4,40 @@ mod help;
 mod host;
 mod hud;
 mod kernel;
+mod menu;
 mod messages;
-mod places;
 mod plot;
 mod style;
+mod tasks;
 
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
-
-use super::action::Action;
+use super::action::{Action, Switch};
 use super::bindings::Section;
+use super::finder::Finder;
 use super::meter::Meter;
 use super::picture::Picture;
-use crate::files::Location;
+use super::saving::Saving;
 use crate::fractal::Scene;
+use crate::job::Mode;
 pub use host::Overlay;
+pub use menu::Tab;
 pub use style::fonts;
 
 /// Which panels are open, and what they show.
 #[derive(Default)]
 pub struct Panels {
-    /// Whether the HUD and the notice are hidden.
+    /// Whether the figures, the notice and the menu's button are hidden.
     pub bare: bool,
     pub help: bool,
     pub plot: bool,
     pub orbit: bool,
     pub recompute: bool,
     pub vsync: bool,
-    pub bookmarks: Option<Vec<(String, Result<Location>)>>,
+    pub fullscreen: bool,
+    pub menu: menu::Menu,
+    pub finder: Finder,
+    pub saving: Saving,
     pub readout: Readout,
     pub meter: Meter,
     /// A message about the machine, and one about the last action. Each has its time to go.
@@ -56,7 +61,29 @@ impl Panels {
 
     /// Closes the panel in front. Returns whether one was open.
     pub fn close_one(&mut self) -> bool {
-        std::mem::take(&mut self.help) || self.bookmarks.take().is_some() || std::mem::take(&mut self.plot)
+        std::mem::take(&mut self.help)
+            || self.finder.close()
+            || std::mem::take(&mut self.menu.is_open)
+            || std::mem::take(&mut self.plot)
+    }
+
+    /// Whether a bar is filling.
+    pub fn shows_progress(&self) -> bool {
+        self.finder.progress().is_some() || self.saving.progress().is_some()
+    }
+
+    /// The switches that are on.
+    fn switches(&self) -> Vec<Switch> {
+        let all = [
+            (Switch::Hud, !self.bare),
+            (Switch::Help, self.help),
+            (Switch::Plot, self.plot),
+            (Switch::Orbit, self.orbit),
+            (Switch::Recompute, self.recompute),
+            (Switch::Vsync, self.vsync),
+            (Switch::Fullscreen, self.fullscreen),
+        ];
+        all.into_iter().filter_map(|(switch, is_on)| is_on.then_some(switch)).collect()
     }
 
     pub fn next_expiry(&self) -> Option<Instant> {
@@ -88,6 +115,7 @@ pub fn show(
     panels: &mut Panels,
     scene: &Scene,
     picture: &mut Picture,
+    mode: &Mode,
     actions: &mut Vec<Action>,
 ) {
     if !panels.bare && !panels.help {
@@ -108,12 +136,23 @@ pub fn show(
     if let Some(user) = picture.user() {
         kernel::frame(context, user, scene.view.size);
         kernel::trouble(context, user);
-        if !panels.bare && !panels.help && panels.bookmarks.is_none() {
+        if !panels.bare && !panels.help && !panels.menu.is_open {
             kernel::show(context, user, actions);
         }
     }
-    if let Some(bookmarks) = &panels.bookmarks {
-        places::show(context, bookmarks, actions);
+    tasks::show(context, panels, actions);
+    // A kernel's own panel is where the button would be.
+    let (switches, with_button) = (panels.switches(), !panels.bare && picture.user().is_none());
+    panels.menu.show(context, &mut menu::Setting { scene, picture, switches, mode, actions }, with_button);
+}
+
+/// Shows the box that is being drawn, whose corners are in pixels.
+pub fn show_box(context: &egui::Context, corners: [[f64; 2]; 2]) {
+    let [from, to] = corners.map(|[x, y]| egui::pos2(x as f32, y as f32) / context.pixels_per_point());
+    let (painter, rect) =
+        (context.layer_painter(egui::LayerId::background()), egui::Rect::from_two_pos(from, to));
+    for (width, colour) in [(3.0, egui::Color32::BLACK), (1.5, style::TEXT)] {
+        painter.rect_stroke(rect, 0, (width, colour), egui::StrokeKind::Middle);
     }
 }
 

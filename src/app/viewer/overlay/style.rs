@@ -20,6 +20,19 @@ pub fn apply(context: &egui::Context) {
     context.set_theme(egui::Theme::Dark);
     context.all_styles_mut(|style| {
         style.visuals.override_text_color = Some(TEXT);
+        let widgets = &mut style.visuals.widgets;
+        let fills = [
+            (&mut widgets.inactive, [42, 50, 76]),
+            (&mut widgets.hovered, [60, 72, 108]),
+            (&mut widgets.active, [72, 88, 132]),
+        ];
+        for (widget, [red, green, blue]) in fills {
+            (widget.bg_fill, widget.weak_bg_fill) =
+                (Color32::from_rgb(red, green, blue), Color32::from_rgb(red, green, blue));
+        }
+        style.visuals.selection.bg_fill = Color32::from_rgb(32, 104, 176);
+        style.visuals.weak_text_color = Some(Color32::from_rgb(120, 130, 152));
+        style.visuals.extreme_bg_color = Color32::from_rgb(24, 29, 48);
         style.interaction.selectable_labels = false;
         style.spacing.item_spacing = egui::vec2(12.0, 3.0);
         style.spacing.interact_size.y = 17.0;
@@ -28,6 +41,13 @@ pub fn apply(context: &egui::Context) {
         style.text_styles.insert(TextStyle::Button, FontId::proportional(14.5));
         style.text_styles.insert(TextStyle::Monospace, FontId::monospace(13.0));
     });
+}
+
+/// Spaces a panel for the mouse.
+pub fn roomy(ui: &mut egui::Ui) {
+    let spacing = ui.spacing_mut();
+    (spacing.item_spacing, spacing.button_padding) = (egui::vec2(6.0, 6.0), egui::vec2(8.0, 2.0));
+    (spacing.interact_size.y, spacing.slider_width) = (22.0, 220.0);
 }
 
 pub fn faint(text: impl Into<String>) -> RichText {

@@ -1,0 +1,60 @@
+//! The search for a minibrot, in the background.
+
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use anyhow::{Context, Result};
+
+use crate::fractal::Scene;
+use crate::fractal::minibrot::{Minibrot, Progress, Region, search};
+use crate::job::{Job, Mode};
+
+/// How far towards a minibrot the view can go, as a share of the depth. At each the symmetry doubles.
+pub const STOPS: [(f64, &str); 3] = [(0.5, "Half way"), (0.75, "Three quarters"), (1.0, "All the way")];
+
+#[derive(Default)]
+pub struct Finder {
+    job: Option<Job<(Minibrot, Scene)>>,
+    progress: Arc<Mutex<Progress>>,
+    /// The last minibrot, and the scene that it was found from.
+    pub found: Option<(Minibrot, Scene)>,
+    /// The stop that the user chose last, if not the whole way.
+    pub stop: Option<f64>,
+}
+
+impl Finder {
+    pub fn start(&mut self, scene: &Scene, region: Region, mode: &Mode) {
+        (self.found, self.progress) = (None, Arc::default());
+        let (from, shared) = (scene.clone(), Arc::clone(&self.progress));
+        self.job = Some(Job::start(mode, move |cancel| {
+            let minibrot = search(&region, &mut |progress| {
+                *shared.lock().unwrap_or_else(PoisonError::into_inner) = progress;
+                !cancel.load(Ordering::Relaxed)
+            });
+            Ok((minibrot.context("No minibrot was found there: move to the set's edge, or zoom out")?, from))
+        }));
+    }
+
+    /// How the search is going, if there is one.
+    pub fn progress(&self) -> Option<Progress> {
+        self.job.as_ref().map(|_| *self.progress.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    /// Whether a search has just succeeded.
+    pub fn collect(&mut self) -> Result<bool> {
+        let Some(found) = Job::take(&mut self.job).transpose()? else { return Ok(false) };
+        log::info!("found a minibrot of period {} at a zoom of 1e{:.1}", found.0.period, found.0.depth);
+        self.found = Some(found);
+        Ok(true)
+    }
+
+    /// The chosen stop on the way to the minibrot.
+    pub fn destination(&self) -> Option<Scene> {
+        self.found.as_ref().map(|(minibrot, from)| minibrot.frame(from, self.stop.unwrap_or(1.0)))
+    }
+
+    /// Cancels the search or forgets its result. Returns whether there was either.
+    pub fn close(&mut self) -> bool {
+        self.job.take().is_some() | self.found.take().is_some()
+    }
+}

@@ -1,0 +1,105 @@
+//! The tab for the colouring, with the gradient's editor.
+
+use std::ops::RangeInclusive;
+
+use egui::{Button, Color32, Rect, Sense, Slider, Ui, vec2};
+
+use super::{Setting, Tab, section};
+use crate::fractal::{Colouring, Gradient, Method, Palette};
+use crate::names::Named;
+use crate::viewer::action::Action;
+use crate::viewer::overlay::style::faint;
+
+pub fn show(ui: &mut Ui, tab: &mut Tab, setting: &mut Setting) {
+    let mut colouring = setting.scene.colouring.clone();
+    section(ui, "Colouring");
+    ui.horizontal(|ui| {
+        for method in Method::all() {
+            ui.radio_value(&mut colouring.method, method, method.name()).on_hover_text(method.help());
+        }
+    });
+    section(ui, "Palette");
+    ui.horizontal_wrapped(|ui| {
+        for palette in Palette::all() {
+            let is_chosen = colouring.gradient.is_none() && colouring.palette == palette;
+            if ui.add(Button::new(palette.name()).selected(is_chosen)).on_hover_text(palette.help()).clicked()
+            {
+                colouring.set_palette(palette);
+            }
+        }
+        if ui.button("Import…").on_hover_text("From a .map, a .kfp or a .kfr").clicked() {
+            *tab = Tab::Files;
+        }
+    });
+    gradient(ui, &mut colouring);
+    ui.spacing_mut().slider_width = 170.0;
+    ui.add(slider(&mut colouring.density, 0.05..=20.0, "Density").logarithmic(true));
+    ui.add(slider(&mut colouring.offset, 0.0..=1.0, "Offset"));
+
+    section(ui, "Light");
+    ui.checkbox(&mut colouring.relief, "Relief");
+    ui.add_enabled_ui(colouring.relief, |ui| {
+        ui.add(slider(&mut colouring.light_angle, 0.0..=360.0, "Direction").suffix("°").max_decimals(0));
+        ui.add(slider(&mut colouring.light_strength, 0.0..=2.0, "Strength"));
+    });
+    section(ui, "Anti-aliasing");
+    ui.add(
+        Slider::new(&mut colouring.samples, 1..=256)
+            .clamping(egui::SliderClamping::Edits)
+            .logarithmic(true)
+            .text("Samples"),
+    );
+    ui.add_space(4.0);
+    if ui.button("Reset the colours").clicked() {
+        colouring = Colouring { samples: colouring.samples, ..Colouring::default() };
+    }
+    if colouring != setting.scene.colouring {
+        setting.actions.push(Action::Recolour(Box::new(colouring)));
+    }
+}
+
+/// It leaves a value from a file alone, even one outside its range.
+fn slider<'a>(value: &'a mut f64, range: RangeInclusive<f64>, label: &str) -> Slider<'a> {
+    Slider::new(value, range).clamping(egui::SliderClamping::Edits).max_decimals(2).text(label)
+}
+
+fn gradient(ui: &mut Ui, colouring: &mut Colouring) {
+    let (bar, _) = ui.allocate_exact_size(vec2(ui.available_width() - 4.0, 18.0), Sense::hover());
+    // The table is slow to make, and changes seldom.
+    let (id, key) = (ui.scope_id().with("bar"), colouring.table_key(256));
+    let known = ui.data(|data| data.get_temp::<(crate::fractal::TableKey, Vec<[u8; 4]>)>(id));
+    let colours = known.filter(|(old, _)| *old == key).map(|(_, colours)| colours).unwrap_or_else(|| {
+        let table = colouring.colours(256).table;
+        (0..150).map(|index| table[index * table.len().min(4096) / 150]).collect()
+    });
+    for (index, &[red, green, blue, _]) in colours.iter().enumerate() {
+        let left = bar.left() + bar.width() * index as f32 / colours.len() as f32;
+        let rest = Rect::from_x_y_ranges(left..=bar.right().min(left + 4.0), bar.y_range());
+        ui.painter().rect_filled(rest, 0, Color32::from_rgb(red, green, blue));
+    }
+    ui.data_mut(|data| data.insert_temp(id, (key, colours)));
+
+    let Some(before) = colouring.stops() else { return };
+    let (mut stops, mut change) = (before.clone(), None);
+    let area = egui::ScrollArea::vertical().id_salt("stops").max_height(80.0).min_scrolled_height(20.0);
+    area.show(ui, |ui| {
+        ui.horizontal_wrapped(|ui| {
+            (ui.spacing_mut().interact_size.x, ui.spacing_mut().item_spacing.x) = (33.0, 4.0);
+            for (index, stop) in stops.iter_mut().enumerate() {
+                ui.color_edit_button_srgb(stop).context_menu(|ui| {
+                    for (label, copies) in [("Duplicate", 2), ("Remove", 0)] {
+                        change = change.or(ui.button(label).clicked().then_some((index, copies)));
+                    }
+                });
+            }
+        })
+    });
+    ui.label(faint("Click a colour to change it. Right-click it to duplicate or remove it.").size(13.0));
+    if let Some((index, copies)) = change {
+        stops.splice(index..=index, vec![stops[index]; copies]);
+    }
+    if stops != before && (1..=Gradient::MAX_STOPS).contains(&stops.len()) {
+        let cycle = colouring.gradient.as_ref().and_then(|own| own.cycle);
+        colouring.gradient = Some(Gradient { stops: stops.into(), cycle });
+    }
+}

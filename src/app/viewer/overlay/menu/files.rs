@@ -1,0 +1,135 @@
+//! The tab that saves a picture into a folder, and opens what is in it.
+
+use std::path::{Path, PathBuf};
+
+use egui::{Button, DragValue, TextEdit, Ui};
+
+use super::{Setting, section};
+use crate::fractal::{Colouring, View};
+use crate::viewer::action::Action;
+use crate::viewer::overlay::style::faint;
+use crate::viewer::saving::Order;
+
+const OPENS: [&str; 8] = ["png", "jpg", "jpeg", "kfr", "toml", "txt", "map", "kfp"];
+
+/// A name in a folder. Folders sort first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Item {
+    is_file: bool,
+    name: String,
+    path: PathBuf,
+}
+
+pub struct Files {
+    order: Order,
+    /// What is in the order's folder, once it has been read.
+    listing: Option<std::io::Result<Vec<Item>>>,
+}
+
+impl Default for Files {
+    fn default() -> Self {
+        let folder = std::env::current_dir().ok().or_else(dirs::home_dir).unwrap_or_default();
+        Self {
+            order: Order { folder, name: "cardioid".into(), size: [3840, 2160], samples: 4 },
+            listing: None,
+        }
+    }
+}
+
+fn ends_in(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
+}
+
+fn list(folder: &Path) -> std::io::Result<Vec<Item>> {
+    let item = |entry: std::fs::DirEntry| Item {
+        is_file: !entry.path().is_dir(),
+        name: entry.file_name().to_string_lossy().into(),
+        path: entry.path(),
+    };
+    let mut items: Vec<Item> = folder.read_dir()?.flatten().map(item).collect();
+    let opens =
+        |item: &Item| item.path.is_file() && OPENS.iter().any(|extension| ends_in(&item.path, extension));
+    items.retain(|item| !item.name.starts_with('.') && (!item.is_file || opens(item)));
+    items.sort();
+    Ok(items)
+}
+
+impl Files {
+    pub fn reload(&mut self) {
+        self.listing = None;
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, setting: &mut Setting) {
+        section(ui, "Save a picture");
+        if setting.picture.user().is_some() {
+            setting.button(ui, "Save what is shown", Action::SavePicture);
+        } else {
+            self.form(ui, setting);
+        }
+        section(ui, "Folder");
+        ui.label(faint(self.order.folder.display().to_string()));
+        let mut entered = None;
+        ui.horizontal(|ui| {
+            let places = [("Up", self.order.folder.parent().map(Path::to_owned)), ("Home", dirs::home_dir())];
+            for (label, folder) in places {
+                entered = folder.filter(|_| ui.button(label).clicked()).or(entered.take());
+            }
+        });
+        match self.listing.get_or_insert_with(|| list(&self.order.folder)) {
+            Ok(items) => {
+                ui.label(faint("Click a picture, a location or a palette to open it.").size(13.0));
+                let area = egui::ScrollArea::vertical().id_salt("listing").auto_shrink([false, true]);
+                area.max_height(300.0).show_rows(ui, 22.0, items.len(), |ui, rows| {
+                    items[rows].iter().for_each(|item| entered = row(ui, item, setting).or(entered.take()));
+                });
+            }
+            Err(error) => drop(ui.label(format!("The folder cannot be read: {error}"))),
+        }
+        if let Some(folder) = entered {
+            (self.order.folder, self.listing) = (folder, None);
+        }
+    }
+
+    fn form(&mut self, ui: &mut Ui, setting: &mut Setting) {
+        let Order { name, size, samples, .. } = &mut self.order;
+        ui.horizontal(|ui| {
+            let sizes = [
+                ("Window", setting.scene.view.size),
+                ("1080p", [1920, 1080]),
+                ("4K", [3840, 2160]),
+                ("8K", [7680, 4320]),
+            ];
+            for (label, preset) in sizes {
+                if ui.add(Button::new(label).selected(*size == preset)).clicked() {
+                    *size = preset;
+                }
+            }
+        });
+        ui.horizontal(|ui| {
+            ui.add(DragValue::new(&mut size[0]).range(1..=View::MAX_SIDE));
+            ui.label("×");
+            ui.add(DragValue::new(&mut size[1]).range(1..=View::MAX_SIDE));
+            ui.add(DragValue::new(samples).range(1..=Colouring::MAX_SAMPLES).speed(0.1));
+            ui.label("samples");
+        });
+        let saves = ui.horizontal(|ui| {
+            ui.add(TextEdit::singleline(name).desired_width(170.0));
+            ui.label(".png");
+            ui.button("Save").clicked()
+        });
+        setting.actions.extend(saves.inner.then(|| Action::Render(Box::new(self.order.clone()))));
+    }
+}
+
+/// Returns the folder to enter, if it is one and has been clicked.
+fn row(ui: &mut Ui, item: &Item, setting: &mut Setting) -> Option<PathBuf> {
+    let label = if item.is_file { item.name.clone().into() } else { faint(format!("{}/", item.name)) };
+    let shown = ui.horizontal(|ui| {
+        if item.is_file && ends_in(&item.path, "kfr") {
+            setting.button(ui, "Colours", Action::ImportPalette(item.path.clone()));
+        }
+        ui.add(Button::selectable(false, label).truncate()).clicked()
+    });
+    setting.actions.extend((shown.inner && item.is_file).then(|| Action::Open(item.path.clone())));
+    (shown.inner && !item.is_file).then(|| item.path.clone())
+}

@@ -1,0 +1,109 @@
+//! The side panel, which offers all that the keys do. Each of its tabs has a file.
+
+mod colour;
+mod files;
+mod places;
+mod view;
+
+use egui::{Align2, Button, Ui};
+
+use super::style::{Pointer, card, heading, roomy};
+use crate::fractal::Scene;
+use crate::job::Mode;
+use crate::viewer::action::{Action, Switch};
+use crate::viewer::picture::Picture;
+
+const WIDTH: f32 = 300.0;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Tab {
+    #[default]
+    View,
+    Colour,
+    Places,
+    Files,
+}
+
+#[derive(Default)]
+pub struct Menu {
+    pub is_open: bool,
+    pub tab: Tab,
+    /// What has been typed as a place to go to.
+    typed: String,
+    /// Only while its tab shows, so that it is read anew each time.
+    places: Option<places::Places>,
+    files: files::Files,
+}
+
+/// What a tab shows, and where it leaves the user's wishes.
+pub struct Setting<'a> {
+    pub scene: &'a Scene,
+    pub picture: &'a mut Picture,
+    /// The switches that are on.
+    pub switches: Vec<Switch>,
+    pub mode: &'a Mode,
+    pub actions: &'a mut Vec<Action>,
+}
+
+impl Setting<'_> {
+    fn button(&mut self, ui: &mut Ui, label: &str, action: Action) {
+        self.actions.extend(ui.button(label).clicked().then_some(action));
+    }
+}
+
+fn section(ui: &mut Ui, title: &str) {
+    ui.add_space(5.0);
+    ui.label(heading(title).size(15.5));
+}
+
+impl Menu {
+    /// Has the lists read again, because files have changed.
+    pub fn refresh(&mut self) {
+        self.places.iter_mut().for_each(places::Places::reload);
+        self.files.reload();
+    }
+
+    /// Shows the panel or else, if `with_button`, the button that opens it.
+    pub fn show(&mut self, context: &egui::Context, setting: &mut Setting, with_button: bool) {
+        self.places.take_if(|_| !self.is_open || self.tab != Tab::Places);
+        if !self.is_open || self.tab != Tab::Files {
+            self.files.reload();
+        }
+        if self.is_open {
+            card(context, "menu", Align2::RIGHT_TOP, Pointer::Taken, |ui| self.contents(ui, setting));
+        } else if with_button {
+            card(context, "menu button", Align2::RIGHT_TOP, Pointer::Taken, |ui| {
+                let button = ui.add(Button::new("Menu").frame(false));
+                let clicked = ui
+                    .interact(button.rect.expand(12.0), button.id.with("card"), egui::Sense::click())
+                    .clicked();
+                setting.actions.extend(clicked.then_some(Action::Toggle(Switch::Menu)));
+            });
+        }
+    }
+
+    fn contents(&mut self, ui: &mut Ui, setting: &mut Setting) {
+        roomy(ui);
+        ui.set_width(WIDTH);
+        ui.horizontal(|ui| {
+            ui.spacing_mut().item_spacing.x = 2.0;
+            for (tab, name) in
+                [(Tab::View, "View"), (Tab::Colour, "Colour"), (Tab::Places, "Places"), (Tab::Files, "Files")]
+            {
+                ui.selectable_value(&mut self.tab, tab, name);
+            }
+            ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+                setting.button(ui, "Close", Action::Toggle(Switch::Menu))
+            });
+        });
+        ui.separator();
+        let height = (ui.ctx().content_rect().height() - 90.0).max(20.0);
+        let area = egui::ScrollArea::vertical().id_salt(self.tab as u8).auto_shrink([false, true]);
+        area.max_height(height).min_scrolled_height(height).show(ui, |ui| match self.tab {
+            Tab::View => view::show(ui, &mut self.typed, setting),
+            Tab::Colour => colour::show(ui, &mut self.tab, setting),
+            Tab::Places => self.places.get_or_insert_with(places::Places::new).show(ui, setting),
+            Tab::Files => self.files.show(ui, setting),
+        });
+    }
+}

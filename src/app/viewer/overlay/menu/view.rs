@@ -1,0 +1,98 @@
+//! The tab for where the view is, and how it is computed.
+
+use egui::{DragValue, Slider, TextEdit, Ui};
+
+use super::{Setting, section};
+use crate::fractal::Iteration;
+use crate::names::Named;
+use crate::viewer::action::{Action, Switch};
+
+const SWITCHES: [(Switch, &str); 7] = [
+    (Switch::Hud, "Figures"),
+    (Switch::Orbit, "Orbit"),
+    (Switch::Fullscreen, "Fullscreen"),
+    (Switch::Help, "Keys"),
+    (Switch::Plot, "Frame times"),
+    (Switch::Recompute, "Recompute"),
+    (Switch::Vsync, "Vsync"),
+];
+
+pub fn show(ui: &mut Ui, typed: &mut String, setting: &mut Setting) {
+    section(ui, "Go to");
+    go_to(ui, typed, setting);
+    if setting.picture.user().is_none() {
+        let find = ui.button("Find a minibrot").on_hover_text("The one of lowest period in this view");
+        setting.actions.extend(find.clicked().then_some(Action::FindInView));
+        section(ui, "Rotation");
+        let mut degrees = setting.scene.view.rotation;
+        let slider = Slider::new(&mut degrees, -180.0..=180.0).clamping(egui::SliderClamping::Edits);
+        if ui.add(slider.suffix("°").max_decimals(2)).changed() {
+            setting.actions.push(Action::TurnTo(degrees));
+        }
+    }
+    section(ui, "Iterations");
+    ui.horizontal_wrapped(|ui| iterations(ui, setting));
+
+    section(ui, "Path");
+    let screen = &setting.picture.screen;
+    ui.horizontal_wrapped(|ui| {
+        for route in screen.routes() {
+            let button = ui.add(egui::Button::new(route.name()).selected(screen.route() == Some(route)));
+            setting
+                .actions
+                .extend(button.on_hover_text(route.help()).clicked().then_some(Action::UsePath(route)));
+        }
+        if screen.route().is_none() {
+            ui.label("There are none without OpenCL.");
+        }
+    });
+    section(ui, "Show");
+    ui.horizontal_wrapped(|ui| {
+        for (switch, name) in SWITCHES {
+            let changed = ui.checkbox(&mut setting.switches.contains(&switch), name).changed();
+            setting.actions.extend(changed.then_some(Action::Toggle(switch)));
+        }
+    });
+}
+
+fn go_to(ui: &mut Ui, typed: &mut String, setting: &mut Setting) {
+    // Several lines can be pasted, but Enter goes there.
+    let field =
+        TextEdit::multiline(typed).hint_text("-0.75 + 0.1i, zoom 100").desired_rows(1).return_key(None);
+    let area = egui::ScrollArea::vertical().id_salt("typed").max_height(70.0).min_scrolled_height(20.0);
+    let field = area.show(ui, |ui| ui.add(field.desired_width(f32::INFINITY))).inner;
+    let entered = field.has_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
+    ui.horizontal(|ui| {
+        if ui.button("Go").clicked() || entered {
+            field.surrender_focus();
+            setting.actions.push(Action::GoTo(typed.clone()));
+        }
+        setting.button(ui, "Paste and go", Action::Paste);
+        setting.button(ui, "Copy this place", Action::Copy);
+    });
+    ui.horizontal(|ui| {
+        for (label, action) in [
+            ("Back", Action::Back),
+            ("Forward", Action::Forward),
+            ("Home", Action::Home),
+            ("Tour", Action::Tour),
+        ] {
+            setting.button(ui, label, action);
+        }
+    });
+}
+
+fn iterations(ui: &mut Ui, setting: &mut Setting) {
+    let (mut limit, mut automatic) = (setting.scene.limit(), setting.scene.iteration.limit.is_none());
+    let speed = f64::from(limit) / 100.0;
+    let field =
+        DragValue::new(&mut limit).range(1..=Iteration::MAX_LIMIT).speed(speed).update_while_editing(false);
+    if ui.add(field).changed() {
+        setting.actions.push(Action::SetLimit(Some(limit)));
+    }
+    setting.button(ui, "Halve", Action::ScaleLimit(0.5));
+    setting.button(ui, "Double", Action::ScaleLimit(2.0));
+    if ui.checkbox(&mut automatic, "Auto").changed() {
+        setting.actions.push(Action::SetLimit((!automatic).then_some(limit)));
+    }
+}

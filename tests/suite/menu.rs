@@ -1,0 +1,86 @@
+//! The side panel and the search for a minibrot, in a real window of 800x600.
+
+use crate::support::*;
+
+/// Where the controls are.
+const MENU: [u32; 2] = [755, 32];
+const TABS: [[u32; 2]; 4] = [[505, 35], [570, 35], [630, 35], [685, 35]];
+const FIRST_FIELD: [u32; 2] = [560, 103];
+
+fn click(window: &Window, clicks: &[[u32; 2]]) {
+    for [x, y] in clicks {
+        window.send(&format!("mousemove --window W {x} {y}")).rests().send("click 1").rests();
+    }
+}
+
+fn stored(sandbox: &Sandbox, name: &str) -> String {
+    String::from_utf8(sandbox.read(&format!("data/cardioid/{name}.f3.toml"))).unwrap()
+}
+
+#[test]
+fn the_mouse_finds_turns_recolours_names_and_saves() {
+    let sandbox = Sandbox::new().with_display();
+    let window = sandbox.open("--center -1.76,0 --zoom 20 --size 800x600 --samples 1");
+    window.rests();
+    let [find, rotation, ember, relief, add, window_size, save] =
+        [[536, 188], [640, 245], [560, 160], [485, 418], [710, 103], [505, 104], [710, 160]];
+    click(&window, &[MENU, find]);
+    window.wait_for("minibrot of period 3");
+    click(&window, &[rotation, TABS[1], ember, relief, TABS[2], FIRST_FIELD]);
+    // As shortcuts, these letters would quit, save, go home and change the palette.
+    window.send("type qsrp").rests();
+    click(&window, &[add, TABS[3], window_size, save]);
+    window.quit();
+
+    let place = stored(&sandbox, "bookmarks/qsrp");
+    for part in ["real = \"-1.754877666", "palette = \"ember\"", "relief = true"] {
+        assert!(place.contains(part) && !place.contains("rotate = 0.0"), "{place}");
+    }
+    assert_eq!(place, stored(&sandbox, "last-view"));
+    assert_eq!(sandbox.files(), ["cardioid.png", "data", "log"]);
+    sandbox.run("render cardioid.png -o reopened.png");
+    sandbox.run("render qsrp --samples 4 -o named.png");
+    for name in ["reopened.png", "named.png"] {
+        assert!(sandbox.decode(name) == sandbox.decode("cardioid.png"), "{name}");
+    }
+}
+
+#[test]
+fn places_are_typed_renamed_and_deleted_and_none_is_replaced() {
+    let sandbox = Sandbox::new().with_display();
+    let window = sandbox.open("--size 800x600 --samples 1");
+    window.rests().send("key m e").rests();
+    click(&window, &[FIRST_FIELD]);
+    window.send("type 0.28,0.01,zoom=50").rests().send("key Return").rests().send("key m b").rests();
+    let [rename, delete] = [[645, 173], [715, 173]];
+    for name in ["bookmark-002", "../escaped", "whole"] {
+        click(&window, &[rename]);
+        window.send("key ctrl+a").rests().send(&format!("type {name}")).rests().send("key Return").rests();
+    }
+    window.wait_for("already a place called").wait_for("A name cannot");
+    assert!(stored(&sandbox, "bookmarks/whole").contains("real = \"-0.75\""));
+    assert!(stored(&sandbox, "bookmarks/bookmark-002").contains("real = \"0.28\""));
+
+    let count = || sandbox.path("data/cardioid/bookmarks").read_dir().unwrap().count();
+    click(&window, &[delete, delete]);
+    assert_eq!(count(), 2);
+    click(&window, &[delete, rename]);
+    assert_eq!(count(), 1);
+    window.quit();
+}
+
+#[test]
+fn a_key_finds_a_minibrot_and_stops_half_way() {
+    let sandbox = Sandbox::new().with_display();
+    let window = sandbox.open("--center 0,1 --zoom 1e8 --size 160x120 --samples 1 --stats stats.json");
+    window.rests().send("mousemove --window W 80 60 key d").wait_for("found a minibrot").rests();
+    window.send("key 1").rests().send("key Escape").rests();
+    let log = window.quit();
+    let depth: f64 = log.split_once("zoom of 1e").unwrap().1.lines().next().unwrap().parse().unwrap();
+    let zoom: f64 = sandbox.json("stats.json")["view"]["zoom"].as_str().unwrap().parse().unwrap();
+    assert!(depth > 14.0 && (zoom.log10() - (8.0 + depth) / 2.0).abs() < 0.1, "{zoom:e}, {depth}");
+
+    let window = sandbox.open("--center 0,0.1 --zoom 1000 --size 160x120 --samples 1");
+    window.rests().send("key d").wait_for("No minibrot was found");
+    window.quit();
+}
