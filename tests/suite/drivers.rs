@@ -22,6 +22,20 @@ fn without_opencl_it_renders_on_the_cpu() {
     assert!(report["sharing"] == false && report["fix"].as_str().unwrap().contains("Install"));
 }
 
+/// Intel's CPU runtime from conda needs its own libstdc++, which Mesa's OpenGL would displace.
+#[test]
+fn the_doctor_and_its_trials_load_opencl_before_opengl() {
+    let sandbox = Sandbox::new().with_display().with("LD_DEBUG", "files").with("LD_DEBUG_OUTPUT", "loads");
+    sandbox.run("doctor");
+    let order = |name: &String| {
+        let log = String::from_utf8_lossy(&sandbox.read(name)).into_owned();
+        log.find("libpocl").zip(log.find("libGLX"))
+    };
+    let orders: Vec<_> =
+        sandbox.files().iter().filter(|name| name.starts_with("loads")).filter_map(order).collect();
+    assert!(orders.len() >= 4 && orders.iter().all(|(opencl, opengl)| opencl < opengl), "{orders:?}");
+}
+
 #[test]
 fn a_failing_device_keeps_the_location() {
     falls_back(&Sandbox::new().with_display().with_layer("small-memory"), "native", "out of memory");

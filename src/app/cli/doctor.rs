@@ -52,6 +52,8 @@ pub fn run(json: bool) -> Result<()> {
 }
 
 fn examine() -> Report {
+    // OpenCL is loaded before OpenGL, as in the viewer. Some drivers do not load after it.
+    let all = cl::Device::all();
     let context = gl::Context::hidden();
     let trial = context
         .as_ref()
@@ -85,8 +87,7 @@ fn examine() -> Report {
             paths: paths.into(),
         }
     };
-    let devices: Vec<Device> =
-        cl::Device::all().into_iter().flatten().enumerate().map(examine_device).collect();
+    let devices: Vec<Device> = all.into_iter().flatten().enumerate().map(examine_device).collect();
     let opengl = context.as_ref().map(gl::Context::description);
     let (path, verdict, fix) = match (usable(), &opengl) {
         (Err(error), _) => (

@@ -71,6 +71,8 @@ fn send(message: &str) {
 pub(super) fn serve(gl: Option<&gl::Context>) {
     let Some(task) = std::env::var(VARIABLE).ok().as_deref().and_then(Task::parse) else { return };
     send(Step::Starting.name());
+    // OpenCL is loaded first. A driver that brings a newer libstdc++ cannot load after OpenGL's older one.
+    cl::Device::all().ok();
     let binding = if task.egl { ApiPreference::PreferEgl } else { ApiPreference::FallbackEgl };
     match gl
         .cloned()
