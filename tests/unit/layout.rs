@@ -52,26 +52,31 @@ fn mismatches(queue: &cl::Queue, arithmetic: Arithmetic) -> Result<Vec<String>> 
         facts!("DebugLog", Log: only, counts, messages),
         facts!("DebugMessage", Message: kind, line, item, value, file, text),
     ];
+    let context = queue.context();
+    let tuned = Tuning::new(context.device(), true).options(arithmetic, true);
     let programs = [
-        (source::engine("iterate.cl") + &source::engine("colour.h"), iterating.concat()),
+        (source::engine("iterate.cl") + &source::engine("colour.h"), tuned.as_str(), iterating.concat()),
         (
             source::engine("convert.cl"),
+            "",
             facts!("Written", Written: kind, scalar, channels, slots, width, height, row, low, high),
         ),
-        (source::engine("shade.cl"), facts!("Srgb", Srgb: light, byte)),
-        (source::expand("layout", "#include \"debug.h\"", &mut |_| None), logging.concat()),
+        (source::engine("shade.cl"), "", facts!("Srgb", Srgb: light, byte)),
+        (
+            source::expand("layout", "#include \"debug.h\"", &mut |_| None),
+            "-DCARDIOID_DEBUG",
+            logging.concat(),
+        ),
     ];
 
-    let context = queue.context();
-    let options = Tuning::new(context.device(), true).options(arithmetic, true) + " -DCARDIOID_DEBUG";
     let mut mismatches = Vec::new();
-    for (text, facts) in programs {
+    for (text, options, facts) in programs {
         let body: String = facts.iter().map(|(expression, _)| format!("*out++ = {expression};\n")).collect();
         let text = format!("{text}kernel void report(global uint *out) {{\n{body}}}");
         let mut answers = vec![0_u32; facts.len()];
         let buffer = cl::Buffer::from_slice(context, &answers)?;
         queue.launch(
-            &cl::Program::build(context, &text, &options)?.kernel("report")?,
+            &cl::Program::build(context, &text, options)?.kernel("report")?,
             &[&buffer],
             [1, 1],
             None,

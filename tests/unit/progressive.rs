@@ -15,7 +15,10 @@ struct Live(DeviceEngine);
 impl Live {
     fn new() -> Self {
         let compiler = Compiler::new(compiler().queue(), Mode::Interactive(Arc::new(|| ())));
-        Self(DeviceEngine::new(&compiler, true).unwrap())
+        let mut engine = DeviceEngine::new(&compiler, true).unwrap();
+        // Otherwise an orbit that another test left on the disk could stand in for the one planned.
+        engine.forget();
+        Self(engine)
     }
 
     fn frame(&mut self, scene: &Scene, time: Duration) -> Status {
