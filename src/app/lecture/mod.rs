@@ -33,10 +33,11 @@ pub fn record(link: &Link) -> Result<Option<Facts>> {
 
 /// The handout as a PDF: live where `link` allows, with `scene` as its picture.
 pub fn export(link: Option<&Link>, recorded: &Facts, scene: &Scene, devices: &Devices) -> Result<Vec<u8>> {
-    // Each race's size and cost.
-    const RACES: [(usize, usize); 3] = [(0, 0), (2, 0), (2, 3)];
+    // Each race's size and cost. A CPU device would take minutes over 4K.
+    let large = if link.is_some_and(|link| link.context().device().info().is_cpu) { 1 } else { 2 };
+    let races = [(0, 0), (large, 0), (large, 3)];
     let live = match link {
-        Some(link) => measure::everything(link, &RACES.map(|(size, cost)| heat(size, cost)))?,
+        Some(link) => measure::everything(link, &races.map(|(size, cost)| heat(size, cost)))?,
         None => measure::describe(None),
     };
     let mut slides = Vec::new();
@@ -47,7 +48,7 @@ pub fn export(link: Option<&Link>, recorded: &Facts, scene: &Scene, devices: &De
             _ => true,
         };
         let states = if kind == Page::Race {
-            RACES.to_vec()
+            races.to_vec()
         } else {
             (0..steps).filter(matters).map(|step| (step, 0)).collect()
         };

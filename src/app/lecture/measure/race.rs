@@ -3,12 +3,12 @@
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use cardioid::gl;
 use cardioid::interop::{Link, Path};
 
 use crate::engine::device::{Busy, DeviceEngine};
-use crate::engine::{Compiler, Route, Screen, compute_afresh};
+use crate::engine::{Compiler, Engine, Output, Request, Route, Screen, compute_afresh};
 use crate::figures::percentile;
 use crate::fractal::Scene;
 use crate::lecture::facts::{Facts, Heat, Lap};
@@ -34,9 +34,20 @@ pub struct Race {
     /// The first has the next turn.
     runners: VecDeque<Runner>,
     engine: DeviceEngine,
+    is_cpu: bool,
     busy: Option<Busy>,
     canvas: gl::Canvas,
     gl: gl::Context,
+}
+
+/// Computes `scene` in one launch, however long, which a CPU device allows. In slices, most of a large
+/// frame's time there would go on stand-ins that nobody sees.
+fn compute_at_once<'a>(engine: &'a mut dyn Engine, scene: &Scene) -> Result<Output<'a>> {
+    let request = Request { time: Duration::from_secs(3600), ..Request::afresh(scene) };
+    while !engine.advance(&request)?.complete {
+        std::thread::sleep(Duration::from_millis(1));
+    }
+    engine.output().context("there is no picture")
 }
 
 impl Race {
@@ -49,6 +60,7 @@ impl Race {
             heat,
             runners: RUNNERS.into_iter().filter(|&path| link.check(path).is_ok()).map(runner).collect(),
             engine: DeviceEngine::new(compiler, true)?,
+            is_cpu: compiler.device().info().is_cpu,
             busy: busy.transpose()?,
             canvas: gl::Canvas::new(link.gl(), heat.size)?,
             gl: link.gl().clone(),
@@ -62,7 +74,8 @@ impl Race {
         self.canvas.bind();
         self.gl.finish();
         let start = Instant::now();
-        let shown = compute_afresh(&mut self.engine, &scene).and_then(|output| {
+        let compute = if self.is_cpu { compute_at_once } else { compute_afresh };
+        let shown = compute(&mut self.engine, &scene).and_then(|output| {
             self.busy.iter().try_for_each(Busy::start)?;
             runner.screen.show(output, &scene.view)
         });
