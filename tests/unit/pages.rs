@@ -105,3 +105,20 @@ fn a_mistake_is_asked_before_it_is_answered() {
         }
     }
 }
+
+#[test]
+fn the_route_never_shows_the_bytes_of_another_path() {
+    use cardioid::interop::Path::{Interop, Readback};
+    let (live, recorded) = (&Facts::recorded(None).unwrap(), &Facts::default());
+    for (path, host_bytes, expected) in [
+        (Interop, 0, "0 B a frame"),
+        (Readback, 6_300_000, "6.3 MB a frame"),
+        (Interop, 6_300_000, "measuring…"),
+        (Readback, 0, "measuring…"),
+    ] {
+        let route = Some(Route::Path(path));
+        let slide =
+            Stage { live, recorded, page: 1, step: 1, cost: 0, route, host_bytes, on_paper: false }.slide();
+        assert!(texts(&slide).any(|text| text.text == format!("Through the host: {expected}")), "{expected}");
+    }
+}

@@ -175,11 +175,17 @@ fn set_text(content: &mut Content, text: &Text, painter: &egui::Painter, faces: 
             let advances = face.font.glyph_metrics(Size::new(1000.0), LocationRef::default());
             let mut shown = content.show_positioned();
             let mut items = shown.items();
-            for glyph in run {
-                let id = face.font.charmap().map(glyph.chr).unwrap_or_default();
-                face.used.insert(id.to_u32() as u16, glyph.chr);
-                let kerning = advances.advance_width(id).unwrap_or(0.0) - 1000.0 * glyph.advance_width / size;
-                items.show(Str(&(id.to_u32() as u16).to_be_bytes())).adjust(kerning.round());
+            let id_of = |character: char| face.font.charmap().map(character).unwrap_or_default();
+            // The layout gives a ligature's whole width to its first letter. Here its letters share that.
+            for letters in run.chunk_by(|_, next| next.advance_width == 0.0) {
+                let natural: f32 =
+                    letters.iter().filter_map(|letter| advances.advance_width(id_of(letter.chr))).sum();
+                let kerning = (natural - 1000.0 * letters[0].advance_width / size) / letters.len() as f32;
+                for letter in letters {
+                    let id = id_of(letter.chr).to_u32() as u16;
+                    face.used.insert(id, letter.chr);
+                    items.show(Str(&id.to_be_bytes())).adjust(kerning.round());
+                }
             }
         }
     }

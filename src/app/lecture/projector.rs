@@ -48,12 +48,15 @@ pub fn draw(context: &egui::Context, slide: &Slide) {
             }
             Mark::Text(text) => {
                 let (at, galley) = text.lay_out(&painter, projection.scale);
+                let (pixel, size) = (context.pixels_per_point().recip(), text.font.size * projection.scale);
+                let at = ((at + projection.origin) / pixel).round() * pixel;
                 // The one proportional face is light. A second strike gives it the weight for a projector.
+                // Text is drawn on whole pixels, so only a whole offset gives every text the same weight.
                 if text.font.family == egui::FontFamily::Proportional {
-                    let offset = vec2((text.font.size * projection.scale / 40.0).max(0.5), 0.0);
-                    painter.galley(at + projection.origin + offset, galley.clone(), text.colour);
+                    let offset = vec2((size / 40.0 / pixel).round().max(1.0) * pixel, 0.0);
+                    painter.galley(at + offset, galley.clone(), text.colour);
                 }
-                painter.galley(at + projection.origin, galley, text.colour);
+                painter.galley(at, galley, text.colour);
             }
         }
     }

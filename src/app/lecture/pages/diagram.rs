@@ -57,14 +57,12 @@ pub fn route(stage: &Stage) -> Slide {
 
     let [words, written, on_host] = story(route);
     slide.left(line(110.0, 70.0), prose(42.0), WHITE, words);
+    // Until a new path has drawn a frame, the bytes are still those of the last one.
+    let bytes = Some(bytes).filter(|&bytes| (bytes == 0) == on_host.is_empty());
     diagram(&mut slide, [written, on_host], bytes, stage.colour(facts, ORANGE));
-    let colour = stage.colour(facts, if bytes == 0 { GREEN } else { ORANGE });
-    slide.left(
-        line(650.0, 80.0),
-        prose(54.0),
-        colour,
-        &format!("Through the host: {} a frame", bytes_text(bytes)),
-    );
+    let colour = stage.colour(facts, if on_host.is_empty() { GREEN } else { ORANGE });
+    let amount = bytes.map_or("measuring…".into(), |bytes| format!("{} a frame", bytes_text(bytes)));
+    slide.left(line(650.0, 80.0), prose(54.0), colour, &format!("Through the host: {amount}"));
     let hint = match stage.step {
         _ if stage.on_paper => "",
         0 => "Space shows the same frame without sharing.",
@@ -75,7 +73,7 @@ pub fn route(stage: &Stage) -> Slide {
     slide
 }
 
-fn diagram(slide: &mut Slide, [memory, on_host]: [&str; 2], bytes: u64, figures: Color32) {
+fn diagram(slide: &mut Slide, [memory, on_host]: [&str; 2], bytes: Option<u64>, figures: Color32) {
     let at = |left: f32, down: f32, width: f32, height: f32| rect(left, 226.0 + down, width, height);
     let (device, host, screen) =
         (at(60.0, 0.0, 1100.0, 184.0), at(60.0, 268.0, 1100.0, 112.0), at(1230.0, 22.0, 310.0, 182.0));
@@ -105,8 +103,9 @@ fn diagram(slide: &mut Slide, [memory, on_host]: [&str; 2], bytes: u64, figures:
     let copy = at(360.0, 284.0, 776.0, 80.0);
     slide.chip(copy, ORANGE, 36.0, on_host);
     let (upper, lower) = (written.bottom() + 4.0, copy.top() - 4.0);
+    let each_way = bytes.map_or(String::new(), |bytes| bytes_text(bytes / 2));
     for (x, from, to) in [(430.0, upper, lower), (866.0, lower, upper)] {
         slide.arrow(pos2(x, from), pos2(x, to), ORANGE);
-        slide.left(at(x + 26.0, 192.0, 260.0, 68.0), prose(42.0), figures, &bytes_text(bytes / 2));
+        slide.left(at(x + 26.0, 192.0, 260.0, 68.0), prose(42.0), figures, &each_way);
     }
 }
