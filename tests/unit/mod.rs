@@ -7,6 +7,7 @@ mod deep;
 mod flights;
 mod kernels;
 mod locations;
+mod minibrots;
 mod numbers;
 mod pasted;
 mod progressive;

@@ -166,6 +166,11 @@ pub fn search(region: &Region, watcher: Watcher) -> Option<Minibrot> {
                 waiting.push(disc);
             }
         }
+        // Around a bulb's nucleus the candidates never end. If the disc never blows up, there is only the bulb.
+        if let (1, [disc]) = (count, &mut waiting[..]) {
+            while disc.next(region.longest, watcher)? {}
+            disc.is_spent.then_some(())?;
+        }
     }
     None
 }
@@ -259,7 +264,9 @@ fn refine(region: &Region, disc: &Disc, watcher: Watcher) -> Option<Option<Minib
         let is_precise = bits as f64 >= size_bits + FINE_BITS + 16.0;
         if is_precise && error < -size_bits - FINE_BITS {
             let (nucleus, depth) = (next_point(size_bits + FINE_BITS), size_bits * std::f64::consts::LOG10_2);
-            let is_wanted = !pass.is_bulb && region.excess(&nucleus) <= 1.0;
+            // Beside the nucleus of a divisor the size comes out far too large, and reaches over that nucleus.
+            let is_own = -size_bits < pass.nearest.1;
+            let is_wanted = is_own && !pass.is_bulb && region.excess(&nucleus) <= 1.0;
             return Some(is_wanted.then_some(Minibrot { period, nucleus, depth }));
         }
         last = Some((std::mem::replace(&mut point, next_point(bits as f64)), pass.z, bits));
