@@ -4,6 +4,7 @@ mod support;
 
 mod bench;
 mod compatibility;
+mod deep;
 mod drivers;
 mod export;
 mod keeping;

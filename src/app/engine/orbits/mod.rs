@@ -145,3 +145,7 @@ impl Order {
         Ok(Made { plan: ending.serving(plan), summary, ending, late: builder.late, time })
     }
 }
+
+#[cfg(test)]
+#[path = "../../../../tests/unit/orbits.rs"]
+mod tests;

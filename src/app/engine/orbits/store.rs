@@ -18,7 +18,7 @@ use crate::fractal::reference::{Ending, PIECE, Piece};
 use crate::fractal::{Complex, OrbitPlan};
 
 /// An orbit is kept if it took longer than this.
-const WORTH_KEEPING: Duration = Duration::from_secs(1);
+pub const WORTH_KEEPING: Duration = Duration::from_secs(1);
 /// All the files together stay within this. Those used longest ago make way.
 const MOST_BYTES: u64 = 1 << 30;
 const EXTENSION: &str = "orbit1";
