@@ -281,7 +281,8 @@ fn the_examples_draw_their_pictures() {
             })
             .then_some(())
         });
-        assert_eq!(layer_count(&window.quit(), "acquires") > 0, name != "readback");
+        window.send("key Escape");
+        assert_eq!(layer_count(&window.ends_with(0), "acquires") > 0, name != "readback");
     }
 }
 
