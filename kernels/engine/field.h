@@ -1,5 +1,9 @@
 // The field: what is known of each pixel. It stays on the device.
 
+#ifndef DISTANCE
+#define DISTANCE 0
+#endif
+
 typedef struct {
     uint count;     // At or above the limit, the point did not escape.
     float fraction; // Added to the count to make it smooth.

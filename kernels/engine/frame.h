@@ -57,7 +57,7 @@ typedef struct {
     // The centre and the pixel spacing, each as the sum of two numbers. With perturbation: the
     // centre's offset from the reference, and the spacing, both divided by 2^exponent.
     real re[2], im[2], step[2];
-    real turn[2]; // The cosine and the sine of the view's rotation.
+    real along[2], across[2]; // The spacing times the cosine, and the sine, of the view's rotation.
     real bailout; // The escape radius, squared.
     real log2_bailout;
     float middle_x, middle_y; // Where the centre is, in pixels.

@@ -142,7 +142,8 @@ fn distances_in_turned_views_are_right_on_both_sides_of_each_arithmetic() {
             )
         });
         // Very near the set, a point's last bits decide everything.
-        let truth: Vec<_> = truth.filter(|(_, (_, distance))| !(1e-300..0.02).contains(distance)).collect();
+        let near = if scene.view.zoom.log10() < 20.0 { 0.02 } else { 0.002 };
+        let truth: Vec<_> = truth.filter(|(_, (_, distance))| !(1e-300..near).contains(distance)).collect();
         assert!(truth.len() >= 3, "at {}", scene.view.zoom);
         for exporter in &mut exporters {
             let [smooth, distances] = [Channel::Smooth, Channel::Distance]

@@ -25,7 +25,7 @@ macro_rules! facts {
 /// Has the device report its sizes and offsets, and lists those that differ from the host's.
 fn mismatches(queue: &cl::Queue, arithmetic: Arithmetic) -> Result<Vec<String>> {
     fn in_precision<R>(perturbed: bool) -> Vec<(String, usize)> {
-        let mut facts = facts!("Frame", Fields<R>: re, im, step, turn, bailout, log2_bailout, middle_x, middle_y, down,
+        let mut facts = facts!("Frame", Fields<R>: re, im, step, along, across, bailout, log2_bailout, middle_x, middle_y, down,
             exponent, width, height, top, limit);
         if perturbed {
             facts.extend(facts!("Block", Block<R>: z, leave, exponents, skips));

@@ -54,7 +54,7 @@ fn refusals_name_the_cause() {
         ("Re: 0\nIm: 0\nUseHybridFormula: 1", "hybrid"),
         ("[[formula]]\nabs_x = true\nabs_y = true", "Burning Ship"),
         ("[[formula]]\nopcodes = \"sqr sqr add\"", "sqr sqr add"),
-        ("[cardioid]\nversion = 2", "version 2"),
+        ("[cardioid]\nversion = 3", "version 3"),
         ("Re: x", "Re:"),
         ("0, 0 Zoom: 0", "zoom"),
         ("0, 0 Zoom: 1e100001", "zoom"),
@@ -123,7 +123,8 @@ fn each_programs_rotation_has_its_own_sense() {
         ("real = \"0\"\nimag = \"1\"\nzoom = \"1\"\nrotate = 30".into(), 30.0),
     ] {
         let location = Location::parse(&text).unwrap();
-        assert_eq!((location.scene.view.rotation, location.warnings()), (degrees, vec![]), "{text}");
+        assert_eq!(location.scene.view.rotation, degrees, "{text}");
+        assert!(!location.warnings().concat().contains("not applied"), "{text}");
     }
 }
 

@@ -3,6 +3,7 @@
 //! Not every driver's compiler survives two builds at once, and drivers hold up launches while they
 //! build. So builds take turns on workers, and engines launch nothing while one is under way.
 
+use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError};
@@ -21,8 +22,11 @@ static TIME_LIMIT: LazyLock<Duration> = LazyLock::new(|| {
     Duration::from_secs(seconds.unwrap_or(60))
 });
 
-/// Held by the build that is under way, in any context.
-static TURN: Mutex<()> = Mutex::new(());
+/// The lock that a build on `device` holds, in any context. One that never ends holds up no other device.
+fn turn_on(device: &cl::Device) -> Arc<Mutex<()>> {
+    static TURNS: LazyLock<Mutex<HashMap<String, Arc<Mutex<()>>>>> = LazyLock::new(Mutex::default);
+    Arc::clone(TURNS.lock().unwrap_or_else(PoisonError::into_inner).entry(device.name().into()).or_default())
+}
 
 /// The error for a build that has passed the time limit.
 #[derive(Debug, thiserror::Error)]
@@ -109,11 +113,11 @@ impl Compiler {
         build: impl FnOnce(&Workshop) -> Result<T> + Send + 'static,
     ) -> Build<T> {
         let workshop = Workshop { queue: self.queue.clone(), warm_up: self.mode.is_interactive() };
-        let began = Arc::<OnceLock<Instant>>::default();
+        let (turn, began) = (turn_on(self.device()), Arc::<OnceLock<Instant>>::default());
         self.unfinished.fetch_add(1, Ordering::SeqCst);
         let (ticket, clock) = (Ticket(Arc::clone(&self.unfinished)), Arc::clone(&began));
         let job = Job::start(&self.mode, move |_| {
-            let (_ticket, _turn) = (ticket, TURN.lock().unwrap_or_else(PoisonError::into_inner));
+            let (_ticket, _turn) = (ticket, turn.lock().unwrap_or_else(PoisonError::into_inner));
             clock.get_or_init(Instant::now);
             build(&workshop)
         });

@@ -273,6 +273,8 @@ impl Session {
         if self.presenter.is_some() {
             self.panels.toast = None;
             let size = self.controls.scene.view.size;
+            // A key that came with this one may still have its call to make.
+            self.compose(false)?;
             return self.compose(true).and_then(|_| Ok(self.gl.read_pixels(size)?));
         }
         ensure!(self.panels.readout.frame_ms.is_some(), "there is no picture to save yet");

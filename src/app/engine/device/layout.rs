@@ -13,7 +13,8 @@ struct Fields<R> {
     re: [R; 2],
     im: [R; 2],
     step: [R; 2],
-    turn: [R; 2],
+    along: [R; 2],
+    across: [R; 2],
     bailout: R,
     log2_bailout: R,
     middle_x: f32,
@@ -46,12 +47,16 @@ impl Frame {
 
 fn bytes<R: Real>(scene: &Scene, top: u32, reference: Option<&Uploaded>) -> Vec<u8> {
     let grid = scene.view.grid();
-    let [re, im, step] = match reference {
+    let [re, im, step, along, across] = match reference {
         Some(reference) => {
             let [re, im] = grid.steps_from(&reference.plan.point);
-            [re, im, 1.0].map(|steps| [steps * grid.wide_step.mantissa, 0.0].map(R::narrow))
+            [re, im, 1.0, grid.turn[0], grid.turn[1]]
+                .map(|steps| [steps * grid.wide_step.mantissa, 0.0].map(R::narrow))
         }
-        None => [&grid.centre[0], &grid.centre[1], &grid.step].map(R::split),
+        None => {
+            let [along, across] = grid.span([1.0, 0.0]);
+            [&grid.centre[0], &grid.centre[1], &grid.step, &along, &across].map(R::split)
+        }
     };
     let bailout = scene.iteration.escape_radius.powi(2);
     let [middle_x, middle_y] = grid.middle().map(|n| n as f32);
@@ -59,7 +64,8 @@ fn bytes<R: Real>(scene: &Scene, top: u32, reference: Option<&Uploaded>) -> Vec<
         re,
         im,
         step,
-        turn: grid.turn.map(R::narrow),
+        along,
+        across,
         bailout: R::narrow(bailout),
         log2_bailout: R::narrow(bailout.log2()),
         middle_x,
