@@ -1,11 +1,9 @@
 // The number types, and the picture that a launch works on.
 //
-// DOUBLE chooses the precision. LANES is how many pixels a work item iterates side by side: one on
-// a GPU, and a vector of them on a CPU, whose compiler will not vectorise a loop that exits early.
-// FUSED says that fma is one instruction. Where it is emulated, mad is up to 100 times as fast.
+// DOUBLE chooses the precision. FUSED says that fma is one instruction. Where it is emulated, mad is
+// up to 100 times as fast.
 
-#define JOIN_(a, b) a##b
-#define JOIN(a, b) JOIN_(a, b)
+#include "lanes.h"
 
 #if DOUBLE
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
@@ -28,14 +26,6 @@
 #define WITH_DISTANCE(code)
 #endif
 
-#if LANES == 1
-#define VECTOR(type) type
-#define ANY(mask) (mask)
-#else
-#define VECTOR(type) JOIN(type, LANES)
-#define ANY(mask) any(mask)
-#endif
-
 #if UNROLLED
 #define UNROLL _Pragma("unroll")
 #else
@@ -48,10 +38,6 @@ typedef JOIN(u, WHOLE) counter; // As wide as a real, so that one mask selects b
 typedef VECTOR(REAL) reals;
 typedef VECTOR(JOIN(u, WHOLE)) counters;
 typedef VECTOR(WHOLE) masks;
-typedef VECTOR(float) floats;
-
-#define LANE(type, vector, lane) (((type *)&(vector))[lane])
-#define CONVERT(type, vector) JOIN(convert_, VECTOR(type))(vector)
 
 typedef struct {
     // The centre and the pixel spacing, each as the sum of two numbers. With perturbation: the

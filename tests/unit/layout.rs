@@ -61,7 +61,7 @@ fn mismatches(queue: &cl::Queue, arithmetic: Arithmetic) -> Result<Vec<String>> 
             "",
             facts!("Written", Written: kind, scalar, channels, slots, width, height, row, low, high),
         ),
-        (source::engine("shade.cl"), "", facts!("Srgb", Srgb: light, byte)),
+        (source::engine("shade.cl"), tuned.as_str(), facts!("Srgb", Srgb: light, byte)),
         (
             source::expand("layout", "#include \"debug.h\"", &mut |_| None),
             "-DCARDIOID_DEBUG",

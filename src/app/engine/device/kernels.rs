@@ -86,11 +86,16 @@ pub struct FieldKernels {
     jitter: Launcher,
     accumulate: Launcher,
     shade: Pair,
+    /// The pixels that a work item of those two colours.
+    lanes: u32,
 }
 
 impl FieldKernels {
-    pub fn build(workshop: &Workshop, distance: bool) -> Result<Self> {
-        let program = workshop.program("shade.cl", &format!("-DDISTANCE={} -w", u8::from(distance)))?;
+    pub fn build(workshop: &Workshop, tuning: Tuning, distance: bool) -> Result<Self> {
+        let lanes = tuning.lanes(Arithmetic::F32);
+        let group = [ROWS[0] / lanes, ROWS[1]];
+        let program =
+            workshop.program("shade.cl", &format!("-DLANES={lanes} -DDISTANCE={} -w", u8::from(distance)))?;
         let kernel = |name: &str| Launcher::new(workshop, &program, name, ROWS);
         let kernels = Self {
             blank: kernel("blank")?,
@@ -101,8 +106,9 @@ impl FieldKernels {
             lower_limit: kernel("lower_limit")?,
             fill: kernel("fill")?,
             jitter: kernel("jitter")?,
-            accumulate: kernel("accumulate")?,
-            shade: Pair::new(workshop, &program, "shade", ROWS)?,
+            accumulate: Launcher::new(workshop, &program, "accumulate", group)?,
+            shade: Pair::new(workshop, &program, "shade", group)?,
+            lanes,
         };
         if workshop.warm_up {
             kernels.warm_up(workshop)?;
@@ -218,14 +224,20 @@ impl FieldKernels {
     /// Adds `field` to the sums of `shading`.
     pub fn accumulate(&self, field: &Field, shading: &Shading) -> Result<cl::Event> {
         Self::with_shading(field, shading, Some(&shading.table.buffer), |args| {
-            self.accumulate.launch(args, field.size)
+            self.accumulate.launch(args, self.shading_items(field))
         })
     }
 
     /// Writes the mean of the samples in `shading` or, with fewer than two, `field`.
     pub fn shade(&self, field: &Field, shading: &Shading, destination: Destination) -> Result<cl::Event> {
         let (target, palette) = destination.with(&shading.table);
-        Self::with_shading(field, shading, palette, |args| self.shade.launch(args, target, field.size))
+        Self::with_shading(field, shading, palette, |args| {
+            self.shade.launch(args, target, self.shading_items(field))
+        })
+    }
+
+    fn shading_items(&self, field: &Field) -> [u32; 2] {
+        [field.size[0].div_ceil(self.lanes), field.size[1]]
     }
 
     /// Calls `launch` with the arguments for `SHADE_PARAMETERS`.

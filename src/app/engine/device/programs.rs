@@ -40,8 +40,9 @@ impl Programs {
 
     /// Starts building the kernels for `arithmetic`, unless that has been done.
     pub fn start(&mut self, arithmetic: Arithmetic, tuning: Tuning) {
-        let build =
-            || self.compiler.start(move |workshop| FieldKernels::build(workshop, arithmetic.distance));
+        let build = || {
+            self.compiler.start(move |workshop| FieldKernels::build(workshop, tuning, arithmetic.distance))
+        };
         self.field.entry(arithmetic.distance).or_insert_with(build);
         let build =
             || self.compiler.start(move |workshop| IterationKernels::build(workshop, tuning, arithmetic));
