@@ -13,6 +13,7 @@ typedef struct {
     uint linear;        // Whether colours follow the count itself, and not its square root.
     float adaptation;   // From 0 to 1: how much slopes count.
     float head_start;   // Slopes count more at high counts. Depth adds this to them.
+    float calming;      // From 0 to 254: how far broad bands may replace noise.
     float height;       // A sixteenth of the picture's, in pixels.
     uint relief;
     float light_x, light_y, strength;

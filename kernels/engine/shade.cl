@@ -24,7 +24,8 @@ __attribute__((always_inline)) void survey(Terrain *terrain, global const Cell *
     if (colouring->adaptation == 0 && colouring->relief == FLAT)
         return;
     look_around(&terrain->around, cells, size, x, y, colouring->limit, DISTANCE ? 0 : reach);
-    Slopes slopes = slopes_of(&terrain->around);
+    Slopes slopes;
+    fit_slopes(&slopes, &terrain->around);
 #if DISTANCE
     for (int lane = 0; lane < LANES && x + lane < size.x; lane++) {
         Cell cell = cells[y * size.x + x + lane];

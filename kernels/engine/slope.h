@@ -9,7 +9,7 @@ typedef struct {
 } Slopes;
 
 // A plane is fitted to the neighbours, wherever their samples were taken.
-__attribute__((always_inline)) Slopes slopes_of(const Around *around)
+__attribute__((always_inline)) void fit_slopes(Slopes *slopes, const Around *around)
 {
 #define SUM(a, b) (around->right.a * around->right.b + around->left.a * around->left.b + \
                    around->below.a * around->below.b + around->above.a * around->above.b)
@@ -21,7 +21,7 @@ __attribute__((always_inline)) Slopes slopes_of(const Around *around)
     floats steepness = native_sqrt(x * x + y * y + missed);
     steepness = steepness < 1e9f ? steepness : (floats)1e9f;
     floats shrink = native_recip(steepness + 1e-20f);
-    return (Slopes){steepness, x * shrink, y * shrink};
+    *slopes = (Slopes){steepness, x * shrink, y * shrink};
 }
 
 // Within 0.01, and far cheaper on a CPU than the true one.
@@ -51,7 +51,7 @@ __attribute__((always_inline)) uints adapted_values_of(const Cells *cells, float
     // Where that would change by a quarter round from pixel to pixel, broad bands replace the noise.
     floats broad = colouring->rate * 3.5f * rough_log2(count + 40) + colouring->shift + 0.44f;
     floats change = 2 * colouring->rate * steepness * slowing, noise = change * change;
-    uints share = AS(uint, CONVERT(int, 254 * weight * noise * native_recip(noise + count + 40)));
+    uints share = AS(uint, CONVERT(int, colouring->calming * weight * noise * native_recip(noise + count + 40)));
     return cells->count < colouring->limit ? entries_of(turns) | entries_of(broad) << 12 | share << 24 : (uints)INSIDE;
 }
 

@@ -35,10 +35,11 @@ fn exported_pictures_are_clean() {
     let grouped =
         ["mirror_tiles", "fixed_tiles", "required", "copy_rgb --work-group 4x4", "count --work-group 64"]
             .map(|entry| format!("--kernel {ROOT}/tests/data/simulations.cl --entry {entry}"));
-    let views = [
+    let views: [&str; 4] = [
         "--iterations 1400 --samples 2 --relief",
         "--iterations 50 --precision f64 --colouring distance --rotate 9",
         deep,
+        &format!("{deep} --colouring distance --relief"),
     ];
     for view in views.into_iter().chain(gallery.iter().chain(&grouped).map(String::as_str)) {
         for size in ["1x1", "19x7"] {

@@ -41,7 +41,7 @@ fn mismatches(queue: &cl::Queue, arithmetic: Arithmetic) -> Result<Vec<String>> 
             in_precision::<f32>(arithmetic.perturbed)
         },
         facts!("Colouring", Shader: divisor, entries, inside, limit, stride, first, rate, shift, linear,
-            adaptation, head_start, height, relief, light_x, light_y, strength),
+            adaptation, head_start, calming, height, relief, light_x, light_y, strength),
         vec![
             ("(size_t)&((global Cell *)0)->dx".into(), 8),
             ("sizeof(Cell)".into(), 4 * cell_words(arithmetic.distance)),

@@ -31,6 +31,7 @@ pub struct Shader {
     pub linear: u32,
     pub adaptation: f32,
     pub head_start: f32,
+    pub calming: f32,
     pub height: f32,
     pub relief: u32,
     pub light_x: f32,
@@ -74,6 +75,8 @@ impl Shader {
             linear: cycle.is_some().into(),
             adaptation: if adapts { (depth - 1.0).clamp(0.0, 1.0) as f32 } else { 0.0 },
             head_start: (20.0 * depth.max(0.0)) as f32,
+            // In a shallow view the broad bands are noise too, and a mix of the two would be grey.
+            calming: (254.0 * (depth / 15.0).powi(2).min(1.0)) as f32,
             height: scene.view.size[1] as f32 / 16.0,
             relief: match (colouring.relief, is_classic) {
                 (false, _) => FLAT,
@@ -107,7 +110,9 @@ impl Shader {
         let turns = self.rate * (root * slowing + 0.425 * weight * nearness) + self.shift;
         let broad = self.rate * 3.5 * rough_log2(count + 40.0) + self.shift + 0.44;
         let noise = (2.0 * self.rate * steepness * slowing / root).powi(2);
-        entry_of(turns) | entry_of(broad) << 12 | ((254.0 * weight * noise / (noise + 1.0)) as u32) << 24
+        entry_of(turns)
+            | entry_of(broad) << 12
+            | ((self.calming * weight * noise / (noise + 1.0)) as u32) << 24
     }
 
     /// The colour of what the `cpu-palette` path reads back for a pixel.
