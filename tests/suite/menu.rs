@@ -1,4 +1,4 @@
-//! The side panel and the search for a minibrot, in a real window of 800x600.
+//! The side panel and the search for a minibrot, in a real window of 800x720.
 
 use crate::support::*;
 
@@ -20,20 +20,21 @@ fn stored(sandbox: &Sandbox, name: &str) -> String {
 #[test]
 fn the_mouse_finds_turns_recolours_names_and_saves() {
     let sandbox = Sandbox::new().with_display();
-    let window = sandbox.open("--center -1.76,0 --zoom 20 --size 800x600 --samples 1");
+    let window = sandbox.open("--center -1.76,0 --zoom 20 --size 800x720 --samples 1");
     window.rests();
     let [find, rotation, ember, relief, add, window_size, save] =
-        [[536, 188], [640, 245], [560, 160], [485, 418], [710, 103], [505, 104], [710, 160]];
+        [[536, 188], [640, 245], [560, 160], [485, 404], [710, 103], [505, 104], [710, 160]];
     click(&window, &[MENU, find]);
     window.wait_for("minibrot of period 3");
-    click(&window, &[rotation, TABS[1], ember, relief, TABS[2], FIRST_FIELD]);
+    let [swatch, duplicate] = [[605, 268], [410, 610]];
+    click(&window, &[rotation, TABS[1], ember, relief, swatch, duplicate, TABS[2], FIRST_FIELD]);
     // As shortcuts, these letters would quit, save, go home and change the palette.
     window.send("type qsrp").rests();
     click(&window, &[add, TABS[3], window_size, save]);
     window.quit();
 
     let place = stored(&sandbox, "bookmarks/qsrp");
-    for part in ["real = \"-1.754877666", "palette = \"ember\"", "relief = true"] {
+    for part in ["real = \"-1.754877666", "#96202e #ea5f22 #ea5f22 #ffc857", "relief = true"] {
         assert!(place.contains(part) && !place.contains("rotate = 0.0"), "{place}");
     }
     assert_eq!(place, stored(&sandbox, "last-view"));
@@ -48,7 +49,7 @@ fn the_mouse_finds_turns_recolours_names_and_saves() {
 #[test]
 fn places_are_typed_renamed_and_deleted_and_none_is_replaced() {
     let sandbox = Sandbox::new().with_display();
-    let window = sandbox.open("--size 800x600 --samples 1");
+    let window = sandbox.open("--size 800x720 --samples 1");
     window.rests().send("key m e").rests();
     click(&window, &[FIRST_FIELD]);
     window.send("type 0.28,0.01,zoom=50").rests().send("key Return").rests().send("key m b").rests();

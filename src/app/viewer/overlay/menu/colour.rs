@@ -2,13 +2,14 @@
 
 use std::ops::RangeInclusive;
 
-use egui::{Button, Color32, Rect, Sense, Slider, Ui, vec2};
+use egui::color_picker::{Alpha, color_picker_color32};
+use egui::{Button, Color32, Popup, PopupCloseBehavior, Rect, Sense, Slider, Ui, vec2};
 
 use super::{Setting, Tab, section};
 use crate::fractal::{Colouring, Gradient, Method, Palette};
 use crate::names::Named;
 use crate::viewer::action::Action;
-use crate::viewer::overlay::style::faint;
+use crate::viewer::overlay::style::{faint, roomy};
 
 pub fn show(ui: &mut Ui, tab: &mut Tab, setting: &mut Setting) {
     let mut colouring = setting.scene.colouring.clone();
@@ -63,6 +64,26 @@ fn slider<'a>(value: &'a mut f64, range: RangeInclusive<f64>, label: &str) -> Sl
     Slider::new(value, range).clamping(egui::SliderClamping::Edits).max_decimals(2).text(label)
 }
 
+/// One colour, which opens its picker. Returns how many of it there are to be, if not one.
+fn swatch(ui: &mut Ui, [red, green, blue]: &mut [u8; 3]) -> Option<usize> {
+    let mut colour = Color32::from_rgb(*red, *green, *blue);
+    let button =
+        ui.add(Button::new("").fill(colour).stroke((1.0, Color32::from_gray(80))).min_size(vec2(33.0, 22.0)));
+    let popup =
+        Popup::from_toggle_button_response(&button).close_behavior(PopupCloseBehavior::CloseOnClickOutside);
+    let shown = popup.show(|ui| {
+        roomy(ui);
+        color_picker_color32(ui, &mut colour, Alpha::Opaque);
+        let buttons = |ui: &mut Ui| {
+            [("Duplicate", 2), ("Remove", 0)]
+                .map(|(label, copies)| ui.button(label).clicked().then_some(copies))
+        };
+        ui.horizontal(buttons).inner.into_iter().flatten().next().inspect(|_| ui.close())
+    });
+    [*red, *green, *blue, _] = colour.to_array();
+    shown?.inner
+}
+
 fn gradient(ui: &mut Ui, colouring: &mut Colouring) {
     let (bar, _) = ui.allocate_exact_size(vec2(ui.available_width() - 4.0, 18.0), Sense::hover());
     // The table is slow to make, and changes seldom.
@@ -84,17 +105,13 @@ fn gradient(ui: &mut Ui, colouring: &mut Colouring) {
     let area = egui::ScrollArea::vertical().id_salt("stops").max_height(80.0).min_scrolled_height(20.0);
     area.show(ui, |ui| {
         ui.horizontal_wrapped(|ui| {
-            (ui.spacing_mut().interact_size.x, ui.spacing_mut().item_spacing.x) = (33.0, 4.0);
+            ui.spacing_mut().item_spacing.x = 4.0;
             for (index, stop) in stops.iter_mut().enumerate() {
-                ui.color_edit_button_srgb(stop).context_menu(|ui| {
-                    for (label, copies) in [("Duplicate", 2), ("Remove", 0)] {
-                        change = change.or(ui.button(label).clicked().then_some((index, copies)));
-                    }
-                });
+                change = change.or(swatch(ui, stop).map(|copies| (index, copies)));
             }
         })
     });
-    ui.label(faint("Click a colour to change it. Right-click it to duplicate or remove it.").size(13.0));
+    ui.label(faint("Click a colour to change, duplicate or remove it.").size(13.0));
     if let Some((index, copies)) = change {
         stops.splice(index..=index, vec![stops[index]; copies]);
     }
