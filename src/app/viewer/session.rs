@@ -156,7 +156,7 @@ impl Session {
     /// The time that a frame may spend iterating. The rest of it takes a CPU about as long again.
     fn budget(&self, moving: bool) -> Duration {
         Duration::from_micros(match self.picture.device().map(|device| device.info().is_cpu) {
-            Some(false) if moving => 4_500,
+            Some(false) if moving => 4_000,
             Some(false) => 12_000,
             _ => 28_000,
         })
