@@ -55,6 +55,15 @@ fn entry_of(turns: f32) -> u32 {
     (turns * GRADIENT as f32) as i64 as u32 % GRADIENT as u32
 }
 
+#[inline(always)]
+fn fill<'a>(
+    pairs: impl Iterator<Item = (&'a mut [u8; 4], &'a u32)>,
+    inside: [u8; 4],
+    colour: impl Fn(u32) -> [u8; 4],
+) {
+    pairs.for_each(|(pixel, &value)| *pixel = if value == INSIDE { inside } else { colour(value) });
+}
+
 impl Shader {
     pub fn new(scene: &Scene, colours: &Colours) -> Self {
         let (colouring, depth) = (&scene.colouring, scene.view.zoom.log10());
@@ -115,23 +124,34 @@ impl Shader {
             | ((self.calming * weight * noise / (noise + 1.0)) as u32) << 24
     }
 
-    /// The colour of what the `cpu-palette` path reads back for a pixel.
+    /// Colours what the `cpu-palette` path reads back. Each way has a loop of its own, for speed.
     #[inline]
-    pub fn colour_of(&self, value: u32, table: &[[u8; 4]]) -> [u8; 4] {
-        if value == INSIDE {
-            self.inside
-        } else if let Some(entry) = value.checked_div(self.divisor) {
-            let entry = (u64::from(entry) * u64::from(self.stride)) >> 16;
-            table[((entry as u32).wrapping_add(self.first) % self.entries) as usize]
-        } else if self.adaptation > 0.0 {
-            let [fine, broad] = [value, value >> 12].map(|entry| table[entry as usize % GRADIENT]);
-            let mix = |a: u8, b: u8| u32::from(a) * (256 - (value >> 24)) + u32::from(b) * (value >> 24);
-            std::array::from_fn(|part| (mix(fine[part], broad[part]) >> 8) as u8)
-        } else {
-            let count = f32::from_bits(value);
-            let place = if self.linear == 0 { (count + 40.0).sqrt() } else { count };
-            table[entry_of(self.rate * place + self.shift) as usize]
+    pub fn colour_all(&self, values: &[u32], pixels: &mut [[u8; 4]], table: &[[u8; 4]]) {
+        let Self { divisor, entries, inside, stride, first, rate, shift, .. } = *self;
+        let pairs = pixels.iter_mut().zip(values);
+        if divisor > 0 {
+            let entry = |value: u32| ((u64::from(value / divisor) * u64::from(stride)) >> 16) as u32;
+            return fill(pairs, inside, |value| table[(entry(value).wrapping_add(first) % entries) as usize]);
         }
+        let table = &table[..GRADIENT];
+        let at = |place: f32| table[entry_of(rate * place + shift) as usize];
+        if self.adaptation > 0.0 {
+            fill(pairs, inside, |value| {
+                let [fine, broad] = [value, value >> 12].map(|entry| table[entry as usize % GRADIENT]);
+                let mix = |a: u8, b: u8| u32::from(a) * (256 - (value >> 24)) + u32::from(b) * (value >> 24);
+                std::array::from_fn(|part| (mix(fine[part], broad[part]) >> 8) as u8)
+            });
+        } else if self.linear == 0 {
+            fill(pairs, inside, |value| at((f32::from_bits(value) + 40.0).sqrt()));
+        } else {
+            fill(pairs, inside, |value| at(f32::from_bits(value)));
+        }
+    }
+
+    pub fn colour_of(&self, value: u32, table: &[[u8; 4]]) -> [u8; 4] {
+        let mut pixel = [self.inside];
+        self.colour_all(&[value], &mut pixel, table);
+        pixel[0]
     }
 
     /// The colour of cell `index` in rows of `width`. Each cell stands for `stride` pixels each way.

@@ -41,10 +41,7 @@ impl PaletteTable {
     /// Colours values on the host's cores.
     pub fn colour(&self, values: &[u32], pixels: &mut [[u8; 4]]) {
         pixels.par_chunks_mut(1 << 14).zip(values.par_chunks(1 << 14)).for_each(|(pixels, values)| {
-            pixels
-                .iter_mut()
-                .zip(values)
-                .for_each(|(pixel, &value)| *pixel = self.shader.colour_of(value, &self.colours.table));
+            self.shader.colour_all(values, pixels, &self.colours.table);
         });
     }
 }
