@@ -23,11 +23,6 @@ enum { FLAT, CLASSIC, SOFT }; // The kinds of relief.
 
 #define GRADIENT 4096
 
-uint entry_of(float turns)
-{
-    return (uint)((turns - floor(turns)) * GRADIENT) % GRADIENT;
-}
-
 // One number that decides a cell's colour: its count, or its smooth count's bits.
 uint value_of(Cell cell, const Colouring *colouring)
 {
@@ -46,7 +41,8 @@ uchar4 colour_of(uint value, const Colouring *colouring, global const uchar4 *pa
     }
     // Counts within one view spread about as their square root.
     float place = colouring->linear ? as_float(value) : sqrt(as_float(value) + 40.0f);
-    return palette[entry_of(colouring->rate * place + colouring->shift)];
+    float turns = colouring->rate * place + colouring->shift;
+    return palette[(long)(turns * GRADIENT) & (GRADIENT - 1)];
 }
 
 void write_colour(write_only image2d_t image, int x, int y, uchar4 colour)
