@@ -101,6 +101,8 @@ fn what_is_missing_or_ambiguous_is_named() {
     const TOML: &str = "[location]\nreal = 0\nimag = 0\nzoom = 1\n";
     for (text, warning) in [
         ("0.1 + 0.2i".into(), "no zoom"),
+        ("0.1 + 0.2i, zoom 9, rotated by 30 degrees".into(), "rotation"),
+        (format!("{KFR}Angle: -45"), "rotation"),
         ("program = \"fraktaler-3\"\nlocation.real = \"-1\"".into(), "no location.imag"),
         (format!("{KFR}Zoom: 2"), "two zooms"),
         (format!("{KFR}StretchAmount: 0.5"), "StretchAmount: 0.5"),

@@ -6,8 +6,17 @@ use super::{Location, at_key, other_formula, pasted};
 use crate::fractal::Decimal;
 
 /// Keys whose values could be mistaken for a place. Here `real` and `imag` shape the bailout.
-const NOT_THE_PLACE: [&str; 8] =
-    ["real", "imag", "Colors", "MultiColors", "InteriorColor", "GLSL", "TextureFile", "HybridFormula"];
+const NOT_THE_PLACE: [&str; 9] = [
+    "real",
+    "imag",
+    "Rotate",
+    "Colors",
+    "MultiColors",
+    "InteriorColor",
+    "GLSL",
+    "TextureFile",
+    "HybridFormula",
+];
 
 /// Keys that change the picture unless they have the value given, and what they ask for.
 const NOT_APPLIED: [(&str, u32, &str); 10] = [

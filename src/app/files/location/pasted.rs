@@ -16,6 +16,8 @@ enum Field {
     Limit,
     /// The view's extent, which each program measures in a way of its own.
     Extent,
+    /// Programs differ in its sense and its unit, so it is not applied.
+    Rotation,
     /// A number that says nothing about the place.
     Other,
 }
@@ -26,6 +28,7 @@ const NAMES: &[(Field, &str)] = &[
     (Field::Zoom, "zoom zoomed magnification magnified mag magn"),
     (Field::Limit, "iterations iteration iters iter maxiter maxiters maxiterations"),
     (Field::Extent, "radius diameter size scale span depth"),
+    (Field::Rotation, "rotation rotate rotated angle turned"),
     (Field::Other, "escape bailout period image"),
 ];
 
@@ -58,6 +61,7 @@ struct Reader<'a> {
     unreadable: Vec<(Field, String)>,
     /// The name under which the text gives an extent.
     extent: Option<&'a str>,
+    is_turned: bool,
 }
 
 /// If `first_wins`, a value that is given twice is only a warning.
@@ -66,7 +70,14 @@ pub(super) fn parse(text: &str, first_wins: bool) -> Result<Location> {
     let is_name = |word: &str| field_of(word).is_some();
     let tokens = tokens::split(&text, &is_name);
     let claimed = vec![false; tokens.len()];
-    let mut reader = Reader { tokens, claimed, values: Vec::new(), unreadable: Vec::new(), extent: None };
+    let mut reader = Reader {
+        tokens,
+        claimed,
+        values: Vec::new(),
+        unreadable: Vec::new(),
+        extent: None,
+        is_turned: false,
+    };
     reader.read_named_numbers()?;
     if !reader.values.iter().any(|(field, _)| matches!(field, Field::Re | Field::Im)) {
         reader.read_unnamed_centres()?;
@@ -105,6 +116,9 @@ pub(super) fn parse(text: &str, first_wins: bool) -> Result<Location> {
     location.scene.iteration.limit =
         limit.map(|limit| Iteration::parse_limit(&limit.to_string())).transpose()?;
     location.warnings.extend(warnings);
+    if reader.is_turned {
+        location.ignore("the rotation (programs differ in its sense, so give it with --rotate)");
+    }
     Ok(location)
 }
 
@@ -185,6 +199,7 @@ impl<'a> Reader<'a> {
             at += 1;
         }
         let is_part = matches!(field, Field::Re | Field::Im);
+        let is_used = is_part || matches!(field, Field::Zoom | Field::Limit);
         // The x of "1920 x 1080" is no name, and nor is the y of "x, y: 1, 2".
         let is_paired = name >= 2
             && self.is_sign(name - 1, ",/")
@@ -202,14 +217,16 @@ impl<'a> Reader<'a> {
         }
         let is_power = field == Field::Zoom && self.word(at) == Some("e");
         let Some(found) = self.number(at + usize::from(is_power)) else {
-            if assigned && self.tokens[name].starts_line && !matches!(field, Field::Extent | Field::Other) {
+            if assigned && self.tokens[name].starts_line && is_used {
                 let next = self.tokens.get(at).filter(|next| !next.starts_line).map_or("", |next| next.text);
                 self.unreadable
                     .push((field, format!("{}: {next:?} is not a number", self.tokens[name].text)));
             }
             return Ok(());
         };
-        if matches!(field, Field::Extent | Field::Other) {
+        if !is_used {
+            let is_zero = found.as_ref().is_ok_and(|found| found.value == Decimal::default());
+            self.is_turned |= field == Field::Rotation && !is_zero;
             self.extent = self.extent.or((field == Field::Extent).then_some(self.tokens[name].text));
             self.claimed[name..found.map_or(at, |found| found.end)].fill(true);
             return Ok(());
