@@ -80,10 +80,6 @@ impl Colouring {
         (self.palette, self.gradient) = (palette, None);
     }
 
-    pub fn palette_name(&self) -> &'static str {
-        if self.gradient.is_some() { "your own" } else { self.palette.name() }
-    }
-
     /// The colours that a smooth gradient passes through, or `None` if whole counts are coloured.
     pub fn stops(&self) -> Option<Vec<[u8; 3]>> {
         self.gradient.as_ref().map(|gradient| gradient.stops.to_vec()).or_else(|| self.palette.stops())

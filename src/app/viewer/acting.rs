@@ -13,6 +13,7 @@ use super::session::Session;
 use crate::engine::user::Control;
 use crate::files::{Location, bookmarks, palette};
 use crate::fractal::minibrot::Region;
+use crate::names::Named;
 
 impl Session {
     pub fn handle(&mut self, event: &WindowEvent) {
@@ -74,7 +75,7 @@ impl Session {
             self.complain(&format!("{error:#}"));
         }
         if announces {
-            self.panels.toast(format!("Palette: {}", self.controls.scene.colouring.palette_name()));
+            self.panels.toast(format!("Palette: {}", self.controls.scene.colouring.palette.name()));
         }
     }
 
