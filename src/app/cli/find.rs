@@ -5,18 +5,14 @@ use serde_json::json;
 
 use super::arguments::FindArgs;
 use super::picture::DeviceArgs;
-use crate::files::{Location, Output};
+use crate::files::{Location, Output, extension};
 use crate::fractal::Scene;
 use crate::fractal::minibrot::{Region, search};
 use crate::process::{self, Usage};
 
 pub fn run(args: &FindArgs) -> Result<()> {
     let scene = args.scene.apply(Scene::home([1280, 720]), &DeviceArgs::default())?;
-    if let Some(path) = args
-        .output
-        .as_ref()
-        .filter(|path| !path.extension().is_some_and(|end| end.eq_ignore_ascii_case("toml")))
-    {
+    if let Some(path) = args.output.as_ref().filter(|path| extension(path) != "toml") {
         bail!(Usage(format!("the name {path:?} must end in .f3.toml")));
     }
     let output = args.output.as_deref().map(Output::create).transpose()?;

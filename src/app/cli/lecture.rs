@@ -3,7 +3,7 @@
 use anyhow::{Result, bail};
 
 use super::arguments::LectureArgs;
-use crate::files::Output;
+use crate::files::{Output, extension};
 use crate::fractal::Scene;
 use crate::lecture::{self, Facts, Lecture};
 use crate::process::Usage;
@@ -13,7 +13,7 @@ pub fn run(args: &LectureArgs) -> Result<()> {
     let Some(path) = &args.export else {
         return super::view::run(&args.view, Some(Box::new(Lecture::new(recorded))));
     };
-    if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("pdf")) {
+    if extension(path) != "pdf" {
         bail!(Usage(format!("the handout's name {path:?} must end in .pdf")));
     }
     let scene = args.view.scene.apply(Scene::home([1280, 720]).with_samples(4), &args.view.device)?;

@@ -30,7 +30,7 @@ pub enum Format {
 }
 
 /// A path's extension in lower case.
-pub(super) fn extension(path: &Path) -> String {
+pub fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 

@@ -11,7 +11,7 @@ mod video;
 
 pub use export::{overlap, render_into};
 use image::write_strips;
-pub use image::{Format, write_picture};
+pub use image::{Format, extension, write_picture};
 pub use location::Location;
 pub use output::{Output, discard_unfinished, plain_name};
 pub use video::Video;

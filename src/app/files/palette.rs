@@ -13,7 +13,7 @@ const ENTRIES: f64 = 1024.0;
 
 /// Whether `path` is named as a palette, and not as a location.
 pub fn is_palette(path: &Path) -> bool {
-    matches!(super::image::extension(path).as_str(), "map" | "kfp")
+    matches!(super::extension(path).as_str(), "map" | "kfp")
 }
 
 /// Gives `colouring` the colours in a file, going by its contents. Returns a warning of what the file

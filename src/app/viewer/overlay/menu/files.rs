@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use egui::{Button, DragValue, TextEdit, Ui};
 
 use super::{Setting, section};
+use crate::files::extension;
 use crate::fractal::{Colouring, View};
 use crate::viewer::action::Action;
 use crate::viewer::overlay::style::faint;
@@ -36,10 +37,6 @@ impl Default for Files {
     }
 }
 
-fn ends_in(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
-}
-
 fn list(folder: &Path) -> std::io::Result<Vec<Item>> {
     let item = |entry: std::fs::DirEntry| Item {
         is_file: !entry.path().is_dir(),
@@ -47,8 +44,7 @@ fn list(folder: &Path) -> std::io::Result<Vec<Item>> {
         path: entry.path(),
     };
     let mut items: Vec<Item> = folder.read_dir()?.flatten().map(item).collect();
-    let opens =
-        |item: &Item| item.path.is_file() && OPENS.iter().any(|extension| ends_in(&item.path, extension));
+    let opens = |item: &Item| item.path.is_file() && OPENS.contains(&extension(&item.path).as_str());
     items.retain(|item| !item.name.starts_with('.') && (!item.is_file || opens(item)));
     items.sort();
     Ok(items)
@@ -125,7 +121,7 @@ impl Files {
 fn row(ui: &mut Ui, item: &Item, setting: &mut Setting) -> Option<PathBuf> {
     let label = if item.is_file { item.name.clone().into() } else { faint(format!("{}/", item.name)) };
     let shown = ui.horizontal(|ui| {
-        if item.is_file && ends_in(&item.path, "kfr") {
+        if item.is_file && extension(&item.path) == "kfr" {
             setting.button(ui, "Colours", Action::ImportPalette(item.path.clone()));
         }
         ui.add(Button::selectable(false, label).truncate()).clicked()
