@@ -4,14 +4,17 @@ use dashu_int::ops::Abs;
 
 use super::*;
 
-const METHODS: [Method; 4] = [Method::Limbs, Method::Vector, Method::Team, Method::Fourier];
+const METHODS: [Method; 5] = [Method::Short, Method::Limbs, Method::Vector, Method::Team, Method::Fourier];
 
 /// Checks each step from the method's own last value, so that errors do not build up.
 fn check(c: [&str; 2], most: usize, steps: usize) {
     let c = c.map(|part| part.parse::<Decimal>().unwrap());
     let scale = most + 400;
     let [re, im] = c.each_ref().map(|part| part.to_fixed(scale as i32));
-    for method in METHODS.into_iter().filter(|method| method.is_available()) {
+    let is_short = limbs::limbs_for(most as f64) <= short::MOST_LIMBS;
+    for method in
+        METHODS.into_iter().filter(|&method| method.is_available() && (is_short || method != Method::Short))
+    {
         let mut orbit = method.orbit(&c, most as f64);
         for step in 0..steps {
             let bits = if step % 7 == 5 { most / 2 } else { most };
@@ -37,7 +40,7 @@ fn check(c: [&str; 2], most: usize, steps: usize) {
 
 #[test]
 fn every_method_is_right_at_every_length() {
-    for bits in [60, 200, 290, 700, 1111, 3650, 9000, 21_700] {
+    for bits in [60, 150, 200, 290, 350, 420, 484, 700, 1111, 3650, 9000, 21_700] {
         check(["-0.1234567", "0.6543219"], bits, 40);
     }
     check(["-1.1", "-0.2"], 99_000, 24);
@@ -45,9 +48,17 @@ fn every_method_is_right_at_every_length() {
 
 #[test]
 fn long_runs_of_equal_bits_and_tiny_values_are_right() {
-    for c in [["0", "1"], ["-2", "0"], ["-1", "1e-300"], ["-1e-200", "-1e-250"], ["-1.75", "0"], ["-1", "0"]]
-    {
+    for c in [
+        ["0", "1"],
+        ["-2", "0"],
+        ["-1", "1e-300"],
+        ["-1e-200", "-1e-250"],
+        ["-1.75", "0"],
+        ["-1", "0"],
+        ["-1", "-1e-40"],
+    ] {
         check(c, 2500, 30);
+        check(c, 480, 30);
     }
 }
 

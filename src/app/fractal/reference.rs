@@ -2,12 +2,15 @@
 
 use dashu_int::IBig;
 
+use super::wide::{power_of_two, times};
 use super::{Complex, Decimal, Grid, big};
 
 /// Bits that the orbit keeps beyond the pixel spacing.
 const GUARD_BITS: f64 = 40.0;
+/// Steps are taken with about this many bits more than they need.
+const SLACK_BITS: f64 = 8.0;
 /// The orbit is handed on in pieces of this many points, a power of two.
-pub const PIECE: usize = 1 << 14;
+pub const PIECE: usize = 1 << 11;
 
 /// Which orbit to compute, and for how deep a view.
 #[derive(Clone, Debug, PartialEq)]
@@ -85,10 +88,21 @@ struct Seen {
     spread: f64,
 }
 
+/// 2Zd + 1, normalised only once.
+fn next_derivative(z: Complex, derivative: Complex) -> Complex {
+    let [re, im] = times([z.re, z.im], [derivative.re, derivative.im]);
+    let product_exponent = z.exponent + derivative.exponent + 1;
+    let exponent = product_exponent.max(0);
+    let scale = power_of_two(product_exponent - exponent);
+    Complex::new(re * scale + power_of_two(-exponent), im * scale, exponent)
+}
+
 /// Computes Z₁, Z₂ and so on, a piece at a time.
 pub struct Reference {
     big: Option<Box<dyn big::Orbit>>,
+    /// The bits after the point that the first step needs, and those that steps are taken with now.
     bits: f64,
+    precision: f64,
     log2_radius: f64,
     limit: u32,
     most: u32,
@@ -106,6 +120,7 @@ impl Reference {
         Self {
             big: (!is_far).then(|| big::orbit(&plan.point, bits)),
             bits,
+            precision: bits,
             log2_radius: plan.log2_step + plan.radius.log2(),
             limit: plan.limit,
             most,
@@ -131,14 +146,20 @@ impl Reference {
         }
     }
 
+    #[inline(always)]
     fn step(&mut self) -> Option<Ending> {
         self.steps += 1;
         let Some(big) = &mut self.big else { return Some(Ending::Complete) };
-        self.derivative = (self.z * self.derivative).doubled() + Complex::ONE;
+        self.derivative = next_derivative(self.z, self.derivative);
         // Neighbouring pixels are now |dZ/dC| steps apart, so that many low bits tell nothing.
         let spread = self.derivative.rough_log2();
         let bits = self.bits - spread.max(0.0);
-        self.z = big.step(bits);
+        // The precision seldom changes, so the CPU can start the big step before it knows `bits`.
+        if !(bits..bits + 2.0 * SLACK_BITS).contains(&self.precision) {
+            std::hint::cold_path();
+            self.precision = (bits + SLACK_BITS).min(self.bits);
+        }
+        self.z = big.step(self.precision);
         let size = self.z.rough_log2();
         if size < spread + self.log2_radius || size > 1.9 {
             return Some(Ending::Complete);

@@ -18,6 +18,33 @@ pub fn exponent_of(magnitude: f64) -> i32 {
     (magnitude.to_bits() >> 52) as i32 - 1023
 }
 
+/// The base-2 logarithm of a number that is not negative, to within 0.09 and never too high.
+pub fn rough_log2(magnitude: f64) -> f64 {
+    magnitude.to_bits() as i64 as f64 * power_of_two(-52) - 1023.0
+}
+
+/// A complex number with no exponent of its own.
+pub type Plain = [f64; 2];
+
+/// The square of the modulus.
+pub fn norm([re, im]: Plain) -> f64 {
+    re * re + im * im
+}
+
+pub fn scaled([re, im]: Plain, factor: f64) -> Plain {
+    [re * factor, im * factor]
+}
+
+pub fn times(a: Plain, b: Plain) -> Plain {
+    [a[0] * b[0] - a[1] * b[1], a[0] * b[1] + a[1] * b[0]]
+}
+
+/// a × b + c
+pub fn multiply_add(a: Plain, b: Plain, c: Plain) -> Plain {
+    let [re, im] = times(a, b);
+    [re + c[0], im + c[1]]
+}
+
 /// `mantissa` × 2^`exponent`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Wide {
@@ -124,8 +151,7 @@ impl Complex {
     /// The base-2 logarithm of the modulus, to within 0.05.
     #[inline]
     pub fn rough_log2(self) -> f64 {
-        let norm = self.re * self.re + self.im * self.im;
-        0.5 * (norm.to_bits() as i64 as f64 * power_of_two(-52) - 1023.0) + f64::from(self.exponent)
+        0.5 * rough_log2(norm([self.re, self.im])) + f64::from(self.exponent)
     }
 }
 

@@ -137,13 +137,8 @@ impl Writer {
         let is_slow = self.began.elapsed() > WORTH_KEEPING;
         (is_slow || ending.is_none()).then_some(())?;
         for point in points {
-            self.pending.extend(
-                [point.re, point.im]
-                    .map(f64::to_ne_bytes)
-                    .as_flattened()
-                    .iter()
-                    .chain(&point.exponent.to_ne_bytes()),
-            );
+            self.pending.extend_from_slice(bytemuck::bytes_of(&[point.re, point.im]));
+            self.pending.extend_from_slice(&point.exponent.to_ne_bytes());
         }
         if !is_slow {
             return Some(());

@@ -10,7 +10,7 @@ use super::Orbit;
 use crate::fractal::{Complex, Decimal, Wide};
 
 /// Bits of the top limb that stand before the point, the sign among them.
-const INTEGER_BITS: u32 = 8;
+pub const INTEGER_BITS: u32 = 8;
 
 /// A sum of limb products: 128 low bits and 64 high ones.
 type Column = (u128, u64);
@@ -28,8 +28,17 @@ pub struct Limbs {
 }
 
 /// Limbs that hold `bits` after the point, with room for a short square's error.
-fn limbs_for(bits: f64) -> usize {
+pub fn limbs_for(bits: f64) -> usize {
     ((bits.max(0.0) as usize + 2 * INTEGER_BITS as usize + 12).div_ceil(64)).max(2)
+}
+
+/// `number` in two's complement, least significant limb first.
+pub fn to_limbs(number: &Decimal, limbs: usize) -> Vec<u64> {
+    let modulus = IBig::ONE << (64 * limbs);
+    let wrapped = (number.to_fixed(64 * limbs as i32 - INTEGER_BITS as i32) + &modulus) % modulus;
+    let mut bytes = UBig::try_from(wrapped).unwrap_or_default().to_le_bytes().into_vec();
+    bytes.resize(8 * limbs, 0);
+    bytes.as_chunks().0.iter().map(|&limb| u64::from_le_bytes(limb)).collect()
 }
 
 impl Orbit for Limbs {
@@ -59,13 +68,7 @@ impl Orbit for Limbs {
 impl Limbs {
     pub fn new(c: &[Decimal; 2], bits: f64) -> Self {
         let limbs = limbs_for(bits);
-        let [re, im] = c.each_ref().map(|part| {
-            let modulus = IBig::ONE << (64 * limbs);
-            let wrapped = (part.to_fixed(64 * limbs as i32 - INTEGER_BITS as i32) + &modulus) % modulus;
-            let mut bytes = UBig::try_from(wrapped).unwrap_or_default().to_le_bytes().into_vec();
-            bytes.resize(8 * limbs, 0);
-            bytes.as_chunks().0.iter().map(|&limb| u64::from_le_bytes(limb)).collect::<Vec<u64>>()
-        });
+        let [re, im] = c.each_ref().map(|part| to_limbs(part, limbs));
         Self {
             c: re.into_iter().zip(im).map(<[u64; 2]>::from).collect(),
             z: vec![[0; 2]; limbs],

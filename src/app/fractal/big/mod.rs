@@ -1,9 +1,10 @@
 //! The big-number step Z ← Z² + C, in fixed point and without allocating.
 //!
-//! There are three ways to take it, and the fastest for the length and the CPU is chosen at run time.
+//! There are several ways to take it, and the fastest for the length and the CPU is chosen at run time.
 
 mod fourier;
 mod limbs;
+mod short;
 #[cfg(target_arch = "x86_64")]
 mod team;
 #[cfg(target_arch = "x86_64")]
@@ -25,6 +26,8 @@ pub trait Orbit {
 /// A way to multiply.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Method {
+    /// Two half products of a few 64-bit limbs, unrolled.
+    Short,
     /// Three half squares of 64-bit limbs.
     Limbs,
     /// Three half squares with AVX-512 IFMA.
@@ -42,15 +45,16 @@ impl Method {
         if vector::is_available() && std::env::var_os("CARDIOID_NO_AVX512").is_none() {
             return true;
         }
-        matches!(self, Self::Limbs | Self::Fourier)
+        matches!(self, Self::Short | Self::Limbs | Self::Fourier)
     }
 
     /// The fastest for an orbit that starts with `bits`, and drops some. The limits are measured ones.
     pub fn best(bits: f64) -> Self {
         let has_cores = std::thread::available_parallelism().is_ok_and(|cores| cores.get() >= 4);
         match (bits as usize, Self::Vector.is_available()) {
+            _ if limbs::limbs_for(bits) <= short::MOST_LIMBS => Self::Short,
             (6_000..100_000, true) if has_cores => Self::Team,
-            (200..60_000, true) => Self::Vector,
+            (..60_000, true) => Self::Vector,
             (..8_500, _) => Self::Limbs,
             _ => Self::Fourier,
         }
@@ -63,6 +67,7 @@ impl Method {
             Self::Vector | Self::Team => {
                 Box::new(team::Team::new(vector::Numbers::new(c, bits), self == Self::Team))
             }
+            Self::Short => Box::new(short::Short::new(c)),
             Self::Fourier => Box::new(fourier::Fourier::new(c, bits)),
             _ => Box::new(limbs::Limbs::new(c, bits)),
         }
