@@ -1,6 +1,8 @@
 // LANES is how many pixels a work item takes side by side: one on a GPU, and a vector of them on a
 // CPU, whose compiler will not vectorise a loop that exits early.
 
+#define INLINE __attribute__((always_inline))
+
 #define JOIN_(a, b) a##b
 #define JOIN(a, b) JOIN_(a, b)
 

@@ -1,83 +1,181 @@
 // Deep zoom: a pixel iterates only its offset z from a reference orbit Z, z <- (2Z + z)z + c.
 //
-// While z is small, whole runs of steps are linear, and are skipped with a table. There, and
-// wherever a plain number could underflow, values carry an exponent of their own. The other steps
-// run in plain arithmetic. docs/deep-zoom.md has the mathematics.
+// Offsets carry an exponent of their own. A pixel moves along the orbit in three ways:
+//
+// - While z is well below Z, it skips a whole run of steps with a series from a table.
+// - Otherwise it takes a block of steps in plain arithmetic, with the exponent held fixed.
+// - Where neither can go on, it is stuck. It is then tested for escape, rebased, and taken past that
+//   place by one careful step.
+//
+// A GPU runs 32 pixels in step and pays for whatever any of them does. So the main loop offers each
+// pixel one short move at a time, and no pixel waits long for the others. docs/deep-zoom.md has the
+// mathematics.
 
 #include "reference.h"
+#include "skip.h"
 
-#define RUN 64 // Plain steps, skips or periods before the lanes of a group meet again.
-#define PLAIN_EXPONENT (DOUBLE ? -400 : -46)  // A larger z survives a plain step.
-#define SAFE_EXPONENT (DOUBLE ? -900 : -100) // With a larger c, whatever underflows does not matter.
+#define MOVES 4                  // Turns of skips and blocks, before the pixels that are stuck get theirs.
+#define RUN (UNROLLED ? 1 : 16)  // Skips, and blocks, in one turn. On a CPU no other pixel is waiting.
+#define PERIODS 64               // Periods of a minibrot in one turn.
+#define LEAST_SCALE (DOUBLE ? -900 : -100) // A scale below 2^this is taken as 0, as tiny numbers are slow.
+
+// The work that the host is told of, in plain steps.
+#define SKIP_WORK 8
+#define CAREFUL_WORK 12
+
+// A point on a pixel's way that it may come back to, which would prove that it never escapes.
+typedef struct {
+    real x, y;
+    int exponent;
+    ushort has_wrapped; // Whether it was at the start of the reference's cycle, and not at Z0.
+    ushort count_bits;  // The length of the count then. It is renewed when that grows (Brent's method).
+} Seen;
 
 typedef struct {
-    real2 z, seen;
-    int exponent, seen_exponent;
-    uint m, seen_m;
+    real2 z;
+    Seen seen;
+    int exponent;
+    uint m;
     WITH_DISTANCE(Wide derivative;)
-} State;
+} __attribute__((aligned(16))) State;
 
 typedef struct {
-    Wide c, z, seen;
-    uint m, seen_m; // Indices into the reference.
+    Wide c, z;
+    uint m; // The index into the reference.
+    Seen seen;
     WITH_DISTANCE(Wide step; Wide derivative; real2 last;)
     real norm;
     counter n;
     WHOLE escaped, inside;
 } Orbit;
 
-void begin(Orbit *o, const Frame *frame, float right, float down)
+INLINE void begin(Orbit *o, const Frame *frame, float right, float down)
 {
     o->c = wide(offset_at(frame, right, down), frame->exponent);
-    o->z = o->seen = (Wide){(real2)0, ZERO_EXPONENT};
+    o->z = (Wide){(real2)0, ZERO_EXPONENT};
+    o->seen = (Seen){0};
     WITH_DISTANCE(o->step = wide((real2)(frame->step[0], 0), frame->exponent); o->derivative = o->z;)
-    o->m = o->seen_m = o->n = 0;
+    o->m = o->n = 0;
     o->inside = false;
 }
 
-void resume(Orbit *o, int lane, State state)
+INLINE void resume(Orbit *o, int lane, State state)
 {
     o->z = (Wide){state.z, state.exponent};
-    o->seen = (Wide){state.seen, state.seen_exponent};
     o->m = state.m;
-    o->seen_m = state.seen_m;
+    o->seen = state.seen;
     WITH_DISTANCE(o->derivative = state.derivative;)
 }
 
-State suspend(Orbit *o, int lane)
+INLINE State suspend(Orbit *o, int lane)
 {
-    return (State){o->z.w, o->seen.w, o->z.e, o->seen.e, o->m, o->seen_m, WITH_DISTANCE(o->derivative)};
+    return (State){o->z.w, o->seen, o->z.e, o->m, WITH_DISTANCE(o->derivative)};
 }
 
 #if DISTANCE
 // Takes the derivative through a step from the whole value w: d <- 2wd + `added`.
-void derive(Orbit *o, Wide w, Wide added)
+INLINE void derive(Orbit *o, Wide w, Wide added)
 {
     w.e++;
     o->derivative = sum(product(w, o->derivative), added);
 }
 
 // The whole value / its derivative, once it has escaped.
-Wide outward_of(Orbit *o, int lane)
+INLINE Wide outward_of(Orbit *o, int lane)
 {
     return quotient(wide(o->last, 0), o->derivative);
 }
 #endif
 
-bool is_plain(const Orbit *o)
+// Whether the shortest skip from here holds. If it does not, no longer one does.
+INLINE bool may_skip(const Orbit *o, const Frame *frame REFERENCE_PARAMETERS)
 {
-    return (o->z.e >= PLAIN_EXPONENT) | (o->c.e >= SAFE_EXPONENT);
+    if ((o->m % LEAF != 1) | (o->m == orbit.end) | (frame->limit - (uint)o->n < LEAF))
+        return false;
+    return holds(&block_at(o->m / LEAF REFERENCE_ARGUMENTS)->leaf, o->z.e, o->c.e);
+}
+
+// Takes the longest skip that holds.
+INLINE void skip(Orbit *o, const Frame *frame REFERENCE_PARAMETERS)
+{
+    uint level = longest_level(o->m, frame->limit - o->n, o->z.e, o->c.e REFERENCE_ARGUMENTS);
+    Skip run = *run_at(o->m / LEAF, level REFERENCE_ARGUMENTS);
+    Wide b = {run.b, run.exponents.y};
+    WITH_DISTANCE(o->derivative = sum(product(slope_of(&run, o->z), o->derivative), product(b, o->step));)
+    o->z = sum(product(factor_of(&run, o->z), o->z), product(b, o->c));
+
+    uint length = min((uint)LEAF << level, orbit.end - o->m);
+    o->m += length;
+    o->n += length;
+}
+
+// Whether a pixel has come so much nearer to 0 than Z is that its offset is losing bits. A double has
+// bits to spare, so it waits until the pixel is near 0 too.
+INLINE bool should_rebase(real whole_norm, real2 point)
+{
+    if (DOUBLE && whole_norm >= 0x1p-12f)
+        return false;
+    return 16 * whole_norm < norm_of(point);
+}
+
+// Takes plain steps to the end of a block, and on through further blocks while no skip holds. Returns
+// whether it is stuck.
+INLINE bool take_blocks(Orbit *o, const Frame *frame REFERENCE_PARAMETERS)
+{
+    // z and c are kept divided by `scale`.
+    int exponent = max(o->z.e, o->c.e);
+    real2 z = o->z.w * POWER_OF_TWO(o->z.e - exponent), c = o->c.w * POWER_OF_TWO(o->c.e - exponent);
+    real scale = exponent > LEAST_SCALE ? POWER_OF_TWO(exponent) : 0;
+    uint m = o->m, to_limit = frame->limit - o->n;
+    bool is_stuck = to_limit <= LEAF;
+
+    for (int blocks = 0; blocks < RUN && !is_stuck && m - o->m + LEAF < to_limit; blocks++) {
+        global const Block *block = block_at((m - 1) / LEAF REFERENCE_ARGUMENTS);
+        if (blocks > 0) {
+            int growth = EXPONENT_OF(max(fabs(z.x), fabs(z.y)));
+            if ((abs(growth) > 20) | holds(&block->leaf, exponent + growth, o->c.e))
+                break;
+        }
+#if UNROLLED
+        // A block is fetched whole, so that its steps wait for memory once and not eight times.
+        real2 points[LEAF];
+        UNROLL for (int k = 0; k < LEAF; k++) points[k] = block->z[k];
+#else
+        global const real2 *points = block->z;
+#endif
+        uint first = (m - 1) % LEAF, at = first;
+        UNROLL for (uint k = UNROLLED ? 0 : first; k < LEAF; k++) {
+            if (k < first)
+                continue;
+            real2 whole = FMA(z, (real2)scale, points[k]);
+            real whole_norm = norm_of(whole);
+            if (whole_norm > frame->bailout || should_rebase(whole_norm, points[k]))
+                break;
+            WITH_DISTANCE(derive(o, wide(whole, 0), o->step);)
+            z = multiply_add(FMA(z, (real2)scale, 2 * points[k]), z, c);
+            at = k + 1;
+        }
+        m += at - first;
+        is_stuck = at < LEAF;
+    }
+    if (m != o->m) {
+        o->z = wide(z, exponent);
+        o->n += m - o->m;
+        o->m = m;
+    }
+    return is_stuck;
 }
 
 // Near a minibrot, a period from Z = 0 is z <- A(z^2 + c) + Bc + Z. With v = Az that is v <- v^2 + k,
 // which reads no memory. Returns the periods taken.
-uint take_periods(Orbit *o, const Frame *frame REFERENCE_PARAMETERS)
+INLINE uint take_periods(Orbit *o, const Frame *frame REFERENCE_PARAMETERS)
 {
-    int2 bounds = orbit.whole.bounds;
-    bool holds = (o->c.e < min(bounds.y, bounds.x - 2)) & (2 * o->z.e + 6 < bounds.x);
-    if ((o->m != 0) | (orbit.again != 0) | !holds | (orbit.end <= LEAF) | (orbit.whole.exponents.x == ZERO_EXPONENT))
+    int2 bounds = orbit.whole.bounds - (int2)(LINEAR_BITS, 0);
+    bool is_linear = (o->c.e < min(bounds.y, bounds.x - 2)) & (2 * o->z.e + 6 < bounds.x);
+    bool is_period = (orbit.again == 0) & (orbit.end > LEAF) & (orbit.whole.exponents.x != ZERO_EXPONENT);
+    if ((o->m != 0) | !is_linear | !is_period)
         return 0;
-    Wide a = {orbit.whole.a, orbit.whole.exponents.x}, b = {orbit.whole.b, orbit.whole.exponents.y};
+    Wide a = {orbit.whole.series[0], orbit.whole.exponents.x}, b = {orbit.whole.b, orbit.whole.exponents.y};
     Wide wide_k = product(a, sum(product(sum(a, b), o->c), point_at(orbit.end REFERENCE_ARGUMENTS)));
     Wide wide_v = product(a, o->z);
     if ((abs(wide_k.e) > 30) | (wide_v.e > 20))
@@ -85,7 +183,7 @@ uint take_periods(Orbit *o, const Frame *frame REFERENCE_PARAMETERS)
 
     real2 k = plain(wide_k), v = plain(wide_v);
     real bound = POWER_OF_TWO(min(bounds.x + 2 * a.e - 1, 60));
-    uint most = min((uint)RUN, (frame->limit - (uint)o->n) / orbit.end), taken = 0;
+    uint most = min((uint)PERIODS, (frame->limit - (uint)o->n) / orbit.end), taken = 0;
     for (; taken < most && norm_of(v) < bound; taken++) {
         WITH_DISTANCE(derive(o, wide(v, 0), product(sum(a, b), o->step));)
         v = multiply_add(v, v, k);
@@ -96,132 +194,71 @@ uint take_periods(Orbit *o, const Frame *frame REFERENCE_PARAMETERS)
     return taken;
 }
 
-// Takes the longest skip that holds, if any does.
-bool skip(Orbit *o, const Frame *frame REFERENCE_PARAMETERS)
+// Notes whether a pixel that has just gone back in the reference has been there before.
+INLINE void look_for_cycle(Orbit *o)
 {
-    uint first = o->m / LEAF, leaves = 1, to_end = orbit.end - o->m, to_limit = frame->limit - o->n;
-    if (o->m % LEAF != 1 || to_end == 0)
-        return false;
-#define HOLDS(run, leaves) (all((int2)(o->z.e, o->c.e) < (run)->bounds) & (min(leaves, (to_end + LEAF - 1) / LEAF) <= to_limit / LEAF))
-
-    global const Block *block = BLOCK(first);
-    global const Skip *run = &block->skips[0];
-    if ((is_plain(o) & (o->z.e >= block->leave)) || !HOLDS(run, 1u))
-        return false;
-    while ((first & leaves) == 0 && leaves <= (to_end - 1) / LEAF) {
-        global const Skip *longer = &BLOCK(first + leaves - 1)->skips[1];
-        if (!HOLDS(longer, 2 * leaves))
-            break;
-        run = longer;
-        leaves *= 2;
-    }
-    Wide a = {run->a, run->exponents.x}, b = {run->b, run->exponents.y};
-    o->z = sum(product(a, o->z), product(b, o->c));
-    WITH_DISTANCE(o->derivative = sum(product(a, o->derivative), product(b, o->step));)
-    uint length = leaves > to_end / LEAF ? to_end : leaves * LEAF;
-    o->m += length;
-    o->n += length;
-    return true;
+    Seen now = {o->z.w.x, o->z.w.y, o->z.e, o->m != 0, 32 - clz((uint)o->n)};
+    o->inside = !o->escaped & (now.x == o->seen.x) & (now.y == o->seen.y) &
+                (now.exponent == o->seen.exponent) & (now.has_wrapped == o->seen.has_wrapped);
+    if (now.count_bits > o->seen.count_bits)
+        o->seen = now;
 }
 
-// Takes plain steps, until one needs more care or a skip may hold. Returns the steps taken.
-uint run_plainly(Orbit *o, const Frame *frame REFERENCE_PARAMETERS)
+// Deals with a pixel that is stuck: ends it, or takes it at least one step on. Returns the work done.
+INLINE uint unstick(Orbit *o, const Frame *frame REFERENCE_PARAMETERS)
 {
-    real2 c = plain(o->c), z = plain(o->z);
-    real least = o->c.e >= SAFE_EXPONENT ? 0 : POWER_OF_TWO(2 * PLAIN_EXPONENT);
-    uint m = o->m, most = frame->limit - o->n, taken = 0;
-    while (taken < min((uint)RUN, most)) {
-        if (m == 0) {
-            WITH_DISTANCE(derive(o, wide(z, 0), o->step);)
-            z = multiply_add(z, z, c);
-            m = 1;
-            taken++;
-        }
-        // A block is fetched whole, so that its steps wait for memory once and not eight times.
-        global const Block *block = BLOCK((m - 1) / LEAF);
-#if UNROLLED
-        real2 points[LEAF];
-        UNROLL for (int k = 0; k < LEAF; k++) points[k] = block->z[k];
-#else
-        global const real2 *points = block->z;
-#endif
-        uint first = (m - 1) % LEAF, last = first + min(LEAF - first, most - taken), at = first;
-        if ((taken > 0) & (first == 0) & (EXPONENT_OF(max(fabs(z.x), fabs(z.y))) < block->leave))
-            break;
-
-        real2 whole;
-        real whole_norm, offset_norm;
-        UNROLL for (uint k = UNROLLED ? 0 : first; k < LEAF; k++) {
-            if (k < first)
-                continue;
-            whole = points[k] + z;
-            whole_norm = norm_of(whole), offset_norm = norm_of(z);
-            if ((k >= last) | (whole_norm > frame->bailout) | (whole_norm < offset_norm) | (offset_norm < least))
-                break;
-            WITH_DISTANCE(derive(o, wide(whole, 0), o->step);)
-            z = multiply_add(FMA(points[k], (real2)2, z), z, c);
-            at = k + 1;
-        }
-        m += at - first;
-        taken += at - first;
-        if (at < LEAF) {
-            if ((at == last) | (whole_norm > frame->bailout) | (min(whole_norm, offset_norm) < least))
-                break;
-            // Rebase: Z0 = 0 is now nearer than Z.
-            z = whole;
-            m = 0;
-        }
-    }
-    if (taken > 0) {
-        o->z = wide(z, 0);
-        o->m = m;
-        o->n += taken;
-    }
-    return taken;
-}
-
-// Tests for escape, rebases, and looks for a cycle.
-void settle(Orbit *o, const Frame *frame, uint earlier_n REFERENCE_PARAMETERS)
-{
-    Wide whole = sum(point_at(o->m REFERENCE_ARGUMENTS), o->z);
+    Wide point = point_at(o->m REFERENCE_ARGUMENTS), whole = sum(point, o->z);
     o->norm = norm_of(plain(whole));
     WITH_DISTANCE(o->last = plain(whole);)
     o->escaped = o->norm > frame->bailout;
 
-    bool nearer = norm_of(plain((Wide){whole.w, whole.e - o->z.e})) < norm_of(o->z.w);
-    if (nearer | ((o->m == orbit.end) & (orbit.again == 0))) {
+    // The pixel rebases if Z0 = 0 is nearer than Z.
+    bool is_nearer = norm_of(plain((Wide){whole.w, whole.e - o->z.e})) < norm_of(o->z.w);
+    if (is_nearer | (o->m == 0) | ((o->m == orbit.end) & (orbit.again == 0))) {
         o->z = whole;
         o->m = 0;
+        point = (Wide){(real2)0, ZERO_EXPONENT};
+        look_for_cycle(o);
+    } else if (o->m == orbit.end) {
+        o->m = orbit.again;
+        look_for_cycle(o);
     }
-    o->m = o->m == orbit.end ? orbit.again : o->m;
-    o->inside = !o->escaped & (o->m == o->seen_m) & (o->z.e == o->seen.e) & all(o->z.w == o->seen.w);
-    if ((o->n ^ earlier_n) > earlier_n) {
-        o->seen = o->z;
-        o->seen_m = o->m;
+    if (o->escaped | o->inside)
+        return CAREFUL_WORK;
+
+    uint periods = take_periods(o, frame REFERENCE_ARGUMENTS);
+    if (periods == 0) {
+        WITH_DISTANCE(derive(o, whole, o->step);)
+        point.e++;
+        o->z = sum(product(sum(point, o->z), o->z), o->c);
+        o->m++;
+        o->n++;
     }
+    return CAREFUL_WORK + periods;
 }
 
 // Works until `budget` is spent, and returns the work done, in plain steps or their like.
-uint advance(Orbit *o, const Frame *frame, uint budget REFERENCE_PARAMETERS)
+INLINE uint advance(Orbit *o, const Frame *frame, uint budget REFERENCE_PARAMETERS)
 {
     uint work = 0;
     o->escaped = false;
     while (work < budget && o->n < frame->limit && !o->escaped && !o->inside) {
-        uint earlier_n = o->n, cost = take_periods(o, frame REFERENCE_ARGUMENTS);
-        for (bool goes_on = cost == 0; goes_on && cost < 6 * RUN; cost += goes_on ? 6 : 0)
-            goes_on = skip(o, frame REFERENCE_ARGUMENTS);
-        if (cost == 0 && is_plain(o))
-            cost = run_plainly(o, frame REFERENCE_ARGUMENTS);
-        if (cost == 0) {
-            Wide twice = point_at(o->m REFERENCE_ARGUMENTS);
-            WITH_DISTANCE(derive(o, sum(twice, o->z), o->step);)
-            twice.e++;
-            o->z = sum(product(sum(twice, o->z), o->z), o->c);
-            o->m++;
-            o->n++;
+        bool is_stuck = o->m == 0;
+        for (int moves = 0; moves < MOVES && !is_stuck; moves++) {
+            bool skips = may_skip(o, frame REFERENCE_ARGUMENTS);
+            for (int taken = 0; taken < RUN && skips; taken++) {
+                skip(o, frame REFERENCE_ARGUMENTS);
+                work += SKIP_WORK;
+                skips = may_skip(o, frame REFERENCE_ARGUMENTS);
+            }
+            if (!skips) {
+                uint before = o->m;
+                is_stuck = take_blocks(o, frame REFERENCE_ARGUMENTS);
+                work += o->m - before;
+            }
         }
-        settle(o, frame, earlier_n REFERENCE_ARGUMENTS);
-        work += 7 + cost;
+        if (is_stuck & (o->n < frame->limit))
+            work += unstick(o, frame REFERENCE_ARGUMENTS);
     }
     return work;
 }

@@ -1,22 +1,24 @@
 // The reference orbit and its skip table, as src/app/fractal/tables.rs lays them out.
 
-#define LEAF 8 // Steps in the shortest skip.
+#define LEAF 8         // Steps in the shortest skip.
+#define TERMS 5        // The terms of a skip's series.
+#define LINEAR_BITS 22 // For a z this many bits below its bound, a skip is linear.
 
-// A run of steps as z <- Az + Bc: a node of a binary tree whose leaves are in the orbit's order.
+// A run of steps as z <- z (a0 + a1 u + ... + a4 u^4) 2^exponents.x + b c 2^exponents.y, where
+// u = z / 2^bounds.x. It is a node of a binary tree whose leaves are in the orbit's order.
 typedef struct {
-    real2 a, b;
-    int2 exponents; // Of A and B.
-    int2 bounds;    // The exponents of z and c must be below these.
+    int2 bounds; // The exponents of z and c must be below these.
+    int2 exponents;
+    real2 series[TERMS], b;
 } __attribute__((aligned(16))) Skip;
 
 // Block i has the points from 1 + LEAF * i on. A tiny point, or the last, is stored so large that it
 // looks like an escape, and its exponent makes up for that.
 typedef struct {
     real2 z[LEAF];
-    int leave; // If z's exponent is below this, a skip from here is worth leaving plain steps for.
-    int spare[3];
     int exponents[LEAF];
-    Skip skips[2]; // The leaf that starts here, and the node whose left half ends here.
+    Skip leaf; // The run that starts here.
+    Skip node; // The run whose left half ends here.
 } __attribute__((aligned(16))) Block;
 
 typedef struct {
@@ -29,15 +31,20 @@ typedef struct {
 #define PAGE global const Block *restrict
 #define REFERENCE_PARAMETERS , Summary orbit, PAGE page0, PAGE page1, PAGE page2, PAGE page3
 #define REFERENCE_ARGUMENTS , orbit, page0, page1, page2, page3
-#define BLOCK(i)                                        \
-    ((i) < orbit.page       ? page0 + (i)                \
-     : (i) < 2 * orbit.page ? page1 + ((i) - orbit.page) \
-     : (i) < 3 * orbit.page ? page2 + ((i) - 2 * orbit.page) : page3 + ((i) - 3 * orbit.page))
 
-Wide point_at(uint m REFERENCE_PARAMETERS)
+INLINE global const Block *block_at(uint index REFERENCE_PARAMETERS)
+{
+    if (index < orbit.page)
+        return page0 + index;
+    // Few orbits are this long. The division keeps a compiler from doing this part for every block.
+    uint page = index / orbit.page;
+    return (page == 1 ? page1 : page == 2 ? page2 : page3) + index % orbit.page;
+}
+
+INLINE Wide point_at(uint m REFERENCE_PARAMETERS)
 {
     if (m == 0)
         return (Wide){(real2)0, ZERO_EXPONENT};
-    global const Block *block = BLOCK((m - 1) / LEAF);
+    global const Block *block = block_at((m - 1) / LEAF REFERENCE_ARGUMENTS);
     return wide(block->z[(m - 1) % LEAF], block->exponents[(m - 1) % LEAF]);
 }

@@ -28,9 +28,9 @@ fn mismatches(queue: &cl::Queue, arithmetic: Arithmetic) -> Result<Vec<String>> 
         let mut facts = facts!("Frame", Fields<R>: re, im, step, along, across, bailout, log2_bailout, middle_x, middle_y, down,
             exponent, width, height, top, limit);
         if perturbed {
-            facts.extend(facts!("Block", Block<R>: z, leave, exponents, skips));
+            facts.extend(facts!("Block", Block<R>: z, exponents, leaf, node));
             facts.extend(facts!("Summary", Summary<R>: whole, end, again, page));
-            facts.extend(facts!("Skip", Skip<R>: a, b, exponents, bounds));
+            facts.extend(facts!("Skip", Skip<R>: bounds, exponents, series, b));
         }
         facts
     }

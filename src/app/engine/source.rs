@@ -28,6 +28,7 @@ const ENGINE: &[(&str, &str)] = embed!(
     "engine/" "plain.cl",
     "engine/" "reference.h",
     "engine/" "shade.cl",
+    "engine/" "skip.h",
     "engine/" "slope.h",
     "engine/" "whole.cl",
     "engine/" "wide.h",

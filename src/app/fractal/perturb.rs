@@ -1,18 +1,19 @@
-//! One perturbed pixel on the host: the twin of `kernels/engine/perturb.h`.
+//! One perturbed pixel on the host: the twin of `kernels/engine/perturb.h`, whose comments explain
+//! each move.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::skips::LEAF;
+use super::skips::{LEAF, LINEAR_BITS, TERMS};
 use super::tables::{Block, Skip, Summary};
-use super::wide::{exponent_of, power_of_two};
+use super::wide::{exponent_of, multiply_add, norm, power_of_two, scaled};
 use super::{Cell, Complex, Wide};
 
-/// The most steps, or periods, between two tests for a cycle.
-const RUN: u32 = 256;
-/// An offset of 2^this or more can take a step in plain `f64` without underflow.
-const PLAIN_EXPONENT: i32 = -400;
-/// With a c of 2^this or more, whatever underflows is too small to matter.
-const SAFE_EXPONENT: i32 = -900;
+/// The most blocks, or periods, between two looks at whether the work is cancelled.
+const RUN: u32 = 64;
+/// A scale below 2^this is taken as zero, because tiny numbers are slow.
+const LEAST_SCALE: i32 = -900;
+/// An `f64` has bits to spare, so a pixel rebases only once its squared modulus is below this.
+const NEAR_ZERO: f64 = 1.0 / 4096.0;
 
 /// All that a perturbed pixel reads.
 pub struct Tables {
@@ -44,63 +45,47 @@ pub fn cell<const DISTANCE: bool>(
     escape_radius: f64,
     cancel: &AtomicBool,
 ) -> Cell {
-    let (z, step, bailout) =
-        (Complex::ZERO, Complex::new(step.mantissa, 0.0, step.exponent), escape_radius.powi(2));
+    let (z, step) = (Complex::ZERO, Complex::new(step.mantissa, 0.0, step.exponent));
+    let bailout = escape_radius.powi(2);
     let mut pixel = Pixel::<DISTANCE> { tables, c, z, step, derivative: z, m: 0, n: 0, limit, bailout };
-    let (Summary { end, again, .. }, mut seen) = (tables.summary, (pixel.z, pixel.m));
+    let Summary { end, again, .. } = tables.summary;
+    // An earlier z and m, which are renewed whenever the count has doubled (Brent's method).
+    let (mut seen, mut seen_at) = (None, 0);
     while pixel.n < limit && !cancel.load(Ordering::Relaxed) {
-        let before = pixel.n;
-        if !(pixel.take_periods() || pixel.skip() || pixel.run_plainly()) {
-            pixel.derive(|pixel| pixel.reference(pixel.m) + pixel.z);
-            pixel.z = (pixel.reference(pixel.m).doubled() + pixel.z) * pixel.z + pixel.c;
-            (pixel.m, pixel.n) = (pixel.m + 1, pixel.n + 1);
+        if pixel.m > 0 && (pixel.skip() || pixel.take_blocks()) {
+            continue;
         }
         let whole = pixel.reference(pixel.m) + pixel.z;
-        let norm = norm(whole.plain());
-        if norm > pixel.bailout {
-            let mut cell = Cell::escaped(pixel.n, norm as f32, escape_radius);
-            if DISTANCE {
-                let Complex { re, im, exponent } = pixel.derivative;
-                cell.measure(whole.plain(), [re, im], exponent);
-            }
-            return cell;
+        if norm(whole.plain()) > bailout {
+            return pixel.escaped(whole, escape_radius);
         }
-        if whole.rough_log2() < pixel.z.rough_log2() || (pixel.m, again) == (end as usize, 0) {
+        let is_at_end = pixel.m == end as usize;
+        if whole.rough_log2() < pixel.z.rough_log2() || (is_at_end && again == 0) {
             (pixel.z, pixel.m) = (whole, 0);
-        } else if pixel.m == end as usize {
+        } else if is_at_end {
             pixel.m = again as usize;
         }
-        if (pixel.z, pixel.m) == seen {
-            break;
+        if pixel.m == 0 || is_at_end {
+            if seen == Some((pixel.z, pixel.m)) {
+                break;
+            }
+            if pixel.n / 2 >= seen_at {
+                (seen, seen_at) = (Some((pixel.z, pixel.m)), pixel.n);
+            }
         }
-        if pixel.n ^ before > before {
-            seen = (pixel.z, pixel.m);
+        if !pixel.take_periods() {
+            pixel.step_carefully(whole);
         }
     }
     Cell::INSIDE
 }
 
-fn norm([re, im]: [f64; 2]) -> f64 {
-    re * re + im * im
-}
-
-/// a × b + c
-fn multiply_add(a: [f64; 2], b: [f64; 2], c: [f64; 2]) -> [f64; 2] {
-    [a[0] * b[0] - a[1] * b[1] + c[0], a[0] * b[1] + a[1] * b[0] + c[1]]
-}
-
-fn factors(Skip { a, b, exponents, .. }: Skip<f64>) -> [Complex; 2] {
-    [(a, exponents[0]), (b, exponents[1])].map(|([re, im], exponent)| Complex { re, im, exponent })
+/// The linear factors A and B of a skip.
+fn factors(&Skip { series, b, exponents, .. }: &Skip<f64>) -> [Complex; 2] {
+    [(series[0], exponents[0]), (b, exponents[1])].map(|([re, im], exponent)| Complex { re, im, exponent })
 }
 
 impl<const DISTANCE: bool> Pixel<'_, DISTANCE> {
-    /// Takes the derivative through a step from the whole value `w`.
-    fn derive(&mut self, w: impl FnOnce(&Self) -> Complex) {
-        if DISTANCE {
-            self.derivative = w(self).doubled() * self.derivative + self.step;
-        }
-    }
-
     fn reference(&self, m: usize) -> Complex {
         let Some(index) = m.checked_sub(1) else { return Complex::ZERO };
         let block = &self.tables.blocks[index / LEAF];
@@ -108,16 +93,35 @@ impl<const DISTANCE: bool> Pixel<'_, DISTANCE> {
         Complex::new(re, im, block.exponents[index % LEAF])
     }
 
-    fn is_plain(&self) -> bool {
-        self.z.exponent >= PLAIN_EXPONENT || self.c.exponent >= SAFE_EXPONENT
+    fn escaped(&self, whole: Complex, escape_radius: f64) -> Cell {
+        let mut cell = Cell::escaped(self.n, norm(whole.plain()) as f32, escape_radius);
+        if DISTANCE {
+            let Complex { re, im, exponent } = self.derivative;
+            cell.measure(whole.plain(), [re, im], exponent);
+        }
+        cell
     }
 
-    /// Near a minibrot, takes whole periods as v ← v² + k.
+    /// Takes the derivative through a step from the whole value `w`.
+    fn derive(&mut self, w: Complex) {
+        if DISTANCE {
+            self.derivative = w.doubled() * self.derivative + self.step;
+        }
+    }
+
+    fn step_carefully(&mut self, whole: Complex) {
+        self.derive(whole);
+        self.z = (self.reference(self.m).doubled() + self.z) * self.z + self.c;
+        (self.m, self.n) = (self.m + 1, self.n + 1);
+    }
+
+    /// Near a minibrot, takes whole periods as v ← v² + k. Returns whether it took any.
     fn take_periods(&mut self) -> bool {
         let Summary { whole, end, again, .. } = self.tables.summary;
-        let ([a, b], [z_bound, c_bound]) = (factors(whole), whole.bounds);
-        let holds = self.c.exponent < c_bound.min(z_bound - 2) && 2 * self.z.exponent + 6 < z_bound;
-        if self.m != 0 || again != 0 || !holds || end <= LEAF as u32 || a == Complex::ZERO {
+        let ([a, b], [z_bound, c_bound]) = (factors(&whole), whole.bounds);
+        let z_bound = z_bound - LINEAR_BITS;
+        let is_linear = self.c.exponent < c_bound.min(z_bound - 2) && 2 * self.z.exponent + 6 < z_bound;
+        if self.m != 0 || again != 0 || !is_linear || end <= LEAF as u32 || a == Complex::ZERO {
             return false;
         }
         let (k, v) = (a * ((a + b) * self.c + self.reference(end as usize)), a * self.z);
@@ -141,68 +145,79 @@ impl<const DISTANCE: bool> Pixel<'_, DISTANCE> {
         self.n > before
     }
 
-    /// Takes the longest skip that holds, if any does.
+    fn holds(&self, run: &Skip<f64>, z_exponent: i32) -> bool {
+        let [z_bound, c_bound] = run.bounds;
+        z_exponent < z_bound && self.c.exponent < c_bound
+    }
+
+    /// Takes the longest skip that holds. Returns whether any does.
     fn skip(&mut self) -> bool {
-        let (blocks, first, left) =
-            (&self.tables.blocks, self.m / LEAF, self.tables.summary.end as usize - self.m);
-        let holds = |run: Skip<f64>, leaves: usize| {
-            let [z_bound, c_bound] = run.bounds;
-            self.z.exponent < z_bound
-                && self.c.exponent < c_bound
-                && left.min(LEAF * leaves) <= (self.limit - self.n) as usize
+        let (blocks, first) = (&self.tables.blocks, self.m / LEAF);
+        let to_end = self.tables.summary.end as usize - self.m;
+        let serves = |run: &Skip<f64>, leaves: usize| {
+            self.holds(run, self.z.exponent) && to_end.min(LEAF * leaves) <= (self.limit - self.n) as usize
         };
-        if self.m % LEAF != 1
-            || (self.is_plain() && self.z.exponent >= blocks[first].leave)
-            || !holds(blocks[first].skips[0], 1)
-        {
+        if self.m % LEAF != 1 || to_end == 0 || !serves(&blocks[first].leaf, 1) {
             return false;
         }
-        let (mut run, mut leaves) = (blocks[first].skips[0], 1);
-        while first & leaves == 0
-            && LEAF * leaves < left
-            && holds(blocks[first + leaves - 1].skips[1], 2 * leaves)
-        {
-            (run, leaves) = (blocks[first + leaves - 1].skips[1], 2 * leaves);
+        let (mut run, mut leaves) = (&blocks[first].leaf, 1);
+        while first & leaves == 0 && LEAF * leaves < to_end {
+            let longer = &blocks[first + leaves - 1].node;
+            if !serves(longer, 2 * leaves) {
+                break;
+            }
+            (run, leaves) = (longer, 2 * leaves);
         }
-        let [a, b] = factors(run);
-        self.z = a * self.z + b * self.c;
-        if DISTANCE {
-            self.derivative = a * self.derivative + b * self.step;
-        }
-        self.m += left.min(LEAF * leaves);
-        self.n += left.min(LEAF * leaves) as u32;
+        self.sum_series(run);
+        self.m += to_end.min(LEAF * leaves);
+        self.n += to_end.min(LEAF * leaves) as u32;
         true
     }
 
-    /// Where nothing can underflow, takes plain steps until one needs more care or a skip may hold.
-    fn run_plainly(&mut self) -> bool {
-        if !self.is_plain() {
-            return false;
+    /// Takes z through a skip's series, and the derivative through that series' own, by Horner's rule.
+    fn sum_series(&mut self, run: &Skip<f64>) {
+        let (&Skip { series, bounds, exponents, .. }, [_, b]) = (run, factors(run));
+        let exponent = self.z.exponent - bounds[0];
+        let u = if exponent > -60 { Complex { exponent, ..self.z }.plain() } else { [0.0; 2] };
+        let (mut factor, mut slope) = (series[TERMS], scaled(series[TERMS], TERMS as f64 + 1.0));
+        for power in (0..TERMS).rev() {
+            factor = multiply_add(factor, u, series[power]);
+            slope = multiply_add(slope, u, scaled(series[power], power as f64 + 1.0));
         }
-        let floor = if self.c.exponent >= SAFE_EXPONENT { 0.0 } else { power_of_two(2 * PLAIN_EXPONENT) };
-        let (c, mut z, before) = (self.c.plain(), self.z.plain(), self.n);
-        for _ in 0..RUN.min(self.limit - self.n) {
-            let mut reference = [0.0; 2];
-            if let Some(index) = self.m.checked_sub(1) {
-                let block = &self.tables.blocks[index / LEAF];
-                reference = block.z[index % LEAF];
-                let whole = [reference[0] + z[0], reference[1] + z[1]];
-                let may_skip = index % LEAF == 0
-                    && self.n > before
-                    && exponent_of(z[0].abs().max(z[1].abs())) < block.leave;
-                if may_skip || norm(whole) > self.bailout || norm(whole).min(norm(z)) < floor {
+        let [factor, slope] = [factor, slope].map(|[re, im]| Complex { re, im, exponent: exponents[0] });
+        self.z = factor * self.z + b * self.c;
+        if DISTANCE {
+            self.derivative = slope * self.derivative + b * self.step;
+        }
+    }
+
+    /// Takes plain steps, until one needs more care or a skip holds. Returns whether it took any.
+    fn take_blocks(&mut self) -> bool {
+        // z and c are kept divided by `scale`.
+        let exponent = self.z.exponent.max(self.c.exponent);
+        let divided = |number: Complex| Complex { exponent: number.exponent - exponent, ..number }.plain();
+        let (mut z, c, before) = (divided(self.z), divided(self.c), self.n);
+        let scale = if exponent > LEAST_SCALE { power_of_two(exponent) } else { 0.0 };
+
+        for _ in 0..(RUN * LEAF as u32).min(self.limit - self.n) {
+            let (block, at) = (&self.tables.blocks[(self.m - 1) / LEAF], (self.m - 1) % LEAF);
+            if at == 0 && self.n > before {
+                let growth = exponent_of(z[0].abs().max(z[1].abs()));
+                if growth.abs() > 20 || self.holds(&block.leaf, exponent + growth) {
                     break;
                 }
-                if norm(whole) < norm(z) {
-                    (z, reference, self.m) = (whole, [0.0; 2], 0);
-                }
             }
-            self.derive(|_| Complex::new(reference[0] + z[0], reference[1] + z[1], 0));
-            z = multiply_add([2.0 * reference[0] + z[0], 2.0 * reference[1] + z[1]], z, c);
+            let point = block.z[at];
+            let whole = [point[0] + scale * z[0], point[1] + scale * z[1]];
+            if norm(whole) > self.bailout || (norm(whole) < NEAR_ZERO && 16.0 * norm(whole) < norm(point)) {
+                break;
+            }
+            self.derive(Complex::new(whole[0], whole[1], 0));
+            z = multiply_add([2.0 * point[0] + scale * z[0], 2.0 * point[1] + scale * z[1]], z, c);
             (self.m, self.n) = (self.m + 1, self.n + 1);
         }
         if self.n > before {
-            self.z = Complex::new(z[0], z[1], 0);
+            self.z = Complex::new(z[0], z[1], exponent);
         }
         self.n > before
     }

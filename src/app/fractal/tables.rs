@@ -1,11 +1,11 @@
-//! A reference orbit and its skip table, laid out as `kernels/engine/perturb.h` reads them.
+//! A reference orbit and its skip table, laid out as `kernels/engine/reference.h` reads them.
 
 use bytemuck::{Pod, Zeroable};
 
 use super::reference::{Ending, Piece};
 pub use super::skips::LEAF;
-use super::skips::{Run, Tree};
-use super::wide::EXPONENT_LIMIT;
+use super::skips::{Run, TERMS, Tree};
+use super::wide::times;
 use super::{Complex, Decimal};
 
 /// A point that is no ordinary number is stored 2^this too large. It then looks like an escape, which
@@ -14,7 +14,7 @@ const MARK: i32 = 40;
 
 /// `f32` or `f64`.
 pub trait Real: Pod + Default + Send + Sync + Into<f64> {
-    /// A reference point below 2^this keeps its own exponent.
+    /// A reference point below 2^this keeps its own exponent. Larger ones cannot make z underflow within a block.
     const TINY: i32;
 
     /// The nearest value.
@@ -28,7 +28,7 @@ pub trait Real: Pod + Default + Send + Sync + Into<f64> {
 }
 
 impl Real for f32 {
-    const TINY: i32 = -60;
+    const TINY: i32 = -16;
 
     fn narrow(value: f64) -> Self {
         value as Self
@@ -36,7 +36,7 @@ impl Real for f32 {
 }
 
 impl Real for f64 {
-    const TINY: i32 = -450;
+    const TINY: i32 = -120;
 
     fn narrow(value: f64) -> Self {
         value
@@ -47,14 +47,14 @@ impl Real for f64 {
 #[repr(C, packed)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct Skip<R> {
-    /// The mantissa of A.
-    pub a: [R; 2],
-    /// The mantissa of B.
-    pub b: [R; 2],
-    /// The exponents of A and B.
-    pub exponents: [i32; 2],
     /// The exponents of z and c must be below these.
     pub bounds: [i32; 2],
+    /// The exponents of A and B.
+    pub exponents: [i32; 2],
+    /// The mantissa of A, and its products with p₁ to p₄.
+    pub series: [[R; 2]; TERMS + 1],
+    /// The mantissa of B.
+    pub b: [R; 2],
 }
 
 /// Block i has the points from Z at 1 + LEAF × i on.
@@ -63,13 +63,12 @@ pub struct Skip<R> {
 pub struct Block<R> {
     /// Z / 2^exponent.
     pub z: [[R; 2]; LEAF],
-    /// If z's exponent is below this, a skip from here is long enough to leave plain steps for.
-    pub leave: i32,
-    pub spare: [i32; 3],
     /// Zero unless Z is tiny, or is the last point.
     pub exponents: [i32; LEAF],
-    /// The leaf that starts here, and the node whose left half ends here.
-    pub skips: [Skip<R>; 2],
+    /// The run that starts here.
+    pub leaf: Skip<R>,
+    /// The run whose left half ends here.
+    pub node: Skip<R>,
 }
 
 /// What there is to know of an orbit besides its blocks.
@@ -98,60 +97,64 @@ pub struct Builder<R> {
     pub late: Vec<(usize, Skip<R>)>,
 }
 
-fn round<R: Real>(run: Run) -> Skip<R> {
-    let bound =
-        |log2: f64| (log2 - 0.5).floor().clamp((-2 * EXPONENT_LIMIT).into(), EXPONENT_LIMIT.into()) as i32;
-    let [a, b] = [run.a, run.b].map(|z| [z.re, z.im].map(R::narrow));
-    Skip {
-        a,
-        b,
-        exponents: [run.a.exponent, run.b.exponent],
-        bounds: [bound(run.z_bound), bound(run.c_bound)],
+impl<R: Real> Skip<R> {
+    fn new(run: &Run) -> Self {
+        let a = [run.a.re, run.a.im];
+        let mut series = [a; TERMS + 1];
+        for (factor, &term) in series[1..].iter_mut().zip(&run.terms) {
+            *factor = times(a, term);
+        }
+        Self {
+            bounds: [run.z_exponent(), run.c_exponent()],
+            exponents: [run.a.exponent, run.b.exponent],
+            series: series.map(|factor| factor.map(R::narrow)),
+            b: [run.b.re, run.b.im].map(R::narrow),
+        }
     }
+}
+
+/// A point as a block holds it: its mantissa and its exponent.
+fn stored<R: Real>(z: Complex, is_last: bool) -> ([R; 2], i32) {
+    let z = if z == Complex::ZERO { Complex { re: 1.0, ..z } } else { z };
+    let exponent = if z.exponent < R::TINY || is_last { z.exponent - MARK } else { 0 };
+    (Complex { exponent: z.exponent - exponent, ..z }.plain().map(R::narrow), exponent)
 }
 
 impl<R: Real> Builder<R> {
     /// Returns the summary after the last piece.
     pub fn add(&mut self, (points, ending): &Piece) -> Option<Summary<R>> {
-        let (mut nodes, first) = (Vec::new(), self.blocks.len());
         self.points += points.len();
         for (index, eight) in points.chunks(LEAF).enumerate() {
-            let has_end = ending.is_some() && LEAF * (index + 1) >= points.len();
-            let (mut block, steps) = (Block::<R>::zeroed(), &eight[..eight.len() - usize::from(has_end)]);
-            let (mut all, mut exponents) = (block.z, [0; LEAF]);
-            for (at, &z) in eight.iter().enumerate() {
-                let z = if z == Complex::ZERO { Complex { re: 1.0, ..z } } else { z };
-                let is_marked = z.exponent < R::TINY || at == steps.len();
-                let exponent = if is_marked { z.exponent - MARK } else { 0 };
-                (all[at], exponents[at]) =
-                    (Complex { exponent: z.exponent - exponent, ..z }.plain().map(R::narrow), exponent);
-            }
-            (block.z, block.exponents, block.leave) = (all, exponents, -EXPONENT_LIMIT);
-            if !steps.is_empty() {
-                block.skips = [round(self.tree.add(steps, |at, run| nodes.push((at, run)))); 2];
-            }
-            self.blocks.push(block);
+            self.add_block(eight, ending.is_some() && LEAF * (index + 1) >= points.len());
         }
-        let whole = ending.map(|_| self.tree.finish(|at, run| nodes.push((at, run))));
-        for (at, run) in nodes {
-            match at.checked_sub(self.taken) {
-                Some(at) => self.blocks[at].skips = [{ self.blocks[at].skips }[0], round(run)],
-                None => self.late.push((at, round(run))),
-            }
-        }
-        // The node of four leaves is in the second of their blocks, unless the end comes before that.
-        for four in self.blocks[first..].chunks_mut(4) {
-            let node = { four[usize::from(four.len() > 2)].skips }[1];
-            four[0].leave = { node.bounds }[0];
-        }
+        let Self { tree, blocks, taken, late, .. } = self;
+        let whole = ending.map(|_| tree.finish(|at, run| place_node(blocks, *taken, late, at, run)));
+
         let again = if let Some(Ending::Cycle(index)) = ending { *index } else { 0 };
         whole.map(|whole| Summary {
-            whole: round(whole),
+            whole: Skip::new(&whole),
             end: self.points as u32,
             again,
             page: u32::MAX,
             spare: 0,
         })
+    }
+
+    fn add_block(&mut self, points: &[Complex], has_end: bool) {
+        // No step starts from the orbit's last point.
+        let steps = &points[..points.len() - usize::from(has_end)];
+        let mut block = Block::<R>::zeroed();
+        let (mut mantissas, mut exponents) = (block.z, block.exponents);
+        for (at, &z) in points.iter().enumerate() {
+            (mantissas[at], exponents[at]) = stored(z, at == steps.len());
+        }
+        (block.z, block.exponents) = (mantissas, exponents);
+        if !steps.is_empty() {
+            let Self { tree, blocks, taken, late, .. } = self;
+            block.leaf = Skip::new(&tree.add(steps, |at, run| place_node(blocks, *taken, late, at, run)));
+            block.node = block.leaf;
+        }
+        self.blocks.push(block);
     }
 
     pub fn bytes(&self) -> usize {
@@ -161,5 +164,19 @@ impl<R: Real> Builder<R> {
     pub fn take(&mut self) -> Vec<Block<R>> {
         self.taken += self.blocks.len();
         std::mem::take(&mut self.blocks)
+    }
+}
+
+/// Puts the node for block `at` into that block or, if it is among those already `taken`, into `late`.
+fn place_node<R: Real>(
+    blocks: &mut [Block<R>],
+    taken: usize,
+    late: &mut Vec<(usize, Skip<R>)>,
+    at: usize,
+    run: &Run,
+) {
+    match at.checked_sub(taken) {
+        Some(index) => blocks[index].node = Skip::new(run),
+        None => late.push((at, Skip::new(run))),
     }
 }

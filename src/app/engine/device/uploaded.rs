@@ -88,7 +88,7 @@ fn join<R: Real>(
         let nodes =
             cl::Buffer::from_slice(context, &late.iter().map(|(_, node)| *node).collect::<Vec<Skip<R>>>())?;
         for (index, (block, _)) in late.iter().enumerate() {
-            let at = block * size_of::<Block<R>>() + offset_of!(Block<R>, skips) + size;
+            let at = block * size_of::<Block<R>>() + offset_of!(Block<R>, node);
             queue.copy(&nodes, index * size..(index + 1) * size, &pages[at / page], at % page)?;
         }
         queue.finish()?;

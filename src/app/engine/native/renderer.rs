@@ -107,7 +107,9 @@ impl Renderer {
             watch().coming = None;
             let Made { plan, summary, ending, late, .. } = made?;
             watch().cut_short = (ending == Ending::CutShort).then_some(summary.end);
-            late.into_iter().for_each(|(at, node)| blocks[at].skips = [{ blocks[at].skips }[0], node]);
+            for (at, node) in late {
+                blocks[at].node = node;
+            }
             self.orbit = Some((plan, Tables { blocks, summary }));
         }
         Ok(())
