@@ -26,9 +26,9 @@ fn true_count(scene: &Scene, position: [f64; 2]) -> u32 {
     scene.limit()
 }
 
-/// Checks `wanted` scattered pixels whose count is the same a 64th of a pixel away: with and without
-/// fp64 on the device, and on the host. Returns the arithmetic that each of the three took.
-fn check(scene: &Scene, wanted: usize) -> [&'static str; 3] {
+/// Checks `wanted` scattered pixels whose count is the same a 64th of a pixel away, with each of the
+/// `renderers`. Returns the arithmetic that each took.
+fn check(renderers: &mut [(String, Exporter)], scene: &Scene, wanted: usize) -> Vec<&'static str> {
     let stable = |index: usize| {
         let [x, y] = [index % SIZE[0] as usize, index / SIZE[0] as usize].map(|n| n as f64 + 0.5);
         let count = true_count(scene, [x, y]);
@@ -38,19 +38,16 @@ fn check(scene: &Scene, wanted: usize) -> [&'static str; 3] {
             .then_some((index, count))
     };
     let truth: Vec<_> =
-        (1..200).map(|n| n * 557 % (SIZE[0] * SIZE[1]) as usize).filter_map(stable).take(wanted).collect();
+        (1..400).map(|n| n * 557 % (SIZE[0] * SIZE[1]) as usize).filter_map(stable).take(wanted).collect();
     assert_eq!(truth.len(), wanted);
-    [on_device(true), on_device(false), native()].map(|mut exporter| {
-        let counts = counts(&mut exporter, scene);
-        let arithmetic = exporter.status.arithmetic.unwrap().name();
-        assert_eq!(
-            truth.iter().map(|&(index, _)| (index, counts[index])).collect::<Vec<_>>(),
-            truth,
-            "{arithmetic} at {}",
-            scene.view.zoom
-        );
-        arithmetic
-    })
+    let mut taken = Vec::new();
+    for (name, exporter) in renderers {
+        let counts = counts(exporter, scene);
+        let found: Vec<_> = truth.iter().map(|&(index, _)| (index, counts[index])).collect();
+        assert_eq!(found, truth, "{name} at {}", scene.view.zoom);
+        taken.push(exporter.status.arithmetic.unwrap().name());
+    }
+    taken
 }
 
 /// Zooms on either side of where f32 ends, and of where f64 does.
@@ -89,12 +86,16 @@ fn doubles_count_as_fast_within_six_times_of_singles() {
 fn both_sides_of_each_arithmetic_are_right() {
     let compiler = compiler();
     let doubles = compiler.run(Speed::of).unwrap().of_doubles(compiler.device().info().is_cpu, true);
-    let at = |zoom| {
+    let mut renderers = every_renderer();
+    let mut at = |zoom| {
         let scene = scene("0", "1", zoom, 5000, SIZE);
         let expected = |doubles| Arithmetic::choose(&scene, &scene.view.grid(), doubles).unwrap().name();
-        assert_eq!(check(&scene, 40), [doubles, DoubleSpeed::Missing, DoubleSpeed::Free].map(expected));
+        assert_eq!(
+            check(&mut renderers, &scene, 40)[..3],
+            [DoubleSpeed::Free, doubles, DoubleSpeed::Missing].map(expected)
+        );
     };
-    EDGES.into_iter().for_each(at);
+    EDGES.into_iter().for_each(&mut at);
     // Where f32 and f64 offsets would underflow.
     for zoom in ["1e35", "1e39", "1e46", "1e305", "1e310", "1e326"] {
         at(zoom);
@@ -126,7 +127,7 @@ fn true_distance(scene: &Scene, [x, y]: [f64; 2]) -> (u32, f64) {
 
 #[test]
 fn distances_in_turned_views_are_right_on_both_sides_of_each_arithmetic() {
-    let mut exporters = [on_device(true), on_device(false), native()];
+    let mut exporters = [on_device(true), on_device(false), tuned_for(Kind::Gpu, false), native()];
     let edges = EDGES
         .into_iter()
         .chain(["1e35", "1e46", "1e305", "1e326"])
@@ -165,27 +166,64 @@ fn distances_in_turned_views_are_right_on_both_sides_of_each_arithmetic() {
 
 #[test]
 fn the_built_in_deep_places_are_right() {
-    for (name, wanted) in [
-        ("embroidery", 20),
-        ("starfish", 20),
-        ("snowflake", 6),
-        ("far-minibrot", 3),
-        ("dendrite", 6),
-        ("abyss", 1),
-    ] {
-        check(&Place::named(name).unwrap().scene.at_size(SIZE), wanted);
+    let mut renderers = every_renderer();
+    for (name, wanted) in
+        [("embroidery", 60), ("starfish", 60), ("snowflake", 30), ("far-minibrot", 20), ("dendrite", 20)]
+    {
+        check(&mut renderers, &Place::named(name).unwrap().scene.at_size(SIZE), wanted);
+    }
+}
+
+/// Near i, the set repeats itself each time that it is turned and scaled by 4 + 4i. Eight such steps
+/// turn it all the way round, scale it by 2²⁰, and add 16 to every count. So the deepest place has
+/// the counts of a shallow twin, which is cheap to iterate in big numbers.
+#[test]
+fn every_stable_pixel_of_the_deepest_place_is_right() {
+    let deep = Place::named("abyss").unwrap().scene.at_size(SIZE);
+    let (mut twin, rounds) = (deep.clone(), 1656);
+    let factor = (0..rounds).fold(Decimal::from(1), |factor, _| &factor * &Decimal::from(1 << 20));
+    twin.view.zoom = deep.view.zoom.divide(&factor, 30);
+    let centre_of = |index: u32| [index % SIZE[0], index / SIZE[0]].map(|n| f64::from(n) + 0.5);
+    assert_eq!(true_count(&deep, centre_of(557)), true_count(&twin, centre_of(557)) + 16 * rounds);
+
+    let mut truth = Vec::new();
+    for index in 0..SIZE[0] * SIZE[1] {
+        let [x, y] = centre_of(index);
+        let counts = [[x, y], [x + 0.016, y], [x, y + 0.016]].map(|position| true_count(&twin, position));
+        if counts == [counts[0]; 3] {
+            truth.push((index as usize, counts[0] + 16 * rounds));
+        }
+    }
+    assert!(truth.len() > 1000, "{}", truth.len());
+    for (name, mut exporter) in every_renderer() {
+        let counts = counts(&mut exporter, &deep);
+        assert!(truth.iter().all(|&(index, count)| counts[index] == count), "{name}");
+    }
+}
+
+#[test]
+fn skips_hold_where_an_orbit_lingers_or_grazes_the_escape_radius() {
+    let mut renderers = every_renderer();
+    // Near a cusp the series' terms add up over thousands of steps. Near -2, Z stays just within 2.
+    for (re, im, zoom) in
+        [("0.2500001", "0", "1e11"), ("-0.75", "0.0003", "1e10"), ("-1.9999999", "0", "1e13")]
+    {
+        let mut scene = scene(re, im, zoom, 20_000, SIZE);
+        (scene.iteration.precision, scene.iteration.escape_radius) = (Precision::Perturbation, 2.0);
+        check(&mut renderers, &scene, 40);
     }
 }
 
 #[test]
 fn hard_references_are_right() {
+    let mut renderers = every_renderer();
     // The needle's tip; an exactly periodic centre; one that escapes early; one far outside.
     for (re, im, zoom) in
         [("-2", "0", "1e60"), ("-1", "0", "3"), ("0", "0", "1e40"), ("0.5", "0.5", "3"), ("5", "-7", "0.2")]
     {
         let mut scene = scene(re, im, zoom, 2000, SIZE);
         scene.iteration.precision = Precision::Perturbation;
-        check(&scene, 30);
+        check(&mut renderers, &scene, 30);
     }
 }
 

@@ -21,16 +21,16 @@ fn counts_follow_the_definition() {
 
 #[test]
 fn device_counts_equal_the_native_renderers() {
-    let [mut on_device, mut native] = [on_device(true), native()];
+    let mut native = native();
+    let mut on_devices = [Kind::Cpu, Kind::Gpu, Kind::SoftwareGpu].map(|kind| (kind, tuned_for(kind, true)));
     for precision in [Precision::F32, Precision::F64] {
         for limit in [1, 3, 17, 127, 1500, 5003] {
             let mut scene = scene("-0.745", "0.11", "40", limit, [131, 67]);
             scene.iteration.precision = precision;
-            assert_eq!(
-                counts(&mut on_device, &scene),
-                counts(&mut native, &scene),
-                "{precision:?}, limit {limit}"
-            );
+            let expected = counts(&mut native, &scene);
+            for (kind, on_device) in &mut on_devices {
+                assert_eq!(counts(on_device, &scene), expected, "{kind:?}, {precision:?}, limit {limit}");
+            }
         }
     }
 }

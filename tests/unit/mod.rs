@@ -12,6 +12,7 @@ mod numbers;
 mod pasted;
 mod progressive;
 
+use crate::engine::device::{DeviceEngine, Kind};
 use crate::engine::{Channel, Compiler, Devices, Exporter};
 use crate::fractal::{Iteration, Scene, View};
 pub use common::*;
@@ -26,6 +27,22 @@ fn devices(fp64: bool) -> Devices {
 
 pub fn on_device(fp64: bool) -> Exporter {
     Exporter::new(&devices(fp64), None).unwrap()
+}
+
+/// The kernels as they are shaped for `kind`, on whatever device the tests have.
+pub fn tuned_for(kind: Kind, fp64: bool) -> Exporter {
+    let mut engine = DeviceEngine::new(&compiler(), fp64).unwrap();
+    engine.kind = Some(kind);
+    Exporter::with_engine(Box::new(engine), devices(fp64))
+}
+
+/// The native renderer, and then each shape of the kernels with and without fp64.
+pub fn every_renderer() -> Vec<(String, Exporter)> {
+    let mut all = vec![("native".to_owned(), native())];
+    for kind in [Kind::Cpu, Kind::Gpu, Kind::SoftwareGpu] {
+        all.extend([true, false].map(|fp64| (format!("{kind:?}, fp64 {fp64}"), tuned_for(kind, fp64))));
+    }
+    all
 }
 
 pub fn native() -> Exporter {

@@ -48,6 +48,12 @@ impl Exporter {
         Ok(Self { engine, devices: devices.clone(), last: None, status: Status::default() })
     }
 
+    /// Renders with `engine`, which gives way to no other.
+    #[cfg(test)]
+    pub fn with_engine(engine: Box<dyn Engine>, devices: Devices) -> Self {
+        Self { engine, devices, last: None, status: Status::default() }
+    }
+
     /// The engine, if it runs a user's kernel.
     pub fn user(&mut self) -> Option<&mut UserEngine> {
         self.engine.user()

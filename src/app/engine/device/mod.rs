@@ -36,6 +36,7 @@ use references::References;
 pub use shading::PaletteTable;
 use shading::Shading;
 pub use speed::{Busy, Speed};
+pub use tuning::Kind;
 use uploaded::Timing;
 use worklist::Worklist;
 
@@ -66,6 +67,8 @@ enum Stage {
 pub struct DeviceEngine {
     queue: cl::Queue,
     fp64: bool,
+    /// The kind of device to shape the kernels for, if it is not to be the true one.
+    pub kind: Option<Kind>,
     /// If nobody watches the picture form, nothing is spent on stand-ins.
     interactive: bool,
     programs: Programs,
@@ -94,6 +97,7 @@ impl DeviceEngine {
         Ok(Self {
             queue: queue.clone(),
             fp64,
+            kind: None,
             interactive: compiler.mode().is_interactive(),
             references: References::new(context, compiler.mode().clone()),
             generation: 0,
@@ -184,6 +188,7 @@ impl Engine for DeviceEngine {
 
         let device = self.queue.context().device();
         let (tuning, doubles) = (speed.tuning(device), speed.of_doubles(device.info().is_cpu, self.fp64));
+        let tuning = self.kind.map_or(tuning, |kind| tuning.for_kind(kind));
         let arithmetic_at = |bits_deeper: i32| {
             let mut deeper = grid.clone();
             deeper.wide_step.exponent -= bits_deeper;

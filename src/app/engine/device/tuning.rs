@@ -4,8 +4,8 @@ use cardioid::cl;
 
 use crate::fractal::Arithmetic;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Kind {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
     Gpu,
     /// Its compiler runs one work item at a time, so the kernels use vectors themselves.
     Cpu,
@@ -30,6 +30,11 @@ impl Tuning {
             true => (Kind::Cpu, info.compute_units),
         };
         Self { kind, compute_units, fused }
+    }
+
+    /// The shapes for another kind of device, which are slower here but must be just as right.
+    pub fn for_kind(self, kind: Kind) -> Self {
+        Self { kind, ..self }
     }
 
     pub fn is_gpu(self) -> bool {
