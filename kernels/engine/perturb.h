@@ -118,6 +118,19 @@ INLINE bool should_rebase(real whole_norm, real2 point)
     return 16 * whole_norm < norm_of(point);
 }
 
+// (2Z + z)z + c, where z, c and the result are divided by `scale`.
+INLINE real2 scaled_step(real2 point, real2 z, real2 c, real scale)
+{
+    real2 factor = FMA(z, (real2)scale, 2 * point);
+#if UNROLLED
+    real2 turned = (real2)(-factor.y, factor.x);
+#else
+    // A CPU has both parts in one register, and gets i times the factor sooner by computing it alongside.
+    real2 turned = FMA(z.yx, (real2)(-scale, scale), point.yx * (real2)(-2, 2));
+#endif
+    return FMA(turned, z.yy, FMA(factor, z.xx, c));
+}
+
 // Takes plain steps to the end of a block, and on through further blocks while no skip holds. Returns
 // whether it is stuck.
 INLINE bool take_blocks(Orbit *o, const Frame *frame REFERENCE_PARAMETERS)
@@ -152,7 +165,7 @@ INLINE bool take_blocks(Orbit *o, const Frame *frame REFERENCE_PARAMETERS)
             if (whole_norm > frame->bailout || should_rebase(whole_norm, points[k]))
                 break;
             WITH_DISTANCE(derive(o, wide(whole, 0), o->step);)
-            z = multiply_add(FMA(z, (real2)scale, 2 * points[k]), z, c);
+            z = scaled_step(points[k], z, c, scale);
             at = k + 1;
         }
         m += at - first;
