@@ -25,8 +25,7 @@ mod bench;
 mod cli;
 
 #[cfg(test)]
-#[path = "../../tests/unit/mod.rs"]
-mod tests;
+mod testing;
 
 fn main() -> std::process::ExitCode {
     cardioid::interop::serve_trial();

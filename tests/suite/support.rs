@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
 
-#[path = "../common/mod.rs"]
+#[path = "../../src/app/testing/common.rs"]
 mod common;
 pub use common::*;
 

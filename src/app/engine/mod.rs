@@ -14,6 +14,8 @@ pub mod native;
 pub mod orbits;
 mod screen;
 pub mod source;
+#[cfg(test)]
+mod tests;
 pub mod user;
 
 use std::ops::Range;

@@ -21,6 +21,8 @@ mod shade;
 mod skips;
 mod srgb;
 pub mod tables;
+#[cfg(test)]
+mod tests;
 mod view;
 mod wide;
 

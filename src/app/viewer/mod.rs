@@ -16,13 +16,12 @@ mod orbit;
 mod overlay;
 mod picture;
 mod record;
-#[cfg(test)]
-#[path = "../../../tests/unit/replay.rs"]
-mod replay;
 mod rescue;
 mod saving;
 mod schedule;
 mod session;
+#[cfg(test)]
+mod tests;
 mod thumbnails;
 mod window;
 

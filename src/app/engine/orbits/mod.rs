@@ -147,5 +147,4 @@ impl Order {
 }
 
 #[cfg(test)]
-#[path = "../../../../tests/unit/orbits.rs"]
 mod tests;

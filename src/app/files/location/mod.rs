@@ -6,6 +6,8 @@ mod fields;
 mod kfr;
 mod pasted;
 mod rust_fractal;
+#[cfg(test)]
+mod tests;
 mod tokens;
 
 use std::fs::File;

@@ -108,5 +108,4 @@ fn join(digits: &[i64], width: usize, bits: usize) -> IBig {
 }
 
 #[cfg(test)]
-#[path = "../../../../tests/unit/big.rs"]
 mod tests;

@@ -138,5 +138,4 @@ fn short(device: &str) -> String {
 }
 
 #[cfg(test)]
-#[path = "../../../../tests/unit/pages.rs"]
 mod tests;

@@ -1,20 +1,14 @@
-//! The tests of the program's own modules, which are compiled into it.
+//! What the tests beside the modules share.
 
-mod colour;
-#[path = "../common/mod.rs"]
 mod common;
-mod deep;
-mod flights;
-mod kernels;
-mod locations;
-mod minibrots;
-mod numbers;
-mod pasted;
-mod progressive;
 
-use crate::engine::device::{DeviceEngine, Kind};
-use crate::engine::{Channel, Compiler, Devices, Exporter};
-use crate::fractal::{Iteration, Scene, View};
+use proptest::test_runner::{Config, RngSeed};
+
+use crate::engine::Devices;
+use crate::engine::device::DeviceEngine;
+pub use crate::engine::device::Kind;
+pub use crate::engine::{Channel, Compiler, Exporter};
+pub use crate::fractal::{Iteration, Scene, View};
 pub use common::*;
 
 pub fn compiler() -> Compiler {
@@ -60,4 +54,8 @@ pub fn numbers(strip: Vec<[u8; 4]>) -> Vec<u32> {
 
 pub fn counts(exporter: &mut Exporter, scene: &Scene) -> Vec<u32> {
     numbers(exporter.picture(scene, Channel::Count).unwrap())
+}
+
+pub fn seeded() -> Config {
+    Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }

@@ -7,7 +7,7 @@ use crate::engine::{Engine, Request};
 use crate::fractal::{Arithmetic, Decimal, DoubleSpeed, Place, Precision, Scene};
 use dashu_int::IBig;
 
-use super::*;
+use crate::testing::*;
 
 const SIZE: [u32; 2] = [48, 27];
 

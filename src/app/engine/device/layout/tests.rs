@@ -94,7 +94,7 @@ fn mismatches(queue: &cl::Queue, arithmetic: Arithmetic) -> Result<Vec<String>> 
 
 #[test]
 fn host_and_device_agree_on_every_struct() {
-    let compiler = crate::tests::compiler();
+    let compiler = crate::testing::compiler();
     for (double, perturbed) in [(false, false), (true, false), (false, true), (true, true)] {
         if !double || compiler.device().info().has_fp64 {
             for distance in [false, true] {

@@ -1,12 +1,8 @@
 //! Decimals, views and flights.
 
 use crate::fractal::{Decimal, Flight, Place, Scene};
+use crate::testing::seeded;
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
-
-pub fn seeded() -> Config {
-    Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
-}
 
 #[test]
 fn numbers_are_read_as_people_write_them() {
@@ -30,7 +26,7 @@ fn numbers_are_read_as_people_write_them() {
 #[test]
 fn every_built_in_place_is_valid() {
     let places = Place::all();
-    assert_eq!(places.len(), include_str!("../../src/app/fractal/places.txt").lines().count() - 1);
+    assert_eq!(places.len(), include_str!("../places.txt").lines().count() - 1);
     places.iter().for_each(|place| place.scene.check().unwrap());
     assert_ne!(Place::tour().scene, Scene::home([1280, 720]));
 }

@@ -11,7 +11,7 @@ use crate::engine::device::DeviceEngine;
 use crate::engine::{Channel, Engine, Request};
 use crate::fractal::tables::LEAF;
 use crate::fractal::{Place, Precision, Scene};
-use crate::tests::{compiler, counts, native, numbers, on_device, scene};
+use crate::testing::{compiler, counts, native, numbers, on_device, scene};
 
 const SIZE: [u32; 2] = [16, 9];
 

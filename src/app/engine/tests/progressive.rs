@@ -3,12 +3,12 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::*;
 use crate::engine::device::DeviceEngine;
 use crate::engine::{Engine, Request, Status, ZoomTarget};
 use crate::fractal::random::Random;
 use crate::fractal::{Colouring, Decimal, Method, Palette, Place};
 use crate::job::Mode;
+use crate::testing::*;
 
 struct Live(DeviceEngine);
 

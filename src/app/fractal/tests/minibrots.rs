@@ -2,8 +2,8 @@
 
 use dashu_int::IBig;
 
-use super::*;
 use crate::fractal::minibrot::{Minibrot, Region, search};
+use crate::testing::*;
 
 /// No row of pixels is on the real axis, which is all inside.
 const SIZE: [u32; 2] = [48, 28];

@@ -4,10 +4,10 @@ use crate::files::Location;
 use crate::fractal::Scene;
 use proptest::prelude::*;
 
-use super::numbers::seeded;
-use super::*;
 use crate::fractal::{Colouring, Gradient, Method};
 use crate::names::Named;
+use crate::testing::seeded;
+use crate::testing::*;
 
 const KFR: &str = "Re: -0.74364388703715870475219150611477\nIm: 0.1318259\nZoom: 1.00e014\nIterations: 1500\nreal: 1\nZoom: 5\n";
 const TOML: &str = "program = \"fraktaler-3\"\nlocation.real = \"\"\"\n-0.74364388703715870\\\n475219150611477\"\"\"\n\

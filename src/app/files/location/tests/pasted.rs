@@ -2,9 +2,9 @@
 
 use proptest::prelude::*;
 
-use super::numbers::seeded;
 use crate::files::Location;
 use crate::fractal::Decimal;
+use crate::testing::seeded;
 
 /// The centre and the zoom.
 fn place(text: &str) -> [Decimal; 3] {

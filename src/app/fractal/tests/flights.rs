@@ -2,7 +2,7 @@
 
 use crate::fractal::Flight;
 
-use super::*;
+use crate::testing::*;
 
 #[test]
 fn a_flight_between_any_two_places_never_jumps() {

@@ -7,7 +7,7 @@ use crate::fractal::{Arithmetic, Colouring, Method, Palette, Precision, Shader, 
 use crate::names::Named;
 use cardioid::cl;
 
-use super::*;
+use crate::testing::*;
 
 #[test]
 fn counts_follow_the_definition() {

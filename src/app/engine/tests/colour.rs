@@ -4,7 +4,7 @@ use crate::files::{Location, palette};
 use crate::fractal::{Colouring, Gradient, Method, Place, Preset};
 use crate::names::Named;
 
-use super::*;
+use crate::testing::*;
 
 fn coloured(place: &str, size: [u32; 2], method: Method) -> Scene {
     let mut scene = Place::named(place).unwrap().scene.at_size(size);

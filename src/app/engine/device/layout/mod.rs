@@ -101,5 +101,4 @@ pub fn state_size(Arithmetic { double, perturbed, distance }: Arithmetic) -> usi
 }
 
 #[cfg(test)]
-#[path = "../../../../tests/unit/layout.rs"]
 mod tests;

@@ -1,0 +1,6 @@
+//! The engines against their twins, against big numbers, and while somebody watches.
+
+mod colour;
+mod deep;
+mod kernels;
+mod progressive;

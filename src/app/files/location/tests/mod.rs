@@ -1,0 +1,4 @@
+//! Locations, from files and as people paste them.
+
+mod locations;
+mod pasted;
