@@ -15,7 +15,7 @@ use glutin::surface::{Surface, SwapInterval, WindowSurface};
 use winit::window::Window;
 
 use super::blit::Blitter;
-use super::current::{Binding, current};
+use super::current::{Handles, current};
 use super::import;
 use super::open::{failed, nonzero};
 use crate::error::require;
@@ -36,7 +36,7 @@ pub(super) struct Inner {
     api: Arc<glow::Context>,
     pub blitter: Blitter,
     pub import: Option<import::Functions>,
-    binding: Option<Binding>,
+    binding: Option<Handles>,
     /// A failure that the call which met it could not return.
     unreported: RefCell<Option<Error>>,
     /// The OpenCL contexts that share with this one.
@@ -192,7 +192,7 @@ impl Context {
         Ok(pixels.rchunks(width.max(1) as usize).flatten().copied().collect())
     }
 
-    pub(crate) fn binding(&self) -> Option<&Binding> {
+    pub(crate) fn binding(&self) -> Option<&Handles> {
         self.0.binding.as_ref()
     }
 
@@ -249,7 +249,7 @@ impl Context {
 impl Inner {
     fn make_current(&self) -> Result<()> {
         let Some(Owned { context, window }) = &self.owned else {
-            let handle = |binding: &Binding| binding.context;
+            let handle = |binding: &Handles| binding.context;
             let is_current = current().as_ref().map(handle) == self.binding.as_ref().map(handle);
             return is_current
                 .then_some(())

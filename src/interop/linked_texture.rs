@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::routes::{self, Route, Wants, Work};
+use super::routes::{self, Transport, Wants, Work};
 use super::{Link, Path};
 use crate::cl::sealed::{Encode, Encoded, Token};
 use crate::{Error, Result, cl, gl};
@@ -31,7 +31,7 @@ impl Encode for Target<'_> {
 /// the link's own queue.
 pub struct LinkedTexture {
     // Fields drop in this order.
-    route: Box<dyn Route>,
+    route: Box<dyn Transport>,
     path: Path,
     /// The paths to move to if this one fails.
     spare: VecDeque<Path>,
@@ -49,7 +49,7 @@ fn open_first(
     paths: &mut VecDeque<Path>,
     refusals: &mut Vec<String>,
     (size, format): ([u32; 2], gl::Format),
-) -> Result<(Box<dyn Route>, Path)> {
+) -> Result<(Box<dyn Transport>, Path)> {
     loop {
         let path = paths.pop_front().ok_or_else(|| Error::Sharing(refusals.join("; ")))?;
         match routes::open(link, path, size, format) {
@@ -137,7 +137,7 @@ impl LinkedTexture {
     /// Runs `launch` within `carry`. Only a failure of the path itself leads to the next path.
     fn frame<T, E: From<Error>>(
         &mut self,
-        carry: impl Fn(&mut dyn Route, Work) -> Result<usize>,
+        carry: impl Fn(&mut dyn Transport, Work) -> Result<usize>,
         mut launch: impl FnMut(Target) -> std::result::Result<T, E>,
     ) -> std::result::Result<T, E> {
         loop {

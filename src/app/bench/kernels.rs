@@ -106,7 +106,7 @@ pub fn run(plan: &Plan) -> Result<(Vec<Row>, String)> {
     // Two steps take seven instructions.
     let ceiling = |arithmetic: Arithmetic| {
         let rate =
-            compiler.as_ref().ok()?.run(move |workshop| Speed::of(workshop)?.ceiling(workshop, arithmetic));
+            compiler.as_ref().ok()?.run(move |builder| Speed::of(builder)?.ceiling(builder, arithmetic));
         rate.ok().map(|rate| rate / 3.5)
     };
     let ceilings =

@@ -17,7 +17,7 @@ use anyhow::{Result, anyhow};
 use cardioid::{cl, gl};
 
 use crate::engine::Devices;
-use crate::engine::user::Recipe;
+use crate::engine::user::KernelFlags;
 use crate::fractal::Place;
 use crate::names::Named;
 pub use report::Report;
@@ -44,7 +44,7 @@ impl Named for Suite {
 pub enum Workload {
     /// The viewer's home view.
     Home,
-    Kernel(Recipe),
+    Kernel(KernelFlags),
     /// A stand-in that takes this long at every size.
     Busy(Duration),
 }

@@ -17,7 +17,7 @@ pub fn run(args: &BenchArgs) -> Result<()> {
     if suite != Suite::Deep && !args.locations.is_empty() {
         bail!(Usage("only --suite deep takes locations".into()));
     }
-    let workload = args.kernel.recipe(None).map(Workload::Kernel).or(args.kernel_ms.map(Workload::Busy));
+    let workload = args.kernel.flags(None).map(Workload::Kernel).or(args.kernel_ms.map(Workload::Busy));
     if suite != Suite::Paths && (workload.is_some() || !args.format.is_empty()) {
         bail!(Usage("only --suite paths takes --format, --kernel and --kernel-ms".into()));
     }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::engine::user::{Given, Recipe};
+use crate::engine::user::{Given, KernelFlags};
 use crate::engine::{Devices, Exporter};
 use crate::files::{Location, bookmarks, palette};
 use crate::fractal::{Colouring, Decimal, Iteration, Method, Precision, Preset, Scene, View};
@@ -115,8 +115,8 @@ impl DeviceArgs {
 
 impl KernelArgs {
     /// `size` is the one that was asked for.
-    pub fn recipe(&self, size: Option<[u32; 2]>) -> Option<Recipe> {
-        Some(Recipe {
+    pub fn flags(&self, size: Option<[u32; 2]>) -> Option<KernelFlags> {
+        Some(KernelFlags {
             path: self.kernel.clone()?,
             entry: self.entry.clone(),
             given: self.arg.clone(),
@@ -130,8 +130,8 @@ impl KernelArgs {
 
     /// What is shown if nothing says where to look. A Julia set lies around 0.
     pub fn home(&self, size: [u32; 2]) -> Scene {
-        match self.recipe(None) {
-            Some(recipe) if recipe.is_julia() => {
+        match self.flags(None) {
+            Some(flags) if flags.is_julia() => {
                 Scene::new(View::new(Default::default(), Decimal::new(18, -1), size))
             }
             _ => Scene::home(size),
@@ -147,7 +147,7 @@ impl KernelArgs {
 
     /// An exporter for `scene`, which takes the size that the kernel's inputs have.
     pub fn exporter(&self, devices: &Devices, scene: &mut Scene, size: Option<[u32; 2]>) -> Result<Exporter> {
-        let mut exporter = Exporter::new(devices, self.recipe(size))?;
+        let mut exporter = Exporter::new(devices, self.flags(size))?;
         if let Some(user) = exporter.user() {
             self.straighten(scene);
             let kernel = user.built(scene)?;

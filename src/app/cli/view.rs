@@ -6,7 +6,7 @@ use super::arguments::ViewArgs;
 use crate::files::Format;
 use crate::fractal::Place;
 use crate::process::Usage;
-use crate::viewer::{self, DEFAULT_SIZE, Presenter, Record, Setup, Wishes};
+use crate::viewer::{self, DEFAULT_SIZE, PictureOptions, Presenter, Record, Setup};
 
 /// The longest side that OpenGL drivers commonly allow a window.
 const MAX_SIDE: u32 = 16_384;
@@ -35,7 +35,7 @@ pub fn run(args: &ViewArgs, presenter: Option<Box<dyn Presenter>>) -> Result<()>
         scene,
         exact_size: args.scene.size.is_some(),
         exit_after: args.exit_after,
-        wishes: Wishes { devices, route: args.path.0, kernel: args.kernel.recipe(args.scene.size) },
+        options: PictureOptions { devices, route: args.path.0, kernel: args.kernel.flags(args.scene.size) },
         record,
         presenter,
     })

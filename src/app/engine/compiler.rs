@@ -43,7 +43,7 @@ pub struct Compiler {
 }
 
 /// What a build works with. Only a build whose turn it is has one.
-pub struct Workshop {
+pub struct ProgramBuilder {
     /// The device's queue, which nothing else uses meanwhile.
     pub queue: cl::Queue,
     /// Whether to launch each kernel once. Some drivers finish compiling only then, which would
@@ -51,7 +51,7 @@ pub struct Workshop {
     pub warm_up: bool,
 }
 
-impl Workshop {
+impl ProgramBuilder {
     pub fn context(&self) -> &cl::Context {
         self.queue.context()
     }
@@ -110,16 +110,16 @@ impl Compiler {
     /// Starts `build`, once every earlier one has ended.
     pub fn start<T: Send + 'static>(
         &self,
-        build: impl FnOnce(&Workshop) -> Result<T> + Send + 'static,
+        build: impl FnOnce(&ProgramBuilder) -> Result<T> + Send + 'static,
     ) -> Build<T> {
-        let workshop = Workshop { queue: self.queue.clone(), warm_up: self.mode.is_interactive() };
+        let builder = ProgramBuilder { queue: self.queue.clone(), warm_up: self.mode.is_interactive() };
         let (turn, began) = (turn_on(self.device()), Arc::<OnceLock<Instant>>::default());
         self.unfinished.fetch_add(1, Ordering::SeqCst);
         let (ticket, clock) = (Ticket(Arc::clone(&self.unfinished)), Arc::clone(&began));
         let job = Job::start(&self.mode, move |_| {
             let (_ticket, _turn) = (ticket, turn.lock().unwrap_or_else(PoisonError::into_inner));
             clock.get_or_init(Instant::now);
-            build(&workshop)
+            build(&builder)
         });
         Build { job: Some(job), began, built: None }
     }
@@ -127,7 +127,7 @@ impl Compiler {
     /// Runs `build` in its turn, and waits for it.
     pub fn run<T: Send + 'static>(
         &self,
-        build: impl FnOnce(&Workshop) -> Result<T> + Send + 'static,
+        build: impl FnOnce(&ProgramBuilder) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let mut build = Self { mode: Mode::Batch, ..self.clone() }.start(build);
         loop {

@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::compiler::TooSlow;
 use super::device::DeviceEngine;
 use super::native::NativeEngine;
-use super::user::{Recipe, UserEngine};
+use super::user::{KernelFlags, UserEngine};
 use super::{Channel, Compiler, Devices, Engine, Request, Status, Strip};
 use crate::fractal::{Colouring, Method, Scene};
 use crate::job::Mode;
@@ -36,11 +36,11 @@ fn built_in(devices: &Devices) -> Result<Box<dyn Engine>> {
 }
 
 impl Exporter {
-    /// Renders with the user's kernel if there is a `recipe`, and otherwise with the built-in one.
-    pub fn new(devices: &Devices, recipe: Option<Recipe>) -> Result<Self> {
-        let engine: Box<dyn Engine> = match recipe {
-            Some(recipe) => {
-                Box::new(UserEngine::new(&Compiler::for_batch(devices.needed_by("--kernel")?)?, recipe)?)
+    /// Renders with the user's kernel if there are `flags` for one, and otherwise with the built-in one.
+    pub fn new(devices: &Devices, flags: Option<KernelFlags>) -> Result<Self> {
+        let engine: Box<dyn Engine> = match flags {
+            Some(flags) => {
+                Box::new(UserEngine::new(&Compiler::for_batch(devices.needed_by("--kernel")?)?, flags)?)
             }
             None => built_in(devices)?,
         };

@@ -27,7 +27,7 @@ use cardioid::{cl, gl};
 
 use crate::fractal::{Arithmetic, Cell, Decimal, Scene};
 use crate::names::Named;
-pub use compiler::{Build, Compiler, Workshop};
+pub use compiler::{Build, Compiler, ProgramBuilder};
 pub use devices::{Devices, INSTALL, advice, usable};
 pub use export::Exporter;
 pub use screen::{Route, Screen};

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::saving::Order;
+use super::saving::RenderRequest;
 use crate::engine::Route;
 use crate::engine::user::Control;
 use crate::files::Location;
@@ -50,7 +50,7 @@ pub enum Action {
     /// Open a location or a palette.
     Open(PathBuf),
     SavePicture,
-    Render(Box<Order>),
+    Render(Box<RenderRequest>),
     CancelRender,
     /// Keep this view under a number, or under a name.
     AddBookmark,

@@ -8,7 +8,7 @@ use super::input::Key::{self, Alt, Char, Command, Mouse, Named};
 use crate::engine::user::Control;
 
 /// A line of the help, and the keys that it is about.
-pub struct Binding {
+pub struct Shortcut {
     /// What the keys do. Without this, they are spare keys that the help leaves out.
     pub help: &'static str,
     /// What the user does with the mouse to the same end.
@@ -17,14 +17,14 @@ pub struct Binding {
 }
 
 /// A heading of the help, and its lines.
-pub type Section = (&'static str, &'static [Binding]);
+pub type Section = (&'static str, &'static [Shortcut]);
 
-pub const fn bind(help: &'static str, keys: &'static [(Key, Action)]) -> Binding {
-    Binding { help, gesture: "", keys }
+pub const fn bind(help: &'static str, keys: &'static [(Key, Action)]) -> Shortcut {
+    Shortcut { help, gesture: "", keys }
 }
 
-const fn gesture(gesture: &'static str, help: &'static str, keys: &'static [(Key, Action)]) -> Binding {
-    Binding { help, gesture, keys }
+const fn gesture(gesture: &'static str, help: &'static str, keys: &'static [(Key, Action)]) -> Shortcut {
+    Shortcut { help, gesture, keys }
 }
 
 #[rustfmt::skip] // One line of the help to a line.
@@ -87,7 +87,7 @@ pub fn action_of(sections: &[Section], key: Key) -> Option<Action> {
     bound.find(|(bound, _)| *bound == key).map(|(_, action)| action.clone())
 }
 
-impl Binding {
+impl Shortcut {
     /// Its gesture and its keys, as the help shows them.
     pub fn label(&self) -> String {
         let gesture = (!self.gesture.is_empty()).then(|| self.gesture.to_owned());

@@ -33,7 +33,7 @@ use cardioid::gl;
 use crate::fractal::Scene;
 use action::Action;
 pub use overlay::{Readout, fonts};
-pub use picture::{Picture, Wishes};
+pub use picture::{Picture, PictureOptions};
 pub use record::Record;
 pub use window::run;
 
@@ -49,7 +49,7 @@ pub struct Setup {
     pub tour: Option<Scene>,
     /// How long after the first picture to quit.
     pub exit_after: Option<Duration>,
-    pub wishes: Wishes,
+    pub options: PictureOptions,
     pub record: Record,
     pub presenter: Option<Box<dyn Presenter>>,
 }

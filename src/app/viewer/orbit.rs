@@ -39,9 +39,9 @@ impl OrbitLine {
         let (vertex, fragment) =
             (include_str!("../../../shaders/orbit.vert"), include_str!("../../../shaders/orbit.frag"));
         let (vertices, program) = (link.buffer(BYTES)?, gl::Program::new(link.gl(), vertex, fragment)?);
-        let kernel = compiler.start(|workshop| {
-            let kernel = workshop.program("orbit.cl", "")?.kernel("orbit")?;
-            launch(&workshop.queue, &kernel, [[0.0; 2]; 4], &cl::Buffer::new(workshop.context(), BYTES)?)?
+        let kernel = compiler.start(|builder| {
+            let kernel = builder.program("orbit.cl", "")?.kernel("orbit")?;
+            launch(&builder.queue, &kernel, [[0.0; 2]; 4], &cl::Buffer::new(builder.context(), BYTES)?)?
                 .wait()?;
             Ok(kernel)
         });

@@ -7,7 +7,7 @@ use cardioid::{cl, gl};
 use crate::engine::cache::CACHE;
 use crate::engine::device::DeviceEngine;
 use crate::engine::native::NativeEngine;
-use crate::engine::user::{Recipe, UserEngine};
+use crate::engine::user::{KernelFlags, UserEngine};
 use crate::engine::{Awaited, Compiler, Devices, Engine, Request, Route, Screen, Status, advice};
 use crate::job::{Job, Mode};
 use crate::names::Named;
@@ -15,16 +15,16 @@ use crate::process;
 
 /// What the user has said about how the picture is made.
 #[derive(Clone)]
-pub struct Wishes {
+pub struct PictureOptions {
     pub devices: Devices,
     /// `None` for the best that works.
     pub route: Option<Route>,
-    pub kernel: Option<Recipe>,
+    pub kernel: Option<KernelFlags>,
 }
 
 /// What a frame did.
 #[derive(Default)]
-pub struct Frame {
+pub struct FrameReport {
     /// Whether the texture got a new picture.
     pub computed: bool,
     pub host_bytes: u64,
@@ -44,15 +44,15 @@ pub struct Picture {
     pub notice: Option<String>,
     /// Why earlier devices were given up.
     failures: Vec<String>,
-    wishes: Wishes,
+    options: PictureOptions,
     mode: Mode,
     gl: gl::Context,
 }
 
 impl Picture {
-    pub fn new(wishes: Wishes, gl: &gl::Context, mode: Mode) -> Result<Self> {
-        let needs = [wishes.kernel.as_ref().map(|_| "--kernel"), wishes.route.map(|_| "--path")];
-        needs.into_iter().flatten().try_for_each(|option| wishes.devices.needed_by(option).map(drop))?;
+    pub fn new(options: PictureOptions, gl: &gl::Context, mode: Mode) -> Result<Self> {
+        let needs = [options.kernel.as_ref().map(|_| "--kernel"), options.route.map(|_| "--path")];
+        needs.into_iter().flatten().try_for_each(|option| options.devices.needed_by(option).map(drop))?;
         let mut picture = Self {
             engine: None,
             compiler: None,
@@ -60,8 +60,8 @@ impl Picture {
             screen: Screen::for_host(gl),
             status: Status::waiting_for(Awaited::Trials),
             notice: None,
-            failures: wishes.devices.absence.iter().cloned().collect(),
-            wishes,
+            failures: options.devices.absence.iter().cloned().collect(),
+            options,
             mode,
             gl: gl.clone(),
         };
@@ -72,9 +72,9 @@ impl Picture {
     /// Starts trying the devices that are left or, if none is, rendering on the host.
     fn start(&mut self) {
         (self.engine, self.compiler, self.screen) = (None, None, Screen::for_host(&self.gl));
-        let devices = self.wishes.devices.list.clone();
+        let devices = self.options.devices.list.clone();
         if devices.is_empty() {
-            self.engine = Some(Box::new(NativeEngine::new(self.mode.clone(), self.wishes.devices.fp64)));
+            self.engine = Some(Box::new(NativeEngine::new(self.mode.clone(), self.options.devices.fp64)));
             if let Some(reason) = self.fallback_reason() {
                 self.notify(format!("Rendering on the CPU. {reason}"), "");
             }
@@ -82,7 +82,7 @@ impl Picture {
         }
         let trial = CACHE.iter().cloned().fold(Trial::new(&self.gl), Trial::cached);
         let may_restart = self.failures.is_empty() && process::could_run_under_x11();
-        let wanted = self.wishes.route;
+        let wanted = self.options.route;
         self.trials = Some(Job::start(&self.mode, move |_| {
             let survey = trial.best_of(&devices)?;
             let suffices = |survey: &Survey| match wanted {
@@ -99,7 +99,7 @@ impl Picture {
     /// Links the surveyed device to the window, on the path that was asked for or else the best.
     fn open(&mut self, survey: &Survey) -> Result<()> {
         let link = Link::from_survey(&self.gl, survey)?;
-        if let Some((route, Err(reason))) = self.wishes.route.map(|route| (route, route.check(&link))) {
+        if let Some((route, Err(reason))) = self.options.route.map(|route| (route, route.check(&link))) {
             let advice = match route {
                 Route::Path(Path::Mapped) => "It needs a device that has one memory with the CPU.".into(),
                 _ => advice(&self.gl.description(), survey.device()),
@@ -110,12 +110,12 @@ impl Picture {
                 survey.device().name()
             );
         }
-        self.screen = Screen::new(&link, self.wishes.route);
+        self.screen = Screen::new(&link, self.options.route);
         self.screen.warm_up()?;
         let compiler = self.compiler.insert(Compiler::new(link.queue(), self.mode.clone()));
-        self.engine = Some(match self.wishes.kernel.clone() {
-            Some(recipe) => Box::new(UserEngine::new(compiler, recipe)?),
-            None => Box::new(DeviceEngine::new(compiler, self.wishes.devices.fp64)?),
+        self.engine = Some(match self.options.kernel.clone() {
+            Some(flags) => Box::new(UserEngine::new(compiler, flags)?),
+            None => Box::new(DeviceEngine::new(compiler, self.options.devices.fp64)?),
         });
         self.announce_path();
         Ok(())
@@ -159,7 +159,7 @@ impl Picture {
     }
 
     /// Brings the texture up to date, as far as a frame has time for.
-    pub fn update(&mut self, request: &Request) -> Result<Frame> {
+    pub fn update(&mut self, request: &Request) -> Result<FrameReport> {
         let frame = match (self.compute(request), self.device().cloned()) {
             (Err(error), Some(device)) => {
                 return self.give_up(&device, error).and_then(|()| self.update(request));
@@ -173,25 +173,28 @@ impl Picture {
     /// A device that fails gives way to the next, and the last to the host, unless the user has asked
     /// for something that needs it.
     fn give_up(&mut self, device: &cl::Device, error: anyhow::Error) -> Result<()> {
-        if self.wishes.route.is_some() || self.wishes.kernel.is_some() {
+        if self.options.route.is_some() || self.options.kernel.is_some() {
             return Err(error);
         }
         self.failures.push(format!("OpenCL failed on {}: {error:#}", device.name()));
-        self.wishes.devices.list.retain(|other| other != device);
+        self.options.devices.list.retain(|other| other != device);
         self.start();
         Ok(())
     }
 
-    fn compute(&mut self, request: &Request) -> Result<Frame> {
+    fn compute(&mut self, request: &Request) -> Result<FrameReport> {
         let Some(engine) = &mut self.engine else {
-            return Ok(Frame { status: Status::waiting_for(Awaited::Trials), ..Frame::default() });
+            return Ok(FrameReport {
+                status: Status::waiting_for(Awaited::Trials),
+                ..FrameReport::default()
+            });
         };
         let status = engine.advance(request)?;
         let due = status.changed
             || (self.screen.is_outdated()
                 && !matches!(status.waiting, Some(Awaited::Kernels | Awaited::Launch)));
         let Some(output) = engine.output().filter(|_| due) else {
-            return Ok(Frame { status, ..Frame::default() });
+            return Ok(FrameReport { status, ..FrameReport::default() });
         };
         let route = self.screen.route();
         let host_bytes =
@@ -199,7 +202,7 @@ impl Picture {
         if self.screen.route() != route {
             self.announce_path();
         }
-        Ok(Frame { computed: true, host_bytes, status })
+        Ok(FrameReport { computed: true, host_bytes, status })
     }
 
     /// Why the picture does not come through interop, unless the user chose so.
@@ -218,7 +221,7 @@ impl Picture {
 
     /// The devices that have not failed.
     pub fn devices(&self) -> Devices {
-        self.wishes.devices.clone()
+        self.options.devices.clone()
     }
 
     pub fn path_name(&self) -> &'static str {

@@ -8,7 +8,7 @@ use anyhow::Result;
 use cardioid::timeline::{Recording, Span, Track};
 use serde_json::json;
 
-use super::picture::{Frame, Picture};
+use super::picture::{FrameReport, Picture};
 use crate::figures::percentile;
 use crate::process::{self, START};
 
@@ -62,7 +62,7 @@ impl Record {
         self.screenshot.is_some()
     }
 
-    pub fn add(&mut self, frame: &Frame, moving: bool, milliseconds: f64, spans: Vec<Span>) {
+    pub fn add(&mut self, frame: &FrameReport, moving: bool, milliseconds: f64, spans: Vec<Span>) {
         self.frames += 1;
         self.computed_frames += u64::from(frame.computed);
         self.host_pixel_bytes += frame.host_bytes;

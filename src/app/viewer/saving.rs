@@ -13,7 +13,7 @@ use crate::job::{Job, Mode};
 
 /// A picture to render anew.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Order {
+pub struct RenderRequest {
     pub folder: PathBuf,
     /// Without its extension.
     pub name: String,
@@ -46,7 +46,13 @@ impl Saving {
     }
 
     /// Renders `scene` as `cardioid render` would.
-    pub fn render(&mut self, scene: &Scene, order: Order, devices: Devices, mode: &Mode) -> Result<()> {
+    pub fn render(
+        &mut self,
+        scene: &Scene,
+        order: RenderRequest,
+        devices: Devices,
+        mode: &Mode,
+    ) -> Result<()> {
         ensure!(self.render.is_none(), "A picture is being saved already");
         let scene = scene.at_size(order.size).with_samples(order.samples);
         scene.check()?;

@@ -8,7 +8,7 @@ use cardioid::{gl, timeline};
 use super::controls::Controls;
 use super::orbit::OrbitLine;
 use super::overlay::{self, Overlay, Panels};
-use super::picture::{Frame, Picture};
+use super::picture::{FrameReport, Picture};
 use super::record::Record;
 use super::schedule::Schedule;
 use super::{Presenter, Setup, bindings, rescue};
@@ -41,12 +41,12 @@ pub struct Session {
 
 impl Session {
     pub fn new(setup: Setup, gl: &gl::Context, mode: Mode) -> Result<Self> {
-        let Setup { scene, tour, exit_after, wishes, record, presenter, exact_size } = setup;
+        let Setup { scene, tour, exit_after, options, record, presenter, exact_size } = setup;
         let fitted_to = exact_size.then_some(scene.view.size);
         let mut controls = Controls::new(scene);
-        controls.turns = wishes.kernel.is_none();
-        controls.bindings.extend(wishes.kernel.as_ref().map(|_| bindings::KERNEL));
-        let picture = Picture::new(wishes, gl, mode.clone())?;
+        controls.turns = options.kernel.is_none();
+        controls.bindings.extend(options.kernel.as_ref().map(|_| bindings::KERNEL));
+        let picture = Picture::new(options, gl, mode.clone())?;
         controls.bindings.splice(..0, presenter.as_ref().map(|presenter| presenter.bindings()));
         tour.into_iter().for_each(|destination| controls.fly_to(destination));
         let mut session = Self {
@@ -163,7 +163,7 @@ impl Session {
     }
 
     /// Does a frame's work and draws it, up to the swap.
-    fn compose(&mut self, for_screenshot: bool) -> Result<Frame> {
+    fn compose(&mut self, for_screenshot: bool) -> Result<FrameReport> {
         self.collect_work();
         self.tick();
         rescue::note(&self.controls.scene);

@@ -2,7 +2,7 @@
 
 use std::ffi::c_void;
 
-use super::Binding;
+use super::Handles;
 
 const CL_CONTEXT_PROPERTY_USE_CGL_SHAREGROUP_APPLE: isize = 0x1000_0000;
 
@@ -13,12 +13,12 @@ unsafe extern "C" {
 }
 
 /// OpenCL wants the context's share group, and not the context itself.
-pub fn current() -> Option<Binding> {
+pub fn current() -> Option<Handles> {
     let context = CGLGetCurrentContext();
     (!context.is_null()).then(|| {
         // SAFETY: `context` is the live, current context.
         let group = unsafe { CGLGetShareGroup(context) };
         let properties = vec![CL_CONTEXT_PROPERTY_USE_CGL_SHAREGROUP_APPLE, group as isize];
-        Binding { name: "CGL", context: context as isize, properties }
+        Handles { name: "CGL", context: context as isize, properties }
     })
 }

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use cl3::ext::{CL_EGL_DISPLAY_KHR, CL_GL_CONTEXT_KHR, CL_GLX_DISPLAY_KHR};
 use libloading::os::unix::{Library, RTLD_GLOBAL, RTLD_LAZY};
 
-use super::Binding;
+use super::Handles;
 
 /// The functions that return the current context and its display.
 type Queries = [extern "C" fn() -> isize; 2];
@@ -24,11 +24,11 @@ fn load(file: &str, prefix: &str) -> Option<Queries> {
     }
 }
 
-pub fn current() -> Option<Binding> {
+pub fn current() -> Option<Handles> {
     let bindings = [("GLX", &GLX, CL_GLX_DISPLAY_KHR), ("EGL", &EGL, CL_EGL_DISPLAY_KHR)];
     bindings.into_iter().find_map(|(name, queries, display_key)| {
         let [context, display] = (**queries)?.map(|query| query());
         let properties = vec![CL_GL_CONTEXT_KHR, context, display_key, display];
-        (context != 0).then_some(Binding { name, context, properties })
+        (context != 0).then_some(Handles { name, context, properties })
     })
 }

@@ -11,7 +11,7 @@ pub(super) use native::current;
 
 /// An OpenGL context as its window system knows it.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Binding {
+pub(crate) struct Handles {
     /// `GLX`, `EGL`, `WGL` or `CGL`.
     pub name: &'static str,
     /// The context's handle.

@@ -2,7 +2,7 @@
 
 use cl3::ext::{CL_GL_CONTEXT_KHR, CL_WGL_HDC_KHR};
 
-use super::Binding;
+use super::Handles;
 
 #[link(name = "opengl32")]
 unsafe extern "system" {
@@ -11,8 +11,8 @@ unsafe extern "system" {
 }
 
 /// OpenCL wants the window's device context as well as the OpenGL one.
-pub fn current() -> Option<Binding> {
+pub fn current() -> Option<Handles> {
     let context = wglGetCurrentContext();
     let properties = vec![CL_GL_CONTEXT_KHR, context, CL_WGL_HDC_KHR, wglGetCurrentDC()];
-    (context != 0).then_some(Binding { name: "WGL", context, properties })
+    (context != 0).then_some(Handles { name: "WGL", context, properties })
 }

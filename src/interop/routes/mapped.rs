@@ -1,6 +1,6 @@
 //! `mapped`: the kernel writes a mapped buffer in place, and OpenGL draws straight from that.
 
-use super::{InPlace, Route, Wants, Work, or_make};
+use super::{InPlace, Transport, Wants, Work, or_make};
 use crate::interop::{Link, Target};
 use crate::{Result, cl, gl};
 
@@ -45,7 +45,7 @@ impl Mapped {
     }
 }
 
-impl Route for Mapped {
+impl Transport for Mapped {
     fn paint(&mut self, wants: Wants, work: Work) -> Result<usize> {
         self.copied = false;
         if wants == Wants::Either {

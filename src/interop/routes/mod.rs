@@ -25,7 +25,7 @@ pub(super) enum Wants {
 }
 
 /// The objects of one path, for pictures of one size and format.
-pub(super) trait Route {
+pub(super) trait Transport {
     /// Brings what `work` writes to OpenGL. Returns the bytes copied to and from the host.
     fn paint(&mut self, wants: Wants, work: Work) -> Result<usize>;
 
@@ -37,7 +37,12 @@ pub(super) trait Route {
     fn draw_part(&self, corner: [f32; 2], extent: [f32; 2]);
 }
 
-pub(super) fn open(link: &Link, path: Path, size: [u32; 2], format: gl::Format) -> Result<Box<dyn Route>> {
+pub(super) fn open(
+    link: &Link,
+    path: Path,
+    size: [u32; 2],
+    format: gl::Format,
+) -> Result<Box<dyn Transport>> {
     link.check(path)?;
     let texture = || gl::Texture::new(link.gl(), size, format);
     Ok(match path {

@@ -1,6 +1,6 @@
 //! `readback`: an image is read into the host's memory, and uploaded from there.
 
-use super::{Route, Wants, Work, image_like};
+use super::{Transport, Wants, Work, image_like};
 use crate::interop::{Link, Target};
 use crate::{Result, cl, gl};
 
@@ -23,7 +23,7 @@ impl Readback {
     }
 }
 
-impl Route for Readback {
+impl Transport for Readback {
     fn paint(&mut self, _: Wants, work: Work) -> Result<usize> {
         let bytes: &mut [u8] = self.host.contents();
         work(Target::Image(&self.image));

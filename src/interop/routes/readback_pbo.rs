@@ -1,6 +1,6 @@
 //! `readback-pbo`: the output is read straight into a pixel buffer, and uploaded from there.
 
-use super::{Route, Staging, Wants, Work, image_like, or_make};
+use super::{Staging, Transport, Wants, Work, image_like, or_make};
 use crate::interop::{Link, Target};
 use crate::{Result, cl, gl};
 
@@ -20,7 +20,7 @@ impl ReadbackPbo {
     }
 }
 
-impl Route for ReadbackPbo {
+impl Transport for ReadbackPbo {
     fn paint(&mut self, wants: Wants, work: Work) -> Result<usize> {
         let Self { queue, staging, texture, .. } = self;
         if wants == Wants::Either {

@@ -1,10 +1,10 @@
 //! `interop` and `external`: the kernel writes the texture itself.
 
-use super::{Route, Wants, Work};
+use super::{Transport, Wants, Work};
 use crate::interop::{SharedTexture, Target};
 use crate::{Result, gl};
 
-impl Route for SharedTexture {
+impl Transport for SharedTexture {
     fn paint(&mut self, _: Wants, work: Work) -> Result<usize> {
         let image = self.acquire()?;
         work(Target::Image(&image));

@@ -1,6 +1,6 @@
 //! `shared-pbo`: the kernel writes a shared pixel buffer, which the GPU copies into the texture.
 
-use super::{Route, Wants, Work, image_like, or_make};
+use super::{Transport, Wants, Work, image_like, or_make};
 use crate::interop::{Link, Path, SharedBuffer, Target};
 use crate::{Result, cl, gl};
 
@@ -19,7 +19,7 @@ impl SharedPbo {
     }
 }
 
-impl Route for SharedPbo {
+impl Transport for SharedPbo {
     fn paint(&mut self, wants: Wants, work: Work) -> Result<usize> {
         let buffer = self.shared.acquire()?;
         if wants == Wants::Either {

@@ -18,9 +18,9 @@ pub struct Gradient {
 impl Gradient {
     pub fn new(compiler: &Compiler, time: Duration) -> Result<Self> {
         let kernels = compiler
-            .run(|workshop| Pair::new(workshop, &workshop.program("gradient.cl", "")?, "gradient", ROWS))?;
+            .run(|builder| Pair::new(builder, &builder.program("gradient.cl", "")?, "gradient", ROWS))?;
         let busy = (!time.is_zero())
-            .then(|| compiler.run(move |workshop| Busy::lasting(workshop, time)))
+            .then(|| compiler.run(move |builder| Busy::lasting(builder, time)))
             .transpose()?;
         Ok(Self { kernels, busy, size: [0, 0] })
     }

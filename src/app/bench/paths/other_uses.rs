@@ -25,7 +25,7 @@ pub fn names(case: Case) -> Vec<&'static str> {
 pub fn measure(link: &Link, case: Case, quick: bool) -> Result<Vec<Row>> {
     let name = if case.scene == "vertices" { "place_vertices" } else { "read_picture" };
     let kernel = Compiler::new(link.queue(), Mode::Batch)
-        .run(move |workshop| Launcher::new(workshop, &workshop.program("gradient.cl", "")?, name, ROWS))?;
+        .run(move |builder| Launcher::new(builder, &builder.program("gradient.cl", "")?, name, ROWS))?;
     let canvas = gl::Canvas::new(link.gl(), case.size)?;
     canvas.bind();
     if case.scene == "vertices" {

@@ -90,8 +90,8 @@ pub fn measure(link: &Link, case: Case, plan: &Plan) -> Result<Vec<Row>> {
 fn subject(link: &Link, case: Case, plan: &Plan) -> Result<Subject> {
     let (compiler, scene) = (Compiler::new(link.queue(), Mode::unwatched()), Scene::home(case.size));
     let engine: Box<dyn Engine> = match (&plan.workload, case.scene) {
-        (Workload::Kernel(recipe), _) => Box::new(
-            UserEngine::new(&Compiler::new(link.queue(), Mode::Batch), recipe.clone()).context(BadKernel)?,
+        (Workload::Kernel(flags), _) => Box::new(
+            UserEngine::new(&Compiler::new(link.queue(), Mode::Batch), flags.clone()).context(BadKernel)?,
         ),
         (Workload::Busy(time), _) => Box::new(Gradient::new(&compiler, *time)?),
         (_, "floor") => Box::new(Gradient::new(&compiler, Duration::ZERO)?),

@@ -10,7 +10,7 @@ use super::shading::{PaletteTable, Shading};
 use super::tuning::Tuning;
 use super::uploaded::{PAGES, Uploaded};
 use super::worklist::{Lattice, Stretch, Worklist};
-use crate::engine::Workshop;
+use crate::engine::ProgramBuilder;
 use crate::fractal::random::JITTER_TILE;
 use crate::fractal::tables::Summary;
 use crate::fractal::{Arithmetic, Mapping, Scene};
@@ -29,9 +29,9 @@ pub struct Launcher {
 
 impl Launcher {
     /// Shrinks `group` until the device can run it.
-    pub fn new(workshop: &Workshop, program: &cl::Program, name: &str, group: [u32; 2]) -> Result<Self> {
+    pub fn new(builder: &ProgramBuilder, program: &cl::Program, name: &str, group: [u32; 2]) -> Result<Self> {
         let kernel = program.kernel(name)?;
-        Ok(Self { group: kernel.fit_group(group), kernel, queue: workshop.queue.clone() })
+        Ok(Self { group: kernel.fit_group(group), kernel, queue: builder.queue.clone() })
     }
 
     /// Every kernel checks its bounds, so an empty picture gets one group that does nothing.
@@ -53,8 +53,8 @@ pub struct Pair([Launcher; 2]);
 
 impl Pair {
     /// The kernels `name_image` and `name_buffer`.
-    pub fn new(workshop: &Workshop, program: &cl::Program, name: &str, group: [u32; 2]) -> Result<Self> {
-        let kernel = |kind: &str| Launcher::new(workshop, program, &format!("{name}_{kind}"), group);
+    pub fn new(builder: &ProgramBuilder, program: &cl::Program, name: &str, group: [u32; 2]) -> Result<Self> {
+        let kernel = |kind: &str| Launcher::new(builder, program, &format!("{name}_{kind}"), group);
         Ok(Self([kernel("image")?, kernel("buffer")?]))
     }
 
@@ -91,36 +91,35 @@ pub struct FieldKernels {
 }
 
 impl FieldKernels {
-    pub fn build(workshop: &Workshop, tuning: Tuning, distance: bool) -> Result<Self> {
+    pub fn build(builder: &ProgramBuilder, tuning: Tuning, distance: bool) -> Result<Self> {
         let lanes = tuning.lanes(Arithmetic::F32);
         let group = [ROWS[0] / lanes, ROWS[1]];
         let program =
-            workshop.program("shade.cl", &format!("-DLANES={lanes} -DDISTANCE={} -w", u8::from(distance)))?;
-        let kernel = |name: &str| Launcher::new(workshop, &program, name, ROWS);
+            builder.program("shade.cl", &format!("-DLANES={lanes} -DDISTANCE={} -w", u8::from(distance)))?;
+        let kernel = |name: &str| Launcher::new(builder, &program, name, ROWS);
         let kernels = Self {
             blank: kernel("blank")?,
-            enlist: Launcher::new(workshop, &program, "enlist", [16, 4])?,
+            enlist: Launcher::new(builder, &program, "enlist", [16, 4])?,
             reproject: kernel("reproject")?,
             shift: kernel("shift")?,
             forget_orbits: kernel("forget_orbits")?,
             lower_limit: kernel("lower_limit")?,
             fill: kernel("fill")?,
             jitter: kernel("jitter")?,
-            accumulate: Launcher::new(workshop, &program, "accumulate", group)?,
-            shade: Pair::new(workshop, &program, "shade", group)?,
+            accumulate: Launcher::new(builder, &program, "accumulate", group)?,
+            shade: Pair::new(builder, &program, "shade", group)?,
             lanes,
         };
-        if workshop.warm_up {
-            kernels.warm_up(workshop)?;
+        if builder.warm_up {
+            kernels.warm_up(builder)?;
         }
         Ok(kernels)
     }
 
     /// Launches each kernel on a field with no pixels.
-    fn warm_up(&self, workshop: &Workshop) -> Result<()> {
-        let (field, shading) = (&Field::empty(workshop.context())?, &Shading::new(workshop.context())?);
-        let (worklist, image) =
-            (Worklist::new(&workshop.queue)?, cl::Image::new(workshop.context(), [1, 1])?);
+    fn warm_up(&self, builder: &ProgramBuilder) -> Result<()> {
+        let (field, shading) = (&Field::empty(builder.context())?, &Shading::new(builder.context())?);
+        let (worklist, image) = (Worklist::new(&builder.queue)?, cl::Image::new(builder.context(), [1, 1])?);
         self.blank(field)?;
         self.enlist(field, worklist.lattice, 0, &worklist)?;
         self.reproject(field, field, None)?;
@@ -132,7 +131,7 @@ impl FieldKernels {
         self.accumulate(field, shading)?;
         self.shade(field, shading, Destination::Pixels(Target::Image(&image)))?;
         self.shade(field, shading, Destination::Values(&field.cells))?;
-        Ok(workshop.queue.finish()?)
+        Ok(builder.queue.finish()?)
     }
 
     pub fn blank(&self, field: &Field) -> Result<cl::Event> {
@@ -271,12 +270,12 @@ pub struct IterationKernels {
 }
 
 impl IterationKernels {
-    pub fn build(workshop: &Workshop, tuning: Tuning, arithmetic: Arithmetic) -> Result<Self> {
+    pub fn build(builder: &ProgramBuilder, tuning: Tuning, arithmetic: Arithmetic) -> Result<Self> {
         let file = if arithmetic.perturbed { "iterate.cl" } else { "whole.cl" };
-        let program = workshop.program(file, &tuning.options(arithmetic, true))?;
-        let whole = (!arithmetic.perturbed).then(|| Pair::new(workshop, &program, "whole", tuning.tile()));
+        let program = builder.program(file, &tuning.options(arithmetic, true))?;
+        let whole = (!arithmetic.perturbed).then(|| Pair::new(builder, &program, "whole", tuning.tile()));
         let kernels = Self {
-            iterate: Launcher::new(workshop, &program, "iterate", tuning.stretch())?,
+            iterate: Launcher::new(builder, &program, "iterate", tuning.stretch())?,
             whole: whole.transpose()?,
             lanes: tuning.lanes(arithmetic),
             no_summary: vec![
@@ -288,24 +287,24 @@ impl IterationKernels {
                 }
             ],
         };
-        if workshop.warm_up {
-            kernels.warm_up(workshop, arithmetic)?;
+        if builder.warm_up {
+            kernels.warm_up(builder, arithmetic)?;
         }
         Ok(kernels)
     }
 
     /// Launches each kernel on a picture with no pixels.
-    fn warm_up(&self, workshop: &Workshop, arithmetic: Arithmetic) -> Result<()> {
+    fn warm_up(&self, builder: &ProgramBuilder, arithmetic: Arithmetic) -> Result<()> {
         let (field, frame) =
-            (&Field::empty(workshop.context())?, &Frame::new(&Scene::home([0, 0]), 0, arithmetic, None));
-        self.iterate(frame, field, &Worklist::new(&workshop.queue)?, Stretch::default(), None)?;
+            (&Field::empty(builder.context())?, &Frame::new(&Scene::home([0, 0]), 0, arithmetic, None));
+        self.iterate(frame, field, &Worklist::new(&builder.queue)?, Stretch::default(), None)?;
         if self.whole.is_some() {
             let (table, image) =
-                (&PaletteTable::new(workshop.context())?, cl::Image::new(workshop.context(), [1, 1])?);
+                (&PaletteTable::new(builder.context())?, cl::Image::new(builder.context(), [1, 1])?);
             self.whole(frame, field, table, Some(Destination::Pixels(Target::Image(&image))))?;
             self.whole(frame, field, table, None)?;
         }
-        Ok(workshop.queue.finish()?)
+        Ok(builder.queue.finish()?)
     }
 
     /// Work items in a launch for this many pixels.

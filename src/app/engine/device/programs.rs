@@ -40,12 +40,11 @@ impl Programs {
 
     /// Starts building the kernels for `arithmetic`, unless that has been done.
     pub fn start(&mut self, arithmetic: Arithmetic, tuning: Tuning) {
-        let build = || {
-            self.compiler.start(move |workshop| FieldKernels::build(workshop, tuning, arithmetic.distance))
-        };
+        let build =
+            || self.compiler.start(move |builder| FieldKernels::build(builder, tuning, arithmetic.distance));
         self.field.entry(arithmetic.distance).or_insert_with(build);
         let build =
-            || self.compiler.start(move |workshop| IterationKernels::build(workshop, tuning, arithmetic));
+            || self.compiler.start(move |builder| IterationKernels::build(builder, tuning, arithmetic));
         self.iteration.entry(arithmetic).or_insert_with(build);
     }
 

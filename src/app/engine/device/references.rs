@@ -7,7 +7,7 @@ use cardioid::cl;
 
 use super::uploaded::{PAGES, Uploaded};
 use crate::engine::ZoomTarget;
-use crate::engine::orbits::{Order, Progress, Reuse, most_steps};
+use crate::engine::orbits::{OrbitRequest, Progress, Reuse, most_steps};
 use crate::fractal::{Grid, Iteration, OrbitPlan, Scene, View};
 use crate::job::{Job, Mode};
 
@@ -18,7 +18,7 @@ pub struct References {
     double: bool,
     pub current: Option<Uploaded>,
     coming: Option<Job<Uploaded>>,
-    order: Option<Order>,
+    request: Option<OrbitRequest>,
     /// Changes when offsets from the last orbit stop meaning anything.
     pub generation: u64,
     /// If set, the orbit depends on this and the view alone, and not on earlier views.
@@ -37,7 +37,7 @@ impl References {
             double: false,
             current: None,
             coming: None,
-            order: None,
+            request: None,
             generation: 0,
             fixed_plan: None,
             stores: true,
@@ -51,16 +51,16 @@ impl References {
     }
 
     fn coming_plan(&self) -> Option<&OrbitPlan> {
-        self.order.as_ref().map(|order| &order.plan)
+        self.request.as_ref().map(|request| &request.plan)
     }
 
     pub fn progress(&self) -> Option<Progress> {
-        self.order.as_ref()?.progress()
+        self.request.as_ref()?.progress()
     }
 
     /// Forgets every orbit.
     pub fn clear(&mut self) {
-        (self.current, self.coming, self.order) = (None, None, None);
+        (self.current, self.coming, self.request) = (None, None, None);
     }
 
     /// Starts whatever `scene` and `target` will need, and says whether `current` suits `scene` now.
@@ -138,16 +138,19 @@ impl References {
         } else {
             most_steps::<f32>(plan.limit, device)
         };
-        let order =
-            self.order.insert(Order::new(plan, most, if self.stores { reuse } else { Reuse::Never })).clone();
+        let request = self
+            .request
+            .insert(OrbitRequest::new(plan, most, if self.stores { reuse } else { Reuse::Never }))
+            .clone();
         let make = if double { Uploaded::make::<f64> } else { Uploaded::make::<f32> };
-        self.coming = Some(Job::start(&self.mode, move |cancel| make(&context, &order, page_bytes, cancel)));
+        self.coming =
+            Some(Job::start(&self.mode, move |cancel| make(&context, &request, page_bytes, cancel)));
     }
 
     /// Takes a finished orbit into use, if it is still `wanted`.
     fn collect(&mut self, wanted: impl Fn(&OrbitPlan) -> bool) -> Result<()> {
         let Some(result) = Job::take(&mut self.coming) else { return Ok(()) };
-        self.order = None;
+        self.request = None;
         let new = result?;
         if wanted(&new.plan) {
             let extends = |old: &Uploaded| new.plan.includes(&old.plan);

@@ -7,7 +7,7 @@ use cardioid::cl;
 
 use super::kernels::Launcher;
 use super::tuning::Tuning;
-use crate::engine::Workshop;
+use crate::engine::ProgramBuilder;
 use crate::engine::cache::CACHE;
 use crate::fractal::{Arithmetic, DoubleSpeed};
 
@@ -28,12 +28,12 @@ pub struct Speed {
 
 impl Speed {
     /// Measures the device briefly, once for each driver.
-    pub fn of(workshop: &Workshop) -> Result<Self> {
-        let device = workshop.context().device();
+    pub fn of(builder: &ProgramBuilder) -> Result<Self> {
+        let device = builder.context().device();
         let key = format!("speeds\n{}", device.fingerprint());
         let known =
             CACHE.as_ref().and_then(|cache| bytemuck::try_pod_read_unaligned(&cache.load(&key)?).ok());
-        let numbers: [f64; 4] = known.map_or_else(|| Self::measure(workshop), Ok)?;
+        let numbers: [f64; 4] = known.map_or_else(|| Self::measure(builder), Ok)?;
         if let (None, Some(cache)) = (known, &*CACHE) {
             cache.store(&key, bytemuck::bytes_of(&numbers));
         }
@@ -45,13 +45,13 @@ impl Speed {
     }
 
     /// The two rates, the speed of `fma` over that of `mad`, and events' times over the host's.
-    fn measure(workshop: &Workshop) -> Result<[f64; 4]> {
-        let (device, length) = (workshop.context().device(), Duration::from_millis(3));
-        let short = |fused: bool| rate(workshop, Tuning::new(device, fused), Arithmetic::F32, false, length);
+    fn measure(builder: &ProgramBuilder) -> Result<[f64; 4]> {
+        let (device, length) = (builder.context().device(), Duration::from_millis(3));
+        let short = |fused: bool| rate(builder, Tuning::new(device, fused), Arithmetic::F32, false, length);
         let (with_fma, with_mad) = (short(true)?, short(false)?);
         let fma_share = with_fma.per_second / with_mad.per_second;
         let tuning = Tuning::new(device, fma_share > 0.2);
-        let long = |arithmetic: Arithmetic| rate(workshop, tuning, arithmetic, true, length);
+        let long = |arithmetic: Arithmetic| rate(builder, tuning, arithmetic, true, length);
         let single = long(Arithmetic::F32)?;
         let double = if device.info().has_fp64 { long(Arithmetic::F64)?.per_second } else { 0.0 };
         let event_share =
@@ -75,9 +75,9 @@ impl Speed {
     }
 
     /// The most multiply-adds a second that the device does in `arithmetic`, measured now.
-    pub fn ceiling(self, workshop: &Workshop, arithmetic: Arithmetic) -> Result<f64> {
-        let tuning = self.tuning(workshop.context().device());
-        Ok(rate(workshop, tuning, arithmetic, true, Duration::from_millis(10))?.per_second)
+    pub fn ceiling(self, builder: &ProgramBuilder, arithmetic: Arithmetic) -> Result<f64> {
+        let tuning = self.tuning(builder.context().device());
+        Ok(rate(builder, tuning, arithmetic, true, Duration::from_millis(10))?.per_second)
     }
 }
 
@@ -85,11 +85,11 @@ impl Speed {
 struct MultiplyAdd(Launcher, cl::Buffer);
 
 impl MultiplyAdd {
-    fn new(workshop: &Workshop, tuning: Tuning, arithmetic: Arithmetic, long: bool) -> Result<Self> {
+    fn new(builder: &ProgramBuilder, tuning: Tuning, arithmetic: Arithmetic, long: bool) -> Result<Self> {
         let options = format!("{} -DLONG_ROUNDS={}", tuning.options(arithmetic, false), u8::from(long));
         let kernel =
-            Launcher::new(workshop, &workshop.program("measure.cl", &options)?, "multiply_add", [64, 1])?;
-        Ok(Self(kernel, cl::Buffer::new(workshop.context(), 4)?))
+            Launcher::new(builder, &builder.program("measure.cl", &options)?, "multiply_add", [64, 1])?;
+        Ok(Self(kernel, cl::Buffer::new(builder.context(), 4)?))
     }
 
     fn launch(&self, items: u32, rounds: u32) -> Result<cl::Event> {
@@ -105,18 +105,18 @@ pub struct Busy {
 }
 
 impl Busy {
-    pub fn lasting(workshop: &Workshop, time: Duration) -> Result<Self> {
-        let speed = Speed::of(workshop)?;
-        let tuning = speed.tuning(workshop.context().device());
+    pub fn lasting(builder: &ProgramBuilder, time: Duration) -> Result<Self> {
+        let speed = Speed::of(builder)?;
+        let tuning = speed.tuning(builder.context().device());
         let round = 512.0 * f64::from(2 * tuning.width() * tuning.lanes(Arithmetic::F32)) / speed.single;
         let rounds = (time.as_secs_f64() / round).max(1.0) as u32;
         let mut busy =
-            Self { kernel: MultiplyAdd::new(workshop, tuning, Arithmetic::F32, true)?, tuning, rounds };
+            Self { kernel: MultiplyAdd::new(builder, tuning, Arithmetic::F32, true)?, tuning, rounds };
         // That was a guess, which the best of a few runs corrects.
         let mut best = Duration::MAX;
         for _ in 0..4 {
             let start = Instant::now();
-            busy.start().and_then(|()| Ok(workshop.queue.finish()?))?;
+            busy.start().and_then(|()| Ok(builder.queue.finish()?))?;
             best = best.min(start.elapsed());
         }
         busy.rounds = (f64::from(rounds) * time.div_duration_f64(best)).round().max(1.0) as u32;
@@ -140,13 +140,13 @@ struct Rate {
 
 /// The best rate over a few launches of about `length` each.
 fn rate(
-    workshop: &Workshop,
+    builder: &ProgramBuilder,
     tuning: Tuning,
     arithmetic: Arithmetic,
     long: bool,
     length: Duration,
 ) -> Result<Rate> {
-    let kernel = MultiplyAdd::new(workshop, tuning, arithmetic, long)?;
+    let kernel = MultiplyAdd::new(builder, tuning, arithmetic, long)?;
     let launch = |items: u32, rounds: u32| -> Result<(Duration, Duration)> {
         let start = Instant::now();
         let reported = kernel.launch(items, rounds)?.duration()?;

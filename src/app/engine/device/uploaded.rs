@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use cardioid::cl;
 
-use crate::engine::orbits::{Made, Order};
+use crate::engine::orbits::{Made, OrbitRequest};
 use crate::fractal::reference::Ending;
 use crate::fractal::tables::{Block, Skip, Summary};
 use crate::fractal::{OrbitPlan, Real};
@@ -38,7 +38,7 @@ impl Uploaded {
     /// No buffer is larger than `page_bytes`.
     pub fn make<R: Real>(
         context: &cl::Context,
-        order: &Order,
+        request: &OrbitRequest,
         page_bytes: u64,
         cancel: &AtomicBool,
     ) -> Result<Self> {
@@ -46,7 +46,7 @@ impl Uploaded {
         let page = (page_bytes as usize / block).min(1 << 29);
         // Its length is not known until it ends, so it goes up in pieces, which are then joined.
         let mut pieces = Vec::new();
-        let Made { plan, summary, ending, late, time } = order.make::<R>(cancel, |blocks| {
+        let Made { plan, summary, ending, late, time } = request.make::<R>(cancel, |blocks| {
             blocks.chunks(page).try_for_each(|blocks| {
                 cl::Buffer::from_slice(context, blocks).map(|piece| pieces.push(piece))
             })?;

@@ -66,7 +66,7 @@ impl CountKernel {
         // Not through the cache, whose entry would have the driver compile the file's other kernels too.
         let options = tuning.options(arithmetic, variant != Variant::NoShortcuts);
         let kernel = compiler
-            .run(move |workshop| Ok(workshop.compile(&source::engine(file), &options)?.kernel(name)?))?;
+            .run(move |builder| Ok(builder.compile(&source::engine(file), &options)?.kernel(name)?))?;
         let group = match group {
             _ if variant == Variant::GridStride => Some([16, 16]),
             Group::Tuned => Some(kernel.fit_group(tuning.tile())),

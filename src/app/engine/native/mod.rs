@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 
-use super::orbits::Order;
+use super::orbits::OrbitRequest;
 use super::{Awaited, Channel, Engine, Output, Request, Status, Strip};
 use crate::fractal::{Arithmetic, OrbitPlan, Scene};
 use crate::job::{Job, Mode};
@@ -138,7 +138,7 @@ impl Engine for NativeEngine {
         let arithmetic = self.finished.as_ref().map(|(.., arithmetic)| *arithmetic);
         Ok(Status {
             arithmetic,
-            orbit: watch.coming.as_ref().and_then(Order::progress),
+            orbit: watch.coming.as_ref().and_then(OrbitRequest::progress),
             cut_short: watch.cut_short.filter(|_| arithmetic.is_none_or(|arithmetic| arithmetic.perturbed)),
             waiting: next.map(|_| Awaited::Pass),
             finished,

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::Pass;
 use crate::engine::Strip;
-use crate::engine::orbits::{Made, Order, Reuse, most_steps};
+use crate::engine::orbits::{Made, OrbitRequest, Reuse, most_steps};
 use crate::fractal::perturb::Tables;
 use crate::fractal::random::{JITTER_TILE, jitter};
 use crate::fractal::reference::Ending;
@@ -22,7 +22,7 @@ const BATCH: usize = 64;
 /// What the engine may know of the orbit while a pass holds the renderer.
 #[derive(Default)]
 pub(super) struct OrbitWatch {
-    pub coming: Option<Order>,
+    pub coming: Option<OrbitRequest>,
     pub cut_short: Option<u32>,
 }
 
@@ -98,9 +98,9 @@ impl Renderer {
         if !current.is_some_and(|current| current.includes(&plan)) {
             let watch = || self.watch.lock().unwrap_or_else(PoisonError::into_inner);
             let most = most_steps::<f64>(plan.limit, None);
-            let (order, mut blocks) = (Order::new(plan, most, Reuse::Same), Vec::new());
-            (self.orbit, *watch()) = (None, OrbitWatch { coming: Some(order.clone()), cut_short: None });
-            let made = order.make(cancel, |more| {
+            let (request, mut blocks) = (OrbitRequest::new(plan, most, Reuse::Same), Vec::new());
+            (self.orbit, *watch()) = (None, OrbitWatch { coming: Some(request.clone()), cut_short: None });
+            let made = request.make(cancel, |more| {
                 blocks.extend(more);
                 Ok(())
             });

@@ -33,7 +33,7 @@ pub enum Reuse {
 
 /// An orbit that is wanted. Clones share its progress.
 #[derive(Clone)]
-pub struct Order {
+pub struct OrbitRequest {
     pub plan: OrbitPlan,
     /// The steps that there is room for.
     pub most: u32,
@@ -72,7 +72,7 @@ impl std::fmt::Display for Progress {
     }
 }
 
-impl Order {
+impl OrbitRequest {
     pub fn new(plan: OrbitPlan, most: u32, reuse: Reuse) -> Self {
         Self { plan, most, reuse, steps: Arc::default(), began: Instant::now() }
     }

@@ -31,8 +31,8 @@ fn an_orbit_in_several_buffers_gives_the_same_counts() {
     let compiler = compiler();
     // The first is long enough to go up in several batches. The second is nearly all skipped.
     for scene in [neck("0.00001"), Place::named("abyss").unwrap().scene.at_size(SIZE)] {
-        let order = Order::new(plan_of(&scene), u32::MAX, Reuse::Never);
-        let steps = order.make::<f32>(&AtomicBool::new(false), |_| Ok(())).unwrap().summary.end;
+        let request = OrbitRequest::new(plan_of(&scene), u32::MAX, Reuse::Never);
+        let steps = request.make::<f32>(&AtomicBool::new(false), |_| Ok(())).unwrap().summary.end;
         for fp64 in [true, false] {
             let mut engine = DeviceEngine::new(&compiler, fp64).unwrap();
             let mut render = |buffer_bytes: usize| {
@@ -74,15 +74,15 @@ fn files_of(plan: &OrbitPlan) -> Vec<PathBuf> {
 
 /// Makes an orbit, with `pause` after its first batch. Returns its blocks, and whether it was iterated.
 fn make(plan: &OrbitPlan, most: u32, reuse: Reuse, mut pause: Duration) -> (Vec<u8>, bool) {
-    let (order, mut bytes) = (Order::new(plan.clone(), most, reuse), Vec::new());
+    let (request, mut bytes) = (OrbitRequest::new(plan.clone(), most, reuse), Vec::new());
     let sink = |blocks: Vec<Block<f64>>| {
         std::thread::sleep(std::mem::take(&mut pause));
         bytes.extend_from_slice(bytemuck::cast_slice(&blocks));
         Ok(())
     };
-    let summary = order.make(&AtomicBool::new(false), sink).unwrap().summary;
+    let summary = request.make(&AtomicBool::new(false), sink).unwrap().summary;
     bytes.extend_from_slice(bytemuck::bytes_of(&summary));
-    (bytes, order.steps.load(Ordering::Relaxed) > 0)
+    (bytes, request.steps.load(Ordering::Relaxed) > 0)
 }
 
 /// Has the orbit take long enough to be kept on any machine. Returns its file and its blocks.

@@ -6,7 +6,7 @@ use cardioid::cl::{Edge, Filter, Parameter, ParameterKind};
 use super::data::{Data, Layout};
 use super::element::{Element, Scalar};
 use super::source::{Inputs, Rows, Source};
-use super::{Given, Recipe, Text, names};
+use super::{Given, KernelFlags, Text, names};
 
 /// An image or a buffer.
 #[derive(Clone, Debug)]
@@ -59,21 +59,21 @@ pub struct Binding {
 }
 
 /// Binds each parameter by itself. [`connect`] then settles the images and buffers.
-pub(super) fn bind(parameters: &[Parameter], text: &Text, recipe: &Recipe) -> Result<Vec<Binding>> {
+pub(super) fn bind(parameters: &[Parameter], text: &Text, flags: &KernelFlags) -> Result<Vec<Binding>> {
     let bind = |parameter: &Parameter| {
         let base = text.resolve(parameter.type_name.trim_end_matches(['*', ' '])).replace("unsigned ", "u");
         let type_name = if parameter.type_name.ends_with('*') { format!("{base}*") } else { base.clone() };
         let name = parameter.name.clone();
-        let role = role(parameter, &base, text, recipe)
+        let role = role(parameter, &base, text, flags)
             .with_context(|| format!("cannot bind the argument `{type_name} {name}`"))?;
         Ok(Binding { name, type_name, sources: Vec::new(), role })
     };
     parameters.iter().map(bind).collect()
 }
 
-fn role(parameter: &Parameter, base: &str, text: &Text, recipe: &Recipe) -> Result<Role> {
+fn role(parameter: &Parameter, base: &str, text: &Text, flags: &KernelFlags) -> Result<Role> {
     let (name, element) = (&parameter.name, Element::named(base));
-    let says = |word: &str| recipe.says(name, word);
+    let says = |word: &str| flags.says(name, word);
     let role = match parameter.kind {
         _ if base == "DebugLog" => Role::Log,
         ParameterKind::Value => Role::Numbers(
@@ -89,18 +89,18 @@ fn role(parameter: &Parameter, base: &str, text: &Text, recipe: &Recipe) -> Resu
         }
         ParameterKind::Local => {
             let element = element.context("local memory must be of numbers or vectors")?;
-            let count = recipe.given_for(name).find_map(|given| match given {
+            let count = flags.given_for(name).find_map(|given| match given {
                 Given::Numbers(numbers) => Some(numbers[0] as usize),
                 _ => None,
             });
             Role::Local(element.slots() * element.scalar.bytes(), count)
         }
         ParameterKind::Image | ParameterKind::Buffer => {
-            Role::Memory(memory(parameter, element, text, recipe)?)
+            Role::Memory(memory(parameter, element, text, flags)?)
         }
         _ => bail!("only 2-D images, buffers, local memory, samplers and numbers can be given"),
     };
-    for given in recipe.given_for(name) {
+    for given in flags.given_for(name) {
         let fits = match (&role, given) {
             (Role::Numbers(element), Given::Numbers(all)) => {
                 all.len() == element.lanes && all.iter().all(|&number| element.scalar.holds(number))
@@ -116,9 +116,14 @@ fn role(parameter: &Parameter, base: &str, text: &Text, recipe: &Recipe) -> Resu
     Ok(role)
 }
 
-fn memory(parameter: &Parameter, element: Option<Element>, text: &Text, recipe: &Recipe) -> Result<Memory> {
+fn memory(
+    parameter: &Parameter,
+    element: Option<Element>,
+    text: &Text,
+    flags: &KernelFlags,
+) -> Result<Memory> {
     let (name, is_image) = (&parameter.name, parameter.kind == ParameterKind::Image);
-    let says = |word: &str| recipe.says(name, word);
+    let says = |word: &str| flags.says(name, word);
     let is_table = parameter.constant || (parameter.read_only && names::is_table(name));
     let layout = if is_image {
         let verb = if parameter.read_only { "read_image" } else { "write_image" };
@@ -141,8 +146,8 @@ fn memory(parameter: &Parameter, element: Option<Element>, text: &Text, recipe: 
             can_pack && (says("packed") || (text.packs_colours() && !says("counts") && !says("values")));
         Layout { scalar: element.scalar, channels, slots: channels.max(element.slots()), packed }
     };
-    let mut contents = if says("noise") { Contents::Noise(recipe.range_of(name)) } else { Contents::Zeros };
-    for given in recipe.given_for(name) {
+    let mut contents = if says("noise") { Contents::Noise(flags.range_of(name)) } else { Contents::Zeros };
+    for given in flags.given_for(name) {
         match given {
             Given::File(path) => contents = Contents::Data(Data::open(path)?),
             Given::Numbers(numbers) => contents = Contents::Data(Data::list(numbers)),
@@ -156,7 +161,7 @@ fn memory(parameter: &Parameter, element: Option<Element>, text: &Text, recipe: 
 
 /// Tells outputs from inputs, and joins each input that has no file to an output of its type. Returns
 /// the index of the output that is shown.
-pub(super) fn connect(bindings: &mut [Binding], text: &Text, recipe: &Recipe) -> Result<usize> {
+pub(super) fn connect(bindings: &mut [Binding], text: &Text, flags: &KernelFlags) -> Result<usize> {
     let with = |bindings: &[Binding], purpose: Purpose| -> Vec<usize> {
         (0..bindings.len())
             .filter(|&at| bindings[at].memory().is_some_and(|memory| memory.purpose == purpose))
@@ -167,7 +172,7 @@ pub(super) fn connect(bindings: &mut [Binding], text: &Text, recipe: &Recipe) ->
     let is_written = |binding: &Binding| {
         binding.memory().is_some_and(|memory| memory.is_image)
             || text.writes(&binding.name)
-            || recipe.says(&binding.name, "output")
+            || flags.says(&binding.name, "output")
     };
     let mut outputs: Vec<usize> = writable.iter().copied().filter(|&at| is_written(&bindings[at])).collect();
     if outputs.is_empty() {
@@ -179,7 +184,7 @@ pub(super) fn connect(bindings: &mut [Binding], text: &Text, recipe: &Recipe) ->
     }
     let rank = |binding: &Binding| {
         (
-            !recipe.says(&binding.name, "output"),
+            !flags.says(&binding.name, "output"),
             !binding.memory().is_some_and(|memory| memory.is_image || memory.layout.channels > 2),
         )
     };
@@ -190,7 +195,7 @@ pub(super) fn connect(bindings: &mut [Binding], text: &Text, recipe: &Recipe) ->
         .context("it has no output: give it an image2d_t or a global buffer")?;
 
     let inputs = with(bindings, Purpose::Input);
-    if let Some(path) = &recipe.dropped {
+    if let Some(path) = &flags.dropped {
         let is_table = |at: usize| bindings[at].memory().is_some_and(|memory| memory.is_table);
         let at = inputs.iter().copied().min_by_key(|&at| is_table(at)).unwrap_or(shown);
         let data = Data::open(path).with_context(|| format!("the argument `{}`", bindings[at].name))?;

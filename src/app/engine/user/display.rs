@@ -5,11 +5,11 @@ use bytemuck::{Pod, Zeroable};
 use cardioid::cl::{self, Arg, Value};
 use cardioid::interop::Target;
 
-use super::Recipe;
+use super::KernelFlags;
 use super::binding::Memory;
 use super::element::Scalar;
 use super::memory::Store;
-use crate::engine::Workshop;
+use crate::engine::ProgramBuilder;
 use crate::engine::device::PaletteTable;
 use crate::fractal::{Scene, TableKey};
 
@@ -57,28 +57,28 @@ pub struct Display {
 impl Display {
     /// For the output `name`.
     pub(super) fn new(
-        workshop: &Workshop,
+        builder: &ProgramBuilder,
         name: &str,
         output: &Memory,
         is_simulation: bool,
-        recipe: &Recipe,
+        flags: &KernelFlags,
     ) -> Result<Self> {
         let layout = output.layout;
-        let range = recipe.range_of(name);
+        let range = flags.range_of(name);
         let kind = match layout.scalar {
             Scalar::Uchar if output.is_image => Kind::UnsignedImage,
             _ if output.is_image => Kind::Image,
-            _ if range.is_some() || recipe.says(name, "values") => Kind::Values,
+            _ if range.is_some() || flags.says(name, "values") => Kind::Values,
             _ if layout.packed => Kind::Packed,
-            _ if layout.channels >= 3 || recipe.says(name, "grey") => Kind::Colours,
+            _ if layout.channels >= 3 || flags.says(name, "grey") => Kind::Colours,
             Scalar::Char | Scalar::Uchar if is_simulation => Kind::Cells,
             Scalar::Char | Scalar::Uchar => Kind::Colours,
-            Scalar::Int | Scalar::Uint if !is_simulation || recipe.says(name, "counts") => Kind::Counts,
+            Scalar::Int | Scalar::Uint if !is_simulation || flags.says(name, "counts") => Kind::Counts,
             _ => Kind::Values,
         };
         let [low, high] = range.map_or([0.0; 2], |range| range.map(|end| end as f32));
         let (channels, slots) = (layout.channels as u32, layout.slots as u32);
-        let (program, context) = (workshop.program("convert.cl", "")?, workshop.context());
+        let (program, context) = (builder.program("convert.cl", "")?, builder.context());
         Ok(Self {
             kind,
             written: Written {

@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 
 use super::waiting::{self, Stopwatch};
 use super::watch::Watch;
-use super::{Given, Inputs, Recipe, Report, Source, Text, UserKernel};
+use super::{Given, Inputs, KernelFlags, Report, Source, Text, UserKernel};
 use crate::engine::{Awaited, Build, Channel, Compiler, Engine, Output, Request, Status, Strip};
 use crate::fractal::Scene;
 use crate::job::{Job, Mode};
@@ -57,7 +57,7 @@ pub struct UserEngine {
     stale: bool,
     /// The sliders that the user has moved, which outlive a rebuild.
     sliders: BTreeMap<String, Vec<f64>>,
-    recipe: Recipe,
+    flags: KernelFlags,
     watch: Option<Watch>,
     build: Option<Build<Built>>,
     running: Option<Job<()>>,
@@ -69,8 +69,8 @@ pub struct UserEngine {
 }
 
 impl UserEngine {
-    pub fn new(compiler: &Compiler, recipe: Recipe) -> Result<Self> {
-        let (files, mut watch) = (Text::read(&recipe.path)?.files, None);
+    pub fn new(compiler: &Compiler, flags: KernelFlags) -> Result<Self> {
+        let (files, mut watch) = (Text::read(&flags.path)?.files, None);
         if let Mode::Interactive(waker) = compiler.mode() {
             watch.insert(Watch::new(waker).context("cannot watch the kernel's file")?).add(&files);
         }
@@ -79,7 +79,7 @@ impl UserEngine {
             error: None,
             watched: None,
             paused: false,
-            steps: recipe.steps.unwrap_or(1).clamp(1, MOST_STEPS),
+            steps: flags.steps.unwrap_or(1).clamp(1, MOST_STEPS),
             due: 0,
             seconds_per_step: 0.0,
             last_frame: Instant::now(),
@@ -87,7 +87,7 @@ impl UserEngine {
             nudged: false,
             stale: true,
             sliders: BTreeMap::new(),
-            recipe,
+            flags,
             watch,
             build: None,
             running: None,
@@ -129,19 +129,19 @@ impl UserEngine {
                 }
                 self.sliders.insert(name, values);
             }
-            Control::Drop(path) => (self.recipe.dropped, self.stale) = (Some(path), true),
+            Control::Drop(path) => (self.flags.dropped, self.stale) = (Some(path), true),
             Control::StartFromNoise => {
-                self.recipe.given.retain(|(name, given)| {
+                self.flags.given.retain(|(name, given)| {
                     Some(name) != output.as_ref() || !matches!(given, Given::File(_))
                 });
-                self.recipe.given.extend(output.map(|name| (name, Given::Word("noise"))));
-                (self.recipe.dropped, self.stale) = (None, true);
+                self.flags.given.extend(output.map(|name| (name, Given::Word("noise"))));
+                (self.flags.dropped, self.stale) = (None, true);
             }
             Control::FeedBack => {
                 if let Some((input, output)) =
                     self.kernel.as_ref().and_then(UserKernel::fixed_input).zip(output)
                 {
-                    self.recipe.move_file(input, &output);
+                    self.flags.move_file(input, &output);
                     self.stale = true;
                 }
             }
@@ -207,13 +207,13 @@ impl UserEngine {
         if self.build.is_none()
             && (std::mem::take(&mut self.stale) || self.watch.as_ref().is_some_and(Watch::has_changed))
         {
-            let (recipe, scene, stopwatch) = (self.recipe.clone(), scene.clone(), self.stopwatch.clone());
+            let (flags, scene, stopwatch) = (self.flags.clone(), scene.clone(), self.stopwatch.clone());
             let settle = self.watch.as_ref().map(Watch::settle);
-            self.build = Some(self.compiler.start(move |workshop| {
+            self.build = Some(self.compiler.start(move |builder| {
                 settle.into_iter().for_each(|settle| settle());
-                let text = Text::read(&recipe.path)?;
-                let kernel = UserKernel::build(workshop, &recipe, &text, &scene).and_then(|mut kernel| {
-                    if workshop.context().device().info().is_cpu {
+                let text = Text::read(&flags.path)?;
+                let kernel = UserKernel::build(builder, &flags, &text, &scene).and_then(|mut kernel| {
+                    if builder.context().device().info().is_cpu {
                         process::report_kernel_crashes();
                     }
                     stopwatch.set(true);
@@ -245,7 +245,7 @@ impl UserEngine {
 
     /// A failure ends a batch, and is otherwise only shown.
     fn fail(&mut self, error: anyhow::Error) -> Result<()> {
-        let error = error.context(self.recipe.path.display().to_string());
+        let error = error.context(self.flags.path.display().to_string());
         if self.watch.is_none() {
             return Err(error);
         }

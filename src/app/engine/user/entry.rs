@@ -4,9 +4,9 @@ use anyhow::{Context, Result, anyhow, bail};
 use cardioid::cl::{self, Arg, Local, Value};
 
 use super::binding::{self, Purpose, Role};
-use super::grid::Grid;
+use super::grid::LaunchGrid;
 use super::source::Rows;
-use super::{Binding, Inputs, Recipe, Source, Text, names};
+use super::{Binding, Inputs, KernelFlags, Source, Text, names};
 
 /// The kernel that sets a simulation's first state.
 pub const INIT: &str = "init";
@@ -16,19 +16,19 @@ const HALO: usize = 8;
 pub struct Entry {
     pub kernel: cl::Kernel,
     pub bindings: Vec<Binding>,
-    pub grid: Grid,
+    pub grid: LaunchGrid,
     /// The part of the source that it runs.
     pub text: Text,
     samplers: Vec<Option<cl::Sampler>>,
 }
 
 /// The kernel that the user means.
-pub fn choose(program: &cl::Program, recipe: &Recipe) -> Result<String> {
+pub fn choose(program: &cl::Program, flags: &KernelFlags) -> Result<String> {
     let mut names = program.kernel_names();
     if names.len() > 1 {
         names.retain(|name| name != INIT);
     }
-    match (&recipe.entry, &names[..]) {
+    match (&flags.entry, &names[..]) {
         (Some(name), _) | (None, [name]) => Ok(name.clone()),
         (None, []) => bail!("the file has no kernel function"),
         (None, names) => {
@@ -39,25 +39,25 @@ pub fn choose(program: &cl::Program, recipe: &Recipe) -> Result<String> {
 
 impl Entry {
     /// Its images and buffers are still to be connected, and its numbers assigned.
-    pub fn new(context: &cl::Context, kernel: cl::Kernel, text: &Text, recipe: &Recipe) -> Result<Self> {
+    pub fn new(context: &cl::Context, kernel: cl::Kernel, text: &Text, flags: &KernelFlags) -> Result<Self> {
         let text = text.reached_from(kernel.name());
         if text.asks_for_dimension_two() {
             log::warn!("`{}` asks for a third dimension, which is only one work item deep", kernel.name());
         }
         let parameters =
             kernel.parameters().context("the driver does not say what the kernel's arguments are")?;
-        let bindings = binding::bind(parameters, &text, recipe)?;
+        let bindings = binding::bind(parameters, &text, flags)?;
         let sampler = |binding: &Binding| match binding.role {
             Role::Sampler(filter, edge) => cl::Sampler::new(context, filter, edge).map(Some),
             _ => Ok(None),
         };
         let samplers = bindings.iter().map(sampler).collect::<cardioid::Result<_>>()?;
-        let grid = Grid::new(&kernel, &text, recipe.group)?;
+        let grid = LaunchGrid::new(&kernel, &text, flags.group)?;
         Ok(Self { kernel, bindings, grid, text, samplers })
     }
 
-    pub fn assign_numbers(&mut self, recipe: &Recipe, channels: usize) {
-        names::assign(&mut self.bindings, self.kernel.name(), &self.text, recipe, channels);
+    pub fn assign_numbers(&mut self, flags: &KernelFlags, channels: usize) {
+        names::assign(&mut self.bindings, self.kernel.name(), &self.text, flags, channels);
         let is_width = |binding: &&Binding| {
             binding.sources.iter().any(|source| matches!(source, Source::Size(0) | Source::Side))
         };

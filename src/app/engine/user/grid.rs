@@ -6,7 +6,7 @@ use cardioid::cl;
 use super::Text;
 
 #[derive(Clone, Copy, Debug)]
-pub struct Grid {
+pub struct LaunchGrid {
     /// Whether it takes one work item a pixel in a single dimension.
     pub flat: bool,
     pub group: Option<[u32; 2]>,
@@ -16,7 +16,7 @@ pub struct Grid {
     pub keeps_in_bounds: bool,
 }
 
-impl Grid {
+impl LaunchGrid {
     /// `wanted` is the group that the user has asked for.
     pub fn new(kernel: &cl::Kernel, text: &Text, wanted: Option<[u32; 2]>) -> Result<Self> {
         let (name, flat) = (kernel.name(), text.asks_only_for_dimension_zero());

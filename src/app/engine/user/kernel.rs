@@ -15,10 +15,10 @@ use super::entry::{self, Entry, INIT};
 use super::log::Log;
 use super::memory::{self, Store};
 use super::source::Rows;
-use super::{Binding, Inputs, Recipe, Report, Source, Text, names};
+use super::{Binding, Inputs, KernelFlags, Report, Source, Text, names};
 use crate::engine::device::area;
 use crate::engine::source::relocate;
-use crate::engine::{Painter, Strip, Workshop};
+use crate::engine::{Painter, ProgramBuilder, Strip};
 use crate::fractal::{Decimal, Iteration, Scene, View};
 
 pub struct UserKernel {
@@ -47,19 +47,24 @@ pub struct UserKernel {
 
 impl UserKernel {
     /// Builds `text` and binds its arguments.
-    pub(super) fn build(workshop: &Workshop, recipe: &Recipe, text: &Text, scene: &Scene) -> Result<Self> {
-        let context = workshop.context();
-        let options = if recipe.debug { "-DCARDIOID_DEBUG" } else { "" };
+    pub(super) fn build(
+        builder: &ProgramBuilder,
+        flags: &KernelFlags,
+        text: &Text,
+        scene: &Scene,
+    ) -> Result<Self> {
+        let context = builder.context();
+        let options = if flags.debug { "-DCARDIOID_DEBUG" } else { "" };
         let program = cl::Program::build(context, &text.expanded, options).map_err(|error| match error {
             Error::Build(log) => Error::Build(relocate(&log, &text.expanded)),
             other => other,
         })?;
-        let name = entry::choose(&program, recipe)?;
-        let mut main = Entry::new(context, program.kernel(&name)?, text, recipe)?;
+        let name = entry::choose(&program, flags)?;
+        let mut main = Entry::new(context, program.kernel(&name)?, text, flags)?;
         let shown =
-            binding::connect(&mut main.bindings, &main.text, recipe).with_context(|| format!("`{name}`"))?;
+            binding::connect(&mut main.bindings, &main.text, flags).with_context(|| format!("`{name}`"))?;
         let output = main.bindings[shown].memory().context("there is no output")?.clone();
-        main.assign_numbers(recipe, output.layout.channels);
+        main.assign_numbers(flags, output.layout.channels);
 
         let mut init = None;
         if name != INIT && program.kernel_names().iter().any(|name| name == INIT) {
@@ -67,9 +72,9 @@ impl UserKernel {
                 context,
                 program.kernel(INIT)?,
                 text,
-                &Recipe { group: main.grid.group, ..recipe.clone() },
+                &KernelFlags { group: main.grid.group, ..flags.clone() },
             )?;
-            entry.assign_numbers(recipe, output.layout.channels);
+            entry.assign_numbers(flags, output.layout.channels);
             // It may write only what the main kernel's memory has room for.
             if entry.grid.flat != main.grid.flat {
                 entry.grid.group = entry.kernel.required_group().map(|[x, y, _]| [x, y]);
@@ -77,7 +82,7 @@ impl UserKernel {
             let memory = entry.match_memory(&main)?;
             init = Some((entry, memory));
         }
-        for (wanted, _) in &recipe.given {
+        for (wanted, _) in &flags.given {
             let mut all = main.bindings.iter().chain(init.iter().flat_map(|(init, _)| &init.bindings));
             let exists = all.any(|binding| names::normalise(&binding.name) == names::normalise(wanted));
             ensure!(exists, "--arg names `{wanted}`, but `{name}` has no such argument");
@@ -104,15 +109,15 @@ impl UserKernel {
         let largest = pictures.filter(|size| size[1] > 1).max_by_key(|&size| area(size));
         let has_log = main.bindings.iter().any(|binding| matches!(binding.role, Role::Log));
         Ok(Self {
-            display: Display::new(workshop, &main.bindings[shown].name, &output, is_simulation, recipe)?,
-            own_size: largest.map(|size| recipe.size.unwrap_or(size)),
+            display: Display::new(builder, &main.bindings[shown].name, &output, is_simulation, flags)?,
+            own_size: largest.map(|size| flags.size.unwrap_or(size)),
             inputs: Inputs::still(scene.clone()),
             report: Report::default(),
             steps_in_paint: false,
             stores: Vec::new(),
             rows: Rows::Fixed,
             log: has_log.then(|| cl::Buffer::from_slice(context, &[Log::zeroed()])).transpose()?,
-            queue: workshop.queue.clone(),
+            queue: builder.queue.clone(),
             main,
             init,
             shown,

@@ -8,7 +8,7 @@ use super::Binding;
 use super::binding::{Contents, Memory, Purpose};
 use super::data::{Data, Layout};
 use super::element::Scalar;
-use super::grid::Grid;
+use super::grid::LaunchGrid;
 use crate::engine::device::area;
 
 /// A table is padded with zeros to this many bytes, in case it is read past its end.
@@ -39,7 +39,7 @@ impl Store {
 pub fn allocate(
     queue: &cl::Queue,
     bindings: &[Binding],
-    grid: &Grid,
+    grid: &LaunchGrid,
     size: [u32; 2],
 ) -> Result<Vec<Option<Store>>> {
     ensure!(area(size) < 1 << 31, "a picture of your own kernel is limited to 2^31 pixels");
@@ -83,7 +83,13 @@ fn pad_rows(bytes: &[u8], from: usize, to: usize) -> Vec<u8> {
     bytes.chunks(from).flat_map(|row| row.iter().copied().chain(std::iter::repeat_n(0, to - from))).collect()
 }
 
-fn image(queue: &cl::Queue, memory: &Memory, is_state: bool, grid: &Grid, size: [u32; 2]) -> Result<Store> {
+fn image(
+    queue: &cl::Queue,
+    memory: &Memory,
+    is_state: bool,
+    grid: &LaunchGrid,
+    size: [u32; 2],
+) -> Result<Store> {
     let (data, is_input) = (contents(memory, size).map(Data::for_image), memory.purpose == Purpose::Input);
     let (format, scalar) = match memory.layout.scalar {
         Scalar::Uchar => (Format::Rgba8Ui, Scalar::Uchar),
@@ -116,7 +122,7 @@ fn buffer(
     queue: &cl::Queue,
     memory: &Memory,
     is_like_output: bool,
-    grid: &Grid,
+    grid: &LaunchGrid,
     size: [u32; 2],
 ) -> Result<Store> {
     let (layout, mut bytes) = (memory.layout, Vec::new());

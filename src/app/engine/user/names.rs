@@ -1,7 +1,7 @@
 //! What tutorials call their arguments.
 
 use super::binding::{Binding, Purpose, Role};
-use super::{Given, Recipe, Source, Text};
+use super::{Given, KernelFlags, Source, Text};
 
 /// Lower case, without underscores.
 pub(super) fn normalise(name: &str) -> String {
@@ -113,7 +113,13 @@ pub(super) fn is_output(name: &str) -> bool {
 }
 
 /// Gives every number among `bindings` its sources. `channels` are those of the output.
-pub(super) fn assign(bindings: &mut [Binding], kernel: &str, text: &Text, recipe: &Recipe, channels: usize) {
+pub(super) fn assign(
+    bindings: &mut [Binding],
+    kernel: &str,
+    text: &Text,
+    flags: &KernelFlags,
+    channels: usize,
+) {
     let has = |test: &dyn Fn(Source) -> bool| {
         let known =
             |name: &str| [find(SCALARS, name), find(SLIDERS, name), find(VECTORS, name).map(|all| all[0])];
@@ -156,7 +162,7 @@ pub(super) fn assign(bindings: &mut [Binding], kernel: &str, text: &Text, recipe
                 .filter(|&slider| !whole || matches!(slider, Source::Slider(value) if value >= 1.0))
                 .unwrap_or(ONE),
         };
-        binding.sources = match (recipe.given_for(name).last(), element.lanes) {
+        binding.sources = match (flags.given_for(name).last(), element.lanes) {
             (Some(Given::Numbers(numbers)), _) => numbers.iter().copied().map(Source::Slider).collect(),
             (_, 1) => vec![scalar],
             (_, lanes) => find(VECTORS, name).unwrap_or([ZERO; 4])[..lanes].to_vec(),

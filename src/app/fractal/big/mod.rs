@@ -25,7 +25,7 @@ pub trait Orbit {
 
 /// A way to multiply.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Method {
+pub enum Multiplier {
     /// Two half products of a few 64-bit limbs, unrolled.
     Short,
     /// Three half squares of 64-bit limbs.
@@ -38,7 +38,7 @@ pub enum Method {
     Fourier,
 }
 
-impl Method {
+impl Multiplier {
     /// Setting `CARDIOID_NO_AVX512` rules out the two that need it.
     pub fn is_available(self) -> bool {
         #[cfg(target_arch = "x86_64")]
@@ -76,7 +76,7 @@ impl Method {
 
 /// An orbit of `c` by the best method.
 pub fn orbit(c: &[Decimal; 2], bits: f64) -> Box<dyn Orbit> {
-    Method::best(bits).orbit(c, bits)
+    Multiplier::best(bits).orbit(c, bits)
 }
 
 /// `count` digits of `width` bits, the first being the whole part and the only one that can be negative.

@@ -4,7 +4,8 @@ use dashu_int::ops::Abs;
 
 use super::*;
 
-const METHODS: [Method; 5] = [Method::Short, Method::Limbs, Method::Vector, Method::Team, Method::Fourier];
+const METHODS: [Multiplier; 5] =
+    [Multiplier::Short, Multiplier::Limbs, Multiplier::Vector, Multiplier::Team, Multiplier::Fourier];
 
 /// Checks each step from the method's own last value, so that errors do not build up.
 fn check(c: [&str; 2], most: usize, steps: usize) {
@@ -12,8 +13,9 @@ fn check(c: [&str; 2], most: usize, steps: usize) {
     let scale = most + 400;
     let [re, im] = c.each_ref().map(|part| part.to_fixed(scale as i32));
     let is_short = limbs::limbs_for(most as f64) <= short::MOST_LIMBS;
-    for method in
-        METHODS.into_iter().filter(|&method| method.is_available() && (is_short || method != Method::Short))
+    for method in METHODS
+        .into_iter()
+        .filter(|&method| method.is_available() && (is_short || method != Multiplier::Short))
     {
         let mut orbit = method.orbit(&c, most as f64);
         for step in 0..steps {
@@ -65,12 +67,12 @@ fn long_runs_of_equal_bits_and_tiny_values_are_right() {
 #[test]
 fn helpers_and_their_dismissal_change_nothing() {
     let c = ["-0.7436", "0.1"].map(|part| part.parse::<Decimal>().unwrap());
-    let after = |method: Method| {
-        let mut orbit = if method.is_available() { method } else { Method::Limbs }.orbit(&c, 3000.0);
+    let after = |method: Multiplier| {
+        let mut orbit = if method.is_available() { method } else { Multiplier::Limbs }.orbit(&c, 3000.0);
         (
             (0..4000).map(|step| orbit.step(3000.0 - f64::from(step % 900))).collect::<Vec<_>>(),
             orbit.value(3000),
         )
     };
-    assert!(after(Method::Team) == after(Method::Vector));
+    assert!(after(Multiplier::Team) == after(Multiplier::Vector));
 }

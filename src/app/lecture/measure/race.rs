@@ -55,7 +55,7 @@ impl Race {
         let runner =
             |path: Path| Runner { path, screen: Screen::new(link, Some(Route::Path(path))), times: None };
         let extra = Duration::from_millis(heat.extra_ms.into());
-        let busy = (!extra.is_zero()).then(|| compiler.run(move |workshop| Busy::lasting(workshop, extra)));
+        let busy = (!extra.is_zero()).then(|| compiler.run(move |builder| Busy::lasting(builder, extra)));
         Ok(Self {
             heat,
             runners: RUNNERS.into_iter().filter(|&path| link.check(path).is_ok()).map(runner).collect(),

@@ -3,7 +3,7 @@
 use egui::{Align2, RichText};
 
 use super::style::{Pointer, card, faint, heading};
-use crate::viewer::bindings::{Binding, Section};
+use crate::viewer::bindings::{Section, Shortcut};
 
 /// Shows `sections` two abreast.
 pub fn show(context: &egui::Context, sections: &[Section]) {
@@ -18,7 +18,7 @@ pub fn show(context: &egui::Context, sections: &[Section]) {
                 let listed = |(_, bindings): &Section| {
                     bindings.iter().filter(|binding| !binding.help.is_empty()).collect()
                 };
-                let columns: Vec<Vec<&Binding>> = pair.iter().map(listed).collect();
+                let columns: Vec<Vec<&Shortcut>> = pair.iter().map(listed).collect();
                 for row in 0..columns.iter().map(Vec::len).max().unwrap_or(0) {
                     for binding in columns.iter().map(|column| column.get(row)) {
                         ui.label(

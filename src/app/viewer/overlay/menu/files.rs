@@ -9,7 +9,7 @@ use crate::files::extension;
 use crate::fractal::{Colouring, View};
 use crate::viewer::action::Action;
 use crate::viewer::overlay::style::faint;
-use crate::viewer::saving::Order;
+use crate::viewer::saving::RenderRequest;
 
 const OPENS: [&str; 8] = ["png", "jpg", "jpeg", "kfr", "toml", "txt", "map", "kfp"];
 
@@ -22,7 +22,7 @@ struct Item {
 }
 
 pub struct Files {
-    order: Order,
+    order: RenderRequest,
     /// What is in the order's folder, once it has been read.
     listing: Option<std::io::Result<Vec<Item>>>,
 }
@@ -31,7 +31,7 @@ impl Default for Files {
     fn default() -> Self {
         let folder = std::env::current_dir().ok().or_else(dirs::home_dir).unwrap_or_default();
         Self {
-            order: Order { folder, name: "cardioid".into(), size: [3840, 2160], samples: 4 },
+            order: RenderRequest { folder, name: "cardioid".into(), size: [3840, 2160], samples: 4 },
             listing: None,
         }
     }
@@ -87,7 +87,7 @@ impl Files {
     }
 
     fn form(&mut self, ui: &mut Ui, setting: &mut Setting) {
-        let Order { name, size, samples, .. } = &mut self.order;
+        let RenderRequest { name, size, samples, .. } = &mut self.order;
         ui.horizontal(|ui| {
             let sizes = [
                 ("Window", setting.scene.view.size),

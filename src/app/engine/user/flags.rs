@@ -11,7 +11,7 @@ use crate::fractal::Decimal;
 
 /// Which kernel to build, and how.
 #[derive(Clone, Debug, Default)]
-pub struct Recipe {
+pub struct KernelFlags {
     pub path: PathBuf,
     /// The kernel's name, needed if the file has several.
     pub entry: Option<String>,
@@ -83,7 +83,7 @@ impl fmt::Display for Given {
     }
 }
 
-impl Recipe {
+impl KernelFlags {
     /// The `LOW..HIGH` that the user has given for `name`.
     pub(super) fn range_of(&self, name: &str) -> Option<[f64; 2]> {
         self.given_for(name)
