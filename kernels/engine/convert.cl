@@ -1,6 +1,6 @@
 // From what a user's kernel wrote to pixels.
 
-#include "field.h"
+#include "cell.h"
 #include "colour.h"
 
 #ifdef cl_khr_fp64
@@ -73,7 +73,7 @@ uchar4 converted(int x, int y, SOURCES)
 
     size_t index = ((size_t)y * written.row + x) * written.slots;
     if (written.kind == COUNTS)
-        return colour_of(value_of((Cell){((global const uint *)source)[index], 0, 0, 0}, &colouring), &colouring, palette);
+        return colour_of(value_of((Cell){((global const uint *)source)[index], 0}, &colouring), &colouring, palette);
     if (written.kind == PACKED)
         return as_uchar4(((global const uint *)source)[index]).zyxw;
 

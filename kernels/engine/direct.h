@@ -22,6 +22,7 @@ typedef struct {
     reals seen_x, seen_y; // An earlier z, renewed whenever n doubles (Brent's method).
     reals norm;           // |z|^2 on escape.
     WITH_DISTANCE(reals dx; reals dy;) // The derivative.
+    WITH_DISTANCE(real step;)          // From this sample to the next.
     counters n, stop;
     masks escaped, inside;
 } Orbit;
@@ -33,12 +34,12 @@ masks in_main_body(reals x, reals y)
     return (q * (q + u) < FMA((reals)0.25f, yy, (reals)-1e-6f)) | (FMA(v, v, yy) < 0.0625f - 1e-6f);
 }
 
-// Starts the pixels that lie `right` and `down` of the centre.
-void begin(Orbit *o, const Frame *frame, floats right, floats down)
+// Starts the pixels that lie `right` and `down` of the centre. The next are `spacing` pixels away.
+void begin(Orbit *o, const Frame *frame, floats right, floats down, float spacing)
 {
     point_at(frame, right, down, &o->cx, &o->cy);
     o->x = o->y = o->seen_x = o->seen_y = 0;
-    WITH_DISTANCE(o->dx = o->dy = 0;)
+    WITH_DISTANCE(o->dx = o->dy = 0; o->step = spacing * frame->step[0];)
     o->n = 0;
     o->inside = SHORTCUTS ? in_main_body(o->cx, o->cy) : (masks)0;
 }
@@ -69,10 +70,10 @@ Wide outward_of(Orbit *o, int lane)
 }
 #endif
 
-// The derivative's step, d <- 2zd + the pixel spacing.
+// The derivative's step, d <- 2zd + the spacing of the samples.
 #define DERIVE                                                                    \
     {                                                                             \
-        reals next = FMA(x + x, dx, FMA(-(y + y), dy, (reals)frame->step[0]));    \
+        reals next = FMA(x + x, dx, FMA(-(y + y), dy, (reals)o->step));           \
         dy = FMA(x + x, dy, (y + y) * dx);                                        \
         dx = next;                                                                \
     }
@@ -139,7 +140,7 @@ masks look_for_cycle(Orbit *o, masks going, uint length)
 }
 
 // Takes up to `budget` steps in each lane, and returns the first lane's work.
-__attribute__((always_inline)) uint advance(Orbit *o, const Frame *frame, uint budget)
+INLINE uint advance(Orbit *o, const Frame *frame, uint budget)
 {
     counters start = o->n;
     counters goal = o->inside ? start : start + min((counter)frame->limit - start, (counters)budget);

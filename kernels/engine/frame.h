@@ -50,6 +50,5 @@ typedef struct {
     float down;               // The imaginary part's change from row to row, in steps.
     int exponent;
     uint width, height;
-    uint top; // The first row's place in the whole picture.
-    uint limit;
+    uint limit, spare;
 } Frame;

@@ -1,99 +1,89 @@
-// Iteration: a slice of work on a list of pixels.
+// Iteration: one pass over some patches, each a square of SIDE by SIDE samples.
 //
-// The formula is a header that gives an Orbit and a State, with begin, resume, advance and suspend.
-// With DISTANCE, it also follows how much z changes over one pixel, and gives outward_of.
+// A pass gives each sample a budget of steps. A sample that is still undecided then keeps its state
+// in the patch's slot and goes on the slot's list, and the next pass takes only those on the list.
 
-#pragma OPENCL FP_CONTRACT OFF
+#include "formula.h"
 
-#include "frame.h"
-#include "field.h"
-#include "mapping.h"
-#include "wide.h"
-#if PERTURBED
-#include "perturb.h"
-#else
-#include "direct.h"
-#endif
+#define AREA (SIDE * SIDE)
 
-// How far beyond the last whole step the orbits crossed the escape radius, from 0 to 1.
-floats fractions_of(const Orbit *o, const Frame *frame)
+// Which samples a pass takes: those on one of the slot's two lists, all of them, or all that have not
+// escaped. The last two start from nothing.
+enum { FIRST_LIST, SECOND_LIST, ALL, NOT_ESCAPED };
+
+typedef struct {
+    float right, down, spacing; // In pixels: from the frame's centre to the first sample, and to the next.
+    uint columns, rows;         // A picture's edge may cut a patch short.
+    uint first_cell, pitch;     // Where its first row of cells is, and how far on the next is.
+    uint slot, source, listed, budget;
+    // What the pass reports. Samples at the limit are undecided, but they are not unfinished.
+    uint undecided, unfinished;
+    uint work; // Of every SAMPLE_EVERY-th work item, from which the host sizes the next pass.
+} Pass;
+
+// Samples are numbered in blocks of 8 by 4, so that those which run in step tend to finish together.
+uint2 place_of(uint sample)
 {
-    floats beyond = native_log2(CONVERT(float, o->norm)) * native_recip((float)frame->log2_bailout);
-    return fmin(fmax(1 - native_log2(beyond), 0.0f), 1.0f);
+    return (uint2)(sample / 32 % (SIDE / 8) * 8 + sample % 8, sample / (4 * SIDE) * 4 + sample / 8 % 4);
 }
 
-Cell cell_of(Orbit *o, const Frame *frame, floats *fractions, int lane)
+kernel void iterate(Frame frame, global Pass *passes, global const float2 *jitter, global Cell *cells,
+                    global ushort *lists, global uint *steps, global State *states REFERENCE_PARAMETERS)
 {
-    if (!LANE(WHOLE, o->escaped, lane))
-        return (Cell){INSIDE, 0, 0, 0};
-    Cell cell = {LANE(counter, o->n, lane), LANE(float, *fractions, lane), 0, 0};
-#if DISTANCE
-    // The distance is |z| ln|z| / |derivative|, and z / derivative points away from the set. A
-    // derivative that has overflowed belongs to a point that all but touches it.
-    Wide ratio = outward_of(o, lane);
-    float2 outward = convert_float2(ratio.w);
-    float size = length(outward);
-    bool is_known = size > 0.5f && size < 4;
-    float distance = size * 0.5f * log((float)LANE(real, o->norm, lane)) * exp2((float)clamp(ratio.e, -110, 100));
-    outward = is_known ? to_pixels(frame, outward / size) : (float2)0;
-    cell.distance = is_known ? clamp(distance, 1e-30f, 1e30f) : 1e-30f;
-    cell.out_x = outward.x;
-    cell.out_y = outward.y;
-#endif
-    return cell;
-}
-
-// Records a lane's progress, and returns it.
-uint keep(Orbit *o, int lane, uint pixel, global uint *progress, global State *states)
-{
-    if (LANE(WHOLE, o->escaped, lane) || LANE(WHOLE, o->inside, lane))
-        return progress[pixel] = DONE;
-    states[pixel] = suspend(o, lane);
-    return progress[pixel] = LANE(counter, o->n, lane);
-}
-
-// Gives `budget` steps to each of `count` pixels in `list`, from `first`. Every SAMPLE_EVERY-th
-// work item adds what it used to `tally`, from which the host sizes the next slice.
-kernel void iterate(Frame frame, global const uint *list, uint first, uint count, uint budget,
-                    global const float2 *jitter, global Cell *cells, global uint *progress,
-                    global State *states, global uint *tally REFERENCE_PARAMETERS)
-{
-    uint item = get_global_id(1) * get_global_size(0) + get_global_id(0);
-    if (item * LANES >= count)
+    global Pass *pass = passes + get_global_id(1);
+    uint first = get_global_id(0) * LANES, source = pass->source, listed = pass->listed;
+    if (first >= listed)
         return;
-    int lanes = min((uint)LANES, count - item * LANES);
-    list += first + item * LANES;
+    steps += pass->slot * AREA;
+    states += pass->slot * AREA;
+    lists += pass->slot * 2 * AREA;
 
+    uint samples[LANES], cell_indices[LANES];
+    bool is_taken[LANES];
     floats right, down;
-    float2 offsets[LANES];
     UNROLL for (int lane = 0; lane < LANES; lane++) {
-        uint pixel = list[min(lane, lanes - 1)], y = pixel / frame.width, x = pixel - y * frame.width;
-        y += frame.top;
-        offsets[lane] = jitter ? jitter[y % JITTER_TILE * JITTER_TILE + x % JITTER_TILE] : (float2)0;
-        LANE(float, right, lane) = x - frame.middle_x + offsets[lane].x;
-        LANE(float, down, lane) = y - frame.middle_y + offsets[lane].y;
-    }
-    Orbit o;
-    begin(&o, &frame, right, down);
-    UNROLL for (int lane = 0; lane < LANES; lane++) {
-        uint pixel = list[min(lane, lanes - 1)];
-        if ((LANE(counter, o.n, lane) = progress[pixel]))
-            resume(&o, lane, states[pixel]);
+        uint at = min(first + lane, listed - 1);
+        samples[lane] = source < ALL ? lists[source * AREA + at] : at;
+        uint2 place = place_of(samples[lane]);
+        cell_indices[lane] = pass->first_cell + place.y * pass->pitch + place.x;
+        is_taken[lane] = first + lane < listed && place.x < pass->columns && place.y < pass->rows &&
+                         (source != NOT_ESCAPED || cells[cell_indices[lane]].count == INSIDE);
+        float x = pass->right + place.x * pass->spacing, y = pass->down + place.y * pass->spacing;
+        float2 offset = jitter_at(jitter, (int)(x + frame.middle_x), (int)(y + frame.middle_y));
+        LANE(float, right, lane) = x + offset.x;
+        LANE(float, down, lane) = y + offset.y;
     }
 
-    uint work = advance(&o, &frame, budget REFERENCE_ARGUMENTS);
+    // A lane with nothing to do is given the limit as its count, and then takes no step.
+    Orbit o;
+    begin(&o, &frame, right, down, pass->spacing);
+    bool is_idle[LANES];
+    UNROLL for (int lane = 0; lane < LANES; lane++) {
+        uint taken = source < ALL ? steps[samples[lane]] : 0;
+        is_idle[lane] = !is_taken[lane] || taken >= frame.limit;
+        LANE(counter, o.n, lane) = is_idle[lane] ? frame.limit : taken;
+        if (source < ALL)
+            resume(&o, lane, states[samples[lane]]);
+    }
+
+    uint work = advance(&o, &frame, pass->budget REFERENCE_ARGUMENTS);
 
     floats fractions = fractions_of(&o, &frame);
-    UNROLL for (int lane = 0; lane < lanes; lane++) {
-        uint pixel = list[lane], steps = keep(&o, lane, pixel, progress, states);
-        // An unfinished pixel goes on showing its stand-in, until that is plainly wrong.
-        if (steps >= frame.limit || (steps > 1000 && steps / 4 > cells[pixel].count)) {
-            Cell cell = cell_of(&o, &frame, &fractions, lane);
-            cell.dx = offsets[lane].x;
-            cell.dy = offsets[lane].y;
-            cells[pixel] = cell;
+    global ushort *next_list = lists + (source == FIRST_LIST ? SECOND_LIST : FIRST_LIST) * AREA;
+    UNROLL for (int lane = 0; lane < LANES; lane++) {
+        if (!is_taken[lane])
+            continue;
+        if (!is_idle[lane]) {
+            cells[cell_indices[lane]] = cell_of(&o, &frame, &fractions, lane);
+            if (LANE(WHOLE, o.escaped, lane) || LANE(WHOLE, o.inside, lane))
+                continue;
+            steps[samples[lane]] = LANE(counter, o.n, lane);
+            states[samples[lane]] = suspend(&o, lane);
         }
+        next_list[atomic_inc(&pass->undecided)] = samples[lane];
+        if (LANE(counter, o.n, lane) < frame.limit)
+            atomic_inc(&pass->unfinished);
     }
-    if (item % SAMPLE_EVERY == 0)
-        atomic_add(&tally[1], work);
+    if (get_global_id(0) % SAMPLE_EVERY == 0)
+        atomic_add(&pass->work, work);
 }

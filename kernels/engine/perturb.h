@@ -49,12 +49,12 @@ typedef struct {
     WHOLE escaped, inside;
 } Orbit;
 
-INLINE void begin(Orbit *o, const Frame *frame, float right, float down)
+INLINE void begin(Orbit *o, const Frame *frame, float right, float down, float spacing)
 {
     o->c = wide(offset_at(frame, right, down), frame->exponent);
     o->z = (Wide){(real2)0, ZERO_EXPONENT};
     o->seen = (Seen){0};
-    WITH_DISTANCE(o->step = wide((real2)(frame->step[0], 0), frame->exponent); o->derivative = o->z;)
+    WITH_DISTANCE(o->step = wide((real2)(spacing * frame->step[0], 0), frame->exponent); o->derivative = o->z;)
     o->m = o->n = 0;
     o->inside = false;
 }
@@ -115,7 +115,7 @@ INLINE bool should_rebase(real whole_norm, real2 point)
 {
     if (DOUBLE && whole_norm >= 0x1p-12f)
         return false;
-    return 16 * whole_norm < norm_of(point);
+    return 64 * whole_norm < norm_of(point);
 }
 
 // (2Z + z)z + c, where z, c and the result are divided by `scale`.

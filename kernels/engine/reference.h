@@ -32,11 +32,11 @@ typedef struct {
 #define REFERENCE_PARAMETERS , Summary orbit, PAGE page0, PAGE page1, PAGE page2, PAGE page3
 #define REFERENCE_ARGUMENTS , orbit, page0, page1, page2, page3
 
+// Choosing among buffers costs a tenth of the time, so only an orbit that needs several is built PAGED.
 INLINE global const Block *block_at(uint index REFERENCE_PARAMETERS)
 {
-    if (index < orbit.page)
+    if (!PAGED || index < orbit.page)
         return page0 + index;
-    // Few orbits are this long. The division keeps a compiler from doing this part for every block.
     uint page = index / orbit.page;
     return (page == 1 ? page1 : page == 2 ? page2 : page3) + index % orbit.page;
 }

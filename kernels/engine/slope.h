@@ -9,7 +9,7 @@ typedef struct {
 } Slopes;
 
 // A plane is fitted to the neighbours, wherever their samples were taken.
-__attribute__((always_inline)) void fit_slopes(Slopes *slopes, const Around *around)
+INLINE void fit_slopes(Slopes *slopes, const Around *around)
 {
 #define SUM(a, b) (around->right.a * around->right.b + around->left.a * around->left.b + \
                    around->below.a * around->below.b + around->above.a * around->above.b)
@@ -37,7 +37,7 @@ uints entries_of(floats turns)
 }
 
 // Two entries of the palette, in 12 bits each, and then how much of the second to take.
-__attribute__((always_inline)) uints adapted_values_of(const Cells *cells, floats steepness, const Colouring *colouring)
+INLINE uints adapted_values_of(const Cells *cells, floats steepness, float coarseness, const Colouring *colouring)
 {
     floats count = CONVERT(float, cells->count) + cells->fraction, root = native_sqrt(count + 40);
     // Very high counts spread so widely that their colours must change more slowly.
@@ -48,9 +48,9 @@ __attribute__((always_inline)) uints adapted_values_of(const Cells *cells, float
     floats nearness = rough_log2((steepness * colouring->height + 0.25f) * native_recip(1 + steepness / 32));
     floats turns = colouring->rate * (root * slowing + 0.425f * weight * nearness) + colouring->shift;
 
-    // Where that would change by a quarter round from pixel to pixel, broad bands replace the noise.
+    // Where that would change by a quarter round from sample to sample, broad bands replace the noise.
     floats broad = colouring->rate * 3.5f * rough_log2(count + 40) + colouring->shift + 0.44f;
-    floats change = 2 * colouring->rate * steepness * slowing, noise = change * change;
+    floats change = 2 * colouring->rate * steepness * slowing * coarseness, noise = change * change;
     uints share = AS(uint, CONVERT(int, colouring->calming * weight * noise * native_recip(noise + count + 40)));
     return cells->count < colouring->limit ? entries_of(turns) | entries_of(broad) << 12 | share << 24 : (uints)INSIDE;
 }

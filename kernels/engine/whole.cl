@@ -12,7 +12,7 @@
     for (int lane = 0; lane < LANES; lane++)                                     \
         LANE(float, right, lane) = left + lane - frame.middle_x;                 \
     Orbit o;                                                                     \
-    begin(&o, &frame, right, (floats)(y - frame.middle_y));                      \
+    begin(&o, &frame, right, (floats)(y - frame.middle_y), 1);                   \
     advance(&o, &frame, frame.limit);                                            \
     floats fractions = fractions_of(&o, &frame);                                 \
     UNROLL for (int lane = 0; lane < LANES && left + lane < frame.width; lane++) { \
@@ -21,25 +21,20 @@
         output;                                                                  \
     }
 
-// The field is filled too, so that a later pan or palette can use it.
-#define FIELD_PARAMETERS global Cell *cells, global uint *progress, global State *states
-#define KEEP             \
-    cells[pixel] = cell; \
-    keep(&o, lane, pixel, progress, states);
-
-// One launch from the view to the shared texture.
-kernel void whole_image(Frame frame, Colouring colouring, global const uchar4 *palette, FIELD_PARAMETERS,
+// One launch from the view to the shared texture. The cells are kept, so that new colours iterate nothing.
+kernel void whole_image(Frame frame, Colouring colouring, global const uchar4 *palette, global Cell *cells,
                         write_only image2d_t image)
 {
-    FOR_EACH_FINISHED_PIXEL(KEEP write_colour(image, x, y, colour_of(value_of(cell, &colouring), &colouring, palette)))
+    FOR_EACH_FINISHED_PIXEL(cells[pixel] = cell;
+                            write_colour(image, x, y, colour_of(value_of(cell, &colouring), &colouring, palette)))
 }
 
 // The same into a buffer: colours or, without a palette, values for the host to colour. Without a
-// buffer it only fills the field, for colours that depend on a pixel's neighbours.
-kernel void whole_buffer(Frame frame, Colouring colouring, global const uchar4 *palette, FIELD_PARAMETERS,
+// buffer it only fills the cells, for colours that depend on a pixel's neighbours.
+kernel void whole_buffer(Frame frame, Colouring colouring, global const uchar4 *palette, global Cell *cells,
                          global uint *buffer)
 {
-    FOR_EACH_FINISHED_PIXEL(KEEP uint value = value_of(cell, &colouring);
+    FOR_EACH_FINISHED_PIXEL(cells[pixel] = cell; uint value = value_of(cell, &colouring);
                             if (buffer) buffer[pixel] = palette ? as_uint(colour_of(value, &colouring, palette)) : value)
 }
 

@@ -3,20 +3,11 @@
 use anyhow::Result;
 
 use super::arguments::{AnimateArgs, Sweep};
-use super::picture::open_location;
+use super::picture::flight_to;
 use crate::engine::{Channel, Strip};
 use crate::files::{Video, overlap};
 use crate::fractal::{Flight, Iteration, Place, Scene};
 use crate::process::{self, Usage};
-
-/// Of the location given to `--from`, only the place counts.
-fn flight(args: &AnimateArgs, last: &Scene) -> Result<Flight> {
-    let Some(path) = &args.from else { return Ok(Flight::to(last.clone())) };
-    let mut first = last.clone();
-    first.move_to(&open_location(path)?.scene);
-    args.kernel.straighten(&mut first);
-    Ok(Flight::between(&first, last.clone()))
-}
 
 pub fn run(args: &AnimateArgs) -> Result<()> {
     let sweep = args.sweep.or((args.kernel.kernel.is_none() || args.from.is_some()).then_some(Sweep::Zoom));
@@ -28,7 +19,7 @@ pub fn run(args: &AnimateArgs) -> Result<()> {
     let mut last = args.scene.apply(start, &args.device)?;
     Video::check(&args.output, last.view.size).map_err(Usage::from)?;
     let mut exporter = args.kernel.exporter(&args.device.select()?, &mut last, args.scene.size)?;
-    let (flight, limit) = (flight(args, &last)?, last.limit());
+    let (flight, limit) = (flight_to(last.clone(), args.from.as_deref(), &args.kernel)?, last.limit());
     let moving = args.frames.unwrap_or(match sweep {
         Some(Sweep::Zoom) => (30.0 * flight.decades()).clamp(30.0, 1e6) as u32,
         Some(Sweep::Iterations) => limit.min(300),
@@ -91,16 +82,16 @@ pub fn run(args: &AnimateArgs) -> Result<()> {
             let scene = scene_at(index);
             // A kernel also takes the steps of the frames that are left out.
             let frames = index + 1 - std::mem::replace(&mut stepped_to, index + 1);
-            if let Some(user) = exporter.user() {
+            if let Some(user) = exporter.kernel() {
                 user.schedule(u64::from(frames) * steps, 1.0 / (steps.max(1) * u64::from(args.fps)) as f64);
             }
             let pixels = held_picture.take().map_or_else(|| exporter.picture(&scene, Channel::Colour), Ok)?;
             held_picture =
-                (index + 1 >= moving && held > 0.0 && exporter.user().is_none()).then(|| pixels.clone());
+                (index + 1 >= moving && held > 0.0 && exporter.kernel().is_none()).then(|| pixels.clone());
             Ok((index, pixels, scene))
         }),
         |mut frames| frames.try_for_each(|(index, pixels, scene)| video.add(index, &scene, pixels)),
     )?;
-    exporter.status.warning(&deepest).iter().for_each(|warning| log::warn!("{warning}"));
+    exporter.warning(&deepest).iter().for_each(|warning| log::warn!("{warning}"));
     video.finish()
 }

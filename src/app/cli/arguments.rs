@@ -34,7 +34,7 @@ pub enum Command {
     Animate(AnimateArgs),
     /// Find the minibrot of lowest period in a view
     Find(FindArgs),
-    /// Compare paths or kernels, or time deep zooms
+    /// Compare paths or kernels, or measure deep zooms and flights
     Bench(BenchArgs),
     /// Put several benchmarks' results side by side
     Compare(CompareArgs),
@@ -63,6 +63,12 @@ pub struct ViewArgs {
     /// Fly from home to the location or, without one, to a built-in place
     #[arg(long)]
     pub tour: bool,
+    /// Where the tour starts: a location file, a bookmark or a built-in place [default: home]
+    #[arg(long, value_name = "LOCATION", requires = "tour")]
+    pub from: Option<PathBuf>,
+    /// The tour's doublings of zoom in a second [default: about 4, for a tour of 4 to 40 seconds]
+    #[arg(long, value_name = "X", requires = "tour", value_parser = values::speed, allow_hyphen_values = true)]
+    pub speed: Option<f64>,
     /// Quit this long after the first picture
     #[arg(long, value_name = "SECONDS", value_parser = values::seconds, allow_hyphen_values = true)]
     pub exit_after: Option<Duration>,
@@ -167,7 +173,7 @@ pub struct FindArgs {
 
 #[derive(Args)]
 pub struct BenchArgs {
-    /// Locations for the deep suite [default: the built-in deep places]
+    /// Locations for the deep or the flight suite [default: built-in places]
     #[arg(value_name = "LOCATION")]
     pub locations: Vec<PathBuf>,
     /// What to measure [default: paths, or deep if there are locations]

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::engine::user::{Given, KernelFlags};
 use crate::engine::{Devices, Exporter};
 use crate::files::{Location, bookmarks, palette};
-use crate::fractal::{Colouring, Decimal, Iteration, Method, Precision, Preset, Scene, View};
+use crate::fractal::{Colouring, Decimal, Flight, Iteration, Method, Precision, Preset, Scene, View};
 use crate::process::Usage;
 use anyhow::{Result, ensure};
 use clap::Args;
@@ -148,7 +148,7 @@ impl KernelArgs {
     /// An exporter for `scene`, which takes the size that the kernel's inputs have.
     pub fn exporter(&self, devices: &Devices, scene: &mut Scene, size: Option<[u32; 2]>) -> Result<Exporter> {
         let mut exporter = Exporter::new(devices, self.flags(size))?;
-        if let Some(user) = exporter.user() {
+        if let Some(user) = exporter.kernel() {
             self.straighten(scene);
             let kernel = user.built(scene)?;
             scene.view.size = size.unwrap_or(kernel.size_for(scene.view.size));
@@ -196,6 +196,15 @@ fn warn(name: &str, location: &Location) {
 /// Opens a file, a built-in place or a bookmark, and warns of all in it that is not applied.
 pub fn open_location(path: &Path) -> Result<Location> {
     find_location(path).inspect(|location| warn(&path.display().to_string(), location))
+}
+
+/// The flight to `last` from home, or `from` a location. Of that location only the place counts.
+pub fn flight_to(last: Scene, from: Option<&Path>, kernel: &KernelArgs) -> Result<Flight> {
+    let Some(path) = from else { return Ok(Flight::to(last)) };
+    let mut first = last.clone();
+    first.move_to(&open_location(path)?.scene);
+    kernel.straighten(&mut first);
+    Ok(Flight::between(&first, last))
 }
 
 impl SceneArgs {

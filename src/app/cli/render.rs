@@ -24,7 +24,7 @@ pub fn run(args: &RenderArgs) -> Result<()> {
     }
     let mut output = Output::create(&args.output)?;
     let mut exporter = args.kernel.exporter(&args.device.select()?, &mut scene, args.scene.size)?;
-    if let Some(user) = exporter.user() {
+    if let Some(user) = exporter.kernel() {
         user.schedule(args.kernel.steps.unwrap_or(1).into(), 1.0 / 30.0);
         if format == Format::Npy && user.built(&scene)?.has_floats() {
             format = Format::FloatNpy;
@@ -38,6 +38,6 @@ pub fn run(args: &RenderArgs) -> Result<()> {
     })?;
     drop(bar);
     output.finish()?;
-    exporter.status.warning(&scene).iter().for_each(|warning| log::warn!("{warning}"));
+    exporter.warning(&scene).iter().for_each(|warning| log::warn!("{warning}"));
     Ok(())
 }

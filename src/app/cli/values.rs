@@ -109,6 +109,11 @@ pub fn milliseconds(text: &str) -> Parsed<Duration> {
     Ok(Duration::from_secs_f64(milliseconds.ok_or("expected 0.001 to 1000 milliseconds")? / 1e3))
 }
 
+pub fn speed(text: &str) -> Parsed<f64> {
+    let speed = Some(number(text)?).filter(|speed| (0.001..=10_000.0).contains(speed));
+    Ok(speed.ok_or("expected 0.001 to 10000 doublings a second")?)
+}
+
 /// `A..B`, where either end may be left out.
 pub fn range(text: &str) -> Parsed<Range<u32>> {
     let end =

@@ -3,8 +3,9 @@
 use anyhow::{Result, bail};
 
 use super::arguments::ViewArgs;
+use super::picture::flight_to;
 use crate::files::Format;
-use crate::fractal::Place;
+use crate::fractal::{Flight, Place, Scene};
 use crate::process::Usage;
 use crate::viewer::{self, DEFAULT_SIZE, PictureOptions, Presenter, Record, Setup};
 
@@ -24,6 +25,7 @@ pub fn run(args: &ViewArgs, presenter: Option<Box<dyn Presenter>>) -> Result<()>
     {
         bail!(Usage(format!("the screenshot's name {path:?} must end in .png, .ppm or .gif")));
     }
+    let tour = args.tour.then(|| tour(args, &scene)).transpose()?;
     let record = Record::open(args.stats.as_deref(), args.trace.as_deref(), args.screenshot.as_deref())?;
     let devices = args.device.select()?;
     if args.scene.samples.is_none() {
@@ -31,7 +33,7 @@ pub fn run(args: &ViewArgs, presenter: Option<Box<dyn Presenter>>) -> Result<()>
         scene.colouring.samples = scene.colouring.samples.max(if on_gpu { 16 } else { 4 });
     }
     viewer::run(Setup {
-        tour: args.tour.then(|| if args.scene.has_place() { scene.clone() } else { Place::tour().scene }),
+        tour,
         scene,
         exact_size: args.scene.size.is_some(),
         exit_after: args.exit_after,
@@ -39,4 +41,12 @@ pub fn run(args: &ViewArgs, presenter: Option<Box<dyn Presenter>>) -> Result<()>
         record,
         presenter,
     })
+}
+
+/// The flight to the location or, without one, to a built-in place, and the seconds that it takes.
+fn tour(args: &ViewArgs, scene: &Scene) -> Result<(Flight, f64)> {
+    let destination = if args.scene.has_place() { scene.clone() } else { Place::tour().scene };
+    let flight = flight_to(destination, args.from.as_deref(), &args.kernel)?;
+    let seconds = flight.tour_seconds(args.speed);
+    Ok((flight, seconds))
 }

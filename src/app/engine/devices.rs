@@ -5,6 +5,8 @@ use cardioid::interop::{Link, Trial};
 use cardioid::{cl, gl};
 
 use super::cache::CACHE;
+use super::compiler::TooSlow;
+use crate::job::Mode;
 use crate::process::Usage;
 
 /// What to install where there is no OpenCL on a GPU.
@@ -18,8 +20,12 @@ pub const INSTALL: &str = if cfg!(target_os = "linux") {
 #[derive(Clone)]
 pub struct Devices {
     pub list: Vec<cl::Device>,
-    /// Whether the user chose, so that nothing else may be used.
-    pub chosen: bool,
+    /// Whether the user named the device.
+    chosen: bool,
+    /// Whether an option needs the device, so that the host cannot stand in for it.
+    needed: bool,
+    /// Why earlier devices were given up.
+    pub failures: Vec<String>,
     /// Whether double precision may be used.
     pub fp64: bool,
     /// Why there is none, unless that is by choice.
@@ -29,7 +35,14 @@ pub struct Devices {
 impl Devices {
     /// `wanted` is an index, a part of a name, or `native`.
     pub fn select(wanted: Option<&str>, fp64: bool) -> Result<Self> {
-        let mut devices = Self { list: Vec::new(), chosen: wanted.is_some(), fp64, absence: None };
+        let mut devices = Self {
+            list: Vec::new(),
+            chosen: wanted.is_some(),
+            needed: false,
+            failures: Vec::new(),
+            fp64,
+            absence: None,
+        };
         match wanted.map(str::to_lowercase) {
             Some(wanted) if wanted == "native" => {}
             Some(wanted) => devices.list.push(find(&wanted)?),
@@ -52,12 +65,28 @@ impl Devices {
         Ok(Link::from_survey(&gl, &trial.best_of(&self.list)?)?)
     }
 
-    /// The best device, or the error for an `option` that cannot work without one.
-    pub fn needed_by(&self, option: &str) -> Result<&cl::Device> {
+    /// The best device, or the error for an `option` that cannot work without one. It is then never given up.
+    pub fn need_for(&mut self, option: &str) -> Result<&cl::Device> {
+        self.needed = true;
         self.list.first().ok_or_else(|| match &self.absence {
             Some(reason) => anyhow!("{option} needs OpenCL. {reason}"),
             None => Usage(format!("{option} needs OpenCL, and --device native uses none")).into(),
         })
+    }
+
+    /// Takes a `device` that has failed off the list, so that the next one or the host takes over.
+    /// Returns the `error` instead if that is not allowed.
+    ///
+    /// A window goes on whenever it can. A batch does so only for a fault of the driver's, and never
+    /// leaves a device that the user named.
+    pub fn give_up(&mut self, device: &cl::Device, error: anyhow::Error, mode: &Mode) -> Result<()> {
+        let is_drivers_fault = error.is::<TooSlow>() || error.is::<cardioid::Error>();
+        if self.needed || !(mode.is_interactive() || (is_drivers_fault && !self.chosen)) {
+            return Err(error);
+        }
+        self.failures.push(format!("OpenCL failed on {}: {error:#}", device.name()));
+        self.list.retain(|other| other != device);
+        Ok(())
     }
 }
 

@@ -5,68 +5,75 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::compiler::TooSlow;
-use super::device::DeviceEngine;
-use super::native::NativeEngine;
 use super::user::{KernelFlags, UserEngine};
-use super::{Channel, Compiler, Devices, Engine, Request, Status, Strip};
-use crate::fractal::{Colouring, Method, Scene};
+use super::{Channel, Compiler, Devices, PictureSource, Request, Status, Strip};
+use crate::fractal::{Census, Colouring, Method, Scene};
 use crate::job::Mode;
 
-/// Pixels in a strip. A CPU device keeps about 150 bytes of host memory for each.
+/// Pixels in a strip. A CPU device keeps about 40 bytes of host memory for each.
 const STRIP_PIXELS: u32 = 1 << 21;
 
 /// Drives an engine until each picture is finished, and copies it to the host.
 pub struct Exporter {
-    engine: Box<dyn Engine>,
-    /// The device in use comes first, and then those to try if it cannot build in time.
+    source: PictureSource,
+    /// The device in use comes first, and then those to try if it fails.
     devices: Devices,
     /// The last scene of the animation, if this is one.
     last: Option<Scene>,
     /// How the last strip ended.
     pub status: Status,
+    /// Of the last picture's strips so far, if its limit is automatic.
+    census: Census,
 }
 
-/// The built-in engine on the best of `devices`, or else on the host.
-fn built_in(devices: &Devices) -> Result<Box<dyn Engine>> {
-    Ok(match devices.list.first() {
-        Some(device) => Box::new(DeviceEngine::new(&Compiler::for_batch(device)?, devices.fp64)?),
-        None => Box::new(NativeEngine::new(Mode::Batch, devices.fp64)),
-    })
+/// The picture's source on the best of `devices`, or else on the host.
+fn source_on(devices: &Devices, flags: Option<KernelFlags>) -> Result<PictureSource> {
+    match devices.list.first() {
+        Some(device) => PictureSource::on_device(&Compiler::for_batch(device)?, flags, devices.fp64),
+        None => Ok(PictureSource::on_host(Mode::Batch, devices.fp64)),
+    }
 }
 
 impl Exporter {
     /// Renders with the user's kernel if there are `flags` for one, and otherwise with the built-in one.
     pub fn new(devices: &Devices, flags: Option<KernelFlags>) -> Result<Self> {
-        let engine: Box<dyn Engine> = match flags {
-            Some(flags) => {
-                Box::new(UserEngine::new(&Compiler::for_batch(devices.needed_by("--kernel")?)?, flags)?)
-            }
-            None => built_in(devices)?,
-        };
-        devices.absence.iter().for_each(|reason| log::warn!("rendering on the CPU. {reason}"));
-        Ok(Self { engine, devices: devices.clone(), last: None, status: Status::default() })
+        let mut devices = devices.clone();
+        if flags.is_some() {
+            devices.need_for("--kernel")?;
+        }
+        if let Some(reason) = &devices.absence {
+            log::warn!("rendering on the CPU. {reason}");
+        }
+        Ok(Self::with_source(source_on(&devices, flags)?, devices))
     }
 
-    /// Renders with `engine`, which gives way to no other.
-    #[cfg(test)]
-    pub fn with_engine(engine: Box<dyn Engine>, devices: Devices) -> Self {
-        Self { engine, devices, last: None, status: Status::default() }
+    /// `source` is on the first of `devices`.
+    pub fn with_source(source: PictureSource, devices: Devices) -> Self {
+        Self { source, devices, last: None, status: Status::default(), census: Census::default() }
     }
 
-    /// The engine, if it runs a user's kernel.
-    pub fn user(&mut self) -> Option<&mut UserEngine> {
-        self.engine.user()
+    /// The user's kernel, if the pictures are one's.
+    pub fn kernel(&mut self) -> Option<&mut UserEngine> {
+        self.source.kernel()
     }
 
-    /// See [`Engine::head_for`].
+    /// See [`super::Engine::head_for`].
     pub fn head_for(&mut self, last: &Scene) {
-        self.engine.head_for(self.last.insert(last.clone()));
+        self.source.engine().head_for(self.last.insert(last.clone()));
+    }
+
+    /// What the user should know about the last picture, which was of `scene`.
+    pub fn warning(&self, scene: &Scene) -> Option<String> {
+        let limit = scene.limit();
+        let too_low = format!(
+            "the automatic limit of {limit} iterations stops pixels that may still escape: try a higher --iterations"
+        );
+        self.status.warning(scene).or(self.census.wants_more().then_some(too_low))
     }
 
     /// The rows of each strip of a picture, from the top. A user's kernel is never split.
     pub fn strips(&mut self, [width, height]: [u32; 2]) -> Vec<Range<u32>> {
-        let rows = if self.engine.user().is_some() { height } else { STRIP_PIXELS / width };
+        let rows = if self.kernel().is_some() { height } else { STRIP_PIXELS / width };
         (0..height).step_by(rows as usize).map(|top| top..height.min(top + rows)).collect()
     }
 
@@ -89,36 +96,40 @@ impl Exporter {
         let padded = rows.start.saturating_sub(margin)..height.min(rows.end + margin);
         let request = Request { rows: padded.clone(), ..Request::new(scene, Duration::from_millis(100)) };
         loop {
-            match self.engine.advance(&request) {
-                Err(error)
-                    if error.is::<TooSlow>() && !self.devices.chosen && self.engine.user().is_none() =>
-                {
-                    self.give_up_device(&error)?
-                }
-                status => {
-                    self.status = status?;
-                    if let Some(shortage) = self.status.shortage(scene) {
-                        anyhow::bail!(shortage);
-                    }
-                    progress(&self.status)?;
-                    if self.status.complete {
-                        break;
-                    }
+            match self.source.engine().advance(&request) {
+                Ok(status) => self.status = status,
+                Err(error) => {
+                    self.move_on(error)?;
+                    continue;
                 }
             }
+            if let Some(shortage) = self.status.shortage(scene) {
+                anyhow::bail!(shortage);
+            }
+            progress(&self.status)?;
+            if self.status.complete {
+                break;
+            }
         }
-        let mut strip = self.engine.read(channel)?;
+        let earlier = if rows.start == 0 { Census::default() } else { self.census };
+        self.census = earlier.with(self.status.census.unwrap_or_default());
+        let mut strip = self.source.engine().read(channel)?;
         strip.truncate(width as usize * (rows.end - padded.start) as usize);
         strip.drain(..width as usize * (rows.start - padded.start) as usize);
         Ok(strip)
     }
 
-    fn give_up_device(&mut self, error: &anyhow::Error) -> Result<()> {
-        let slow = self.devices.list.remove(0);
+    /// Goes on without the device, which has failed, if that is allowed.
+    fn move_on(&mut self, error: anyhow::Error) -> Result<()> {
+        let Some(failed) = self.devices.list.first().cloned() else { return Err(error) };
+        let cause = format!("on {} {error:#}", failed.name());
+        self.devices.give_up(&failed, error, &Mode::Batch)?;
         let next = self.devices.list.first().map_or("the CPU", |device| device.name());
-        log::warn!("rendering on {next}, because on {} {error}", slow.name());
-        self.engine = built_in(&self.devices)?;
-        self.last.iter().for_each(|last| self.engine.head_for(last));
+        log::warn!("rendering on {next}, because {cause}");
+        self.source = source_on(&self.devices, None)?;
+        if let Some(last) = &self.last {
+            self.source.engine().head_for(last);
+        }
         Ok(())
     }
 

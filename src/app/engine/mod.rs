@@ -12,6 +12,7 @@ mod devices;
 mod export;
 pub mod native;
 pub mod orbits;
+mod picture_source;
 mod screen;
 pub mod source;
 #[cfg(test)]
@@ -25,11 +26,12 @@ use anyhow::{Context, Result};
 use cardioid::interop::Target;
 use cardioid::{cl, gl};
 
-use crate::fractal::{Arithmetic, Cell, Decimal, Scene};
+use crate::fractal::{Arithmetic, Cell, Census, Decimal, Scene};
 use crate::names::Named;
 pub use compiler::{Build, Compiler, ProgramBuilder};
 pub use devices::{Devices, INSTALL, advice, usable};
 pub use export::Exporter;
+pub use picture_source::PictureSource;
 pub use screen::{Route, Screen};
 
 /// Makes a picture, which improves for as long as it is given time.
@@ -46,11 +48,6 @@ pub trait Engine {
     /// Has one reference orbit, that of `last`, serve every picture that it can. A frame of an
     /// animation then comes out the same whichever frames were rendered before it.
     fn head_for(&mut self, _last: &Scene) {}
-
-    /// The engine's own controls, if it runs a user's kernel.
-    fn user(&mut self) -> Option<&mut user::UserEngine> {
-        None
-    }
 }
 
 /// Has `engine` compute all of `scene` from nothing, however long that takes.
@@ -64,6 +61,15 @@ pub fn compute_afresh<'a>(engine: &'a mut dyn Engine, scene: &Scene) -> Result<O
     }
 }
 
+/// The time that a frame may spend on its picture, on `device` or else on the host.
+pub fn frame_time(device: Option<&cl::Device>, is_moving: bool) -> Duration {
+    Duration::from_micros(match device.map(|device| device.info().is_cpu) {
+        Some(false) if is_moving => 4_500,
+        Some(false) => 12_000,
+        _ => 30_000,
+    })
+}
+
 /// What to work on.
 #[derive(Clone)]
 pub struct Request<'a> {
@@ -74,20 +80,15 @@ pub struct Request<'a> {
     pub time: Duration,
     /// Whether to compute a finished picture again, from nothing.
     pub recompute: bool,
-    /// Whether the view is following the user's hand.
+    /// Whether the view or its colours are still changing, so that the exact picture can wait.
     pub moving: bool,
     pub zoom_target: Option<ZoomTarget>,
-    /// The mouse, in pixels from the top left.
-    pub cursor: [f64; 2],
-    /// Its buttons that are down: 1 is left, 2 right and 4 middle.
-    pub buttons: u8,
 }
 
 impl<'a> Request<'a> {
     /// All of a still `scene`.
     pub fn new(scene: &'a Scene, time: Duration) -> Self {
-        let (rows, cursor) = (0..scene.view.size[1], scene.view.middle());
-        Self { scene, rows, time, recompute: false, moving: false, zoom_target: None, cursor, buttons: 0 }
+        Self { scene, rows: 0..scene.view.size[1], time, recompute: false, moving: false, zoom_target: None }
     }
 
     /// All of `scene` from nothing, in one frame if that takes under a quarter of a second.
@@ -131,7 +132,9 @@ pub struct Status {
     pub orbit: Option<orbits::Progress>,
     /// The reference orbit's length, if memory ended it before the picture could.
     pub cut_short: Option<u32>,
-    /// The share of pixels whose own counts are known.
+    /// How near to an automatic limit the samples escaped, once that is known.
+    pub census: Option<Census>,
+    /// The share of pixels that have a sample of their own.
     pub finished: f64,
     /// The samples in the picture.
     pub samples: u32,

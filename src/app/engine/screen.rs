@@ -109,7 +109,7 @@ impl Screen {
     pub fn route(&self) -> Option<Route> {
         match &self.texture {
             Some(Texture::Linked(texture)) if !self.outdated => Some(Route::Path(texture.path())),
-            _ => self.wanted.or(self.link.as_ref().map(|link| Route::Path(link.path()))),
+            _ => self.link.as_ref().map(|link| self.wanted.unwrap_or(Route::Path(link.path()))),
         }
     }
 
@@ -136,6 +136,10 @@ impl Screen {
 
     pub fn switch_to(&mut self, wanted: Option<Route>) {
         (self.wanted, self.outdated) = (wanted, true);
+    }
+
+    pub fn has_picture(&self) -> bool {
+        self.shown.is_some()
     }
 
     /// Whether the picture must be shown again, although it has not changed.
@@ -212,8 +216,7 @@ impl Screen {
     /// Draws the last picture where it lies in `view`.
     pub fn draw_within(&self, view: &View) {
         let stride = if let Some(Texture::Uploaded(_, stride)) = self.texture { stride } else { 1 };
-        let old = self.shown.as_ref().map(|(old, _)| old).filter(|old| old.rotation == view.rotation);
-        let old = old.filter(|old| stride > 1 || *old != view);
+        let old = self.shown.as_ref().map(|(old, _)| old).filter(|old| stride > 1 || *old != view);
         let Some((old, mapping)) = old.and_then(|old| Some((old, view.grid().mapping_to(&old.grid())?)))
         else {
             return self.draw();

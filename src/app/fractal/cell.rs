@@ -1,4 +1,4 @@
-//! What iteration finds for a pixel: the twin of `kernels/engine/field.h`.
+//! What iteration finds for a pixel: the twin of `kernels/engine/cell.h`.
 
 use super::Complex;
 

@@ -12,6 +12,8 @@ pub struct Flight {
     top: View,
     /// The iteration limit at the start, and the highest on the way.
     limits: [u32; 2],
+    /// Whether the limit is automatic at both ends, but has been raised at one.
+    is_raised: bool,
 }
 
 /// The view that is `progress` of the way down from `top` to `end`, and its depth.
@@ -31,7 +33,13 @@ impl Flight {
     pub fn to(destination: Scene) -> Self {
         let View { size, rotation, .. } = destination.view;
         let (home, first) = (View { rotation, ..View::home(size) }, Iteration::automatic_limit(0.0));
-        Self { start: home.clone(), top: home, limits: [first, destination.limit()], destination }
+        Self {
+            start: home.clone(),
+            top: home,
+            limits: [first, destination.limit()],
+            is_raised: false,
+            destination,
+        }
     }
 
     pub fn between(start: &Scene, destination: Scene) -> Self {
@@ -45,7 +53,9 @@ impl Flight {
             top.zoom = Decimal::from_log10(in_sight);
         }
         let limits = [start.limit(), start.limit().max(destination.limit())];
-        Self { start: from.clone(), top, limits, destination }
+        let ends = [start.iteration, destination.iteration];
+        let is_raised = ends.iter().all(|end| end.limit.is_none()) && ends.iter().any(|end| end.least > 0);
+        Self { start: from.clone(), top, limits, is_raised, destination }
     }
 
     /// The powers of ten that it zooms out, and then in.
@@ -56,6 +66,15 @@ impl Flight {
     /// How many powers of ten it zooms, in all.
     pub fn decades(&self) -> f64 {
         self.legs().iter().sum()
+    }
+
+    /// The seconds that it takes at `speed` doublings of the zoom in a second. Without one it makes about
+    /// 4, but takes from 4 to 40 seconds.
+    pub fn tour_seconds(&self, speed: Option<f64>) -> f64 {
+        match speed {
+            Some(speed) => (self.decades() * std::f64::consts::LOG2_10).max(1.0) / speed,
+            None => (0.8 * self.decades()).clamp(4.0, 40.0),
+        }
     }
 
     /// The progress at a share of the time, for a flight that starts and stops gently.
@@ -84,8 +103,12 @@ impl Flight {
 
         // The limit changes by equal factors, so that no palette that depends on it jumps.
         let ([first, highest], last) = (self.limits, self.destination.limit());
-        if scene.iteration.limit.is_some() || first != Iteration::automatic_limit(self.start.zoom.log10()) {
-            let between = f64::from(first) * (f64::from(last) / f64::from(first)).powf(progress);
+        let between = f64::from(first) * (f64::from(last) / f64::from(first)).powf(progress);
+        if self.is_raised {
+            scene.iteration.least = between as u32;
+        } else if scene.iteration.limit.is_some()
+            || first != Iteration::automatic_limit(self.start.zoom.log10())
+        {
             scene.iteration.limit = Some(Iteration::automatic_limit(depth).max(between as u32).min(highest));
         }
         scene

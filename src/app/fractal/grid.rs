@@ -24,17 +24,13 @@ fn turned([x, y]: [f64; 2], [cos, sin]: [f64; 2]) -> [f64; 2] {
     [x * cos - y * sin, x * sin + y * cos]
 }
 
-/// Takes a pixel of one grid to the position in another that shows the same point.
+/// Takes a pixel of one grid to the position in another, turned the same way, that shows the same point.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Mapping {
     /// Multiplies the pixel's coordinates.
     pub scale: f64,
-    /// The cosine and the sine of the angle by which they are then turned.
-    pub turn: [f64; 2],
     /// Is then added.
     pub shift: [f64; 2],
-    /// Whether pixels land exactly on pixels.
-    pub aligned: bool,
 }
 
 impl Grid {
@@ -76,23 +72,14 @@ impl Grid {
         [0, 1].map(|axis| (&self.centre[axis] - &point[axis]).to_wide().over(self.wide_step))
     }
 
-    /// Where this grid's pixels are in `old`, unless the two are too far apart to relate.
+    /// Where this grid's pixels are in `old`, unless that is turned another way or too far off to relate.
     pub fn mapping_to(&self, old: &Self) -> Option<Mapping> {
         let scale = self.wide_step.over(old.wide_step);
         let moved = old.to_pixels(old.steps_from(&self.centre));
-        let turn = if self.turn == old.turn { [1.0, 0.0] } else { old.to_pixels(self.turn) };
-        let middle = turned(self.middle(), turn);
-        let shift = [0, 1].map(|axis| old.middle()[axis] - moved[axis] - scale * middle[axis]);
-        let near =
+        let shift = [0, 1].map(|axis| old.middle()[axis] - moved[axis] - scale * self.middle()[axis]);
+        let is_near =
             (1e-4..1e4).contains(&scale) && moved[0].hypot(moved[1]) < old.radius() + scale * self.radius();
-        let aligned = (&self.step, self.turn) == (&old.step, old.turn)
-            && shift.iter().all(|n| (n - n.round()).abs() < 1e-9);
-        (near && self.down == old.down).then_some(Mapping {
-            scale,
-            turn,
-            shift: if aligned { shift.map(f64::round) } else { shift },
-            aligned,
-        })
+        (is_near && (self.down, self.turn) == (old.down, old.turn)).then_some(Mapping { scale, shift })
     }
 }
 

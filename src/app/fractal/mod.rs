@@ -4,6 +4,7 @@
 
 mod big;
 mod cell;
+mod census;
 mod colouring;
 mod decimal;
 pub mod direct;
@@ -27,10 +28,11 @@ mod view;
 mod wide;
 
 pub use cell::Cell;
+pub use census::Census;
 pub use colouring::{Colouring, Gradient, Method};
 pub use decimal::Decimal;
 pub use flight::Flight;
-pub use grid::{Grid, Mapping, Points};
+pub use grid::{Grid, Points};
 pub use palette::{Colours, Palette, TableKey};
 pub use places::{Place, Preset};
 pub use precision::{Arithmetic, DoubleSpeed, Precision};

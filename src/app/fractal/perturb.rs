@@ -209,7 +209,7 @@ impl<const DISTANCE: bool> Pixel<'_, DISTANCE> {
             }
             let point = block.z[at];
             let whole = [point[0] + scale * z[0], point[1] + scale * z[1]];
-            if norm(whole) > self.bailout || (norm(whole) < NEAR_ZERO && 16.0 * norm(whole) < norm(point)) {
+            if norm(whole) > self.bailout || (norm(whole) < NEAR_ZERO && 64.0 * norm(whole) < norm(point)) {
                 break;
             }
             self.derive(Complex::new(whole[0], whole[1], 0));

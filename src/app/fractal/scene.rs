@@ -18,6 +18,8 @@ pub struct Scene {
 pub struct Iteration {
     /// The most steps, or `None` for a limit that follows the depth.
     pub limit: Option<u32>,
+    /// A limit that follows the depth is at least this. The viewer raises it while the picture needs more.
+    pub least: u32,
     /// A point has escaped once it is farther than this from zero.
     pub escape_radius: f64,
     pub precision: Precision,
@@ -25,7 +27,7 @@ pub struct Iteration {
 
 impl Default for Iteration {
     fn default() -> Self {
-        Self { limit: None, escape_radius: 256.0, precision: Precision::Auto }
+        Self { limit: None, least: 0, escape_radius: 256.0, precision: Precision::Auto }
     }
 }
 
@@ -96,7 +98,8 @@ impl Scene {
 
     /// The iteration limit in force.
     pub fn limit(&self) -> u32 {
-        self.iteration.limit.unwrap_or_else(|| Iteration::automatic_limit(self.view.zoom.log10()))
+        let automatic = || Iteration::automatic_limit(self.view.zoom.log10()).max(self.iteration.least);
+        self.iteration.limit.unwrap_or_else(automatic)
     }
 
     /// Whether its pixels follow their derivatives too.

@@ -1,4 +1,4 @@
-//! From cells to pixels on the host: the twin of `kernels/engine/shade.cl` and its headers, whose
+//! From cells to pixels on the host: the twin of `kernels/engine/shade.h` and its headers, whose
 //! comments explain each step.
 
 use std::f64::consts::SQRT_2;

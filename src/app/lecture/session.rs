@@ -115,7 +115,7 @@ impl Lecture {
             // It uses the kernel that makes the picture behind the page.
             Exhibit::Walk(stepper, mirrored) => {
                 if let Some(Output::Device(painter)) =
-                    picture.engine.as_mut().and_then(|engine| engine.output())
+                    picture.source.as_mut().and_then(|source| source.engine().output())
                 {
                     *mirrored = painter.is_mirrored();
                     (stepper.calls().len()..self.step).try_for_each(|_| stepper.step(painter))?;
@@ -259,7 +259,7 @@ impl Presenter for Lecture {
             Exhibit::Walk(stepper, mirrored) => stepper.finished().into_iter().for_each(|texture| {
                 if *mirrored { texture.draw_part([0.0, 1.0], [1.0, -1.0]) } else { texture.draw() }
             }),
-            _ => picture.screen.draw(),
+            _ => picture.front_screen().draw(),
         }
     }
 }

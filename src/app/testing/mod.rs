@@ -4,10 +4,10 @@ mod common;
 
 use proptest::test_runner::{Config, RngSeed};
 
-use crate::engine::Devices;
 use crate::engine::device::DeviceEngine;
 pub use crate::engine::device::Kind;
 pub use crate::engine::{Channel, Compiler, Exporter};
+use crate::engine::{Devices, PictureSource};
 pub use crate::fractal::{Iteration, Scene, View};
 pub use common::*;
 
@@ -27,7 +27,7 @@ pub fn on_device(fp64: bool) -> Exporter {
 pub fn tuned_for(kind: Kind, fp64: bool) -> Exporter {
     let mut engine = DeviceEngine::new(&compiler(), fp64).unwrap();
     engine.kind = Some(kind);
-    Exporter::with_engine(Box::new(engine), devices(fp64))
+    Exporter::with_source(PictureSource::Fractal(Box::new(engine)), devices(fp64))
 }
 
 /// The native renderer, and then each shape of the kernels with and without fp64.

@@ -33,7 +33,7 @@ impl Session {
             }
             WindowEvent::DroppedFile(path) => match Location::open(path) {
                 location
-                    if self.picture.user().is_none_or(|user| location.is_ok() && !user.ignores_view()) =>
+                    if self.picture.kernel().is_none_or(|user| location.is_ok() && !user.ignores_view()) =>
                 {
                     self.visit(location)
                 }
@@ -48,13 +48,13 @@ impl Session {
         if over_panel && matches!(input, Input::Press(_) | Input::Wheel(_)) {
             return;
         }
-        self.controls.buttons_paint = self.picture.user().is_some_and(|user| user.takes_buttons());
+        self.controls.buttons_paint = self.picture.kernel().is_some_and(|user| user.takes_buttons());
         if !self.controls.is_moving() {
             self.tick();
         }
         let (before, selected) = (self.controls.scene.view.clone(), self.controls.selection());
         let action = self.controls.interpret(input);
-        let follows_cursor = self.panels.orbit || self.presenter.is_some() || self.picture.user().is_some();
+        let follows_cursor = self.panels.orbit || self.presenter.is_some() || self.picture.kernel().is_some();
         self.schedule.dirty |=
             follows_cursor || selected != self.controls.selection() || before != self.controls.scene.view;
         action.into_iter().for_each(|action| self.act(action));
@@ -89,11 +89,11 @@ impl Session {
             Action::Visit(location) => self.visit(Ok(*location)),
             Action::Click(position) => self
                 .picture
-                .user()
+                .kernel()
                 .into_iter()
                 .for_each(|user| user.watch(position, self.controls.scene.view.size)),
             Action::Kernel(control) => {
-                self.picture.user().into_iter().for_each(|user| user.control(control.clone()))
+                self.picture.kernel().into_iter().for_each(|user| user.control(control.clone()))
             }
             Action::SavePicture => {
                 let (pixels, scene) = (self.capture()?, self.shown_scene());

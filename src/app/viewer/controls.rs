@@ -7,13 +7,13 @@ use winit::keyboard::ModifiersState;
 use super::action::Action;
 use super::bindings::{self, Section};
 use super::input::{Input, Key};
-use super::motion::Motion;
+use super::motion::{Motion, NOTCH};
 use crate::engine::ZoomTarget;
-use crate::fractal::{Flight, Iteration, Place, Scene, View};
+use crate::fractal::{Census, Flight, Iteration, Place, Scene, View};
 use crate::names::Named;
 
-/// Notches a second while a zoom button or key is held.
-const HELD_SPEED: f64 = 7.0;
+/// Doublings of the zoom in a second, while a button or key that zooms is held.
+pub const HELD_DOUBLINGS: f64 = 2.25;
 /// Views remembered for going back.
 const HISTORY: usize = 500;
 
@@ -117,7 +117,8 @@ impl Controls {
         // A long frame slows the motion and does not jump it.
         let seconds = seconds.min(0.1);
         if self.held != 0 {
-            self.motion.zoom_by(&self.scene.view, f64::from(self.held) * HELD_SPEED * seconds, self.cursor());
+            let notches = f64::from(self.held) * HELD_DOUBLINGS / NOTCH.log2() * seconds;
+            self.motion.zoom_by(&self.scene.view, notches, self.cursor());
         }
         self.motion.advance(&mut self.scene, seconds);
     }
@@ -180,15 +181,18 @@ impl Controls {
             Action::Back => self.retrace(true),
             Action::Forward => self.retrace(false),
             Action::Home => {
-                let iteration = Iteration { limit: None, ..self.scene.iteration };
+                let iteration = Iteration { limit: None, least: 0, ..self.scene.iteration };
                 self.go_to(&Scene { iteration, ..Scene::home(size) });
             }
-            Action::Tour => self.fly_to(Place::tour().scene),
+            Action::Tour => {
+                let flight = Flight::to(Place::tour().scene);
+                self.fly(flight.tour_seconds(None), flight);
+            }
             Action::ScaleLimit(factor) => {
                 let limit = (factor * f64::from(self.scene.limit())) as u32;
                 self.scene.iteration.limit = Some(limit.clamp(1, Iteration::MAX_LIMIT));
             }
-            Action::SetLimit(limit) => self.scene.iteration.limit = limit,
+            Action::SetLimit(limit) => (self.scene.iteration.limit, self.scene.iteration.least) = (limit, 0),
             Action::NextPalette => self.scene.colouring.set_palette(self.scene.colouring.palette.next()),
             Action::ToggleRelief => self.scene.colouring.relief ^= true,
             // Anti-aliasing waits for the hand to stop, so that nothing is iterated meanwhile.
@@ -205,12 +209,16 @@ impl Controls {
         self.jump(scene);
     }
 
-    /// Flies from home to the place of `destination`.
-    pub fn fly_to(&mut self, destination: Scene) {
-        let flight = Flight::to(destination);
+    /// Jumps to the start of `flight`, and flies it in `seconds`.
+    pub fn fly(&mut self, seconds: f64, flight: Flight) {
         self.go_to(&flight.at(0.0));
-        let seconds = (0.8 * flight.decades()).clamp(4.0, 40.0);
         self.motion.fly(flight, seconds);
+    }
+
+    /// Raises or lowers an automatic limit, by the `census` of the present picture. Returns whether it did.
+    pub fn adapt_limit(&mut self, census: Census) -> bool {
+        let least = census.least_limit(&self.scene);
+        std::mem::replace(&mut self.scene.iteration.least, least) != least
     }
 
     /// Flies there from here, and quickly.

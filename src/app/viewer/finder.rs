@@ -48,9 +48,15 @@ impl Finder {
         Ok(true)
     }
 
-    /// The chosen stop on the way to the minibrot.
+    /// The chosen stop on the way to the minibrot. An automatic limit stays automatic, and starts as high
+    /// as the minibrot needs.
     pub fn destination(&self) -> Option<Scene> {
-        self.found.as_ref().map(|(minibrot, from)| minibrot.frame(from, self.stop.unwrap_or(1.0)))
+        let (minibrot, from) = self.found.as_ref()?;
+        let mut scene = minibrot.frame(from, self.stop.unwrap_or(1.0));
+        if from.iteration.limit.is_none() {
+            (scene.iteration.least, scene.iteration.limit) = (scene.limit(), None);
+        }
+        Some(scene)
     }
 
     /// Cancels the search or forgets its result. Returns whether there was either.

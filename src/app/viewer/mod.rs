@@ -15,6 +15,7 @@ mod motion;
 mod orbit;
 mod overlay;
 mod picture;
+mod preview;
 mod record;
 mod rescue;
 mod saving;
@@ -30,8 +31,9 @@ use std::time::Duration;
 use anyhow::Result;
 use cardioid::gl;
 
-use crate::fractal::Scene;
+use crate::fractal::{Flight, Scene};
 use action::Action;
+pub use controls::HELD_DOUBLINGS;
 pub use overlay::{Readout, fonts};
 pub use picture::{Picture, PictureOptions};
 pub use record::Record;
@@ -45,8 +47,8 @@ pub struct Setup {
     pub scene: Scene,
     /// Whether the window must have the scene's size in pixels, whatever the screen's.
     pub exact_size: bool,
-    /// Where to fly to from home.
-    pub tour: Option<Scene>,
+    /// A flight to begin with, and the seconds that it takes.
+    pub tour: Option<(Flight, f64)>,
     /// How long after the first picture to quit.
     pub exit_after: Option<Duration>,
     pub options: PictureOptions,

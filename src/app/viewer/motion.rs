@@ -62,7 +62,10 @@ impl Motion {
         let share = 1.0 - (-seconds / EASE).exp();
         if let Some((flight, flown)) = self.flight.take() {
             let flown = flown + seconds / self.flight_time;
+            // What the picture has added to an automatic limit stays.
+            let least = scene.iteration.least;
             scene.move_to(&flight.at(flown));
+            scene.iteration.least = scene.iteration.least.max(least);
             self.flight = (flown < 1.0).then_some((flight, flown));
         }
         let view = &mut scene.view;

@@ -1,17 +1,21 @@
 //! The picture behind the overlay: which engine makes it, and what happens when that one fails.
 
+use std::time::{Duration, Instant};
+
 use anyhow::{Context, Result, bail};
 use cardioid::interop::{Link, Path, Survey, Trial};
 use cardioid::{cl, gl};
 
+use super::preview::Preview;
 use crate::engine::cache::CACHE;
-use crate::engine::device::DeviceEngine;
-use crate::engine::native::NativeEngine;
 use crate::engine::user::{KernelFlags, UserEngine};
-use crate::engine::{Awaited, Compiler, Devices, Engine, Request, Route, Screen, Status, advice};
+use crate::engine::{Awaited, Compiler, Devices, PictureSource, Request, Route, Screen, Status, advice};
 use crate::job::{Job, Mode};
 use crate::names::Named;
 use crate::process;
+
+/// How long the last picture may be moved about while kernels are built, before the preview takes over.
+const PATIENCE: Duration = Duration::from_millis(200);
 
 /// What the user has said about how the picture is made.
 #[derive(Clone)]
@@ -28,40 +32,53 @@ pub struct FrameReport {
     /// Whether the texture got a new picture.
     pub computed: bool,
     pub host_bytes: u64,
+    /// The bytes that the preview uploaded, if it has a new picture.
+    pub preview_bytes: Option<u64>,
     pub status: Status,
 }
 
 /// Fields drop in this order, OpenCL before OpenGL.
 pub struct Picture {
     /// `None` while the drivers are being tried.
-    pub engine: Option<Box<dyn Engine>>,
+    pub source: Option<PictureSource>,
     pub compiler: Option<Compiler>,
     /// The best device's survey, and whether it would share under X11 but does not here.
     trials: Option<Job<(Survey, bool)>>,
     pub screen: Screen,
+    preview: Option<Preview>,
+    /// Since when the device has been unable to work on the scene.
+    unable_since: Option<Instant>,
     pub status: Status,
     /// A message for the screen, until it is taken.
     pub notice: Option<String>,
-    /// Why earlier devices were given up.
-    failures: Vec<String>,
-    options: PictureOptions,
+    devices: Devices,
+    kernel: Option<KernelFlags>,
     mode: Mode,
     gl: gl::Context,
 }
 
 impl Picture {
     pub fn new(options: PictureOptions, gl: &gl::Context, mode: Mode) -> Result<Self> {
-        let needs = [options.kernel.as_ref().map(|_| "--kernel"), options.route.map(|_| "--path")];
-        needs.into_iter().flatten().try_for_each(|option| options.devices.needed_by(option).map(drop))?;
+        let PictureOptions { mut devices, route, kernel } = options;
+        if kernel.is_some() {
+            devices.need_for("--kernel")?;
+        }
+        let mut screen = Screen::for_host(gl);
+        if route.is_some() {
+            devices.need_for("--path")?;
+            screen.switch_to(route);
+        }
         let mut picture = Self {
-            engine: None,
+            source: None,
             compiler: None,
             trials: None,
-            screen: Screen::for_host(gl),
+            screen,
+            preview: None,
+            unable_since: None,
             status: Status::waiting_for(Awaited::Trials),
             notice: None,
-            failures: options.devices.absence.iter().cloned().collect(),
-            options,
+            devices,
+            kernel,
             mode,
             gl: gl.clone(),
         };
@@ -71,18 +88,17 @@ impl Picture {
 
     /// Starts trying the devices that are left or, if none is, rendering on the host.
     fn start(&mut self) {
-        (self.engine, self.compiler, self.screen) = (None, None, Screen::for_host(&self.gl));
-        let devices = self.options.devices.list.clone();
+        let devices = self.devices.list.clone();
         if devices.is_empty() {
-            self.engine = Some(Box::new(NativeEngine::new(self.mode.clone(), self.options.devices.fp64)));
+            self.source = Some(PictureSource::on_host(self.mode.clone(), self.devices.fp64));
             if let Some(reason) = self.fallback_reason() {
                 self.notify(format!("Rendering on the CPU. {reason}"), "");
             }
             return;
         }
         let trial = CACHE.iter().cloned().fold(Trial::new(&self.gl), Trial::cached);
-        let may_restart = self.failures.is_empty() && process::could_run_under_x11();
-        let wanted = self.options.route;
+        let may_restart = self.devices.failures.is_empty() && process::could_run_under_x11();
+        let wanted = self.screen.wanted();
         self.trials = Some(Job::start(&self.mode, move |_| {
             let survey = trial.best_of(&devices)?;
             let suffices = |survey: &Survey| match wanted {
@@ -98,8 +114,8 @@ impl Picture {
 
     /// Links the surveyed device to the window, on the path that was asked for or else the best.
     fn open(&mut self, survey: &Survey) -> Result<()> {
-        let link = Link::from_survey(&self.gl, survey)?;
-        if let Some((route, Err(reason))) = self.options.route.map(|route| (route, route.check(&link))) {
+        let (link, wanted) = (Link::from_survey(&self.gl, survey)?, self.screen.wanted());
+        if let Some((route, Err(reason))) = wanted.map(|route| (route, route.check(&link))) {
             let advice = match route {
                 Route::Path(Path::Mapped) => "It needs a device that has one memory with the CPU.".into(),
                 _ => advice(&self.gl.description(), survey.device()),
@@ -110,13 +126,10 @@ impl Picture {
                 survey.device().name()
             );
         }
-        self.screen = Screen::new(&link, self.options.route);
+        self.screen = Screen::new(&link, wanted);
         self.screen.warm_up()?;
         let compiler = self.compiler.insert(Compiler::new(link.queue(), self.mode.clone()));
-        self.engine = Some(match self.options.kernel.clone() {
-            Some(flags) => Box::new(UserEngine::new(compiler, flags)?),
-            None => Box::new(DeviceEngine::new(compiler, self.options.devices.fp64)?),
-        });
+        self.source = Some(PictureSource::on_device(compiler, self.kernel.clone(), self.devices.fp64)?);
         self.announce_path();
         Ok(())
     }
@@ -155,35 +168,32 @@ impl Picture {
             crate::files::discard_unfinished();
             process::restart_under_x11();
         }
-        self.open(&survey).or_else(|error| self.give_up(survey.device(), error))
+        self.open(&survey).or_else(|error| self.move_on_from(survey.device(), error))
     }
 
     /// Brings the texture up to date, as far as a frame has time for.
     pub fn update(&mut self, request: &Request) -> Result<FrameReport> {
-        let frame = match (self.compute(request), self.device().cloned()) {
+        let mut frame = match (self.compute(request), self.device().cloned()) {
             (Err(error), Some(device)) => {
-                return self.give_up(&device, error).and_then(|()| self.update(request));
+                return self.move_on_from(&device, error).and_then(|()| self.update(request));
             }
             (frame, _) => frame?,
         };
         self.status = frame.status;
+        frame.preview_bytes = self.keep_preview(request)?;
         Ok(frame)
     }
 
-    /// A device that fails gives way to the next, and the last to the host, unless the user has asked
-    /// for something that needs it.
-    fn give_up(&mut self, device: &cl::Device, error: anyhow::Error) -> Result<()> {
-        if self.options.route.is_some() || self.options.kernel.is_some() {
-            return Err(error);
-        }
-        self.failures.push(format!("OpenCL failed on {}: {error:#}", device.name()));
-        self.options.devices.list.retain(|other| other != device);
+    /// Goes on without a device that has failed, if that is allowed.
+    fn move_on_from(&mut self, device: &cl::Device, error: anyhow::Error) -> Result<()> {
+        self.devices.give_up(device, error, &self.mode)?;
+        (self.source, self.compiler, self.screen) = (None, None, Screen::for_host(&self.gl));
         self.start();
         Ok(())
     }
 
     fn compute(&mut self, request: &Request) -> Result<FrameReport> {
-        let Some(engine) = &mut self.engine else {
+        let Some(engine) = self.source.as_mut().map(PictureSource::engine) else {
             return Ok(FrameReport {
                 status: Status::waiting_for(Awaited::Trials),
                 ..FrameReport::default()
@@ -202,12 +212,46 @@ impl Picture {
         if self.screen.route() != route {
             self.announce_path();
         }
-        Ok(FrameReport { computed: true, host_bytes, status })
+        Ok(FrameReport { computed: true, host_bytes, preview_bytes: None, status })
+    }
+
+    /// Starts, updates or ends the preview. Returns the bytes that it uploaded, if it has a new picture.
+    fn keep_preview(&mut self, request: &Request) -> Result<Option<u64>> {
+        if self.kernel.is_some() || !self.is_preparing() || self.status.complete {
+            self.unable_since = None;
+            // At rest, a sharp preview stays until the picture that replaces it is as sharp.
+            let has_caught_up =
+                |preview: &mut Preview| request.moving || self.status.finished >= preview.status.finished;
+            if self.screen.has_picture() {
+                self.preview.take_if(has_caught_up);
+            }
+        } else {
+            let since = *self.unable_since.get_or_insert_with(Instant::now);
+            if self.preview.is_none() && (!self.screen.has_picture() || since.elapsed() > PATIENCE) {
+                self.preview = Some(Preview::new(&self.gl, self.mode.clone(), self.devices.fp64));
+            }
+        }
+        self.preview.as_mut().map_or(Ok(None), |preview| preview.update(request))
+    }
+
+    /// The preview's screen if that has the picture, and otherwise the device's.
+    pub fn front_screen(&self) -> &Screen {
+        self.preview
+            .as_ref()
+            .filter(|preview| preview.screen.has_picture())
+            .map_or(&self.screen, |preview| &preview.screen)
+    }
+
+    /// Whether there is anything to draw.
+    pub fn is_there(&self) -> bool {
+        self.front_screen().has_picture()
     }
 
     /// Why the picture does not come through interop, unless the user chose so.
     pub fn fallback_reason(&self) -> Option<String> {
-        self.failures.iter().cloned().chain(self.screen.reason()).reduce(|all, next| format!("{all}; {next}"))
+        let reasons =
+            self.devices.absence.iter().chain(&self.devices.failures).cloned().chain(self.screen.reason());
+        reasons.reduce(|all, next| format!("{all}; {next}"))
     }
 
     pub fn device(&self) -> Option<&cl::Device> {
@@ -221,7 +265,7 @@ impl Picture {
 
     /// The devices that have not failed.
     pub fn devices(&self) -> Devices {
-        self.options.devices.clone()
+        self.devices.clone()
     }
 
     pub fn path_name(&self) -> &'static str {
@@ -247,7 +291,8 @@ impl Picture {
         format!("Path: {}", route.name())
     }
 
-    pub fn user(&mut self) -> Option<&mut UserEngine> {
-        self.engine.as_mut()?.user()
+    /// The user's kernel, if the picture is one's.
+    pub fn kernel(&mut self) -> Option<&mut UserEngine> {
+        self.source.as_mut()?.kernel()
     }
 }

@@ -23,9 +23,10 @@ pub struct Record {
     frames: u64,
     computed_frames: u64,
     host_pixel_bytes: u64,
+    preview_pixel_bytes: u64,
     first_picture_ms: Option<f64>,
     frame_ms: Vec<f64>,
-    /// For each frame of a moving view, the share of its pixels that were computed for it.
+    /// For each frame of a moving view, the share of its pixels that had a sample of their own.
     moving_shares: Vec<f64>,
     spans: Vec<Span>,
     recording: Option<Recording>,
@@ -66,7 +67,8 @@ impl Record {
         self.frames += 1;
         self.computed_frames += u64::from(frame.computed);
         self.host_pixel_bytes += frame.host_bytes;
-        if frame.computed && frame.status.finished > 0.0 {
+        self.preview_pixel_bytes += frame.preview_bytes.unwrap_or(0);
+        if (frame.computed && frame.status.finished > 0.0) || frame.preview_bytes.is_some() {
             self.first_picture_ms.get_or_insert_with(|| 1e3 * START.elapsed().as_secs_f64());
         }
         if self.stats.is_some() {
@@ -124,6 +126,7 @@ impl Record {
             "frames": self.frames,
             "computed_frames": self.computed_frames,
             "host_pixel_bytes": self.host_pixel_bytes,
+            "preview_pixel_bytes": self.preview_pixel_bytes,
             "frame_ms": {"p50": p50, "p99": p99, "max": max},
             "first_picture_ms": self.first_picture_ms,
             "moving_share": (!shares.is_empty()).then_some(share),

@@ -81,7 +81,7 @@ impl Saving {
                 },
             )?;
             let warning =
-                exporter.status.warning(&scene).map_or(String::new(), |warning| format!(", but {warning}"));
+                exporter.warning(&scene).map_or(String::new(), |warning| format!(", but {warning}"));
             Ok(saved(&output.finish_as_new((1..).map(name))?) + &warning)
         }));
         Ok(())

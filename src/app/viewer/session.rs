@@ -12,7 +12,7 @@ use super::picture::{FrameReport, Picture};
 use super::record::Record;
 use super::schedule::Schedule;
 use super::{Presenter, Setup, bindings, rescue};
-use crate::engine::{Request, Route};
+use crate::engine::{Request, Route, frame_time};
 use crate::files::bookmarks;
 use crate::fractal::{Method, Scene, View};
 use crate::job::Mode;
@@ -34,6 +34,8 @@ pub struct Session {
     orbit: Option<OrbitLine>,
     /// The last size of a kernel's input that the window was given.
     fitted_to: Option<[u32; 2]>,
+    /// Whether the flight of `--tour` is still to begin.
+    awaits_tour: bool,
     pub(super) picture: Picture,
     pub(super) overlay: Overlay,
     pub(super) gl: gl::Context,
@@ -48,7 +50,10 @@ impl Session {
         controls.bindings.extend(options.kernel.as_ref().map(|_| bindings::KERNEL));
         let picture = Picture::new(options, gl, mode.clone())?;
         controls.bindings.splice(..0, presenter.as_ref().map(|presenter| presenter.bindings()));
-        tour.into_iter().for_each(|destination| controls.fly_to(destination));
+        let awaits_tour = tour.is_some();
+        if let Some((flight, seconds)) = tour {
+            controls.fly(seconds, flight);
+        }
         let mut session = Self {
             schedule: Schedule::new(exit_after),
             controls,
@@ -58,6 +63,7 @@ impl Session {
             presenter,
             orbit: None,
             fitted_to,
+            awaits_tour,
             picture,
             overlay: Overlay::new(gl)?,
             gl: gl.clone(),
@@ -80,9 +86,9 @@ impl Session {
         self.controls.tick(if self.flight_is_held() { 0.0 } else { seconds });
     }
 
-    /// A flight waits for its first picture, and for the kernels of each depth.
+    /// The flight of `--tour` waits at its start for the device's first picture.
     fn flight_is_held(&self) -> bool {
-        self.controls.is_flying() && (self.panels.readout.frame_ms.is_none() || self.picture.is_preparing())
+        self.awaits_tour && self.controls.is_flying()
     }
 
     /// Asks for a frame if one is due, and returns when to ask again without an event.
@@ -132,6 +138,11 @@ impl Session {
         }
         if (frame.computed && frame.status.finished > 0.0) || frame.status.complete {
             self.schedule.note_picture();
+            self.awaits_tour = false;
+        }
+        self.awaits_tour &= self.controls.is_flying();
+        if let Some(census) = frame.status.census {
+            self.schedule.dirty |= self.controls.adapt_limit(census);
         }
         self.record.add(&frame, self.controls.is_moving(), milliseconds, spans);
         // One more frame after the last computed one shows that one's time.
@@ -145,21 +156,12 @@ impl Session {
 
     /// Gives the window the shape of a kernel's input, once for each input, unless it was given a size.
     fn fit_window(&mut self) {
-        let size = self.picture.user().and_then(|user| user.kernel.as_ref()?.own_size);
+        let size = self.picture.kernel().and_then(|user| user.kernel.as_ref()?.own_size);
         if let Some((size, window)) =
             size.filter(|&size| self.fitted_to.replace(size) != Some(size)).zip(self.gl.window())
         {
             let _ = window.request_inner_size(super::window::fitted(size, window.current_monitor()));
         }
-    }
-
-    /// The time that a frame may spend iterating. The rest of it takes a CPU about as long again.
-    fn budget(&self, moving: bool) -> Duration {
-        Duration::from_micros(match self.picture.device().map(|device| device.info().is_cpu) {
-            Some(false) if moving => 4_000,
-            Some(false) => 12_000,
-            _ => 28_000,
-        })
     }
 
     /// Does a frame's work and draws it, up to the swap.
@@ -175,18 +177,15 @@ impl Session {
             .unwrap_or_default();
         let (recompute, moving) =
             (self.panels.recomputes() || needs.recompute, self.controls.still_for < SETTLE);
-        let scene =
-            &if moving || recompute { self.drawn_scene().with_samples(1) } else { self.drawn_scene() };
-        let request =
-            if recompute { Request::afresh(scene) } else { Request::new(scene, self.budget(moving)) };
+        let scene = &if recompute { self.drawn_scene().with_samples(1) } else { self.drawn_scene() };
+        let time = frame_time(self.picture.device(), moving);
+        let request = if recompute { Request::afresh(scene) } else { Request::new(scene, time) };
         let buttons = if self.picture.is_preparing() { 0 } else { self.controls.take_buttons() };
-        let frame = self.picture.update(&Request {
-            moving,
-            zoom_target: self.controls.zoom_target(),
-            cursor,
-            buttons,
-            ..request
-        })?;
+        if let Some(kernel) = self.picture.kernel() {
+            (kernel.cursor, kernel.buttons) = (Some(cursor), buttons);
+        }
+        let frame =
+            self.picture.update(&Request { moving, zoom_target: self.controls.zoom_target(), ..request })?;
         if let Some(notice) = self.picture.notice.take() {
             self.panels.notify(notice);
             self.orbit = None;
@@ -233,7 +232,9 @@ impl Session {
     /// The texture is behind `scene` only while something is awaited. A user's kernel need not
     /// follow the view, so its picture is not moved meanwhile.
     fn draw_picture(&mut self, scene: &Scene) {
-        let Some(user) = self.picture.user() else { return self.picture.screen.draw_within(&scene.view) };
+        let Some(user) = self.picture.kernel() else {
+            return self.picture.front_screen().draw_within(&scene.view);
+        };
         let (window, (margin, _)) = (scene.view.size.map(f64::from), user.placement(scene.view.size));
         let extent = [0, 1].map(|axis| (window[axis] / (window[axis] - 2.0 * margin[axis])) as f32);
         self.picture.screen.draw_part(extent.map(|extent| (1.0 - extent) / 2.0), extent);
@@ -263,7 +264,7 @@ impl Session {
     pub(super) fn shown_scene(&mut self) -> Scene {
         let window = self.controls.scene.view.size;
         let kernel =
-            self.picture.user().filter(|_| self.presenter.is_none()).and_then(|user| user.kernel.as_ref());
+            self.picture.kernel().filter(|_| self.presenter.is_none()).and_then(|user| user.kernel.as_ref());
         let size = kernel.map_or(window, |kernel| kernel.size_for(window));
         self.drawn_scene().at_size(size).with_samples(self.picture.status.samples.max(1))
     }
@@ -277,7 +278,7 @@ impl Session {
             self.compose(false)?;
             return self.compose(true).and_then(|_| Ok(self.gl.read_pixels(size)?));
         }
-        ensure!(self.panels.readout.frame_ms.is_some(), "there is no picture to save yet");
+        ensure!(self.picture.is_there(), "there is no picture to save yet");
         let scene = self.shown_scene();
         let canvas = gl::Canvas::new(&self.gl, scene.view.size)?;
         canvas.bind();
@@ -298,7 +299,7 @@ impl Session {
         // Opening the viewer and closing it again does not cost the last view.
         let scene = &self.controls.scene;
         if self.presenter.is_none()
-            && self.picture.user().is_none()
+            && self.picture.kernel().is_none()
             && scene.view != View::home(scene.view.size)
         {
             bookmarks::keep_last_view(scene).unwrap_or_else(|error| log::debug!("{error:#}"));
@@ -311,7 +312,7 @@ impl Session {
         let scene = self.shown_scene();
         let written = std::mem::take(&mut self.record).finish(&scene, &self.picture, screenshot);
         // Releasing OpenCL's objects would wait for the kernel.
-        if self.picture.user().is_some_and(|user| user.is_running()) {
+        if self.picture.kernel().is_some_and(|user| user.is_running()) {
             std::mem::forget(self);
         }
         written

@@ -106,7 +106,7 @@ fn a_turned_picture_follows_the_mouse_and_still_pans_by_whole_pixels() {
 
         play(&mut controls, &drag(ModifiersState::empty(), from, to));
         let mapping = controls.scene.view.grid().mapping_to(&turned.grid()).unwrap();
-        assert_eq!((mapping.aligned, mapping.shift), (true, [120.0, 240.0]));
+        assert!(mapping.scale == 1.0 && (mapping.shift[0] - 120.0).hypot(mapping.shift[1] - 240.0) < 1e-9);
     }
 }
 

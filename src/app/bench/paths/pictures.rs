@@ -12,9 +12,8 @@ use super::gradient::Gradient;
 use super::timing::{Entrant, Race, take_canvas};
 use crate::bench::report::Row;
 use crate::bench::{Plan, Workload};
-use crate::engine::device::{DeviceEngine, Speed};
-use crate::engine::user::UserEngine;
-use crate::engine::{Compiler, Engine, Output, Route, Screen, compute_afresh};
+use crate::engine::device::Speed;
+use crate::engine::{Compiler, Output, PictureSource, Route, Screen, compute_afresh};
 use crate::fractal::{Decimal, Iteration, Precision, Scene, View};
 use crate::job::Mode;
 use crate::names::Named;
@@ -29,14 +28,14 @@ pub struct BadKernel;
 
 /// An engine, and the scene that it computes for each frame.
 struct Subject {
-    engine: Box<dyn Engine>,
+    source: PictureSource,
     scene: Scene,
 }
 
 impl Subject {
     /// Computes the scene again, into an image that no path has prepared.
     fn paint(&mut self, image: &cl::Image) -> Result<()> {
-        match compute_afresh(&mut *self.engine, &self.scene)? {
+        match compute_afresh(self.source.engine(), &self.scene)? {
             Output::Device(painter) => painter.paint(Target::Image(image)),
             Output::Host { .. } => anyhow::bail!("the picture is not on the device"),
         }
@@ -63,7 +62,7 @@ pub fn measure(link: &Link, case: Case, plan: &Plan) -> Result<Vec<Row>> {
     let canvas = gl::Canvas::new(link.gl(), case.size)?;
     canvas.bind();
     let mut subject = subject(link, case, plan)?;
-    let native_format = match compute_afresh(&mut *subject.engine, &subject.scene).context(BadKernel) {
+    let native_format = match compute_afresh(subject.source.engine(), &subject.scene).context(BadKernel) {
         Ok(Output::Device(painter)) => painter.format(),
         Ok(Output::Host { .. }) => gl::Format::Rgba8,
         Err(error) if case.scene == "kernel" => return Err(error),
@@ -74,7 +73,7 @@ pub fn measure(link: &Link, case: Case, plan: &Plan) -> Result<Vec<Row>> {
         "a kernel that calls write_imageui needs an integer texture"
     );
     let format = if case.format == gl::Format::Rgba8 { native_format } else { case.format };
-    let kernel = subject.engine.user().and_then(|user| user.kernel.as_ref());
+    let kernel = subject.source.kernel().and_then(|user| user.kernel.as_ref());
     let [width, height] = kernel.map_or(case.size, |kernel| kernel.size_for(case.size));
     ensure!([width, height] == case.size, "the kernel's picture is {width}x{height}, so give that as --size");
     // No two frames of a simulation are alike.
@@ -89,15 +88,18 @@ pub fn measure(link: &Link, case: Case, plan: &Plan) -> Result<Vec<Row>> {
 
 fn subject(link: &Link, case: Case, plan: &Plan) -> Result<Subject> {
     let (compiler, scene) = (Compiler::new(link.queue(), Mode::unwatched()), Scene::home(case.size));
-    let engine: Box<dyn Engine> = match (&plan.workload, case.scene) {
-        (Workload::Kernel(flags), _) => Box::new(
-            UserEngine::new(&Compiler::new(link.queue(), Mode::Batch), flags.clone()).context(BadKernel)?,
-        ),
-        (Workload::Busy(time), _) => Box::new(Gradient::new(&compiler, *time)?),
-        (_, "floor") => Box::new(Gradient::new(&compiler, Duration::ZERO)?),
-        _ => Box::new(DeviceEngine::new(&compiler, plan.devices.fp64)?),
+    let gradient =
+        |time: Duration| anyhow::Ok(PictureSource::Fractal(Box::new(Gradient::new(&compiler, time)?)));
+    let source = match (&plan.workload, case.scene) {
+        (Workload::Kernel(flags), _) => {
+            let compiler = Compiler::new(link.queue(), Mode::Batch);
+            PictureSource::on_device(&compiler, Some(flags.clone()), plan.devices.fp64).context(BadKernel)?
+        }
+        (Workload::Busy(time), _) => gradient(*time)?,
+        (_, "floor") => gradient(Duration::ZERO)?,
+        _ => PictureSource::on_device(&compiler, None, plan.devices.fp64)?,
     };
-    let mut subject = Subject { engine, scene };
+    let mut subject = Subject { source, scene };
     if case.scene == "heavy" {
         make_heavy(&compiler, &mut subject)?;
     }
@@ -145,7 +147,7 @@ fn entrant<'a>(
         ensure!(frames == 1 || !link.context().device().info().is_cpu, "a CPU device has no work to overlap");
         let mut screen = Screen::new(link, Some(route)).in_format(format);
         let step = move |subject: &mut Subject| {
-            (0..frames).try_fold(0, |_, _| screen.draw_afresh(&mut *subject.engine, &subject.scene))
+            (0..frames).try_fold(0, |_, _| screen.draw_afresh(subject.source.engine(), &subject.scene))
         };
         // The host's square root may pick the palette's next entry.
         Ok(Entrant {

@@ -1,12 +1,15 @@
-//! A device's programs, each built when it is first needed.
+//! A device's programs, each built when it is first asked for.
 
 use std::collections::HashMap;
+use std::hash::Hash;
 use std::rc::Rc;
 
 use anyhow::Result;
 
-use super::kernels::{FieldKernels, IterationKernels};
+use super::map::MapKernels;
+use super::sampler::IterationKernels;
 use super::speed::Speed;
+use super::still::StillKernels;
 use super::tuning::Tuning;
 use crate::engine::{Build, Compiler};
 use crate::fractal::Arithmetic;
@@ -14,23 +17,42 @@ use crate::fractal::Arithmetic;
 /// All that a picture in one arithmetic is made with.
 #[derive(Clone)]
 pub struct Kernels {
-    pub field: Rc<FieldKernels>,
     pub iteration: Rc<IterationKernels>,
-    pub tuning: Tuning,
+    pub still: Rc<StillKernels>,
+    /// Only a picture that somebody watches needs these.
+    pub map: Option<Rc<MapKernels>>,
 }
 
 pub struct Programs {
     compiler: Compiler,
     speed: Build<Speed>,
+    /// By their arithmetic, and whether they read an orbit from several buffers.
+    iteration: HashMap<(Arithmetic, bool), Build<IterationKernels>>,
     /// By whether cells hold distances.
-    field: HashMap<bool, Build<FieldKernels>>,
-    iteration: HashMap<Arithmetic, Build<IterationKernels>>,
+    still: HashMap<bool, Build<StillKernels>>,
+    map: HashMap<bool, Build<MapKernels>>,
+}
+
+/// The build for `key`, if it is there. Every build is asked, so that any failure is heard of.
+fn built<K: Eq + Hash, T: Send + 'static>(
+    builds: &mut HashMap<K, Build<T>>,
+    key: K,
+) -> Result<Option<Rc<T>>> {
+    for build in builds.values_mut() {
+        build.get()?;
+    }
+    builds.get_mut(&key).map_or(Ok(None), Build::get)
 }
 
 impl Programs {
     pub fn new(compiler: &Compiler) -> Self {
-        let speed = compiler.start(Speed::of);
-        Self { compiler: compiler.clone(), speed, field: HashMap::new(), iteration: HashMap::new() }
+        Self {
+            compiler: compiler.clone(),
+            speed: compiler.start(Speed::of),
+            iteration: HashMap::new(),
+            still: HashMap::new(),
+            map: HashMap::new(),
+        }
     }
 
     /// The device's speed, once it has been measured.
@@ -38,28 +60,33 @@ impl Programs {
         Ok(self.speed.get()?.map(|speed| *speed))
     }
 
-    /// Starts building the kernels for `arithmetic`, unless that has been done.
+    /// Starts building the kernels that iterate in `arithmetic`, unless that has been done.
     pub fn start(&mut self, arithmetic: Arithmetic, tuning: Tuning) {
         let build =
-            || self.compiler.start(move |builder| FieldKernels::build(builder, tuning, arithmetic.distance));
-        self.field.entry(arithmetic.distance).or_insert_with(build);
-        let build =
             || self.compiler.start(move |builder| IterationKernels::build(builder, tuning, arithmetic));
-        self.iteration.entry(arithmetic).or_insert_with(build);
+        self.iteration.entry((arithmetic, tuning.paged)).or_insert_with(build);
     }
 
     /// The kernels for `arithmetic`, once they are built and may be launched.
-    pub fn get(&mut self, arithmetic: Arithmetic, tuning: Tuning) -> Result<Option<Kernels>> {
+    pub fn get(
+        &mut self,
+        arithmetic: Arithmetic,
+        tuning: Tuning,
+        needs_map: bool,
+    ) -> Result<Option<Kernels>> {
+        let distance = arithmetic.distance;
         self.start(arithmetic, tuning);
-        let (mut field, mut iteration) = (None, None);
-        // Every build is asked, so that any failure is heard of.
-        for (key, build) in &mut self.field {
-            field = build.get()?.filter(|_| *key == arithmetic.distance).or(field);
+        let build = || self.compiler.start(move |builder| StillKernels::build(builder, tuning, distance));
+        self.still.entry(distance).or_insert_with(build);
+        if needs_map {
+            let build = || self.compiler.start(move |builder| MapKernels::build(builder, tuning, distance));
+            self.map.entry(distance).or_insert_with(build);
         }
-        for (key, build) in &mut self.iteration {
-            iteration = build.get()?.filter(|_| *key == arithmetic).or(iteration);
-        }
-        let kernels = field.zip(iteration).filter(|_| !self.compiler.is_busy());
-        Ok(kernels.map(|(field, iteration)| Kernels { field, iteration, tuning }))
+        let (iteration, still) =
+            (built(&mut self.iteration, (arithmetic, tuning.paged))?, built(&mut self.still, distance)?);
+        let map = built(&mut self.map, distance)?;
+        let (Some(iteration), Some(still)) = (iteration, still) else { return Ok(None) };
+        let is_ready = !self.compiler.is_busy() && (map.is_some() || !needs_map);
+        Ok(is_ready.then_some(Kernels { iteration, still, map }))
     }
 }

@@ -46,6 +46,7 @@ impl References {
     }
 
     /// Whether a worker is computing an orbit.
+    #[cfg(test)]
     pub fn is_busy(&self) -> bool {
         self.coming.is_some()
     }
@@ -88,7 +89,8 @@ impl References {
             return Ok(ready(self));
         }
 
-        // An orbit for half as deep again is started when a quarter more is no longer covered.
+        // A zoom gets its next orbit early. At 1e100, say, the orbit in use must also serve for 1e140.
+        // If it does not, one for 1e180 is started.
         let step = grid.wide_step.log2();
         let to_end = target
             .and_then(|target| target.end.as_ref())

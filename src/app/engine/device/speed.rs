@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use cardioid::cl;
 
-use super::kernels::Launcher;
+use super::launcher::Launcher;
 use super::tuning::Tuning;
 use crate::engine::ProgramBuilder;
 use crate::engine::cache::CACHE;

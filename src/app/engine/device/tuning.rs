@@ -19,6 +19,8 @@ pub struct Tuning {
     compute_units: u32,
     /// Whether `fma` is one instruction.
     fused: bool,
+    /// Whether the reference orbit is in several buffers.
+    pub paged: bool,
 }
 
 impl Tuning {
@@ -29,7 +31,7 @@ impl Tuning {
             true if info.name.starts_with("llvmpipe") => (Kind::SoftwareGpu, info.compute_units.max(4)),
             true => (Kind::Cpu, info.compute_units),
         };
-        Self { kind, compute_units, fused }
+        Self { kind, compute_units, fused, paged: false }
     }
 
     /// The shapes for another kind of device, which are slower here but must be just as right.
@@ -48,6 +50,26 @@ impl Tuning {
             (true, false) => 16,
             (true, true) => 8,
         }
+    }
+
+    /// Samples that are iterated in step, so that a few of them take as long as all.
+    pub fn lanes_in_step(self) -> u32 {
+        if self.is_gpu() { 32 } else { 8 }
+    }
+
+    /// The samples along each side of a patch.
+    pub fn patch_side(self) -> u32 {
+        if self.is_gpu() { 64 } else { 16 }
+    }
+
+    pub fn patch_area(self) -> u32 {
+        self.patch_side().pow(2)
+    }
+
+    /// The least spacing of the map's samples, in pixels. Every frame colours all those in sight, which
+    /// costs a CPU too much for it to have many more of them than pixels.
+    pub fn finest_spacing(self) -> f64 {
+        if self.is_gpu() { 0.35 } else { 0.7 }
     }
 
     /// Pixels that a launch needs to keep the whole device busy.
@@ -72,24 +94,32 @@ impl Tuning {
             ("DOUBLE", arithmetic.double.into()),
             ("PERTURBED", arithmetic.perturbed.into()),
             ("DISTANCE", arithmetic.distance.into()),
+            ("PAGED", self.paged.into()),
             ("FUSED", self.fused.into()),
             ("LANES", self.lanes(arithmetic)),
             ("UNROLLED", self.is_gpu().into()),
             ("SHORTCUTS", shortcuts.into()),
+            ("SIDE", self.patch_side()),
             ("SAMPLE_EVERY", self.sample_every()),
         ];
         // Without -w, a CPU compiler prints a note for each call that passes a wide vector.
         defines.map(|(name, value): (&str, u32)| format!("-D{name}={value} ")).concat() + "-w "
     }
 
+    /// Compiler options for the kernels that colour.
+    pub fn colouring_options(self, distance: bool) -> String {
+        let (lanes, side) = (self.lanes(Arithmetic::F32), self.patch_side());
+        format!("-DLANES={lanes} -DSIDE={side} -DDISTANCE={} -w", u8::from(distance))
+    }
+
     /// The work group for kernels that iterate a whole picture. On a GPU, each 32 lanes that run in
     /// step get a compact tile, whose pixels tend to finish together.
-    pub fn tile(self) -> [u32; 2] {
+    pub fn whole_group(self) -> [u32; 2] {
         if self.kind == Kind::Cpu { [4, 4] } else { [8, 16] }
     }
 
-    /// The work group for kernels that iterate a list.
-    pub fn stretch(self) -> [u32; 2] {
-        [if self.kind == Kind::Cpu { 4 } else { 64 }, 1]
+    /// The work group for kernels that iterate patches.
+    pub fn patch_group(self) -> [u32; 2] {
+        [if self.kind == Kind::Cpu { 16 } else { 64 }, 1]
     }
 }

@@ -5,7 +5,9 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, ensure};
 use cardioid::cl;
 
-use super::{Frame, Speed, area};
+use super::launcher::area;
+use super::layout::Frame;
+use super::speed::Speed;
 use crate::engine::{Compiler, source};
 use crate::fractal::{Arithmetic, Scene};
 
@@ -69,13 +71,13 @@ impl CountKernel {
             .run(move |builder| Ok(builder.compile(&source::engine(file), &options)?.kernel(name)?))?;
         let group = match group {
             _ if variant == Variant::GridStride => Some([16, 16]),
-            Group::Tuned => Some(kernel.fit_group(tuning.tile())),
+            Group::Tuned => Some(kernel.fit_group(tuning.whole_group())),
             Group::Driver => None,
             Group::Square(side) => Some([side, side]),
         };
         let counts = cl::Buffer::new(queue.context(), 4 * area(scene.view.size))?;
         queue.clear(&counts)?;
-        let (frame, honest_events) = (Frame::new(scene, 0, arithmetic, None), speed.honest_events);
+        let (frame, honest_events) = (Frame::new(scene, arithmetic, None), speed.honest_events);
         Ok(Self { queue: queue.clone(), kernel, frame, counts, items, group, honest_events })
     }
 

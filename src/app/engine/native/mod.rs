@@ -5,7 +5,6 @@
 
 mod renderer;
 
-use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -13,45 +12,22 @@ use anyhow::{Context, Result};
 
 use super::orbits::OrbitRequest;
 use super::{Awaited, Channel, Engine, Output, Request, Status, Strip};
-use crate::fractal::{Arithmetic, OrbitPlan, Scene};
+use crate::fractal::{OrbitPlan, Scene};
 use crate::job::{Job, Mode};
-use renderer::{OrbitWatch, Renderer};
+use renderer::{OrbitWatch, Pass, Rendered, Renderer};
 
 /// The time that the first pass of a view should take.
 const FIRST_PASS: Duration = Duration::from_millis(40);
 const COARSEST: u32 = 64;
 
-/// One picture of some rows of a scene: every `stride`th pixel, or a further sample of all.
-#[derive(Clone)]
-struct Pass {
-    scene: Scene,
-    rows: Range<u32>,
-    stride: u32,
-    sample: u32,
-}
-
-impl Pass {
-    /// Whether it has the counts that `request` asks for, at its own stride.
-    fn has_counts_of(&self, scene: &Scene, rows: &Range<u32>) -> bool {
-        (&self.scene.view, self.scene.iteration, &self.rows) == (&scene.view, scene.iteration, rows)
-            && self.scene.needs_distances() == scene.needs_distances()
-    }
-
-    /// Whether it is a step towards `request`.
-    fn serves(&self, request: &Request) -> bool {
-        self.rows == request.rows
-            && self.scene.with_samples(request.scene.colouring.samples) == *request.scene
-    }
-}
-
 pub struct NativeEngine {
     renderer: Arc<Mutex<Renderer>>,
     watch: Arc<Mutex<OrbitWatch>>,
     mode: Mode,
-    job: Option<Job<(Strip, Arithmetic)>>,
+    job: Option<Job<Rendered>>,
     /// The pass that the job is making, and when it began.
     running: Option<(Pass, Instant)>,
-    finished: Option<(Pass, Strip, Arithmetic)>,
+    finished: Option<(Pass, Rendered)>,
     /// The stride of a new view's first pass, which adapts to how long passes take.
     first_stride: u32,
 }
@@ -83,8 +59,7 @@ impl NativeEngine {
                 _ => pass.stride,
             };
         }
-        let (pixels, arithmetic) = result?;
-        self.finished = Some((pass, pixels, arithmetic));
+        self.finished = Some((pass, result?));
         Ok(true)
     }
 
@@ -124,7 +99,7 @@ impl Engine for NativeEngine {
             (None, _) => Some((self.first_stride, 0)),
             (Some(pass), _) if pass.stride > 1 => Some((pass.stride / 2, 0)),
             _ if request.recompute => Some((1, 0)),
-            _ => (samples < request.scene.colouring.samples).then_some((1, samples)),
+            _ => (samples < request.scene.colouring.samples && !request.moving).then_some((1, samples)),
         };
         if let Some((stride, sample)) = next.filter(|_| self.job.is_none()) {
             let pass = Pass { scene: request.scene.clone(), rows: request.rows.clone(), stride, sample };
@@ -135,9 +110,12 @@ impl Engine for NativeEngine {
             }));
         }
         let watch = self.watch.lock().unwrap_or_else(PoisonError::into_inner);
-        let arithmetic = self.finished.as_ref().map(|(.., arithmetic)| *arithmetic);
+        let arithmetic = self.finished.as_ref().map(|(_, rendered)| rendered.arithmetic);
+        let census =
+            self.finished.as_ref().filter(|_| current.is_some()).and_then(|(_, rendered)| rendered.census);
         Ok(Status {
             arithmetic,
+            census,
             orbit: watch.coming.as_ref().and_then(OrbitRequest::progress),
             cut_short: watch.cut_short.filter(|_| arithmetic.is_none_or(|arithmetic| arithmetic.perturbed)),
             waiting: next.map(|_| Awaited::Pass),
@@ -150,12 +128,12 @@ impl Engine for NativeEngine {
     }
 
     fn output(&mut self) -> Option<Output<'_>> {
-        let (pass, pixels, _) = self.finished.as_ref()?;
+        let (pass, Rendered { pixels, .. }) = self.finished.as_ref()?;
         Some(Output::Host { pixels, scene: &pass.scene, stride: pass.stride })
     }
 
     fn read(&mut self, channel: Channel) -> Result<Strip> {
-        let (pass, pixels, _) = self.finished.as_ref().context("there is no picture yet")?;
+        let (pass, Rendered { pixels, .. }) = self.finished.as_ref().context("there is no picture yet")?;
         Ok(match channel {
             Channel::Colour => pixels.clone(),
             _ => channel.of_cells(self.renderer().centres(), &pass.scene),

@@ -1,23 +1,56 @@
 //! One pass over a picture, on all of the host's cores.
 
+use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
 
-use super::Pass;
-use crate::engine::Strip;
 use crate::engine::orbits::{Made, OrbitRequest, Reuse, most_steps};
+use crate::engine::{Request, Strip};
 use crate::fractal::perturb::Tables;
 use crate::fractal::random::{JITTER_TILE, jitter};
 use crate::fractal::reference::Ending;
 use crate::fractal::{
-    Arithmetic, Cell, Complex, DoubleSpeed, Grid, OrbitPlan, Points, Shader, Srgb, direct, perturb,
+    Arithmetic, Cell, Census, Complex, DoubleSpeed, Grid, OrbitPlan, Points, Scene, Shader, Srgb, direct,
+    perturb,
 };
 
 /// Pixels that a thread takes at a time.
 const BATCH: usize = 64;
+
+/// One picture of some rows of a scene: every `stride`th pixel, or a further sample of all.
+#[derive(Clone)]
+pub struct Pass {
+    pub scene: Scene,
+    pub rows: Range<u32>,
+    pub stride: u32,
+    pub sample: u32,
+}
+
+impl Pass {
+    /// Whether it has the counts that `request` asks for, at its own stride.
+    pub fn has_counts_of(&self, scene: &Scene, rows: &Range<u32>) -> bool {
+        (&self.scene.view, self.scene.iteration, &self.rows) == (&scene.view, scene.iteration, rows)
+            && self.scene.needs_distances() == scene.needs_distances()
+    }
+
+    /// Whether it is a step towards `request`.
+    pub fn serves(&self, request: &Request) -> bool {
+        self.rows == request.rows
+            && self.scene.with_samples(request.scene.colouring.samples) == *request.scene
+    }
+}
+
+/// What a pass gives.
+pub struct Rendered {
+    /// The mean of the samples so far.
+    pub pixels: Strip,
+    pub arithmetic: Arithmetic,
+    /// Of the pixels' centres, if the limit is automatic.
+    pub census: Option<Census>,
+}
 
 /// What the engine may know of the orbit while a pass holds the renderer.
 #[derive(Default)]
@@ -57,15 +90,15 @@ impl Renderer {
         self.centres.as_ref().map_or(&[], |(_, cells)| cells)
     }
 
-    /// Returns the mean of the samples so far. Unless `afresh`, known counts are not iterated again.
-    pub fn render(&mut self, pass: &Pass, afresh: bool, cancel: &AtomicBool) -> Result<(Strip, Arithmetic)> {
+    /// Makes a pass. Unless `afresh`, known counts are not iterated again.
+    pub fn render(&mut self, pass: &Pass, afresh: bool, cancel: &AtomicBool) -> Result<Rendered> {
         let grid = pass.scene.view.grid();
         let chosen = Arithmetic::choose(&pass.scene, &grid, self.double)?;
         let arithmetic = Arithmetic { double: chosen.double || chosen.perturbed, ..chosen };
         if pass.sample > 0 {
             let mut pixels = colour(pass, &self.iterate(pass, &grid, arithmetic, cancel)?);
             self.average(&mut pixels, pass.sample + 1);
-            return Ok((pixels, arithmetic));
+            return Ok(Rendered { pixels, arithmetic, census: self.census(&pass.scene) });
         }
         let known = |(old, _): &(Pass, Vec<Cell>)| {
             old.stride == pass.stride && old.has_counts_of(&pass.scene, &pass.rows)
@@ -76,7 +109,11 @@ impl Renderer {
         let mut pixels = colour(pass, self.centres());
         self.sums.clear();
         self.average(&mut pixels, 1);
-        Ok((pixels, arithmetic))
+        Ok(Rendered { pixels, arithmetic, census: self.census(&pass.scene) })
+    }
+
+    fn census(&self, scene: &Scene) -> Option<Census> {
+        scene.iteration.limit.is_none().then(|| Census::of(self.centres(), scene.limit()))
     }
 
     /// Adds `pixels` as the last of `samples`, and replaces them with the mean in linear light.

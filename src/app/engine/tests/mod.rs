@@ -3,4 +3,4 @@
 mod colour;
 mod deep;
 mod kernels;
-mod progressive;
+mod watched;

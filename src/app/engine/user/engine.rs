@@ -44,6 +44,9 @@ pub struct UserEngine {
     pub error: Option<String>,
     /// The only pixel that may log.
     pub watched: Option<[u32; 2]>,
+    /// The mouse in the window, once there is one, and its buttons that are down: 1 is left, 2 right and 4 middle.
+    pub cursor: Option<[f64; 2]>,
+    pub buttons: u8,
     pub paused: bool,
     /// Launches for each frame.
     pub steps: u32,
@@ -78,6 +81,8 @@ impl UserEngine {
             kernel: None,
             error: None,
             watched: None,
+            cursor: None,
+            buttons: 0,
             paused: false,
             steps: flags.steps.unwrap_or(1).clamp(1, MOST_STEPS),
             due: 0,
@@ -267,14 +272,13 @@ impl UserEngine {
     /// Launches whatever `request` calls for, and waits a while. Returns whether there was anything.
     fn launch(&mut self, request: &Request) -> Result<bool> {
         let (window, interactive) = (request.scene.view.size, self.watch.is_some());
-        let mouse = self.in_picture(request.cursor, window);
+        let mouse = self.in_picture(self.cursor.unwrap_or(request.scene.view.middle()), window);
         let Some(kernel) = &mut self.kernel else { return Ok(false) };
         let scene = request.scene.with_samples(1).at_size(kernel.size_for(window));
         let follows_mouse = kernel
             .main
             .uses(|source| matches!(source, Source::Mouse(_) | Source::MousePoint(_) | Source::Buttons(_)));
-        let (mouse, buttons) =
-            if follows_mouse { (mouse, request.buttons) } else { (scene.view.middle(), 0) };
+        let (mouse, buttons) = if follows_mouse { (mouse, self.buttons) } else { (scene.view.middle(), 0) };
         let new = Inputs { scene, mouse, buttons, watched: self.watched, ..kernel.inputs.clone() };
         let old = std::mem::replace(&mut kernel.inputs, new);
         let changed = old != kernel.inputs;
@@ -384,9 +388,5 @@ impl Engine for UserEngine {
             );
         }
         Ok(pixels)
-    }
-
-    fn user(&mut self) -> Option<&mut UserEngine> {
-        Some(self)
     }
 }

@@ -68,6 +68,7 @@ pub(super) fn parse(text: &str) -> Result<Location> {
     view.rotation = fields.float("transform.rotate")?.unwrap_or(0.0);
     *iteration = Iteration {
         limit: None,
+        least: 0,
         escape_radius: fields.float("bailout.escape_radius")?.unwrap_or(625.0),
         precision: fields.choice("cardioid.precision")?.unwrap_or_default(),
     };

@@ -40,8 +40,7 @@ pub struct Race {
     gl: gl::Context,
 }
 
-/// Computes `scene` in one launch, however long, which a CPU device allows. In slices, most of a large
-/// frame's time there would go on stand-ins that nobody sees.
+/// Computes `scene` in one launch, however long, which a CPU device allows.
 fn compute_at_once<'a>(engine: &'a mut dyn Engine, scene: &Scene) -> Result<Output<'a>> {
     let request = Request { time: Duration::from_secs(3600), ..Request::afresh(scene) };
     while !engine.advance(&request)?.complete {

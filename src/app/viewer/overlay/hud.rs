@@ -14,7 +14,7 @@ const WIDTH: usize = 30;
 
 pub fn show(context: &egui::Context, panels: &Panels, scene: &Scene, picture: &mut Picture) {
     // A filter or a simulation has no place in the plane.
-    let skipped = if picture.user().is_some_and(|user| user.ignores_view()) { 5 } else { 0 };
+    let skipped = if picture.kernel().is_some_and(|user| user.ignores_view()) { 5 } else { 0 };
     let (view, status, readout) = (&scene.view, &picture.status, &panels.readout);
     let places = (view.zoom.log10() + 4.0).max(4.0) as i32;
     let coordinate = |part: &Decimal| shorten(&part.to_places(places).to_string());

@@ -133,7 +133,7 @@ pub fn show(
             .chain(picture.status.warning(scene))
             .collect::<Vec<String>>(),
     );
-    if let Some(user) = picture.user() {
+    if let Some(user) = picture.kernel() {
         kernel::frame(context, user, scene.view.size);
         kernel::trouble(context, user);
         if !panels.bare && !panels.help && !panels.menu.is_open {
@@ -142,7 +142,7 @@ pub fn show(
     }
     tasks::show(context, panels, actions);
     // A kernel's own panel is where the button would be.
-    let (switches, with_button) = (panels.switches(), !panels.bare && picture.user().is_none());
+    let (switches, with_button) = (panels.switches(), !panels.bare && picture.kernel().is_none());
     panels.menu.show(context, &mut menu::Setting { scene, picture, switches, mode, actions }, with_button);
 }
 

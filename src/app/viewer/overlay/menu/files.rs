@@ -57,7 +57,7 @@ impl Files {
 
     pub fn show(&mut self, ui: &mut Ui, setting: &mut Setting) {
         section(ui, "Save a picture");
-        if setting.picture.user().is_some() {
+        if setting.picture.kernel().is_some() {
             setting.button(ui, "Save what is shown", Action::SavePicture);
         } else {
             self.form(ui, setting);

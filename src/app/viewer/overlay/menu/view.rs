@@ -20,7 +20,7 @@ const SWITCHES: [(Switch, &str); 7] = [
 pub fn show(ui: &mut Ui, typed: &mut String, setting: &mut Setting) {
     section(ui, "Go to");
     go_to(ui, typed, setting);
-    if setting.picture.user().is_none() {
+    if setting.picture.kernel().is_none() {
         let find = ui.button("Find a minibrot").on_hover_text("The one of lowest period in this view");
         setting.actions.extend(find.clicked().then_some(Action::FindInView));
         section(ui, "Rotation");

@@ -4,13 +4,17 @@ use std::mem::offset_of;
 
 use anyhow::Result;
 
-use super::*;
-use crate::engine::device::tuning::Tuning;
+use cardioid::cl;
+
+use super::layout::{Fields, cell_bytes, state_size};
+use super::map::{Layer, Placement};
+use super::sampler::{Pass, Square};
+use super::tuning::Tuning;
 use crate::engine::source;
 use crate::engine::user::display::Written;
 use crate::engine::user::log::{Log, Message};
 use crate::fractal::tables::{Block, Skip, Summary};
-use crate::fractal::{Shader, Srgb};
+use crate::fractal::{Arithmetic, Shader, Srgb};
 
 /// The C expression for a struct's size and each field's offset, with the host's value.
 macro_rules! facts {
@@ -26,7 +30,7 @@ macro_rules! facts {
 fn mismatches(queue: &cl::Queue, arithmetic: Arithmetic) -> Result<Vec<String>> {
     fn in_precision<R>(perturbed: bool) -> Vec<(String, usize)> {
         let mut facts = facts!("Frame", Fields<R>: re, im, step, along, across, bailout, log2_bailout, middle_x, middle_y, down,
-            exponent, width, height, top, limit);
+            exponent, width, height, limit);
         if perturbed {
             facts.extend(facts!("Block", Block<R>: z, exponents, leaf, node));
             facts.extend(facts!("Summary", Summary<R>: whole, end, again, page));
@@ -42,15 +46,21 @@ fn mismatches(queue: &cl::Queue, arithmetic: Arithmetic) -> Result<Vec<String>> 
         },
         facts!("Colouring", Shader: divisor, entries, inside, limit, stride, first, rate, shift, linear,
             adaptation, head_start, calming, height, relief, light_x, light_y, strength),
+        facts!("Pass", Pass: slot, source, listed, budget, undecided, unfinished, work),
         vec![
-            ("(size_t)&((global Cell *)0)->dx".into(), 8),
-            ("sizeof(Cell)".into(), 4 * cell_words(arithmetic.distance)),
+            ("(size_t)&((global Pass *)0)->pitch".into(), offset_of!(Square, pitch)),
+            ("sizeof(Cell)".into(), cell_bytes(arithmetic.distance)),
             ("sizeof(State)".into(), state_size(arithmetic)),
         ],
     ];
     let logging = [
         facts!("DebugLog", Log: only, counts, messages),
         facts!("DebugMessage", Message: kind, line, item, value, file, text),
+    ];
+    let drawing = [
+        facts!("Srgb", Srgb: light, byte),
+        facts!("Placement", Placement: cells, first_texel, pitch, spacing, is_measured),
+        facts!("Layer", Layer: corner, along, down, first_texel, pitch, first_opacity, columns, narrowing, sharpening),
     ];
     let context = queue.context();
     let tuned = Tuning::new(context.device(), true).options(arithmetic, true);
@@ -61,7 +71,7 @@ fn mismatches(queue: &cl::Queue, arithmetic: Arithmetic) -> Result<Vec<String>> 
             "",
             facts!("Written", Written: kind, scalar, channels, slots, width, height, row, low, high),
         ),
-        (source::engine("shade.cl"), tuned.as_str(), facts!("Srgb", Srgb: light, byte)),
+        (source::engine("map.cl"), tuned.as_str(), drawing.concat()),
         (
             source::expand("layout", "#include \"debug.h\"", &mut |_| None),
             "-DCARDIOID_DEBUG",

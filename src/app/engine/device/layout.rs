@@ -9,43 +9,44 @@ use crate::fractal::{Arithmetic, Cell, Real, Scene};
 /// See `kernels/engine/frame.h`.
 #[repr(C, packed)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-struct Fields<R> {
-    re: [R; 2],
-    im: [R; 2],
-    step: [R; 2],
-    along: [R; 2],
-    across: [R; 2],
-    bailout: R,
-    log2_bailout: R,
-    middle_x: f32,
-    middle_y: f32,
-    down: f32,
-    exponent: i32,
-    width: u32,
-    height: u32,
-    top: u32,
-    limit: u32,
+pub struct Fields<R> {
+    pub re: [R; 2],
+    pub im: [R; 2],
+    pub step: [R; 2],
+    pub along: [R; 2],
+    pub across: [R; 2],
+    pub bailout: R,
+    pub log2_bailout: R,
+    pub middle_x: f32,
+    pub middle_y: f32,
+    pub down: f32,
+    pub exponent: i32,
+    pub width: u32,
+    pub height: u32,
+    pub limit: u32,
+    pub spare: u32,
 }
 
 /// A [`Fields`] in the precision of the kernel that takes it.
-pub struct Frame(Vec<u8>);
+pub struct Frame {
+    bytes: Vec<u8>,
+    pub limit: u32,
+}
 
 impl Frame {
-    /// The rows of `scene` from `top`. Perturbation needs the `reference` orbit.
-    pub fn new(scene: &Scene, top: u32, arithmetic: Arithmetic, reference: Option<&Uploaded>) -> Self {
-        Self(if arithmetic.double {
-            bytes::<f64>(scene, top, reference)
-        } else {
-            bytes::<f32>(scene, top, reference)
-        })
+    /// Perturbation needs the `reference` orbit.
+    pub fn new(scene: &Scene, arithmetic: Arithmetic, reference: Option<&Uploaded>) -> Self {
+        let bytes =
+            if arithmetic.double { bytes::<f64>(scene, reference) } else { bytes::<f32>(scene, reference) };
+        Self { bytes, limit: scene.limit() }
     }
 
     pub fn value(&self) -> cl::Value<'_> {
-        cl::Value(&self.0)
+        cl::Value(&self.bytes)
     }
 }
 
-fn bytes<R: Real>(scene: &Scene, top: u32, reference: Option<&Uploaded>) -> Vec<u8> {
+fn bytes<R: Real>(scene: &Scene, reference: Option<&Uploaded>) -> Vec<u8> {
     let grid = scene.view.grid();
     let [re, im, step, along, across] = match reference {
         Some(reference) => {
@@ -74,22 +75,27 @@ fn bytes<R: Real>(scene: &Scene, top: u32, reference: Option<&Uploaded>) -> Vec<
         exponent: grid.wide_step.exponent,
         width: grid.size[0],
         height: grid.size[1],
-        top,
         limit: scene.limit(),
+        spare: 0,
     };
     bytemuck::bytes_of(&frame).to_vec()
 }
 
-/// The 32-bit words in a kernel's `Cell`.
-pub fn cell_words(distance: bool) -> usize {
-    if distance { 8 } else { 4 }
+/// The size of a kernel's `Cell`.
+pub fn cell_bytes(distance: bool) -> usize {
+    if distance { 24 } else { 8 }
 }
 
-/// Reads those words.
+/// Reads one from its 32-bit words.
 pub fn cell_of(words: &[u32]) -> Cell {
     let float = |index: usize| words.get(index).map_or(0.0, |&bits| f32::from_bits(bits));
-    let (offset, outward) = ([2, 3].map(float), [5, 6].map(float));
-    Cell { count: words[0], fraction: float(1), offset, distance: float(4), outward }
+    Cell {
+        count: words[0],
+        fraction: float(1),
+        offset: [0.0; 2],
+        distance: float(2),
+        outward: [3, 4].map(float),
+    }
 }
 
 /// The size of a kernel's `State`, which the host only allocates.
@@ -99,6 +105,3 @@ pub fn state_size(Arithmetic { double, perturbed, distance }: Arithmetic) -> usi
         .iter()
         .sum::<usize>()
 }
-
-#[cfg(test)]
-mod tests;

@@ -1,0 +1,44 @@
+// The formula in the program's arithmetic, and from its orbits to cells.
+//
+// A formula is a header that gives an Orbit and a State, with begin, resume, advance and suspend.
+// With DISTANCE, it also follows how much z changes from sample to sample, and gives outward_of.
+
+#pragma OPENCL FP_CONTRACT OFF
+
+#include "frame.h"
+#include "cell.h"
+#include "mapping.h"
+#include "wide.h"
+#if PERTURBED
+#include "perturb.h"
+#else
+#include "direct.h"
+#endif
+
+// How far beyond the last whole step the orbits crossed the escape radius, from 0 to 1.
+floats fractions_of(const Orbit *o, const Frame *frame)
+{
+    floats beyond = native_log2(CONVERT(float, o->norm)) * native_recip((float)frame->log2_bailout);
+    return fmin(fmax(1 - native_log2(beyond), 0.0f), 1.0f);
+}
+
+Cell cell_of(Orbit *o, const Frame *frame, floats *fractions, int lane)
+{
+    if (!LANE(WHOLE, o->escaped, lane))
+        return (Cell){INSIDE};
+    Cell cell = {LANE(counter, o->n, lane), LANE(float, *fractions, lane)};
+#if DISTANCE
+    // The distance is |z| ln|z| / |derivative|, and z / derivative points away from the set. A
+    // derivative that has overflowed belongs to a point that all but touches it.
+    Wide ratio = outward_of(o, lane);
+    float2 outward = convert_float2(ratio.w);
+    float size = length(outward);
+    bool is_known = size > 0.5f && size < 4;
+    float distance = size * 0.5f * log((float)LANE(real, o->norm, lane)) * exp2((float)clamp(ratio.e, -110, 100));
+    outward = is_known ? to_pixels(frame, outward / size) : (float2)0;
+    cell.distance = is_known ? clamp(distance, 1e-30f, 1e30f) : 1e-30f;
+    cell.out_x = outward.x;
+    cell.out_y = outward.y;
+#endif
+    return cell;
+}

@@ -1,0 +1,228 @@
+// The picture of a moving view, from tiles that lie in the plane. src/app/engine/device/map/mod.rs
+// has the idea.
+//
+// `colour_tiles` colours the tiles in sight into one sheet for each level. `compose` then filters
+// those sheets into pixels, from the finest level to as coarse a one as it needs.
+
+#include "shade.h"
+
+#define AREA (SIDE * SIDE)
+
+// A tile in sight.
+typedef struct {
+    uint cells;                     // The first of its own, and then of each neighbour's.
+    uint right, left, below, above; // A neighbour that is missing has NO_TILE.
+    uint first_texel, pitch;        // Where it goes in the sheets.
+    float spacing;                  // Of its samples, in pixels.
+    uint is_measured;               // Whether the host knows its roughness already.
+} Placement;
+
+#define NO_TILE UINT_MAX
+
+// A level, as the picture sees it.
+typedef struct {
+    float2 corner;      // Where the first pixel's centre is in its sheet, in samples.
+    float2 along, down; // How far a pixel to the right, and a pixel down, moves that.
+    uint first_texel, pitch;
+    uint first_opacity, columns; // Of its tiles' opacities, which have a border of one tile.
+    float narrowing, sharpening; // Shape its filter.
+} Layer;
+
+// The cells from column x and row y of a tile, either of which may reach into a neighbour.
+INLINE void fetch(Cells *found, global const Cell *cells, const Placement *tile, int x, int y)
+{
+    uint middle = y < 0 ? tile->above : y >= SIDE ? tile->below : tile->cells;
+    uint row = (y & (SIDE - 1)) * SIDE;
+    found->dx = found->dy = 0;
+    if (middle != NO_TILE && x >= 0 && x + LANES <= SIDE) {
+        load_cells(found, cells + middle + row + x);
+        return;
+    }
+#if LANES == 16 && !DISTANCE
+    // A row is one vector. It moves along by a lane, and takes in one cell from the tile beside it.
+    if (x != 0) {
+        uint beside = x < 0 ? tile->left : tile->right;
+        Cell edge = beside == NO_TILE ? (Cell){INSIDE} : cells[beside + row + (x < 0 ? SIDE - 1 : 0)];
+        load_cells(found, cells + middle + row);
+        found->count = x < 0 ? found->count.sf0123456789abcde : found->count.s123456789abcdef0;
+        found->fraction = x < 0 ? found->fraction.sf0123456789abcde : found->fraction.s123456789abcdef0;
+        set_lane(found, x < 0 ? 0 : LANES - 1, edge);
+        return;
+    }
+#endif
+    for (int lane = 0; lane < LANES; lane++) {
+        uint first = x + lane < 0 ? tile->left : x + lane >= SIDE ? tile->right : middle;
+        set_lane(found, lane, first == NO_TILE ? (Cell){INSIDE} : cells[first + row + ((x + lane) & (SIDE - 1))]);
+    }
+}
+
+// `axes` are the directions in the picture of a tile's rows and of its columns.
+INLINE void look(Neighbour *neighbour, const Cells *here, global const Cell *cells, const Placement *tile,
+                 float4 axes, int x, int y, int dx, int dy, uint limit)
+{
+    Cells other;
+    fetch(&other, cells, tile, x + dx, y + dy);
+    meet(neighbour, here, &other, tile->spacing * ((float)dx * axes.xy + (float)dy * axes.zw), limit);
+}
+
+// A cell's distance and direction are kept in the tile's own units, and coloured in the picture's.
+INLINE Cell in_picture(Cell cell, float spacing, float4 axes)
+{
+#if DISTANCE
+    float2 outward = cell.out_x * axes.xy + cell.out_y * axes.zw;
+    cell.distance *= spacing;
+    cell.out_x = outward.x;
+    cell.out_y = outward.y;
+#endif
+    return cell;
+}
+
+// How many samples away to look for a slope. A fractal's slope depends on the distance that it is
+// taken over, and a still picture takes it over one pixel. The change from 2 to 1 is dithered.
+INLINE int slope_stride(float spacing, int x, int y)
+{
+    float threshold = 0.55f + 0.02f * ((x * 7 + y * 11) & 15);
+    return LANES == 1 && spacing < threshold ? 2 : 1;
+}
+
+// A sheet holds the square root of linear light, which a byte keeps well and one product undoes.
+kernel void colour_tiles(uint tile_count, global const Placement *tiles, global const Cell *cells, float4 axes,
+                         Colouring colouring, global const uchar4 *palette, global const uchar *roots,
+                         global uint *sheets)
+{
+    if (get_global_id(1) >= tile_count)
+        return;
+    Placement tile = tiles[get_global_id(1)];
+    int x = get_global_id(0) * LANES % SIDE, y = get_global_id(0) * LANES / SIDE;
+    global const Cell *own = cells + tile.cells + y * SIDE + x;
+
+    Terrain terrain;
+    if (needs_slopes(&colouring)) {
+        Around *around = &terrain.around;
+        fetch(&around->here, cells, &tile, x, y);
+#if DISTANCE
+        for (int lane = 0; lane < LANES; lane++)
+            set_slope(&terrain.slopes, lane, in_picture(own[lane], tile.spacing, axes));
+#else
+        // In a mirrored view, a tile's next row is the one above.
+        int stride = slope_stride(tile.spacing, x, y), down = axes.x * axes.w > axes.y * axes.z ? stride : -stride;
+        look(&around->right, &around->here, cells, &tile, axes, x, y, stride, 0, colouring.limit);
+        look(&around->left, &around->here, cells, &tile, axes, x, y, -stride, 0, colouring.limit);
+        look(&around->below, &around->here, cells, &tile, axes, x, y, 0, down, colouring.limit);
+        look(&around->above, &around->here, cells, &tile, axes, x, y, 0, -down, colouring.limit);
+        fit_slopes(&terrain.slopes, around);
+#endif
+        survey(&terrain, max(tile.spacing, 1.0f), &colouring);
+    }
+    for (int lane = 0; lane < LANES; lane++) {
+        uchar4 colour = shade(in_picture(own[lane], tile.spacing, axes), &terrain, lane, &colouring, palette);
+        sheets[tile.first_texel + y * tile.pitch + x + lane] = roots[colour.x] | roots[colour.y] << 8 | roots[colour.z] << 16;
+    }
+}
+
+// How much detail each tile has that its samples barely resolve: the mean square of how far a sample's
+// colour is from the mean of its neighbours', over a few dozen samples.
+kernel void measure_roughness(uint tile_count, global const Placement *tiles, global const uchar4 *sheets,
+                              global float *roughness)
+{
+    if (get_global_id(0) >= tile_count || tiles[get_global_id(0)].is_measured)
+        return;
+    Placement tile = tiles[get_global_id(0)];
+    float total = 0;
+    for (uint spot = 0; spot < 49; spot++) {
+        uint x = 1 + spot % 7 * (SIDE - 3) / 6, y = 1 + spot / 7 * (SIDE - 3) / 6;
+        global const uchar4 *at = sheets + tile.first_texel + y * tile.pitch + x;
+        float4 around = convert_float4(at[-1]) + convert_float4(at[1]) + convert_float4(*(at - tile.pitch)) +
+                        convert_float4(at[tile.pitch]);
+        float4 off = convert_float4(*at) - 0.25f * around;
+        total += dot(off, off);
+    }
+    roughness[get_global_id(0)] = total / (3 * 49);
+}
+
+// A tile's opacity at a place in it. Towards a neighbour that is less opaque it fades to that one's, and
+// gets there before the filter would reach across. So no edge shows, and no missing tile is read.
+INLINE float opacity_at(global const float *own, int columns, float2 place_in_tile)
+{
+    int beside = place_in_tile.x < SIDE / 2 ? -1 : 1, beyond = place_in_tile.y < SIDE / 2 ? -columns : columns;
+    float in_row = min(own[0], own[beside]), in_column = min(own[0], own[beyond]);
+    float at_corner = min(min(in_row, in_column), own[beside + beyond]);
+    if (at_corner == own[0])
+        return at_corner;
+    float2 from_edge = SIDE / 2 - fabs(place_in_tile - SIDE / 2);
+    float2 inwards = max(from_edge - 2, 0.0f) * (1.0f / (SIDE / 2 - 2));
+    return mix(mix(at_corner, in_column, inwards.x), mix(in_row, own[0], inwards.x), inwards.y);
+}
+
+// The weights of four samples along each axis, for a place that is `beyond` the second of them. A
+// quadratic spline treats every such place nearly alike, so that noise shows no pattern of the lattice.
+// A level that is magnified takes some of Catmull and Rom's sharper curve.
+INLINE float8 weights_for(float2 beyond, float narrowing, float sharpening)
+{
+    float8 apart = fabs((float8)(beyond.xxxx, beyond.yyyy) - (float8)(-1, 0, 1, 2, -1, 0, 1, 2));
+    float8 outer = max(1.5f - narrowing * apart, 0.0f), inner = max(0.5f - narrowing * apart, 0.0f);
+    float8 weights = 0.5f * outer * outer - 1.5f * inner * inner;
+    if (sharpening > 0) {
+        float8 far = 2 - apart, near = max(1 - apart, 0.0f);
+        float8 sharp = 0.5f * far * far * (far - 1) + near * near * (1 - 2 * near);
+        weights += sharpening * (sharp - weights);
+    }
+    return weights;
+}
+
+// Linear light, from 0 to 255^2.
+INLINE float4 filter(global const uint *sheet, global const Layer *layer, float2 place)
+{
+    int2 second = convert_int2(place - 0.5f);
+    float8 weights = weights_for(place - 0.5f - convert_float2(second), layer->narrowing, layer->sharpening);
+    sheet += (second.y - 1) * layer->pitch + second.x - 1;
+#define ROW(row) convert_float16(as_uchar16(vload4(0, sheet + (row) * layer->pitch)))
+    float16 a = ROW(0), b = ROW(1), c = ROW(2), d = ROW(3);
+    float16 columns = weights.s4 * a * a + weights.s5 * b * b + weights.s6 * c * c + weights.s7 * d * d;
+    float4 light = weights.s0 * columns.s0123 + weights.s1 * columns.s4567 + weights.s2 * columns.s89ab +
+                   weights.s3 * columns.scdef;
+    float2 halves = weights.s04 + weights.s15 + weights.s26 + weights.s37;
+    return light * native_recip(halves.x * halves.y);
+}
+
+#define COMPOSE_PARAMETERS                                                                              \
+    int2 size, uint layer_count, global const Layer *layers, global const float *opacities,             \
+        global const uint *sheets, global const Srgb *srgb, global const uchar4 *still, float still_share
+#define COMPOSE_ARGUMENTS size, layer_count, layers, opacities, sheets, srgb, still, still_share
+
+// As the view comes to rest, a share of the `still` picture is mixed in.
+INLINE uchar4 composed(int x, int y, COMPOSE_PARAMETERS)
+{
+    float4 light = 0;
+    float uncovered = 1;
+    for (global const Layer *layer = layers; layer < layers + layer_count && uncovered > 0; layer++) {
+        float2 place = layer->corner + (float)x * layer->along + (float)y * layer->down;
+        int2 tile = convert_int2(place * (1.0f / SIDE));
+        global const float *own = opacities + layer->first_opacity + (tile.y + 1) * layer->columns + tile.x + 1;
+        float opacity = *own == 0 ? 0 : opacity_at(own, layer->columns, place - convert_float2(tile * SIDE));
+        if (opacity > 0) {
+            light += uncovered * opacity * filter(sheets + layer->first_texel, layer, place);
+            uncovered *= 1 - opacity;
+        }
+    }
+    // Where no coarser level lies beneath, what there is fills in, and fades to black only at its rim.
+    int4 entry = convert_int4(clamp(light * (4096.0f / (255 * 255)) * native_recip(max(1 - uncovered, 0.25f)), 0.0f, 4095.0f));
+    uchar4 colour = (uchar4)(srgb->byte[entry.x], srgb->byte[entry.y], srgb->byte[entry.z], 255);
+    if (still_share > 0)
+        colour = convert_uchar4(mix(convert_float4(colour), convert_float4(still[y * size.x + x]), still_share) + 0.5f);
+    return colour;
+}
+
+kernel void compose_image(COMPOSE_PARAMETERS, write_only image2d_t image)
+{
+    int x = get_global_id(0), y = get_global_id(1);
+    if (x < size.x && y < size.y)
+        write_colour(image, x, y, composed(x, y, COMPOSE_ARGUMENTS));
+}
+
+kernel void compose_buffer(COMPOSE_PARAMETERS, global uchar4 *buffer)
+{
+    int x = get_global_id(0), y = get_global_id(1);
+    if (x < size.x && y < size.y)
+        buffer[y * size.x + x] = composed(x, y, COMPOSE_ARGUMENTS);
+}

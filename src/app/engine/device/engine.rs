@@ -1,0 +1,386 @@
+//! Dividing a frame between the map and the still picture, and choosing which of them is shown.
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use cardioid::cl;
+use cardioid::interop::Target;
+
+use super::launcher::{area, reserve, small_buffer};
+use super::map::Map;
+use super::memory::{Room, given_limit};
+use super::palette::{Destination, PaletteTable};
+use super::programs::{Kernels, Programs};
+use super::references::References;
+use super::sampler::{Sampler, Slices};
+use super::speed::Speed;
+use super::still::Still;
+use super::tuning::{Kind, Tuning};
+use super::uploaded::Timing;
+use crate::engine::{Awaited, Channel, Compiler, Engine, Output, Painter, Request, Status, Strip};
+use crate::fractal::{Arithmetic, Census, DoubleSpeed, Grid, OrbitPlan, Scene};
+
+/// The still picture replaces the map's bit by bit, and wholly once it has this many samples.
+const SAMPLES_TO_REPLACE: u32 = 16;
+/// While the view moves, its samples are counted against the limit once in this many frames.
+const CENSUS_EVERY: u32 = 6;
+
+/// What a paint would show.
+#[derive(Clone, Copy, PartialEq)]
+enum Shown {
+    Nothing,
+    /// The map's picture, with this share of the still one mixed in.
+    Map(f32),
+    /// The still picture, with this many samples.
+    Still(u32),
+}
+
+/// The scene of the last request, and what follows from it.
+struct Current {
+    scene: Scene,
+    grid: Grid,
+    arithmetic: Arithmetic,
+    kernels: Option<Kernels>,
+    status: Status,
+}
+
+pub struct DeviceEngine {
+    queue: cl::Queue,
+    fp64: bool,
+    /// Whether somebody watches the picture form. If not, there is no map.
+    is_watched: bool,
+    /// The kind of device to shape the kernels for, if it is not to be the true one.
+    pub kind: Option<Kind>,
+    /// The bytes to keep samples in, if that is not to follow from the view's size.
+    pub memory_limit: Option<u64>,
+    programs: Programs,
+    references: References,
+    sampler: Sampler,
+    map: Map,
+    still: Still,
+    palette: PaletteTable,
+    /// The still picture's colours, while they are mixed into the map's or read.
+    pixels: cl::Buffer,
+    current: Option<Current>,
+    shown: Shown,
+    frames: u32,
+}
+
+impl DeviceEngine {
+    pub fn new(compiler: &Compiler, fp64: bool) -> Result<Self> {
+        let (queue, context) = (compiler.queue(), compiler.queue().context());
+        Ok(Self {
+            queue: queue.clone(),
+            fp64,
+            is_watched: compiler.mode().is_interactive(),
+            kind: None,
+            memory_limit: given_limit(),
+            references: References::new(context, compiler.mode().clone()),
+            sampler: Sampler::new(queue)?,
+            map: Map::new(queue)?,
+            still: Still::new(queue)?,
+            palette: PaletteTable::new(context)?,
+            pixels: small_buffer(context)?,
+            current: None,
+            shown: Shown::Nothing,
+            frames: 0,
+            programs: Programs::new(compiler),
+        })
+    }
+
+    /// Drops the still picture and its reference orbit, so that the next request computes both. From
+    /// then on no orbit comes from the disk.
+    pub fn forget(&mut self) {
+        self.still.restart();
+        self.references.clear();
+        (self.current, self.shown, self.references.stores) = (None, Shown::Nothing, false);
+    }
+
+    /// What the reference orbit in use cost.
+    pub fn reference_timing(&self) -> Option<Timing> {
+        self.references.current.as_ref().map(|current| current.timing)
+    }
+
+    /// Iteration steps taken in patches so far, as estimated from a few samples of each.
+    #[cfg(test)]
+    pub fn work(&self) -> f64 {
+        self.sampler.work
+    }
+
+    /// What the reference orbit in use was computed for, and whether another is on its way.
+    #[cfg(test)]
+    pub fn orbits(&self) -> (Option<&OrbitPlan>, bool) {
+        (self.references.current.as_ref().map(|current| &current.plan), self.references.is_busy())
+    }
+
+    /// Has orbits split into buffers of this size.
+    #[cfg(test)]
+    pub fn limit_buffers(&mut self, bytes: u64) {
+        self.references.page_bytes = bytes;
+    }
+
+    /// Turns to the request's scene, unless it is the last one.
+    fn turn_to(&mut self, request: &Request, doubles: DoubleSpeed) -> Result<Current> {
+        let scene = request.scene;
+        if let Some(current) = self.current.take().filter(|_| self.still.is_of(scene, &request.rows)) {
+            return Ok(current);
+        }
+        let grid = scene.view.grid();
+        let arithmetic = Arithmetic::choose(scene, &grid, doubles)?;
+        self.still.aim(scene, request.rows.clone(), arithmetic);
+        self.palette.set(self.queue.context(), scene)?;
+        self.shown = Shown::Nothing;
+        Ok(Current { scene: scene.clone(), grid, arithmetic, kernels: None, status: Status::default() })
+    }
+
+    /// Starts building the kernels for every depth, so that no zoom has to wait for them.
+    fn build_for_all_depths(
+        &mut self,
+        current: &Current,
+        tuning: Tuning,
+        doubles: DoubleSpeed,
+    ) -> Result<()> {
+        for exponent in [0, -24, -64] {
+            let mut grid = current.grid.clone();
+            grid.wide_step.exponent = exponent;
+            self.programs.start(Arithmetic::choose(&current.scene, &grid, doubles)?, tuning);
+        }
+        Ok(())
+    }
+
+    /// One frame's work on `current`.
+    fn work_on(
+        &mut self,
+        request: &Request,
+        current: &Current,
+        kernels: &Kernels,
+        speed: Speed,
+        has_orbit: bool,
+    ) -> Result<Status> {
+        let (Current { scene, grid, arithmetic, .. }, tuning) = (current, kernels.iteration.tuning);
+        let start = Instant::now();
+        let is_afresh = request.recompute && !self.still.is_begun();
+        if is_afresh {
+            self.still.restart();
+        }
+        if self.is_watched && (request.recompute || !(request.moving || self.map.is_coloured())) {
+            self.still.try_whole(&kernels.iteration, speed, request.time)?;
+        }
+        if self.still.comes_with_paint() {
+            self.shown = Shown::Still(1);
+            let complete = request.recompute;
+            return Ok(Status {
+                finished: 1.0,
+                samples: 1,
+                complete,
+                changed: true,
+                whole: is_afresh,
+                ..Status::default()
+            });
+        }
+
+        // A view that is being recomputed does without the map, unless it moves faster than it is computed.
+        let uses_map = self.is_watched && (!request.recompute || (request.moving && self.still.is_slow()));
+        let size = [scene.view.size[0], request.rows.len() as u32];
+        let room =
+            Room::new(self.queue.context().device().info(), tuning, *arithmetic, size, self.memory_limit);
+        if uses_map {
+            self.map.aim(scene, grid, *arithmetic, (room, tuning.patch_side()), request.moving)?;
+        }
+        if has_orbit {
+            // Drawing the map takes its share of the frame, but never most of it.
+            let drawing =
+                if uses_map && !self.map.is_settled { self.map.drawing_time } else { Duration::ZERO };
+            let mut slices = Slices::until(start + request.time - drawing.min(request.time / 2));
+            let reference = self.references.current.as_ref().filter(|_| arithmetic.perturbed);
+            let mut launches =
+                self.sampler.prepare(&kernels.iteration, self.references.generation, room.slots)?;
+            if uses_map {
+                self.map.work(&mut launches, &mut slices, reference)?;
+            }
+            if !uses_map || (self.map.is_finished && !request.moving) {
+                self.still.work(&mut launches, &mut slices, reference, (&kernels.still, &self.palette))?;
+            }
+        }
+
+        let was_settled = self.map.is_settled;
+        let (before, samples) = (self.shown, self.still.samples());
+        self.shown = self.choose_picture(current, kernels, uses_map)?;
+        let is_still_done = samples >= scene.colouring.samples;
+        let is_map_done = !uses_map || self.map.is_settled;
+        Ok(Status {
+            finished: match self.shown {
+                _ if self.still.has_centres() || (uses_map && self.map.is_finished) => 1.0,
+                Shown::Map(_) => self.map.share,
+                _ => self.still.finished_share(),
+            },
+            samples: samples.max(1),
+            complete: is_map_done && (is_still_done || (uses_map && request.moving)),
+            changed: self.shown != before
+                || is_afresh
+                || (matches!(self.shown, Shown::Map(_)) && !was_settled && (has_orbit || self.map.is_fading)),
+            whole: is_afresh && self.still.has_centres(),
+            census: self.census(request, current, kernels, uses_map)?,
+            ..Status::default()
+        })
+    }
+
+    /// Gets the best picture ready to paint.
+    fn choose_picture(&mut self, current: &Current, kernels: &Kernels, uses_map: bool) -> Result<Shown> {
+        let samples = self.still.samples();
+        let Some(map_kernels) = kernels.map.as_ref().filter(|_| uses_map) else {
+            return Ok(if samples > 0 { Shown::Still(samples) } else { Shown::Nothing });
+        };
+        if !self.map.is_settled {
+            self.map.colour(map_kernels, &self.palette)?;
+        }
+        let share = samples as f32 / current.scene.colouring.samples.min(SAMPLES_TO_REPLACE) as f32;
+        // A picture that has been shown still does not go back to the map.
+        if samples > 0 && (share >= 1.0 || matches!(self.shown, Shown::Still(_)) || !self.map.is_coloured()) {
+            return Ok(Shown::Still(samples));
+        }
+        if !self.map.is_coloured() {
+            return Ok(Shown::Nothing);
+        }
+        if samples > 0 && self.shown != Shown::Map(share) {
+            reserve(self.queue.context(), &mut self.pixels, 4 * area(current.grid.size))?;
+            let destination = Destination::Pixels(Target::Buffer(&self.pixels));
+            self.still.paint((&kernels.iteration, &kernels.still), &self.palette, destination)?;
+        }
+        Ok(Shown::Map(share))
+    }
+
+    /// How near to an automatic limit the samples escaped, whenever that is newly known.
+    fn census(
+        &mut self,
+        request: &Request,
+        current: &Current,
+        kernels: &Kernels,
+        uses_map: bool,
+    ) -> Result<Option<Census>> {
+        self.frames = self.frames.wrapping_add(1);
+        let is_due = !request.moving || self.frames.is_multiple_of(CENSUS_EVERY) || self.map.is_settled;
+        match current.status.census {
+            _ if current.scene.iteration.limit.is_some() => Ok(None),
+            None if uses_map && is_due => self.map.census(&kernels.still),
+            None if !self.is_watched && self.still.has_centres() => {
+                self.still.census(&kernels.still).map(Some)
+            }
+            known => Ok(known),
+        }
+    }
+
+    fn write(&mut self, destination: Destination) -> Result<()> {
+        let kernels = self
+            .current
+            .as_ref()
+            .and_then(|current| current.kernels.as_ref())
+            .context("there is no picture yet")?;
+        match (self.shown, &kernels.map) {
+            (Shown::Map(share), Some(map_kernels)) => {
+                let (target, _) = destination.with(&self.palette);
+                self.map.paint(
+                    map_kernels,
+                    &self.palette,
+                    (share > 0.0).then_some((&self.pixels, share)),
+                    target,
+                )
+            }
+            _ => self.still.paint((&kernels.iteration, &kernels.still), &self.palette, destination),
+        }
+    }
+}
+
+impl Engine for DeviceEngine {
+    fn advance(&mut self, request: &Request) -> Result<Status> {
+        let Some(speed) = self.programs.speed()? else { return Ok(Status::waiting_for(Awaited::Kernels)) };
+        let device = self.queue.context().device();
+        let (tuning, doubles) = (speed.tuning(device), speed.of_doubles(device.info().is_cpu, self.fp64));
+        let mut tuning = self.kind.map_or(tuning, |kind| tuning.for_kind(kind));
+        let is_first = self.current.is_none();
+        let mut current = self.turn_to(request, doubles)?;
+        let (arithmetic, needs_map) =
+            (current.arithmetic, self.is_watched && (!request.recompute || request.moving));
+
+        // A GPU builds quickly, and a tour will need every depth. Otherwise that waits for an idle moment.
+        let is_idle = current.status.complete && !request.moving;
+        if needs_map && (is_idle || (is_first && (tuning.is_gpu() || request.moving))) {
+            self.build_for_all_depths(&current, tuning, doubles)?;
+        }
+        self.programs.start(arithmetic, tuning);
+        let has_orbit = !arithmetic.perturbed
+            || self.references.prepare(
+                request.scene,
+                &current.grid,
+                request.zoom_target.as_ref(),
+                arithmetic.double,
+            )?;
+        tuning.paged = arithmetic.perturbed
+            && self.references.current.as_ref().is_some_and(|orbit| orbit.pages.len() > 1);
+        let Some(kernels) = self.programs.get(arithmetic, tuning, needs_map)? else {
+            let status = Status {
+                waiting: Some(Awaited::Kernels),
+                changed: false,
+                complete: is_idle,
+                ..current.status
+            };
+            self.current = Some(current);
+            return Ok(status);
+        };
+
+        let mut status = self.work_on(request, &current, &kernels, speed, has_orbit)?;
+        status.arithmetic = Some(arithmetic);
+        if !has_orbit {
+            status.waiting = (!status.complete).then_some(Awaited::Reference);
+            status.orbit = self.references.progress();
+        } else if arithmetic.perturbed {
+            status.cut_short = self.references.current.as_ref().and_then(|orbit| orbit.cut_short);
+        }
+        (current.kernels, current.status) = (Some(kernels), status);
+        self.current = Some(current);
+        Ok(status)
+    }
+
+    fn output(&mut self) -> Option<Output<'_>> {
+        (self.shown != Shown::Nothing).then_some(Output::Device(self))
+    }
+
+    fn read(&mut self, channel: Channel) -> Result<Strip> {
+        let mut strip = Strip::new();
+        if channel == Channel::Colour || self.still.comes_with_paint() {
+            let Current { scene, .. } = self.current.as_ref().context("there is no picture yet")?;
+            strip = vec![[0; 4]; area([scene.view.size[0], self.still.rows()?])];
+            let pixels = cl::Buffer::new(self.queue.context(), size_of_val(&strip[..]))?;
+            self.paint(Target::Buffer(&pixels))?;
+            self.queue.read(&pixels, &mut strip)?;
+        }
+        match &self.current {
+            Some(current) if channel != Channel::Colour => {
+                Ok(channel.of_cells(&self.still.cells()?, &current.scene))
+            }
+            _ => Ok(strip),
+        }
+    }
+
+    fn head_for(&mut self, last: &Scene) {
+        self.references.fixed_plan = Some(OrbitPlan::new(&last.view.grid(), last.limit()));
+    }
+}
+
+impl Painter for DeviceEngine {
+    fn paint(&mut self, target: Target) -> Result<()> {
+        self.write(Destination::Pixels(target))
+    }
+
+    fn paint_values(&mut self, values: &cl::Buffer) -> Result<()> {
+        self.write(Destination::Values(values))
+    }
+
+    /// The map's pixels are each a mean of many colours, so their values are those pixels themselves.
+    fn colour(&self, values: &[u32], pixels: &mut [[u8; 4]]) {
+        match self.shown {
+            Shown::Map(_) => pixels.copy_from_slice(bytemuck::cast_slice(values)),
+            _ => self.palette.colour(values, pixels),
+        }
+    }
+}

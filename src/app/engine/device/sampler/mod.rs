@@ -1,0 +1,257 @@
+//! Iterating samples in launches that are sure to be short.
+//!
+//! The unit of work is a patch: a square of samples, which may be a tile of the map or a part of the
+//! still picture. One launch makes a pass over many patches. A slow sample takes several passes, and
+//! between them its state waits in a slot on the device, whatever the view does meanwhile.
+
+mod kernels;
+mod pace;
+mod slots;
+
+use std::collections::HashMap;
+use std::rc::Rc;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use cardioid::cl;
+
+use super::launcher::{receive, reserve, send};
+use super::layout::state_size;
+use crate::fractal::Arithmetic;
+use kernels::Workspace;
+pub use kernels::{IterationKernels, Pass, Square, Task};
+use pace::Pace;
+use slots::{Slots, Ticket};
+
+/// The longest that a launch is planned for, so that a desktop stays responsive.
+const LONGEST: Duration = Duration::from_millis(10);
+
+/// Which samples a pass takes: those on one of the slot's two lists, or else one of these.
+const ALL: u32 = 2;
+const NOT_ESCAPED: u32 = 3;
+
+/// How far a patch has come.
+#[derive(Clone, Copy, Default)]
+pub struct Patch {
+    /// The limit of its last pass, or zero before the first.
+    pub limit: u32,
+    /// Samples that have neither escaped nor been proved inside, and those of them below that limit.
+    pub undecided: u32,
+    pub unfinished: u32,
+    /// The sum of its passes' budgets.
+    pub spent: f64,
+    /// The work that its samples have taken, on average.
+    pub cost: f32,
+    ticket: Option<Ticket>,
+    /// The list that its undecided samples are on.
+    list: u32,
+}
+
+impl Patch {
+    pub fn is_finished_for(&self, limit: u32) -> bool {
+        self.limit > 0 && self.unfinished == 0 && (self.undecided == 0 || self.limit >= limit)
+    }
+}
+
+/// Owns the slots, and knows how fast the device is.
+pub struct Sampler {
+    queue: cl::Queue,
+    workspace: Workspace,
+    slots: Slots,
+    /// The arithmetic and the reference orbit's generation that the states in the slots belong to.
+    states_of: Option<(Arithmetic, u64)>,
+    paces: HashMap<Arithmetic, Pace>,
+    /// Steps taken in all, as estimated from the tallies.
+    pub work: f64,
+}
+
+/// The time until a deadline, cut into launches. There is always a first launch.
+pub struct Slices {
+    deadline: Instant,
+    /// No launch is planned for less.
+    least: Duration,
+    has_begun: bool,
+}
+
+impl Slices {
+    pub fn until(deadline: Instant) -> Self {
+        let time = deadline.saturating_duration_since(Instant::now());
+        Self { deadline, least: time.clamp(Duration::from_millis(2), LONGEST) / 8, has_begun: false }
+    }
+
+    /// The time for the next launch, if there is any left.
+    pub fn next(&mut self) -> Option<Duration> {
+        let left = self.deadline.saturating_duration_since(Instant::now());
+        let is_first = !std::mem::replace(&mut self.has_begun, true);
+        (is_first || left >= self.least).then(|| left.clamp(self.least, LONGEST))
+    }
+}
+
+impl Sampler {
+    pub fn new(queue: &cl::Queue) -> Result<Self> {
+        Ok(Self {
+            queue: queue.clone(),
+            workspace: Workspace::new(queue.context())?,
+            slots: Slots::default(),
+            states_of: None,
+            paces: HashMap::new(),
+            work: 0.0,
+        })
+    }
+
+    /// Gets ready for launches of `kernels`, with at least this many `slots`. Undecided samples start
+    /// again if the arithmetic or the reference orbit's `generation` has changed.
+    pub fn prepare(
+        &mut self,
+        kernels: &Rc<IterationKernels>,
+        generation: u64,
+        slots: usize,
+    ) -> Result<Launches<'_>> {
+        let (arithmetic, tuning) = (kernels.arithmetic, kernels.tuning);
+        if self.states_of != Some((arithmetic, generation)) || self.slots.len() < slots {
+            let (context, samples) = (self.queue.context(), slots * tuning.patch_area() as usize);
+            reserve(context, &mut self.workspace.lists, 2 * size_of::<u16>() * samples)?;
+            reserve(context, &mut self.workspace.steps, size_of::<u32>() * samples)?;
+            reserve(
+                context,
+                &mut self.workspace.states,
+                state_size(Arithmetic { perturbed: true, ..arithmetic }) * samples,
+            )?;
+            self.slots.reset(slots);
+            self.states_of = Some((arithmetic, generation));
+        }
+        let Self { queue, workspace, slots, paces, work, .. } = self;
+        let pace = paces.entry(arithmetic).or_insert_with(|| Pace::new(tuning.width(), tuning.max_steps()));
+        let (kernels, launch) = (Rc::clone(kernels), Launch::default());
+        Ok(Launches { queue, workspace, slots, pace, work, kernels, launch })
+    }
+}
+
+/// The launch that is being put together.
+#[derive(Default)]
+struct Launch {
+    time: Duration,
+    /// The steps that it may be given, and those that it has been.
+    allowance: f64,
+    given: f64,
+    passes: Vec<Pass>,
+    /// For each pass, the index of its patch.
+    patches: Vec<usize>,
+}
+
+/// A sampler that is ready for one arithmetic. Each launch is begun, is given patches, and is run.
+pub struct Launches<'a> {
+    queue: &'a cl::Queue,
+    workspace: &'a mut Workspace,
+    slots: &'a mut Slots,
+    pace: &'a mut Pace,
+    work: &'a mut f64,
+    kernels: Rc<IterationKernels>,
+    launch: Launch,
+}
+
+impl Launches<'_> {
+    pub fn patch_side(&self) -> u32 {
+        self.kernels.tuning.patch_side()
+    }
+
+    /// Begins a launch of up to about `time`.
+    pub fn begin(&mut self, time: Duration) {
+        self.slots.begin_launch();
+        self.launch = Launch { time, allowance: self.pace.allowance(time), ..Launch::default() };
+    }
+
+    /// Whether the launch has been given all the work that it has time for.
+    pub fn is_full(&self) -> bool {
+        self.launch.given >= self.launch.allowance
+    }
+
+    /// Whether `patch` has had far more work than most samples need, so that what is left of it is
+    /// probably inside the set.
+    pub fn has_had_plenty(&self, patch: &Patch) -> bool {
+        patch.spent >= 32.0 * self.pace.typical
+    }
+
+    /// Whether `patch` can go on without a new slot.
+    pub fn has_slot(&self, patch: &Patch) -> bool {
+        patch.ticket.is_some_and(|ticket| self.slots.is_valid(ticket))
+    }
+
+    /// Adds a pass over the patch with this `index`. Returns false if there is no slot for it.
+    pub fn add(&mut self, index: usize, patch: &mut Patch, square: Square) -> bool {
+        let (mut source, mut listed) = (patch.list, patch.undecided);
+        if !self.has_slot(patch) {
+            patch.ticket = self.slots.take();
+            (source, listed) =
+                (if patch.limit == 0 { ALL } else { NOT_ESCAPED }, self.kernels.tuning.patch_area());
+        }
+        let Some(ticket) = patch.ticket else { return false };
+        self.slots.renew(ticket);
+
+        let budget = self.pace.budget(patch.spent, self.launch.allowance);
+        // Lanes that run in step are paid for together.
+        self.launch.given += budget * f64::from(listed.next_multiple_of(self.kernels.tuning.lanes_in_step()));
+        let (slot, budget) = (ticket.index, budget as u32);
+        self.launch.passes.push(Pass {
+            square,
+            slot,
+            source,
+            listed,
+            budget,
+            undecided: 0,
+            unfinished: 0,
+            work: 0,
+        });
+        self.launch.patches.push(index);
+        true
+    }
+
+    /// Runs the launch, waits for it, and notes in `patches` how far each has come. Returns the indices
+    /// of those that it took.
+    pub fn run(&mut self, task: &Task, patches: &mut [Patch]) -> Result<Vec<usize>> {
+        let Launch { time, allowance, given, mut passes, patches: indices } =
+            std::mem::take(&mut self.launch);
+        if passes.is_empty() {
+            return Ok(indices);
+        }
+        // The budgets are stretched, or shrunk a little, to use the allowance exactly.
+        for pass in &mut passes {
+            pass.budget =
+                (f64::from(pass.budget) * allowance / given).clamp(1.0, self.pace.longest(allowance)) as u32;
+        }
+        let start = Instant::now();
+        send(self.queue, &mut self.workspace.passes, &passes)?;
+        self.kernels.iterate(task, self.workspace, passes.len() as u32)?;
+        receive(self.queue, &self.workspace.passes, &mut passes)?;
+        let taken = start.elapsed();
+
+        let (mut work, mut finished, mut finished_work) = (0.0, 0.0, 0.0);
+        for (pass, &index) in passes.iter().zip(&indices) {
+            let reporters = self.kernels.items(pass.listed).div_ceil(self.kernels.tuning.sample_every());
+            let pass_work = f64::from(pass.work) / f64::from(reporters) * f64::from(pass.listed);
+            let (patch, ended) = (&mut patches[index], f64::from(pass.listed - pass.unfinished));
+            work += pass_work;
+            finished += ended;
+            finished_work += ended * patch.spent
+                + (pass_work - f64::from(pass.unfinished) * f64::from(pass.budget)).max(0.0);
+            self.note(patch, pass, task.frame.limit);
+            patch.cost += pass_work as f32 / self.kernels.tuning.patch_area() as f32;
+        }
+        log::trace!("{} patches, {work:.2e} steps of {allowance:.2e}, {taken:?}", passes.len());
+        self.pace.learn_rate(work, time, taken);
+        self.pace.learn_need(finished, finished_work);
+        *self.work += work;
+        Ok(indices)
+    }
+
+    fn note(&mut self, patch: &mut Patch, pass: &Pass, limit: u32) {
+        (patch.limit, patch.undecided, patch.unfinished) = (limit, pass.undecided, pass.unfinished);
+        patch.list = u32::from(pass.source == 0);
+        patch.spent = if pass.unfinished > 0 { patch.spent + f64::from(pass.budget) } else { 0.0 };
+        match patch.ticket {
+            Some(ticket) if pass.undecided == 0 => self.slots.release(ticket),
+            Some(ticket) if pass.unfinished == 0 => self.slots.park(ticket),
+            _ => {}
+        }
+    }
+}
