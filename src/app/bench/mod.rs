@@ -4,8 +4,10 @@ mod advice;
 pub mod chart;
 pub mod compare;
 mod deep;
+mod flight;
 mod kernels;
 mod paths;
+mod quality;
 mod report;
 mod statistics;
 pub mod summary;
@@ -30,6 +32,7 @@ pub enum Suite {
     Paths,
     Kernels,
     Deep,
+    Flight,
 }
 
 impl Named for Suite {
@@ -37,6 +40,7 @@ impl Named for Suite {
         (Self::Paths, "paths", "The same frame through every path"),
         (Self::Kernels, "kernels", "From one CPU core to the tuned kernel"),
         (Self::Deep, "deep", "Reference, table and pixel times of deep locations"),
+        (Self::Flight, "flight", "How good the picture is during a flight to a location"),
     ];
 }
 
@@ -60,7 +64,7 @@ pub struct Plan {
     /// For the paths suite, which needs at least one.
     pub formats: Vec<gl::Format>,
     pub workload: Workload,
-    /// For the deep suite. Without any, it takes the built-in deep places.
+    /// For the deep and the flight suite. Without any, each takes built-in places.
     pub places: Vec<Place>,
     pub devices: Devices,
 }
@@ -93,6 +97,7 @@ pub fn run(plan: &Plan) -> Result<Report> {
         }
         Suite::Kernels => kernels::run(plan)?,
         Suite::Deep => deep::run(plan)?,
+        Suite::Flight => flight::run(plan, &paths::connect(plan, &mut system))?,
     };
     let (version, date) = (env!("CARGO_PKG_VERSION").into(), Some(crate::figures::today()));
     let mut report = Report {

@@ -102,6 +102,11 @@ pub struct Row {
     pub stages_ms: BTreeMap<String, f64>,
     pub iterations_per_second: Option<f64>,
     pub ceiling_per_second: Option<f64>,
+    /// For a moving picture: its PSNR against one with many samples, that of a finished one with one
+    /// sample, and its contrast between neighbours over the true one's.
+    pub psnr_db: Option<f64>,
+    pub still_psnr_db: Option<f64>,
+    pub sharpness: Option<f64>,
     #[serde(skip)]
     pub samples: Vec<f64>,
 }
@@ -145,6 +150,9 @@ impl Row {
             stages_ms: BTreeMap::new(),
             iterations_per_second: None,
             ceiling_per_second: None,
+            psnr_db: None,
+            still_psnr_db: None,
+            sharpness: None,
             samples,
         }
     }
@@ -229,7 +237,8 @@ impl Report {
             ratio ratio_low ratio_high relative_to iterations_per_second ceiling_per_second";
         const OF_SYSTEM: &str = "os cpu threads device platform driver opengl synchronisation";
         // These come last, so that the first release's columns keep their places.
-        const LATER: &str = "format p50_low_ms p50_high_ms other_threads_cpu_ms";
+        const LATER: &str =
+            "format p50_low_ms p50_high_ms other_threads_cpu_ms psnr_db still_psnr_db sharpness";
 
         let mut writer = csv::Writer::from_writer(Vec::new());
         let stages = STAGES.map(|stage| format!("{stage}_ms"));

@@ -123,7 +123,7 @@ fn stages(group: &[Row]) -> Table {
     table
 }
 
-/// Every figure that the runs support, for the kernels and the deep suites.
+/// Every figure that the runs support, for the suites other than paths.
 fn details(series: &[Row], reasons: &mut Reasons) -> Table {
     let mut table = Table::new(series[0].heading());
     for row in series {
@@ -148,6 +148,9 @@ fn details(series: &[Row], reasons: &mut Reasons) -> Table {
             ),
             ("iterations/s".into(), row.iterations_per_second.map(|rate| format!("{rate:.2e}"))),
             ("of ceiling".into(), share.map(|share| format!("{share:.0}%"))),
+            ("PSNR dB".into(), row.psnr_db.map(|ratio| format!("{ratio:.1}"))),
+            ("still, 1 sample".into(), row.still_psnr_db.map(|ratio| format!("{ratio:.1}"))),
+            ("sharpness".into(), row.sharpness.map(|ratio| format!("{ratio:.2}"))),
         ];
         for (column, cell) in cells {
             cell.into_iter().for_each(|cell| table.set(&name, &column, cell));

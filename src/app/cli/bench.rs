@@ -14,8 +14,8 @@ use crate::process::{self, Usage};
 
 pub fn run(args: &BenchArgs) -> Result<()> {
     let suite = args.suite.unwrap_or(if args.locations.is_empty() { Suite::Paths } else { Suite::Deep });
-    if suite != Suite::Deep && !args.locations.is_empty() {
-        bail!(Usage("only --suite deep takes locations".into()));
+    if !matches!(suite, Suite::Deep | Suite::Flight) && !args.locations.is_empty() {
+        bail!(Usage("only --suite deep and --suite flight take locations".into()));
     }
     let workload = args.kernel.flags(None).map(Workload::Kernel).or(args.kernel_ms.map(Workload::Busy));
     if suite != Suite::Paths && (workload.is_some() || !args.format.is_empty()) {

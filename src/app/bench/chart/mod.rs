@@ -28,6 +28,7 @@ pub fn render(report: &Report) -> String {
             ("Frame time by path", report.main_series().into_iter().flat_map(both).flatten().collect())
         }
         Suite::Kernels => ("Kernel time, from one CPU core to the tuned kernel", bar_panels(report, "")),
+        Suite::Flight => ("Frame time in flight", bar_panels(report, "")),
         Suite::Deep => ("Time to a deep picture", bar_panels(report, "")),
     };
     let date = report.date.as_ref().map_or(String::new(), |date| format!(", {date}"));
