@@ -1,7 +1,9 @@
 // LANES is how many pixels a work item takes side by side: one on a GPU, and a vector of them on a
 // CPU, whose compiler will not vectorise a loop that exits early.
 
+#ifndef INLINE
 #define INLINE __attribute__((always_inline))
+#endif
 
 #define JOIN_(a, b) a##b
 #define JOIN(a, b) JOIN_(a, b)

@@ -5,10 +5,10 @@ use crate::support::*;
 fn sandbox() -> Sandbox {
     let sandbox =
         Sandbox::new().with_display().with("OCL_ICD_VENDORS", "/usr/lib/oclgrind/liboclgrind-rt-icd.so");
-    // The optimiser would use intrinsics that Oclgrind cannot interpret.
     let cache = sandbox.path("cache");
+    // Optimising and inlining would use intrinsics that Oclgrind cannot interpret.
     let sandbox = sandbox
-        .with("OCLGRIND_BUILD_OPTIONS", "-cl-opt-disable")
+        .with("OCLGRIND_BUILD_OPTIONS", "-cl-opt-disable -DINLINE=")
         .with("XDG_CACHE_HOME", cache.to_str().unwrap());
     // Beside Mesa, Oclgrind needs its own LLVM loaded first.
     let libraries =

@@ -81,14 +81,13 @@ fn every_path_shows_the_same_picture() {
 
 #[test]
 fn an_unchanged_view_launches_nothing() {
-    let sandbox = sandbox();
-    let launches = |events: &str| {
-        let window = sandbox.open("--size 320x240 --samples 1");
-        window.rests().send(events).rests();
-        layer_count(&window.quit(), "launches")
-    };
-    launches("key h"); // Fills the caches.
-    assert_eq!(launches("key h h i mousemove --window W 10 10"), launches("sleep 0"));
+    let sandbox = Sandbox::new().with_display().with_layer("talkative");
+    let window = sandbox.open("--size 320x240 --samples 1");
+    let launches_after = |events: &str| window.send(events).rests().log().matches("layer: a launch").count();
+    let at_first = launches_after("sleep 0");
+    assert_eq!(launches_after("key h h i mousemove --window W 10 10"), at_first);
+    assert!(launches_after("key Right") > at_first);
+    window.quit();
 }
 
 #[test]

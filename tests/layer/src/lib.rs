@@ -49,6 +49,7 @@ enum Quirk {
     NoReads,
     Serial,
     Lost,
+    Talkative,
 }
 
 const QUIRKS: &[(&str, Quirk)] = &[
@@ -88,6 +89,8 @@ const QUIRKS: &[(&str, Quirk)] = &[
     ("serial", Quirk::Serial),
     // Every launch fails after the third acquire.
     ("lost", Quirk::Lost),
+    // It prints a line for each launch.
+    ("talkative", Quirk::Talkative),
 ];
 
 /// Whether `LAYER_DRIVER` names `quirk`.

@@ -238,5 +238,8 @@ fn may_launch(kernel: Handle, dimensions: u32, group: *const usize) -> i32 {
         }
     }
     ledger.launches += 1;
+    if plays(Quirk::Talkative) {
+        eprintln!("layer: a launch");
+    }
     if plays(Quirk::Lost) && ledger.acquires > 3 { CL_OUT_OF_RESOURCES } else { CL_SUCCESS }
 }

@@ -247,7 +247,7 @@ fn an_automatic_limit_rises_until_the_picture_shows_and_falls_again() {
         }
     };
     // All of this view takes about 105,000 steps, and its depth gives a limit of 32,000.
-    let mut neck = scene("-0.75", "0.00003", "1e10", 1, [32, 18]);
+    let mut neck = scene("-0.750000001", "0.00003", "1e10", 1, [32, 18]);
     neck.iteration.limit = None;
     let (mut live, by_depth) = (Live::new(), neck.limit());
     let mut exporter = on_device(true);
@@ -275,6 +275,8 @@ fn an_automatic_limit_rises_until_the_picture_shows_and_falls_again() {
 fn a_zoom_has_its_next_orbit_before_it_needs_it() {
     let mut scene = scene("0", "1", "1e100", 2000, [16, 9]);
     let (mut live, mut depths) = (Live::new(), Vec::new());
+    live.finish(&scene);
+    // The first idle frame starts to build the other kernels.
     live.finish(&scene);
     for frame in 0..40 {
         let zoom_target = Some(ZoomTarget { point: scene.view.centre.clone(), end: None });
