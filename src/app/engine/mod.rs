@@ -64,7 +64,7 @@ pub fn compute_afresh<'a>(engine: &'a mut dyn Engine, scene: &Scene) -> Result<O
 /// The time that a frame may spend on its picture, on `device` or else on the host.
 pub fn frame_time(device: Option<&cl::Device>, is_moving: bool) -> Duration {
     Duration::from_micros(match device.map(|device| device.info().is_cpu) {
-        Some(false) if is_moving => 4_500,
+        Some(false) if is_moving => 4_000,
         Some(false) => 12_000,
         _ => 30_000,
     })
