@@ -1,23 +1,10 @@
 //! From the paths' times to a decision: a straight line for each path, and advice in plain words.
 
 use cardioid::gl::Format;
-use serde::{Deserialize, Serialize};
 
-use super::report::{Report, Row};
+use super::report::{Fit, Report, Row};
 use super::statistics::ratio_interval;
 use crate::figures::figure;
-
-/// A path's frame time, as a fixed cost and a cost for each megabyte of picture.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Fit {
-    pub name: String,
-    pub format: String,
-    pub fixed_ms: f64,
-    pub ms_per_megabyte: f64,
-    /// A size that the line was not fitted to, and its prediction there over the truth, less one.
-    pub held_out: Option<String>,
-    pub held_out_error: Option<f64>,
-}
 
 /// A fit that misses by more than this is not used for advice.
 const WORST_FIT: f64 = 0.15;

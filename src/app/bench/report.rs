@@ -9,7 +9,6 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Suite;
-use super::advice::Fit;
 use super::statistics::{median_interval, ratio_interval, supported_percentile};
 use crate::figures::percentile;
 use crate::stages::STAGES;
@@ -29,6 +28,18 @@ pub struct Report {
     /// For `cardioid lecture --recorded`.
     #[serde(skip_serializing_if = "Option::is_none", skip_deserializing)]
     pub lecture: Option<crate::lecture::Facts>,
+}
+
+/// A path's frame time, as a fixed cost and a cost for each megabyte of picture.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Fit {
+    pub name: String,
+    pub format: String,
+    pub fixed_ms: f64,
+    pub ms_per_megabyte: f64,
+    /// A size that the line was not fitted to, and its prediction there over the truth, less one.
+    pub held_out: Option<String>,
+    pub held_out_error: Option<f64>,
 }
 
 #[derive(Default, Serialize, Deserialize)]

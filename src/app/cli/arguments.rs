@@ -8,9 +8,9 @@ use cardioid::gl;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use super::picture::{DeviceArgs, KernelArgs, SceneArgs};
-use super::values;
+use super::values::{self, PathChoice};
 use crate::bench::Suite;
-use crate::engine::{Channel, Route};
+use crate::engine::Channel;
 
 /// A real-time Mandelbrot viewer whose OpenCL kernel writes straight into the OpenGL texture
 #[derive(Parser)]
@@ -50,10 +50,6 @@ pub enum Command {
     #[command(hide = true, name = "lecture-mistake")]
     Mistake { mistake: usize, device: usize },
 }
-
-/// A path, or `None` for the fastest that works.
-#[derive(Clone, Copy)]
-pub struct PathChoice(pub Option<Route>);
 
 #[derive(Args)]
 pub struct ViewArgs {

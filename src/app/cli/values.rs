@@ -8,7 +8,6 @@ use std::time::Duration;
 use cardioid::gl::Format;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
-use super::arguments::PathChoice;
 use crate::engine::Route;
 use crate::engine::user::Given;
 use crate::fractal::{Decimal, Palette, View};
@@ -64,6 +63,10 @@ impl TypedValueParser for PaletteParser {
         Some(Box::new(choices::<Palette>()))
     }
 }
+
+/// A path, or `None` for the fastest that works.
+#[derive(Clone, Copy)]
+pub struct PathChoice(pub Option<Route>);
 
 pub fn path() -> impl TypedValueParser<Value = PathChoice> {
     let auto = PossibleValue::new("auto").help("The best that works here");

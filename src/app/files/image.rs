@@ -3,14 +3,13 @@
 use std::io::{self, Write};
 use std::path::Path;
 
+use super::location::PNG_KEYWORD;
 use super::{Location, Output};
 use crate::engine::Strip;
 use crate::fractal::Scene;
 use crate::text::cannot;
 use anyhow::{Result, anyhow, ensure};
 
-/// The keyword of the `tEXt` chunk that holds a PNG's location.
-pub(super) const PNG_KEYWORD: &str = "Cardioid";
 /// A GIF's colours are chosen from the whole picture, which must therefore fit in memory.
 const MAX_GIF_PIXELS: u64 = 1 << 26;
 

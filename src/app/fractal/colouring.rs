@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 
-use super::Palette;
+use super::palette::{Colours, Palette, gradient};
 use crate::names::Named;
 
 /// How counts become pixels.
@@ -107,4 +107,30 @@ impl Colouring {
         }
         Ok(())
     }
+
+    /// The table for `limit`.
+    pub fn colours(&self, limit: u32) -> Colours {
+        match self.stops() {
+            Some(stops) => Colours { table: gradient(&stops), divisor: 0, inside: [2, 3, 8, 255] },
+            None => self.palette.by_count(limit),
+        }
+    }
+
+    /// All that the table depends on.
+    pub fn table_key(&self, limit: u32) -> TableKey {
+        (self.palette, self.gradient.clone(), if self.follows_limit() { limit } else { 0 })
+    }
+
+    /// 256 colours for a range of values. Of a built-in palette that cycles, they are its first half.
+    pub fn ramp(&self) -> Vec<[u8; 4]> {
+        let Colours { table, divisor, .. } = self.colours(256);
+        let span = match &self.gradient {
+            Some(own) => table.len() - table.len() / own.stops.len(),
+            None if divisor == 0 => table.len() / 2,
+            None => table.len().min(1024),
+        };
+        (0..256).map(|index| table[index * span / 256]).collect()
+    }
 }
+
+pub type TableKey = (Palette, Option<Gradient>, u32);

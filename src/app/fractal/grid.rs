@@ -33,8 +33,15 @@ pub struct Mapping {
     pub shift: [f64; 2],
 }
 
+impl View {
+    /// Where its pixels lie.
+    pub fn grid(&self) -> Grid {
+        Grid::new(self)
+    }
+}
+
 impl Grid {
-    pub(super) fn new(view: &View) -> Self {
+    fn new(view: &View) -> Self {
         let size = view.size;
         let step = Decimal::from(4).divide(&(&view.zoom * &size[1].max(1).into()), 18);
         let down = if view.flipped { 1.0 } else { -1.0 };

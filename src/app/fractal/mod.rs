@@ -2,6 +2,7 @@
 //!
 //! `direct`, `perturb`, `shade` and `random` are twins of the kernels' files of the same names.
 
+mod arithmetic;
 mod big;
 mod cell;
 mod census;
@@ -16,6 +17,7 @@ pub mod perturb;
 mod places;
 mod precision;
 pub mod random;
+mod real;
 pub mod reference;
 mod scene;
 mod shade;
@@ -27,19 +29,20 @@ mod tests;
 mod view;
 mod wide;
 
+pub use arithmetic::{Arithmetic, DoubleSpeed};
 pub use cell::Cell;
 pub use census::Census;
-pub use colouring::{Colouring, Gradient, Method};
+pub use colouring::{Colouring, Gradient, Method, TableKey};
 pub use decimal::Decimal;
 pub use flight::Flight;
 pub use grid::{Grid, Points};
-pub use palette::{Colours, Palette, TableKey};
+pub use palette::{Colours, Palette};
 pub use places::{Place, Preset};
-pub use precision::{Arithmetic, DoubleSpeed, Precision};
+pub use precision::Precision;
+pub use real::Real;
 pub use reference::OrbitPlan;
 pub use scene::{Iteration, Scene};
 pub use shade::Shader;
 pub use srgb::Srgb;
-pub use tables::Real;
 pub use view::View;
 pub use wide::{Complex, Wide};

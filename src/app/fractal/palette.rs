@@ -2,7 +2,6 @@
 
 use std::f64::consts::{PI, TAU};
 
-use super::Colouring;
 use super::srgb::{to_gamma, to_linear};
 use crate::names::Named;
 
@@ -46,34 +45,6 @@ pub struct Colours {
     pub inside: [u8; 4],
 }
 
-impl Colouring {
-    /// The table for `limit`.
-    pub fn colours(&self, limit: u32) -> Colours {
-        match self.stops() {
-            Some(stops) => Colours { table: gradient(&stops), divisor: 0, inside: [2, 3, 8, 255] },
-            None => self.palette.by_count(limit),
-        }
-    }
-
-    /// All that the table depends on.
-    pub fn table_key(&self, limit: u32) -> TableKey {
-        (self.palette, self.gradient.clone(), if self.follows_limit() { limit } else { 0 })
-    }
-
-    /// 256 colours for a range of values. Of a built-in palette that cycles, they are its first half.
-    pub fn ramp(&self) -> Vec<[u8; 4]> {
-        let Colours { table, divisor, .. } = self.colours(256);
-        let span = match &self.gradient {
-            Some(own) => table.len() - table.len() / own.stops.len(),
-            None if divisor == 0 => table.len() / 2,
-            None => table.len().min(1024),
-        };
-        (0..256).map(|index| table[index * span / 256]).collect()
-    }
-}
-
-pub type TableKey = (Palette, Option<super::Gradient>, u32);
-
 impl Palette {
     /// Whether it colours by count / limit.
     pub(super) fn follows_limit(self) -> bool {
@@ -93,7 +64,7 @@ impl Palette {
     }
 
     /// The table of a palette that has no stops.
-    fn by_count(self, limit: u32) -> Colours {
+    pub(super) fn by_count(self, limit: u32) -> Colours {
         let black = [0, 0, 0, 255];
         let by_count = |period: u32, colour: fn(u32) -> [u8; 4]| Colours {
             table: (0..period).map(colour).collect(),
@@ -135,7 +106,7 @@ impl Palette {
 pub(super) const GRADIENT: usize = 4096;
 
 /// A closed Catmull-Rom curve through `stops`, in a lightness that looks even.
-fn gradient(stops: &[[u8; 3]]) -> Vec<[u8; 4]> {
+pub(super) fn gradient(stops: &[[u8; 3]]) -> Vec<[u8; 4]> {
     let entry = |index: usize| {
         let position = (index * stops.len()) as f64 / GRADIENT as f64;
         let t = position.fract();

@@ -1,8 +1,6 @@
-//! The ways to iterate, and which of them a view needs.
+//! The arithmetic that a user can ask for.
 
-use super::{Grid, Scene};
 use crate::names::Named;
-use anyhow::{Result, anyhow};
 
 /// The user's choice of arithmetic.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -21,77 +19,4 @@ impl Named for Precision {
         (Self::F64, "f64", "Double precision, which turns blocky near a zoom of 1e14"),
         (Self::Perturbation, "perturbation", "Offsets from a big-number orbit, for any depth"),
     ];
-}
-
-/// One way to iterate.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Arithmetic {
-    /// Whether it uses `f64` and not `f32`.
-    pub double: bool,
-    /// Whether it iterates offsets from a reference orbit.
-    pub perturbed: bool,
-    /// Whether it follows the derivative too, which gives the distance to the set.
-    pub distance: bool,
-}
-
-/// What a device offers in double precision.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum DoubleSpeed {
-    /// None, or the user turned it off.
-    Missing,
-    /// So slow that single-precision perturbation is faster.
-    Slow,
-    /// Within a few times of single precision: worth it for direct iteration only.
-    Fast,
-    /// As fast as single precision one pixel at a time, as on a CPU.
-    Free,
-}
-
-impl Arithmetic {
-    /// Direct iteration in single precision.
-    pub const F32: Self = Self { double: false, perturbed: false, distance: false };
-    /// Direct iteration in double precision.
-    pub const F64: Self = Self { double: true, perturbed: false, distance: false };
-
-    /// The arithmetic for `scene`, at the depth of `grid`.
-    pub fn choose(scene: &Scene, grid: &Grid, double: DoubleSpeed) -> Result<Self> {
-        let fast_double = matches!(double, DoubleSpeed::Fast | DoubleSpeed::Free);
-        // Rounding builds up along an orbit, so a pixel must span hundreds of representable values.
-        let accurate = |direct: Self| direct.spare_bits(grid) >= 9.0;
-        let chosen = match scene.iteration.precision {
-            Precision::F32 => Self::F32,
-            Precision::F64 if double == DoubleSpeed::Missing => {
-                return Err(anyhow!(
-                    "--precision f64 needs double precision, which this device lacks or --no-fp64 turned off"
-                ));
-            }
-            Precision::F64 => Self::F64,
-            Precision::Auto if accurate(Self::F32) => Self::F32,
-            Precision::Auto if fast_double && accurate(Self::F64) => Self::F64,
-            Precision::Auto | Precision::Perturbation => {
-                Self { double: double == DoubleSpeed::Free, perturbed: true, distance: false }
-            }
-        };
-        Ok(Self { distance: scene.needs_distances(), ..chosen })
-    }
-
-    /// The base-2 logarithm of how many values near 1 fit between two pixels.
-    fn spare_bits(self, grid: &Grid) -> f64 {
-        grid.wide_step.log2() + if self.double { 53.0 } else { 24.0 }
-    }
-
-    /// Whether neighbouring pixels of `grid` round to the same point.
-    pub fn is_exhausted(self, grid: &Grid) -> bool {
-        !self.perturbed && self.spare_bits(grid) < 1.0
-    }
-
-    /// A name for people.
-    pub fn name(self) -> &'static str {
-        match (self.perturbed, self.double) {
-            (false, false) => "f32",
-            (false, true) => "f64",
-            (true, false) => "perturbation (f32)",
-            (true, true) => "perturbation (f64)",
-        }
-    }
 }

@@ -6,42 +6,11 @@ use super::reference::{Ending, Piece};
 pub use super::skips::LEAF;
 use super::skips::{Run, TERMS, Tree};
 use super::wide::times;
-use super::{Complex, Decimal};
+use super::{Complex, Real};
 
 /// A point that is no ordinary number is stored 2^this too large. It then looks like an escape, which
 /// stops a run of plain steps with no test of its own.
 const MARK: i32 = 40;
-
-/// `f32` or `f64`.
-pub trait Real: Pod + Default + Send + Sync + Into<f64> {
-    /// A reference point below 2^this keeps its own exponent. Larger ones cannot make z underflow within a block.
-    const TINY: i32;
-
-    /// The nearest value.
-    fn narrow(value: f64) -> Self;
-
-    /// Two values whose sum is `number` to twice the precision.
-    fn split(number: &Decimal) -> [Self; 2] {
-        let high = Self::narrow(number.to_f64());
-        [high, Self::narrow(number.beyond(high.into()))]
-    }
-}
-
-impl Real for f32 {
-    const TINY: i32 = -16;
-
-    fn narrow(value: f64) -> Self {
-        value as Self
-    }
-}
-
-impl Real for f64 {
-    const TINY: i32 = -120;
-
-    fn narrow(value: f64) -> Self {
-        value
-    }
-}
 
 /// A node of the skip table.
 #[repr(C, packed)]

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 
-use super::{Decimal, Grid};
+use super::Decimal;
 
 /// A centre, a zoom and a size. Its height in the plane is 4 / zoom.
 #[derive(Clone, Debug, PartialEq)]
@@ -35,11 +35,6 @@ impl View {
     pub fn home(size: [u32; 2]) -> Self {
         let zoom = Decimal::from(128).divide(&Decimal::from(63), 16);
         Self::new([Decimal::new(-75, -2), Decimal::default()], zoom, size)
-    }
-
-    /// Where its pixels lie.
-    pub fn grid(&self) -> Grid {
-        Grid::new(self)
     }
 
     /// The middle of the picture, in pixels from its top left corner.

@@ -4,6 +4,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use cardioid::{gl, timeline};
+use winit::dpi::{PhysicalSize, Size};
+use winit::monitor::MonitorHandle;
 
 use super::controls::Controls;
 use super::orbit::OrbitLine;
@@ -160,7 +162,7 @@ impl Session {
         if let Some((size, window)) =
             size.filter(|&size| self.fitted_to.replace(size) != Some(size)).zip(self.gl.window())
         {
-            let _ = window.request_inner_size(super::window::fitted(size, window.current_monitor()));
+            let _ = window.request_inner_size(fitted(size, window.current_monitor()));
         }
     }
 
@@ -317,4 +319,12 @@ impl Session {
         }
         written
     }
+}
+
+/// The size of a file or a preset, shrunk to fit the screen.
+pub(super) fn fitted(size: [u32; 2], monitor: Option<MonitorHandle>) -> Size {
+    let (screen, [width, height]) =
+        (monitor.map_or(PhysicalSize::new(1920, 1080), |monitor| monitor.size()), size.map(f64::from));
+    let scale = (f64::from(screen.width) / width).min(f64::from(screen.height) / height).min(1.0);
+    PhysicalSize::new((scale * width).max(1.0), (scale * height).max(1.0)).into()
 }

@@ -8,10 +8,9 @@ use winit::application::ApplicationHandler;
 use winit::dpi::{LogicalSize, PhysicalSize, Size};
 use winit::event::{DeviceEvent, DeviceId, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, DeviceEvents, EventLoop, EventLoopProxy};
-use winit::monitor::MonitorHandle;
 use winit::window::{WindowAttributes, WindowId};
 
-use super::session::Session;
+use super::session::{Session, fitted};
 use super::{DEFAULT_SIZE, Setup, rescue};
 use crate::job::Mode;
 
@@ -53,14 +52,6 @@ fn window_size(setup: &Setup, event_loop: &ActiveEventLoop) -> Size {
         return LogicalSize::new(width, height).into();
     }
     fitted([width, height], event_loop.available_monitors().next())
-}
-
-/// The size of a file or a preset, shrunk to fit the screen.
-pub(super) fn fitted(size: [u32; 2], monitor: Option<MonitorHandle>) -> Size {
-    let (screen, [width, height]) =
-        (monitor.map_or(PhysicalSize::new(1920, 1080), |monitor| monitor.size()), size.map(f64::from));
-    let scale = (f64::from(screen.width) / width).min(f64::from(screen.height) / height).min(1.0);
-    PhysicalSize::new((scale * width).max(1.0), (scale * height).max(1.0)).into()
 }
 
 impl ApplicationHandler for App {

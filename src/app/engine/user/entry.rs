@@ -6,7 +6,7 @@ use cardioid::cl::{self, Arg, Local, Value};
 use super::binding::{self, Purpose, Role};
 use super::grid::LaunchGrid;
 use super::source::Rows;
-use super::{Binding, Inputs, KernelFlags, Source, Text, names};
+use super::{Binding, Inputs, KernelFlags, Source, Text, numbers};
 
 /// The kernel that sets a simulation's first state.
 pub const INIT: &str = "init";
@@ -57,7 +57,7 @@ impl Entry {
     }
 
     pub fn assign_numbers(&mut self, flags: &KernelFlags, channels: usize) {
-        names::assign(&mut self.bindings, self.kernel.name(), &self.text, flags, channels);
+        numbers::assign(&mut self.bindings, self.kernel.name(), &self.text, flags, channels);
         let is_width = |binding: &&Binding| {
             binding.sources.iter().any(|source| matches!(source, Source::Size(0) | Source::Side))
         };

@@ -1,6 +1,6 @@
 //! Users' own kernels, run unmodified.
 //!
-//! `text` and `usage` read the source, and `binding` and `names` decide from that what each argument
+//! `text` and `usage` read the source, and `binding` and `numbers` decide from that what each argument
 //! is given. `kernel` launches it on the `grid`, with its `memory`, and `display` shows the result.
 
 mod binding;
@@ -17,6 +17,7 @@ pub mod log;
 mod memory;
 mod names;
 mod npy;
+mod numbers;
 mod source;
 mod text;
 mod usage;

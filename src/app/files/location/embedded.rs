@@ -4,7 +4,7 @@ use std::io::{BufRead, Read, Seek};
 
 use anyhow::{Result, anyhow};
 
-use crate::files::image::PNG_KEYWORD;
+use super::PNG_KEYWORD;
 use crate::text;
 
 /// Cardioid's own text if the PNG has it, and otherwise all its texts, before and after the pixels.

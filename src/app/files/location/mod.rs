@@ -20,6 +20,9 @@ use crate::fractal::{Decimal, Scene};
 use crate::text::{self, cannot};
 pub(super) use kfr::Keys;
 
+/// The keyword of the `tEXt` chunk that holds a PNG's location.
+pub(super) const PNG_KEYWORD: &str = "Cardioid";
+
 /// What a file says.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Location {
