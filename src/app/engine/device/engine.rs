@@ -304,7 +304,7 @@ impl Engine for DeviceEngine {
 
         // A GPU builds quickly, and a tour will need every depth. Otherwise that waits for an idle moment.
         let is_idle = current.status.complete && !request.moving;
-        if needs_map && (is_idle || (is_first && (tuning.is_gpu() || request.moving))) {
+        if needs_map && is_first && (tuning.is_gpu() || request.moving) {
             self.build_for_all_depths(&current, tuning, doubles)?;
         }
         self.programs.start(arithmetic, tuning);
@@ -335,6 +335,11 @@ impl Engine for DeviceEngine {
             status.orbit = self.references.progress();
         } else if arithmetic.perturbed {
             status.cut_short = self.references.current.as_ref().and_then(|orbit| orbit.cut_short);
+        }
+        // A new picture is still to be painted, and that launch would wait for the builds.
+        if needs_map && status.complete && !status.changed && !request.moving {
+            tuning.paged = false;
+            self.build_for_all_depths(&current, tuning, doubles)?;
         }
         (current.kernels, current.status) = (Some(kernels), status);
         self.current = Some(current);

@@ -276,7 +276,8 @@ fn a_zoom_has_its_next_orbit_before_it_needs_it() {
     let mut scene = scene("0", "1", "1e100", 2000, [16, 9]);
     let (mut live, mut depths) = (Live::new(), Vec::new());
     live.finish(&scene);
-    // The first idle frame starts to build the other kernels.
+    // An idle frame starts to build the other kernels.
+    live.frame(&scene, Duration::ZERO);
     live.finish(&scene);
     for frame in 0..40 {
         let zoom_target = Some(ZoomTarget { point: scene.view.centre.clone(), end: None });
