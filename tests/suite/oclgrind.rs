@@ -55,7 +55,8 @@ fn exported_pictures_are_clean() {
 fn the_viewer_is_clean() {
     // The viewer's workers call OpenCL at once, which the standard allows and Oclgrind cannot bear.
     let sandbox = sandbox().with_layer("error,serial");
-    for view in ["--iterations 30", "--center 0,1 --zoom 1e40 --iterations 200"] {
+    // The map has thousands of samples at any size. Exported pictures check the skips.
+    for view in ["--iterations 30", "--precision perturbation --iterations 8"] {
         let window = sandbox.open(&format!("{view} --size 37x19 --samples 1 --path readback"));
         for events in ["key Right minus o", "key Prior Tab", "windowsize W 21 19 key l Next Next Next"] {
             window.rests().send(events);

@@ -246,8 +246,8 @@ fn an_automatic_limit_rises_until_the_picture_shows_and_falls_again() {
             break;
         }
     };
-    // All of this view takes about 105,000 steps, and its depth gives a limit of 32,000.
-    let mut neck = scene("-0.750000001", "0.00003", "1e10", 1, [32, 18]);
+    // All of this view takes about 105,000 steps, and its depth gives a limit of 42,000.
+    let mut neck = scene("-0.7500000002", "0.00003", "1e12", 1, [32, 18]);
     neck.iteration.limit = None;
     let (mut live, by_depth) = (Live::new(), neck.limit());
     let mut exporter = on_device(true);
