@@ -61,7 +61,8 @@ impl Object {
 /// A buffer or an image.
 pub struct Memory {
     pub(crate) object: Object,
-    /// The queue that acquires and releases it, if it is shared with OpenGL.
+    /// The queue that hands its contents to OpenGL, if any does. A command on another queue is put in
+    /// order with this one, and is waited for.
     pub(crate) acquired_by: Option<Queue>,
 }
 

@@ -1,6 +1,6 @@
 //! A buffer that kernels fill, whatever the path.
 
-use super::routes::{InPlace, Staging};
+use super::routes::{InPlace, Staging, buffer_for};
 use super::{Link, Path, SharedBuffer};
 use crate::{Error, Result, cl, gl};
 
@@ -15,7 +15,7 @@ enum Storage {
 
 /// A buffer that kernels write and OpenGL reads, such as vertices, from [`Link::buffer`].
 ///
-/// It keeps what kernels last wrote. Launch on the link's own queue.
+/// It keeps what kernels last wrote. A launch on another queue than the link's is waited for.
 pub struct LinkedBuffer {
     storage: Storage,
     path: Path,
@@ -24,7 +24,7 @@ pub struct LinkedBuffer {
 
 impl LinkedBuffer {
     pub(super) fn new(link: &Link, path: Path, size: usize) -> Result<Self> {
-        let (queue, own) = (link.queue(), || cl::Buffer::new(link.context(), size));
+        let (queue, own) = (link.queue(), || buffer_for(link.queue(), size));
         let storage = match path {
             Path::Mapped => Storage::Mapped(link.check(path).and_then(|()| InPlace::new(link, size))?),
             Path::Interop | Path::External | Path::SharedPbo => {

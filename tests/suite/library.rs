@@ -32,6 +32,7 @@ fn several_objects_take_one_acquire() {
 #[test]
 fn a_second_queue_is_put_in_order() {
     scenario("second-queue", "good");
+    scenario("second-queue-on-paths", "external");
 }
 
 #[test]

@@ -90,9 +90,10 @@ impl InPlace {
             self.forget_face()?;
             let (size, start) = (self.buffer.size().next_multiple_of(64), self.start.as_ptr().cast());
             // SAFETY: the mapping has whole pages, and `drop` is done with the face before it goes.
-            self.face = Some(Face::Buffer(unsafe {
-                cl::Buffer::create(self.queue.context(), CL_MEM_USE_HOST_PTR, size, start)
-            }?));
+            let mut buffer =
+                unsafe { cl::Buffer::create(self.queue.context(), CL_MEM_USE_HOST_PTR, size, start) }?;
+            buffer.memory.acquired_by = Some(self.queue.clone());
+            self.face = Some(Face::Buffer(buffer));
             self.map()?;
         }
         Ok(())
@@ -116,7 +117,8 @@ impl InPlace {
                 self.start.as_ptr().cast(),
             )
         };
-        let Ok(image) = image else { return Ok(false) };
+        let Ok(mut image) = image else { return Ok(false) };
+        image.memory.acquired_by = Some(self.queue.clone());
         self.face = Some(Face::Image(image));
         self.map()?;
         let in_place = self.arrives(|queue, face| match face {

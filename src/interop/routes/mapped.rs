@@ -1,6 +1,6 @@
 //! `mapped`: the kernel writes a mapped buffer in place, and OpenGL draws straight from that.
 
-use super::{InPlace, Transport, Wants, Work, or_make};
+use super::{InPlace, Transport, Wants, Work, image_for, or_make};
 use crate::interop::{Link, Target};
 use crate::{Result, cl, gl};
 
@@ -39,7 +39,7 @@ impl Mapped {
             return self.memory.forget_face();
         }
         if !self.memory.become_image(self.size, self.format)? {
-            self.copied_image = Some(cl::Image::with_format(self.queue.context(), self.size, self.format)?);
+            self.copied_image = Some(image_for(&self.queue, self.size, self.format)?);
         }
         Ok(())
     }

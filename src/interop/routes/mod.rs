@@ -60,7 +60,21 @@ fn or_make<T>(slot: &mut Option<T>, make: impl FnOnce() -> Result<T>) -> Result<
     Ok(slot.insert(object))
 }
 
-/// An unshared image with the size and format of `texture`.
+/// An unshared image whose contents `queue` copies to and from OpenGL.
+fn image_for(queue: &cl::Queue, size: [u32; 2], format: gl::Format) -> Result<cl::Image> {
+    let mut image = cl::Image::with_format(queue.context(), size, format)?;
+    image.memory.acquired_by = Some(queue.clone());
+    Ok(image)
+}
+
+/// The same, with the size and format of `texture`.
 fn image_like(queue: &cl::Queue, texture: &gl::Texture) -> Result<cl::Image> {
-    cl::Image::with_format(queue.context(), texture.size(), texture.format())
+    image_for(queue, texture.size(), texture.format())
+}
+
+/// An unshared buffer whose contents `queue` copies to OpenGL.
+pub(super) fn buffer_for(queue: &cl::Queue, size: usize) -> Result<cl::Buffer> {
+    let mut buffer = cl::Buffer::new(queue.context(), size)?;
+    buffer.memory.acquired_by = Some(queue.clone());
+    Ok(buffer)
 }

@@ -1,6 +1,6 @@
 //! `readback-pbo`: the output is read straight into a pixel buffer, and uploaded from there.
 
-use super::{Staging, Transport, Wants, Work, image_like, or_make};
+use super::{Staging, Transport, Wants, Work, buffer_for, image_like, or_make};
 use crate::interop::{Link, Target};
 use crate::{Result, cl, gl};
 
@@ -24,7 +24,7 @@ impl Transport for ReadbackPbo {
     fn paint(&mut self, wants: Wants, work: Work) -> Result<usize> {
         let Self { queue, staging, texture, .. } = self;
         if wants == Wants::Either {
-            let buffer = or_make(&mut self.buffer, || cl::Buffer::new(queue.context(), texture.bytes()))?;
+            let buffer = or_make(&mut self.buffer, || buffer_for(queue, texture.bytes()))?;
             work(Target::Buffer(buffer));
             staging.fill(|bytes| queue.read(buffer, bytes))?;
         } else {

@@ -25,6 +25,7 @@ fn main() -> Result<()> {
         "link" => paths::choice()?,
         "group" => sharing::group()?,
         "second-queue" => sharing::second_queue()?,
+        "second-queue-on-paths" => paths::second_queue()?,
         "resize" => sharing::resize()?,
         "drop-order" => sharing::drop_order()?,
         "foreign" => sharing::foreign()?,

@@ -1,7 +1,7 @@
 //! A link's textures and buffers.
 
 use cardioid::gl::{self, Format};
-use cardioid::interop::{self, Link, Path};
+use cardioid::interop::{self, Link, Path, Target};
 use cardioid::{Result, cl};
 
 use crate::kernel;
@@ -95,5 +95,34 @@ pub fn choice() -> Result<()> {
         assert_eq!(gl.read_pixels(SIZE)?, expected(Format::Rgba8));
     }
     println!("{}, then {}: {:?}", link.path(), texture.path(), texture.reason());
+    Ok(())
+}
+
+/// A kernel on a second queue must have ended before its output is copied, drawn or freed.
+pub fn second_queue() -> Result<()> {
+    const DELAY: &str = "for (volatile uint n = 0; n < 20000000; n++);";
+    interop::serve_trial();
+    let link = Link::new(&gl::Context::hidden()?)?;
+    let (context, second) = (link.context(), cl::Queue::new(link.context())?);
+    let for_buffer = kernel(context, &format!("kernel void k(global int *out) {{ {DELAY} *out = 1; }}"))?;
+    let for_image = kernel(
+        context,
+        &format!(
+            "kernel void k(write_only image2d_t out) {{ {DELAY} write_imagef(out, (int2)(0), (float4)(1)); }}"
+        ),
+    )?;
+    for &path in Path::ALL {
+        let launch = |kernel: &cl::Kernel, output: &dyn cl::Arg| -> Result<()> {
+            assert!(second.launch(kernel, &[output], [1, 1], None)?.is_finished()?, "{path}");
+            Ok(())
+        };
+        let mut texture = link.texture_on(path, SIZE, Format::Rgba8)?;
+        texture.paint_either(|target| match target {
+            Target::Image(image) => launch(&for_image, image),
+            Target::Buffer(buffer) => launch(&for_buffer, buffer),
+        })?;
+        texture.paint(|image| launch(&for_image, image))?;
+        link.buffer_on(path, 64)?.write(|buffer| launch(&for_buffer, buffer))?;
+    }
     Ok(())
 }
