@@ -67,3 +67,10 @@ fn a_probe_works_after_required_arguments_or_says_what_to_do() {
     assert!(scenario("probe", "good").contains("Ok(())"));
     assert!(scenario("unreachable-probe", "good").contains("serve_trial()` first in `main`"));
 }
+
+#[test]
+fn a_trials_child_never_starts_a_trial() {
+    let sandbox = Sandbox::new();
+    assert!(sandbox.succeed(&built("scenarios"), "unserved-trial").contains("serve_trial()` first"));
+    assert_eq!(sandbox.files(), ["depth-0", "depth-1"]);
+}

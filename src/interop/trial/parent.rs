@@ -8,8 +8,15 @@ use std::time::{Duration, Instant};
 use super::child::{FAILED, PASSED, PREFIX, Step, Task, VARIABLE};
 use crate::{Error, Result};
 
+const NOT_SERVED: &str =
+    "the child process never reached its test: call `cardioid::interop::serve_trial()` first in `main`";
+
 /// Returns what went wrong with the drivers, if anything did. An error is no verdict on them.
 pub(super) fn run(task: Task, under_x11: bool) -> Result<Option<String>> {
+    // A child that has come this far missed its test, and so would each child of its own.
+    if std::env::var_os(VARIABLE).is_some() {
+        return Err(Error::Sharing(NOT_SERVED.into()));
+    }
     let cannot_start =
         |error: std::io::Error| Error::Sharing(format!("cannot start a child process to try it: {error}"));
     let mut command = Command::new(std::env::current_exe().map_err(cannot_start)?);
@@ -68,8 +75,6 @@ fn listen(child: &mut Child, messages: &Receiver<String>) -> Result<Option<Strin
     };
     match step {
         Some(step) => Ok(Some(format!("the driver {ending} while {}", step.name()))),
-        None => Err(Error::Sharing(
-            "the child process never reached its test: call `cardioid::interop::serve_trial()` first in `main`".into(),
-        )),
+        None => Err(Error::Sharing(NOT_SERVED.into())),
     }
 }

@@ -29,6 +29,7 @@ fn main() -> Result<()> {
         "resize" => sharing::resize()?,
         "drop-order" => sharing::drop_order()?,
         "foreign" => sharing::foreign()?,
+        "unserved-trial" => paths::unserved_trial()?,
         "probe" => println!("{:?}", interop::probe()),
         // As a program does that allows only one of itself.
         "unreachable-probe" if std::fs::File::create_new("lock").is_err() => {}

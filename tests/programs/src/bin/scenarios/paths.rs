@@ -126,3 +126,15 @@ pub fn second_queue() -> Result<()> {
     }
     Ok(())
 }
+
+/// A program that makes a trial and never serves one. Each process leaves a file with its depth.
+pub fn unserved_trial() -> Result<()> {
+    let depth = std::env::var("DEPTH").map_or(0, |depth| depth.len());
+    std::fs::write(format!("depth-{depth}"), "").expect("the folder is writable");
+    if depth < 2 {
+        // SAFETY: the process has one thread so far.
+        unsafe { std::env::set_var("DEPTH", "x".repeat(depth + 1)) };
+        println!("{:?}", interop::Trial::default().survey(&cl::Device::all()?[0]).verdict(Path::Interop));
+    }
+    Ok(())
+}
