@@ -29,8 +29,9 @@ mod testing;
 
 fn main() -> std::process::ExitCode {
     cardioid::interop::serve_trial();
-    process::begin(files::discard_unfinished);
+    // This sets a variable, so it comes before the first thread, which `begin` starts.
     engine::cache::lend_pocl_a_folder();
+    process::begin(files::discard_unfinished);
     process::end(cli::run())
 }
 
