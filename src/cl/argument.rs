@@ -15,6 +15,9 @@ use sealed::{Encode, Encoded, Token};
 /// | a `local` pointer | a [`Local`] |
 /// | `image2d_t` | an [`Image`] |
 /// | `sampler_t` | a [`Sampler`] |
+///
+/// A number must have the declared size, and be a float exactly where a float is declared. A `float3`
+/// takes four numbers.
 pub trait Arg: Encode {}
 
 impl<T: Encode> Arg for T {}
@@ -27,6 +30,8 @@ pub(crate) mod sealed {
 
     pub enum Encoded<'a> {
         Value(&'a [u8]),
+        /// With the name that OpenCL C has for their type, and how many there are.
+        Numbers(&'a [u8], &'static str, usize),
         Buffer(Option<&'a Memory>),
         Image(&'a Memory),
         Sampler(&'a Object),
@@ -90,18 +95,70 @@ impl Encode for Sampler {
 }
 
 macro_rules! encode_numbers {
-    ($($number:ty),+) => {$(
+    ($($number:ty: $name:literal),+) => {$(
         impl Encode for $number {
             fn encode(&self, _: Token) -> Encoded<'_> {
-                Encoded::Value(bytemuck::bytes_of(self))
+                Encoded::Numbers(bytemuck::bytes_of(self), $name, 1)
             }
         }
 
         impl<const N: usize> Encode for [$number; N] {
             fn encode(&self, _: Token) -> Encoded<'_> {
-                Encoded::Value(bytemuck::cast_slice(self))
+                Encoded::Numbers(bytemuck::cast_slice(self), $name, N)
             }
         }
     )+};
 }
-encode_numbers!(i8, u8, i16, u16, i32, u32, i64, u64, f32, f64);
+encode_numbers!(
+    i8: "char", u8: "uchar", i16: "short", u16: "ushort", i32: "int", u32: "uint", i64: "long", u64: "ulong",
+    f32: "float", f64: "double"
+);
+
+/// The scalar type and the size in bytes of a built-in type such as `float3`.
+fn scalar_and_size(type_name: &str) -> Option<(&str, usize)> {
+    let scalar = type_name.trim_end_matches(|c: char| c.is_ascii_digit());
+    let lanes = match &type_name[scalar.len()..] {
+        "" => 1,
+        "2" => 2,
+        "3" | "4" => 4,
+        "8" => 8,
+        "16" => 16,
+        _ => return None,
+    };
+    let size = match scalar {
+        "char" | "uchar" => 1,
+        "short" | "ushort" => 2,
+        "int" | "uint" | "float" => 4,
+        "long" | "ulong" | "double" => 8,
+        _ => return None,
+    };
+    Some((scalar, lanes * size))
+}
+
+impl Encoded<'_> {
+    /// Whether it is a value that cannot be meant for a parameter of the type `declared`. Integers of
+    /// either sign serve for each other, and nothing is known of a struct.
+    pub(super) fn misfits(&self, declared: &str) -> bool {
+        let Some((scalar, size)) = scalar_and_size(declared) else { return false };
+        let is_float = |name: &str| matches!(name, "float" | "double");
+        match *self {
+            Self::Value(bytes) => bytes.len() != size,
+            Self::Numbers(bytes, given, _) => {
+                bytes.len() != size || (given != scalar && (is_float(given) || is_float(scalar)))
+            }
+            _ => false,
+        }
+    }
+
+    /// The type of a value, for an error.
+    pub(super) fn describe(&self) -> String {
+        match *self {
+            Self::Numbers(_, name, 1) => format!("`{name}`"),
+            Self::Numbers(bytes, name, count) => {
+                format!("{count} of `{name}`, which are {} bytes", bytes.len())
+            }
+            Self::Value(bytes) => format!("{} bytes", bytes.len()),
+            _ => "something of another size".into(),
+        }
+    }
+}

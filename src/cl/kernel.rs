@@ -10,8 +10,8 @@ use cl3::ext as sys;
 use super::Context;
 use super::handle::{Object, number, text, words};
 use super::sealed::Encoded;
-use crate::Result;
 use crate::error::{Named, require};
+use crate::{Error, Result};
 
 /// A kernel function, run by [`Queue::launch`](super::Queue::launch).
 pub struct Kernel {
@@ -171,11 +171,11 @@ impl Kernel {
         self.object.raw()
     }
 
-    /// Sets one argument, if it is of the declared kind.
+    /// Sets one argument, if it is of the declared kind and type.
     pub(super) fn set(&self, index: usize, argument: &Encoded) -> Result<()> {
         const NULL: &[u8] = &[0; size_of::<usize>()];
         let (kind, bytes, object): (ParameterKind, &[u8], Option<&Object>) = match *argument {
-            Encoded::Value(bytes) => (ParameterKind::Value, bytes, None),
+            Encoded::Value(bytes) | Encoded::Numbers(bytes, ..) => (ParameterKind::Value, bytes, None),
             Encoded::Buffer(None) => (ParameterKind::Buffer, NULL, None),
             Encoded::Buffer(Some(memory)) => {
                 (ParameterKind::Buffer, memory.object.bytes(), Some(&memory.object))
@@ -185,7 +185,14 @@ impl Kernel {
             Encoded::Local(_) => (ParameterKind::Local, &[], None),
         };
         let name = &self.name;
-        if let Some(declared) = self.parameters().map(|parameters| &parameters[index]) {
+        let declared = self.parameters().map(|parameters| &parameters[index]);
+        let wrong_type = || {
+            let taken = declared.map_or(format!("another size as argument {index}"), |declared| {
+                format!("`{} {}`", declared.type_name, declared.name)
+            });
+            Error::Invalid(format!("kernel `{name}` takes {taken}, but was given {}", argument.describe()))
+        };
+        if let Some(declared) = declared {
             require!(
                 declared.kind == kind
                     || (declared.kind, kind) == (ParameterKind::Value, ParameterKind::Sampler),
@@ -195,6 +202,9 @@ impl Kernel {
                 declared.name,
                 kind.noun()
             );
+            if argument.misfits(&declared.type_name) {
+                return Err(wrong_type());
+            }
         }
         require!(
             object.is_none_or(|object| object.context.as_raw() == self.object.context.as_raw()),
@@ -207,7 +217,9 @@ impl Kernel {
         require!(size > 0, "argument {index} of kernel `{name}` has no bytes");
         // SAFETY: the driver copies `size` bytes during the call, a handle among them is a live one
         // of the right kind, and `Kernel` is not `Sync`.
-        unsafe { cl3::kernel::set_kernel_arg(self.as_raw(), index as u32, size, value) }
-            .named("clSetKernelArg")
+        match unsafe { cl3::kernel::set_kernel_arg(self.as_raw(), index as u32, size, value) } {
+            Err(sys::CL_INVALID_ARG_SIZE) => Err(wrong_type()),
+            other => other.named("clSetKernelArg"),
+        }
     }
 }

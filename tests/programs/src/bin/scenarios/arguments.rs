@@ -35,6 +35,14 @@ pub fn wrong_kinds() -> Result<()> {
         (args[0], args[3]) = (&buffer, &cl::Local(1 << 40));
         refuses(queue.launch(&kernel, &args, [1, 1], None), "local memory");
     }
+    let numbers = kernel(context, "kernel void k(float scale, int2 size, float3 colour) {}")?;
+    let launch = |args: &[&dyn cl::Arg]| queue.launch(&numbers, args, [1, 1], None);
+    launch(&[&1.0_f32, &[1_u32; 2], &[0.0_f32; 4]])?.wait()?;
+    refuses(launch(&[&1_u32, &[1; 2], &[0.0_f32; 4]]), "`k` takes `float scale`, but was given `uint`");
+    refuses(launch(&[&1.0_f64, &[1; 2], &[0.0_f32; 4]]), "`float scale`, but was given `double`");
+    refuses(launch(&[&1.0_f32, &[1.0_f32; 2], &[0.0_f32; 4]]), "`int2 size`, but was given 2 of `float`");
+    refuses(launch(&[&1.0_f32, &cl::Value(&[0; 4]), &[0.0_f32; 4]]), "`int2 size`, but was given 4 bytes");
+    refuses(launch(&[&1.0_f32, &[1; 2], &[0.0_f32; 3]]), "`float3 colour`, but was given 3 of `float`");
     let wide = cl::Image::with_format(context, [2, 2], cl::Format::Rgba32F)?;
     refuses(queue.read_image(&wide, &mut [[0; 4]; 4]), "64 bytes, not 16");
     Ok(())
