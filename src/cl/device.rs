@@ -1,5 +1,6 @@
 //! Finding devices and what they can do.
 
+use std::cmp::Reverse;
 use std::ffi::c_void;
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -14,6 +15,8 @@ use crate::{Error, Result};
 pub struct Device {
     id: usize,
     platform: usize,
+    /// A GPU's arithmetic units times its clock, which is good for ranking only. A CPU has zero.
+    pub(crate) strength: u64,
     info: Arc<DeviceInfo>,
 }
 
@@ -59,9 +62,20 @@ impl PartialEq for Device {
 
 impl Eq for Device {}
 
+/// Each maker counts compute units in its own way. `vendor` is its number on the PCI bus.
+fn lanes_in_a_unit(vendor: u64) -> u64 {
+    const NVIDIA: u64 = 0x10de;
+    const INTEL: u64 = 0x8086;
+    match vendor {
+        NVIDIA => 128,
+        INTEL => 8,
+        _ => 64,
+    }
+}
+
 impl Device {
-    /// Every device of every platform: GPUs first, but any that [fall short](Self::shortfall) last.
-    /// Fails if there is none.
+    /// Every device of every platform: GPUs from the strongest down, then CPUs, and last any that
+    /// [fall short](Self::shortfall). Fails if there is none.
     pub fn all() -> Result<Vec<Self>> {
         // Some drivers initialise on the first query, and not safely from two threads.
         static FIRST_QUERY: Mutex<()> = Mutex::new(());
@@ -76,8 +90,9 @@ impl Device {
         if devices.is_empty() {
             return Err(Error::Cl { call: "clGetDeviceIDs", code: sys::CL_DEVICE_NOT_FOUND });
         }
-        devices
-            .sort_by_key(|device| (device.shortfall().is_some(), device.info.is_cpu, !device.info.has_fp64));
+        devices.sort_by_key(|device| {
+            (device.shortfall().is_some(), Reverse(device.strength), !device.info.has_fp64)
+        });
         Ok(devices)
     }
 
@@ -106,7 +121,10 @@ impl Device {
             max_group: number(query(sys::CL_DEVICE_MAX_WORK_GROUP_SIZE)).max(1) as u32,
             max_group_sides: words(query(sys::CL_DEVICE_MAX_WORK_ITEM_SIZES)).map(|side| side.max(1) as u32),
         };
-        Self { id: id as usize, platform, info: Arc::new(info) }
+        let lanes = u64::from(info.compute_units) * lanes_in_a_unit(number(query(sys::CL_DEVICE_VENDOR_ID)));
+        let megahertz = number(query(sys::CL_DEVICE_MAX_CLOCK_FREQUENCY)).max(300);
+        let strength = if info.is_cpu { 0 } else { lanes * megahertz };
+        Self { id: id as usize, platform, strength, info: Arc::new(info) }
     }
 
     /// The device's name.

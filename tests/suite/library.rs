@@ -74,3 +74,12 @@ fn a_trials_child_never_starts_a_trial() {
     assert!(sandbox.succeed(&built("scenarios"), "unserved-trial").contains("serve_trial()` first"));
     assert_eq!(sandbox.files(), ["depth-0", "depth-1"]);
 }
+
+#[test]
+fn a_laptops_strong_gpu_beats_the_weak_one_that_shares() {
+    let sandbox = Sandbox::new().with_display().with_layer("laptop").with("POCL_DEVICES", "basic pthread");
+    let log = sandbox.succeed(&built("scenarios"), "device");
+    for line in ["first: pthread", "mapped on pthread", "shares: basic"] {
+        assert!(log.contains(line), "{line}: {log}");
+    }
+}

@@ -161,14 +161,14 @@ impl Trial {
         Survey { device: device.clone(), verdicts }
     }
 
-    /// The survey of the first of `devices` that shares, or else of the first. A CPU is not
-    /// preferred to a GPU, since one that shares is still far slower than a GPU that copies.
+    /// The survey of the first of `devices`, unless that cannot share and one of about its strength can.
+    /// A copy costs little, so a laptop's strong GPU that copies beats its weak one that shares.
     pub fn best_of(&self, devices: &[cl::Device]) -> Result<Survey> {
         let (first, others) =
             devices.split_first().ok_or_else(|| Error::Invalid("there is no device to try".into()))?;
         let survey = self.survey(first);
-        let rivals =
-            others.iter().filter(|other| !survey.shares() && (first.info().is_cpu || !other.info().is_cpu));
+        let is_about_as_strong = |other: &cl::Device| 4 * other.strength >= 3 * first.strength;
+        let rivals = others.iter().filter(|other| !survey.shares() && is_about_as_strong(other));
         Ok(rivals.map(|other| self.survey(other)).find(Survey::shares).unwrap_or(survey))
     }
 }

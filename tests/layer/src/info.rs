@@ -41,6 +41,13 @@ extern "C" fn device_info(device: Handle, name: u32, room: usize, value: Handle,
         CL_DEVICE_TYPE if plays(Quirk::Old) && is_pocl(device) => {
             answer(&CL_DEVICE_TYPE_GPU.to_ne_bytes(), room, value, size)
         }
+        CL_DEVICE_TYPE if plays(Quirk::Laptop) => {
+            answer(&CL_DEVICE_TYPE_GPU.to_ne_bytes(), room, value, size)
+        }
+        CL_DEVICE_VENDOR_ID if plays(Quirk::Laptop) => {
+            let vendor: u32 = if text(device, CL_DEVICE_NAME).contains("basic") { 0x8086 } else { 0x10de };
+            answer(&vendor.to_ne_bytes(), room, value, size)
+        }
         CL_DEVICE_MAX_WORK_ITEM_SIZES if plays(Quirk::NarrowGroups) => {
             answer(NARROW_GROUP.map(usize::to_ne_bytes).as_flattened(), room, value, size)
         }
@@ -60,10 +67,14 @@ extern "C" fn device_info(device: Handle, name: u32, room: usize, value: Handle,
     }
 }
 
+fn text(device: Handle, name: u32) -> String {
+    let mut bytes = [0_u8; 256];
+    next!(clGetDeviceInfo(device, name, bytes.len(), bytes.as_mut_ptr().cast(), null_mut()));
+    String::from_utf8_lossy(&bytes).into()
+}
+
 pub fn is_pocl(device: Handle) -> bool {
-    let mut version = [0_u8; 256];
-    next!(clGetDeviceInfo(device, CL_DEVICE_VERSION, version.len(), version.as_mut_ptr().cast(), null_mut()));
-    String::from_utf8_lossy(&version).contains("PoCL")
+    text(device, CL_DEVICE_VERSION).contains("PoCL")
 }
 
 extern "C" fn profiling_info(event: Handle, name: u32, room: usize, value: Handle, size: *mut usize) -> i32 {

@@ -49,6 +49,7 @@ enum Quirk {
     NoReads,
     Serial,
     Lost,
+    Laptop,
     Talkative,
 }
 
@@ -89,6 +90,8 @@ const QUIRKS: &[(&str, Quirk)] = &[
     ("serial", Quirk::Serial),
     // Every launch fails after the third acquire.
     ("lost", Quirk::Lost),
+    // PoCL's `basic` device is Intel's GPU, and any other is NVIDIA's.
+    ("laptop", Quirk::Laptop),
     // It prints a line for each launch.
     ("talkative", Quirk::Talkative),
 ];

@@ -30,6 +30,7 @@ fn main() -> Result<()> {
         "drop-order" => sharing::drop_order()?,
         "foreign" => sharing::foreign()?,
         "unserved-trial" => paths::unserved_trial()?,
+        "device" => paths::device()?,
         "probe" => println!("{:?}", interop::probe()),
         // As a program does that allows only one of itself.
         "unreachable-probe" if std::fs::File::create_new("lock").is_err() => {}

@@ -138,3 +138,15 @@ pub fn unserved_trial() -> Result<()> {
     }
     Ok(())
 }
+
+/// Prints the first device, the linked one and its path, and which devices share.
+pub fn device() -> Result<()> {
+    interop::serve_trial();
+    let (gl, devices) = (gl::Context::hidden()?, cl::Device::all()?);
+    let (link, trial) = (Link::new(&gl)?, interop::Trial::new(&gl));
+    println!("first: {}\n{} on {}", devices[0].name(), link.path(), link.context().device().name());
+    for device in devices.iter().filter(|device| trial.run(device, Path::Interop).is_ok()) {
+        println!("shares: {}", device.name());
+    }
+    Ok(())
+}
