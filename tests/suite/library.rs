@@ -83,3 +83,8 @@ fn a_laptops_strong_gpu_beats_the_weak_one_that_shares() {
         assert!(log.contains(line), "{line}: {log}");
     }
 }
+
+#[test]
+fn a_driver_can_find_mesas_own_functions() {
+    scenario("mesa-symbols", "good");
+}

@@ -1,6 +1,6 @@
 //! Linux and the BSDs.
 
-use std::sync::LazyLock;
+use std::sync::{LazyLock, Once};
 
 use cl3::ext::{CL_EGL_DISPLAY_KHR, CL_GL_CONTEXT_KHR, CL_GLX_DISPLAY_KHR};
 use libloading::os::unix::{Library, RTLD_GLOBAL, RTLD_LAZY};
@@ -24,11 +24,23 @@ fn load(file: &str, prefix: &str) -> Option<Queries> {
     }
 }
 
+/// ROCm looks globally for functions that only Mesa's own library has. OpenGL loads that library with the
+/// first context, if Mesa is its driver, and this makes it global then.
+fn publish(file: &str) {
+    const RTLD_NOLOAD: i32 = if cfg!(target_os = "linux") { 4 } else { 0x2000 };
+    // SAFETY: a library that is loaded already runs no code when it is opened again.
+    std::mem::forget(unsafe { Library::open(Some(file), RTLD_NOLOAD | RTLD_GLOBAL | RTLD_LAZY) }.ok());
+}
+
 pub fn current() -> Option<Handles> {
+    static PUBLISHED: [Once; 2] = [Once::new(), Once::new()];
     let bindings = [("GLX", &GLX, CL_GLX_DISPLAY_KHR), ("EGL", &EGL, CL_EGL_DISPLAY_KHR)];
-    bindings.into_iter().find_map(|(name, queries, display_key)| {
+    bindings.into_iter().zip(&PUBLISHED).find_map(|((name, queries, display_key), published)| {
         let [context, display] = (**queries)?.map(|query| query());
-        let properties = vec![CL_GL_CONTEXT_KHR, context, display_key, display];
-        (context != 0).then_some(Handles { name, context, properties })
+        if context == 0 {
+            return None;
+        }
+        published.call_once(|| publish(&format!("lib{name}_mesa.so.0")));
+        Some(Handles { name, context, properties: vec![CL_GL_CONTEXT_KHR, context, display_key, display] })
     })
 }

@@ -31,6 +31,7 @@ fn main() -> Result<()> {
         "foreign" => sharing::foreign()?,
         "unserved-trial" => paths::unserved_trial()?,
         "device" => paths::device()?,
+        "mesa-symbols" => sharing::mesa_symbols()?,
         "probe" => println!("{:?}", interop::probe()),
         // As a program does that allows only one of itself.
         "unreachable-probe" if std::fs::File::create_new("lock").is_err() => {}

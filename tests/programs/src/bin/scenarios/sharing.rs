@@ -132,3 +132,14 @@ pub fn foreign() -> Result<()> {
         gl.make_current()
     }
 }
+
+/// Looks for Mesa's function as ROCm does.
+pub fn mesa_symbols() -> Result<()> {
+    unsafe extern "C" {
+        fn dlsym(library: *mut c_void, name: *const c_char) -> *mut c_void;
+    }
+    let _open = open()?;
+    // SAFETY: the name is a C string, and a null library stands for all global ones.
+    assert!(!unsafe { dlsym(null_mut(), c"MesaGLInteropGLXQueryDeviceInfo".as_ptr()) }.is_null());
+    Ok(())
+}
