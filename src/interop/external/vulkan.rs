@@ -77,6 +77,20 @@ impl Gpu {
             Ok(Rc::new(Self { device, physical, instance }))
         }
     }
+
+    /// Every usage that an image of `format` can have. OpenGL lays an imported image out as if it had
+    /// all of them and a mutable format: see issues 13 and 17 of `GL_EXT_external_objects`.
+    fn usages_of(&self, format: vk::Format) -> vk::ImageUsageFlags {
+        use vk::{FormatFeatureFlags as Feature, ImageUsageFlags as Usage};
+        // SAFETY: the handle is live.
+        let properties =
+            unsafe { self.instance.api.get_physical_device_format_properties(self.physical, format) };
+        let mut usages = Usage::STORAGE | Usage::SAMPLED | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
+        if properties.optimal_tiling_features.contains(Feature::COLOR_ATTACHMENT) {
+            usages |= Usage::COLOR_ATTACHMENT | Usage::INPUT_ATTACHMENT;
+        }
+        usages
+    }
 }
 
 impl Drop for Gpu {
@@ -107,7 +121,6 @@ impl Allocation {
     }
 
     pub fn image(gpu: &Rc<Gpu>, [width, height]: [u32; 2], format: Format) -> Result<Self> {
-        use vk::ImageUsageFlags as Usage;
         let format = match format {
             Format::Rgba8 => vk::Format::R8G8B8A8_UNORM,
             Format::Rgba8Ui => vk::Format::R8G8B8A8_UINT,
@@ -124,7 +137,8 @@ impl Allocation {
             .array_layers(1)
             .samples(vk::SampleCountFlags::TYPE_1)
             .tiling(vk::ImageTiling::OPTIMAL)
-            .usage(Usage::STORAGE | Usage::SAMPLED | Usage::TRANSFER_SRC | Usage::TRANSFER_DST)
+            .flags(vk::ImageCreateFlags::MUTABLE_FORMAT)
+            .usage(gpu.usages_of(format))
             .push_next(&mut external);
         // SAFETY: the handles are live. Vulkan checks nothing, so the size is checked here.
         unsafe {

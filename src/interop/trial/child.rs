@@ -18,7 +18,9 @@ pub(super) const PASSED: &str = "passed";
 pub(super) const FAILED: &str = "failed:";
 
 /// An odd size, so that a wrong row pitch shows.
-const SIZE: [u32; 2] = [67, 45];
+const SMALL: [u32; 2] = [67, 45];
+/// Three drivers must agree on the tiles of an external image, and they choose those by its size.
+const LARGE: [u32; 2] = [1283, 723];
 
 #[derive(Clone, Copy)]
 pub(super) struct Task {
@@ -88,6 +90,7 @@ pub(super) fn serve(gl: Option<&gl::Context>) {
 fn attempt(gl: &gl::Context, task: Task) -> Result<()> {
     let devices = cl::Device::all()?;
     let device = devices.get(task.device).ok_or_else(|| Error::Sharing("the device has gone".into()))?;
+    let size = if task.path == Path::External { LARGE } else { SMALL };
     send(Step::Sharing.name());
     let queue = || cl::Queue::new(&cl::Context::new(device)?);
     let mut link = match task.path {
@@ -96,42 +99,42 @@ fn attempt(gl: &gl::Context, task: Task) -> Result<()> {
         _ => Link::from_sharing(&Sharing::if_it_runs_gl(gl, device)?),
     };
     link.mapped = Ok(());
-    let mut texture = link.texture_on(task.path, SIZE, gl::Format::Rgba8)?;
+    let mut texture = link.texture_on(task.path, size, gl::Format::Rgba8)?;
 
     send(Step::Building.name());
     let program = cl::Program::build(link.context(), include_str!("../../../kernels/pattern.cl"), "")?;
     let (for_image, for_buffer) = (program.kernel("pattern")?, program.kernel("pattern_buffer")?);
     let launch = |target: Target, frame: u32| {
         let kernel = if matches!(target, Target::Image(_)) { &for_image } else { &for_buffer };
-        link.queue().launch(kernel, &[&target, &frame], SIZE, None)
+        link.queue().launch(kernel, &[&target, &frame], size, None)
     };
     // Some drivers go on compiling at the first launch.
-    let bytes = gl::Format::Rgba8.bytes(SIZE);
+    let bytes = gl::Format::Rgba8.bytes(size);
     if task.path == Path::Mapped {
         InPlace::new(&link, bytes)?.check_in_place(|_, buffer| launch(Target::Buffer(buffer), 0))?;
     } else {
-        launch(Target::Image(&cl::Image::new(link.context(), SIZE)?), 0)?.wait()?;
+        launch(Target::Image(&cl::Image::new(link.context(), size)?), 0)?.wait()?;
     }
 
     send(Step::Sharing.name());
     // Two frames, so that a texture which is updated only once shows too.
     for frame in [1, 0x5a_a5_5a] {
         texture.paint_either(|target| launch(target, frame))?;
-        check_drawn(gl, &texture, frame)?;
+        check_drawn(gl, &texture, size, frame)?;
     }
     Ok(())
 }
 
 /// Fails unless `texture` draws what `kernels/pattern.cl` writes for `frame`.
-fn check_drawn(gl: &gl::Context, texture: &LinkedTexture, frame: u32) -> Result<()> {
-    let canvas = gl::Canvas::new(gl, SIZE)?;
+fn check_drawn(gl: &gl::Context, texture: &LinkedTexture, size: [u32; 2], frame: u32) -> Result<()> {
+    let canvas = gl::Canvas::new(gl, size)?;
     canvas.bind();
     texture.draw();
     let expected = |index: u32| {
-        let (x, y) = (index % SIZE[0], index / SIZE[0]);
+        let (x, y) = (index % size[0], index / size[0]);
         [x + frame, y + (frame >> 8), x * 7 + y * 13 + (frame >> 16), 255].map(|channel| channel as u8)
     };
-    let pixels = gl.read_pixels(SIZE)?;
+    let pixels = gl.read_pixels(size)?;
     match (0..).zip(&pixels).filter(|&(index, pixel)| *pixel != expected(index)).count() {
         0 => Ok(()),
         wrong => Err(Error::Sharing(format!(
