@@ -88,3 +88,9 @@ fn a_laptops_strong_gpu_beats_the_weak_one_that_shares() {
 fn a_driver_can_find_mesas_own_functions() {
     scenario("mesa-symbols", "good");
 }
+
+#[test]
+fn external_memory_that_cannot_be_imported_is_explained_and_leaks_nothing() {
+    assert!(scenario("link", "error,external,dma-buf-only").contains("not opaque handles"));
+    scenario("failed-import", "external,import-fails");
+}

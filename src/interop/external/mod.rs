@@ -28,6 +28,7 @@ type Transfer = unsafe extern "system" fn(
 /// `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR` or `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR`.
 const HANDLE_KEY: u64 = if cfg!(windows) { 0x2061 } else { 0x2060 };
 const CL_MEM_DEVICE_HANDLE_LIST_KHR: u64 = 0x2051;
+const CL_DEVICE_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR: u32 = 0x204f;
 const CL_DEVICE_UUID_KHR: u32 = 0x106a;
 
 /// One GPU in all three APIs.
@@ -58,6 +59,14 @@ impl External {
         };
         let acquire = function(c"clEnqueueAcquireExternalMemObjectsKHR")?;
         let release = function(c"clEnqueueReleaseExternalMemObjectsKHR")?;
+
+        let kinds =
+            cl3::device::get_device_data(device.as_raw(), CL_DEVICE_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR);
+        if kinds.is_ok_and(|kinds| !kinds.as_chunks().0.contains(&(HANDLE_KEY as u32).to_ne_bytes())) {
+            return Err(Error::Sharing(
+                "OpenCL imports other kinds of memory, but not opaque handles".into(),
+            ));
+        }
 
         let uuid = cl3::device::get_device_data(device.as_raw(), CL_DEVICE_UUID_KHR).ok();
         let uuid: [u8; 16] =

@@ -202,16 +202,21 @@ impl Allocation {
         Ok(())
     }
 
-    /// Gives `import` a new file descriptor for the memory, which an import takes over.
+    /// Gives `import` a new file descriptor for the memory, which an import takes over if it succeeds.
     #[cfg(not(windows))]
     pub fn export<T>(&self, import: impl FnOnce(isize) -> Result<T>) -> Result<T> {
+        use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
         let exporter = ash::khr::external_memory_fd::Device::new(&self.gpu.instance.api, &self.gpu.device);
         // SAFETY: the device has the extension, and the memory was allocated for export.
         let descriptor = unsafe {
             exporter
                 .get_memory_fd(&vk::MemoryGetFdInfoKHR::default().memory(self.memory).handle_type(EXPORT.1))
         };
-        import(descriptor.map_err(failed("vkGetMemoryFdKHR"))? as isize)
+        // SAFETY: the descriptor is new, so nothing else owns it.
+        let descriptor = unsafe { OwnedFd::from_raw_fd(descriptor.map_err(failed("vkGetMemoryFdKHR"))?) };
+        let imported = import(descriptor.as_raw_fd() as isize)?;
+        std::mem::forget(descriptor);
+        Ok(imported)
     }
 
     /// Gives `import` a new handle for the memory, and then closes it. This has never been run.

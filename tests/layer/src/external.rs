@@ -11,7 +11,7 @@ use opencl_sys::*;
 use crate::ledger::fail;
 use crate::opengl::{function, with_gl, with_texture};
 use crate::sharing::{FORMATS, Object, share, transfer};
-use crate::{Handle, Quirk, next, plays};
+use crate::{Handle, Quirk, next, plays, put};
 
 pub fn install(table: &mut cl_icd_dispatch) {
     table.clCreateImageWithProperties = Some(create_image);
@@ -115,6 +115,10 @@ extern "C" fn create_buffer(
     _host: Handle,
     status: *mut i32,
 ) -> Handle {
+    if plays(Quirk::ImportFails) {
+        put(status, CL_INVALID_PROPERTY);
+        return null_mut();
+    }
     let memory = import(properties);
     // SAFETY: a context is current, and the function has this signature.
     let buffer = with_gl(|gl| unsafe {

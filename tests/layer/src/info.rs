@@ -8,6 +8,7 @@ use opencl_sys::*;
 
 use crate::{Handle, Quirk, external, next, plays, put, sharing};
 
+const IMPORT_HANDLE_TYPES: u32 = 0x204f;
 const CL_DEVICE_UUID: u32 = 0x106a;
 
 pub const NARROW_GROUP: [usize; 3] = [16, 1, 1];
@@ -35,6 +36,10 @@ extern "C" fn device_info(device: Handle, name: u32, room: usize, value: Handle,
     match name {
         CL_DEVICE_DOUBLE_FP_CONFIG if plays(Quirk::NoFp64) => answer(&[0; 8], room, value, size),
         CL_DEVICE_UUID if plays(Quirk::External) => answer(&external::device_uuid(), room, value, size),
+        IMPORT_HANDLE_TYPES if plays(Quirk::External) => {
+            let kind: u32 = if plays(Quirk::DmaBufOnly) { 0x2067 } else { 0x2060 };
+            answer(&kind.to_ne_bytes(), room, value, size)
+        }
         CL_DEVICE_VERSION if plays(Quirk::Old) && is_pocl(device) => {
             answer(b"OpenCL 1.1 Mesa\0", room, value, size)
         }

@@ -50,6 +50,8 @@ enum Quirk {
     Serial,
     Lost,
     Laptop,
+    DmaBufOnly,
+    ImportFails,
     Talkative,
 }
 
@@ -92,6 +94,10 @@ const QUIRKS: &[(&str, Quirk)] = &[
     ("lost", Quirk::Lost),
     // PoCL's `basic` device is Intel's GPU, and any other is NVIDIA's.
     ("laptop", Quirk::Laptop),
+    // As Intel's does on Linux, it imports only DMA buffers.
+    ("dma-buf-only", Quirk::DmaBufOnly),
+    // It refuses every import of a buffer.
+    ("import-fails", Quirk::ImportFails),
     // It prints a line for each launch.
     ("talkative", Quirk::Talkative),
 ];

@@ -32,6 +32,7 @@ fn main() -> Result<()> {
         "unserved-trial" => paths::unserved_trial()?,
         "device" => paths::device()?,
         "mesa-symbols" => sharing::mesa_symbols()?,
+        "failed-import" => sharing::failed_import()?,
         "probe" => println!("{:?}", interop::probe()),
         // As a program does that allows only one of itself.
         "unreachable-probe" if std::fs::File::create_new("lock").is_err() => {}

@@ -143,3 +143,14 @@ pub fn mesa_symbols() -> Result<()> {
     assert!(!unsafe { dlsym(null_mut(), c"MesaGLInteropGLXQueryDeviceInfo".as_ptr()) }.is_null());
     Ok(())
 }
+
+pub fn failed_import() -> Result<()> {
+    let queue = cl::Queue::new(&cl::Context::new(&cl::Device::all()?[0])?)?;
+    let sharing = Sharing::external(&gl::Context::hidden()?, &queue)?;
+    let descriptors_after_a_failure = || {
+        refuses(sharing.buffer(64), "clCreateBufferWithProperties");
+        std::fs::read_dir("/proc/self/fd").expect("this runs on Linux").count()
+    };
+    assert_eq!(descriptors_after_a_failure(), descriptors_after_a_failure());
+    Ok(())
+}
