@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
+use super::routes::InPlace;
 use super::{LinkedBuffer, LinkedTexture, Path, Sharing, Survey, Trial};
 use crate::{Error, Result, cl, gl};
 
@@ -18,6 +19,8 @@ pub struct Link {
     /// Vulkan takes a tenth of a second to start, so it is started only when it is first used.
     external: Result<Rc<OnceCell<Result<Sharing>>>>,
     pub(super) mapped: Result<()>,
+    /// Whether OpenCL may be given memory that OpenGL has mapped. The trial of `mapped` does just that.
+    pub(super) may_pin: bool,
     gl: gl::Context,
 }
 
@@ -38,7 +41,9 @@ impl Link {
             Err(_) => cl::Queue::new(&cl::Context::new(survey.device())?)?,
         };
         let external = survey.verdict(Path::External).map(|()| Rc::default());
-        Ok(Self { queue, interop, external, mapped: survey.verdict(Path::Mapped), gl: gl.clone() })
+        let mapped = survey.verdict(Path::Mapped);
+        let may_pin = mapped.as_ref().err().is_none_or(|error| error.to_string().contains(InPlace::COPIED));
+        Ok(Self { queue, interop, external, mapped, may_pin, gl: gl.clone() })
     }
 
     /// Links `gl` to a queue of your own, with no trial. Only the paths that copy will run.
@@ -49,6 +54,7 @@ impl Link {
             interop: Err(untried()),
             external: Err(untried()),
             mapped: Err(untried()),
+            may_pin: true,
             gl: gl.clone(),
         }
     }

@@ -99,6 +99,8 @@ fn a_trial_that_hangs_freezes_nothing_and_is_remembered_until_the_doctor_comes()
 fn a_driver_that_cannot_pin_still_copies() {
     let (stats, log) = view(&Sandbox::new().with_display().with_layer("bad-pinning"), "--path readback-pbo");
     assert_eq!(stats["path"], "readback-pbo", "{log}");
+    let sandbox = Sandbox::new().with_display().with_layer("error,pinning-crash");
+    assert!(sandbox.succeed(&built("scenarios"), "link").contains("readback-pbo, then readback-pbo"));
 }
 
 #[test]

@@ -117,7 +117,9 @@ impl Picture {
         let (link, wanted) = (Link::from_survey(&self.gl, survey)?, self.screen.wanted());
         if let Some((route, Err(reason))) = wanted.map(|route| (route, route.check(&link))) {
             let advice = match route {
-                Route::Path(Path::Mapped) => "It needs a device that has one memory with the CPU.".into(),
+                Route::Path(Path::Mapped) => {
+                    "It needs a driver that works in the host's memory, as those for CPUs do.".into()
+                }
                 _ => advice(&self.gl.description(), survey.device()),
             };
             bail!(

@@ -31,6 +31,9 @@ pub struct InPlace {
 }
 
 impl InPlace {
+    /// The refusal for a driver that takes the memory, and keeps a copy of it.
+    pub const COPIED: &str = "the device has memory of its own, so the buffer would be copied";
+
     /// Fails if the driver would keep a copy of its own.
     pub fn new(link: &Link, size: usize) -> Result<Self> {
         let mut buffer =
@@ -54,9 +57,7 @@ impl InPlace {
             Face::Buffer(buffer) => write(queue, buffer).map(drop),
             Face::Image(_) => Ok(()),
         })?;
-        arrived.then_some(()).ok_or_else(|| {
-            Error::Sharing("the device has memory of its own, so the buffer would be copied".into())
-        })
+        arrived.then_some(()).ok_or_else(|| Error::Sharing(Self::COPIED.into()))
     }
 
     fn arrives(&mut self, write: impl FnOnce(&cl::Queue, &Face) -> Result<()>) -> Result<bool> {

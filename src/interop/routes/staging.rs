@@ -14,7 +14,7 @@ pub struct Staging {
 impl Staging {
     pub fn new(link: &Link, size: usize) -> Result<Self> {
         let buffer = gl::Buffer::streaming(link.gl(), size)?;
-        let pinned = buffer.mapping.and_then(|start| {
+        let pinned = buffer.mapping.filter(|_| link.may_pin).and_then(|start| {
             // SAFETY: the mapping has `size` bytes and lasts as long as `buffer`, which drops later.
             unsafe { cl::Pinned::adopt(link.queue(), start.as_ptr(), size) }
                 .inspect_err(|error| log::debug!("the pixel buffer is not pinned: {error}"))

@@ -52,6 +52,7 @@ enum Quirk {
     Laptop,
     DmaBufOnly,
     ImportFails,
+    PinningCrash,
     Talkative,
 }
 
@@ -98,6 +99,8 @@ const QUIRKS: &[(&str, Quirk)] = &[
     ("dma-buf-only", Quirk::DmaBufOnly),
     // It refuses every import of a buffer.
     ("import-fails", Quirk::ImportFails),
+    // It crashes when it is given host memory to use.
+    ("pinning-crash", Quirk::PinningCrash),
     // It prints a line for each launch.
     ("talkative", Quirk::Talkative),
 ];

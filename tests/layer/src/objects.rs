@@ -152,6 +152,9 @@ extern "C" fn create_buffer(
         put(status, CL_MEM_OBJECT_ALLOCATION_FAILURE);
         return std::ptr::null_mut();
     }
+    if plays(Quirk::PinningCrash) && flags & CL_MEM_USE_HOST_PTR != 0 {
+        std::process::abort();
+    }
     let copies = plays(Quirk::OwnMemory) && flags & CL_MEM_USE_HOST_PTR != 0;
     let flags = if copies { flags ^ CL_MEM_USE_HOST_PTR ^ CL_MEM_COPY_HOST_PTR } else { flags };
     created("buffer", size, next!(clCreateBuffer(context, flags, size, host, status)))
