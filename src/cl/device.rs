@@ -157,9 +157,10 @@ impl Device {
 
     /// Text that changes when the device or its driver does, for the keys of a [`Cache`](crate::Cache).
     pub fn fingerprint(&self) -> String {
-        let DeviceInfo { name, platform, version, driver, .. } = &*self.info;
+        let DeviceInfo { name, platform, version, driver, extensions, has_fp64, .. } = &*self.info;
         let layers = std::env::var("OPENCL_LAYERS").unwrap_or_default();
-        format!("{platform}|{name}|{version}|{driver}|{layers}")
+        // One driver may offer more or less, as rusticl does by `RUSTICL_FEATURES`.
+        format!("{platform}|{name}|{version}|{driver}|{has_fp64}|{extensions}|{layers}")
     }
 
     /// The `cl_device_id`.

@@ -76,7 +76,7 @@ fn a_path_that_fails_later_gives_way_to_the_next_on_the_same_device() {
 }
 
 #[test]
-fn a_trial_that_hangs_freezes_nothing_and_is_remembered_until_the_doctor_comes() {
+fn a_trial_that_hangs_freezes_nothing_and_is_remembered_for_an_hour() {
     let sandbox = Sandbox::new().with_display().with_empty_cache().with_layer("hang");
     let window = sandbox.open("--size 640x480");
     let log = window.send("key h").wait_for("pressed H").log();
@@ -91,8 +91,27 @@ fn a_trial_that_hangs_freezes_nothing_and_is_remembered_until_the_doctor_comes()
         sandbox.json("stats.json")["path"].clone()
     };
     assert_eq!(path(), "mapped");
-    assert!(sandbox.run("doctor").contains("interop   works"));
+    for entry in sandbox.path("cache/cardioid").read_dir().unwrap() {
+        let earlier = std::time::SystemTime::now() - std::time::Duration::from_secs(3700);
+        std::fs::File::open(entry.unwrap().path()).unwrap().set_modified(earlier).unwrap();
+    }
     assert_eq!(path(), "interop");
+}
+
+#[test]
+fn a_crash_is_remembered_until_the_doctor_comes_or_the_device_changes() {
+    let mut sandbox = Sandbox::new().with_display().with_empty_cache().with_layer("crash");
+    for (driver, doctor, expected) in [
+        ("crash", false, "mapped"),
+        ("good", false, "mapped"),
+        ("no-fp64", false, "interop"),
+        ("good", true, "interop"),
+    ] {
+        sandbox = sandbox.with("LAYER_DRIVER", driver);
+        assert!(!doctor || sandbox.run("doctor").contains("interop   works"));
+        sandbox.run("--size 64x48 --exit-after 0 --stats stats.json");
+        assert_eq!(sandbox.json("stats.json")["path"], expected, "{driver}");
+    }
 }
 
 #[test]

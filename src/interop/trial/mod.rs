@@ -7,6 +7,7 @@ mod child;
 mod parent;
 
 use std::sync::OnceLock;
+use std::time::Duration;
 
 use super::Path;
 use crate::{Cache, Error, Result, cl, gl};
@@ -14,6 +15,9 @@ use child::Task;
 
 /// The device that [`probe`] saw sharing.
 pub(super) static PROVEN: OnceLock<cl::Device> = OnceLock::new();
+
+/// How long a failure is remembered that is not certainly the driver's.
+const RETRY_AFTER: Duration = Duration::from_secs(3600);
 
 /// The paths that have a trial of their own.
 const TRIED: [Path; 3] = [Path::Interop, Path::External, Path::Mapped];
@@ -95,6 +99,15 @@ impl Survey {
     }
 }
 
+/// The failure that `cache` has under `key`, which is empty for a pass, unless it is too old to trust.
+fn remembered(cache: &Cache, key: &str) -> Option<String> {
+    let failure = String::from_utf8_lossy(&cache.load(key)?).into_owned();
+    // The machine may only have been busy, and Vulkan can be installed with no change to the other drivers.
+    let may_pass_later = failure.contains(parent::HUNG) || failure.contains("Vulkan");
+    let age = cache.file(key).metadata().ok()?.modified().ok()?.elapsed().unwrap_or_default();
+    (!may_pass_later || age < RETRY_AFTER).then_some(failure)
+}
+
 /// The path whose trial speaks for `path`.
 fn tried_as(path: Path) -> Path {
     if path == Path::SharedPbo { Path::Interop } else { path }
@@ -108,7 +121,8 @@ impl Trial {
         Self { opengl: gl.description(), egl, ..Self::default() }
     }
 
-    /// Keeps passes and failures in `cache`, until a driver changes.
+    /// Keeps passes and failures in `cache`, until a driver changes. A time-out, or trouble with
+    /// Vulkan, is kept for an hour.
     pub fn cached(self, cache: Cache) -> Self {
         Self { cache: Some(cache), ..self }
     }
@@ -139,9 +153,9 @@ impl Trial {
         let version = env!("CARGO_PKG_VERSION");
         let key = format!("trial {version} {task} {under_x11}\n{opengl}\n{}", device.fingerprint());
 
-        let known = self.cache.as_ref().filter(|_| !self.afresh).and_then(|cache| cache.load(&key));
+        let known = self.cache.as_ref().filter(|_| !self.afresh).and_then(|cache| remembered(cache, &key));
         let failure = match known {
-            Some(entry) => String::from_utf8_lossy(&entry).into_owned(),
+            Some(failure) => failure,
             None => {
                 let failure = parent::run(task, *under_x11)?.unwrap_or_default();
                 self.cache.iter().for_each(|cache| cache.store(&key, failure.as_bytes()));

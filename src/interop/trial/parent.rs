@@ -8,6 +8,8 @@ use std::time::{Duration, Instant};
 use super::child::{FAILED, PASSED, PREFIX, Step, Task, VARIABLE};
 use crate::{Error, Result};
 
+/// What the driver is said to have done when time ran out.
+pub(super) const HUNG: &str = "hung";
 const NOT_SERVED: &str =
     "the child process never reached its test: call `cardioid::interop::serve_trial()` first in `main`";
 
@@ -68,7 +70,7 @@ fn listen(child: &mut Child, messages: &Receiver<String>) -> Result<Option<Strin
                     std::thread::sleep(Duration::from_millis(5));
                     status = child.try_wait().ok().flatten();
                 }
-                let hung = || format!("hung (no answer in {} s)", limit.as_secs());
+                let hung = || format!("{HUNG} (no answer in {} s)", limit.as_secs());
                 break status.map_or_else(hung, |status| format!("crashed ({status})"));
             }
         }
