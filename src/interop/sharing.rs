@@ -60,7 +60,8 @@ impl Sharing {
         Self {
             queue: queue.clone(),
             gl: gl.clone(),
-            implicit: queue.context().device().lists("cl_khr_gl_event"),
+            // Apple's driver is untested, so it is not trusted to make the waits.
+            implicit: queue.context().device().lists("cl_khr_gl_event") && !cfg!(target_vendor = "apple"),
             external: None,
         }
     }
