@@ -1,5 +1,7 @@
 //! The structs that the host shares with the kernels.
 
+use std::ops::Range;
+
 use bytemuck::{Pod, Zeroable};
 use cardioid::cl;
 
@@ -36,8 +38,21 @@ pub struct Frame {
 impl Frame {
     /// Perturbation needs the `reference` orbit.
     pub fn new(scene: &Scene, arithmetic: Arithmetic, reference: Option<&Uploaded>) -> Self {
-        let bytes =
-            if arithmetic.double { bytes::<f64>(scene, reference) } else { bytes::<f32>(scene, reference) };
+        Self::of_rows(scene, arithmetic, reference, 0..scene.view.size[1])
+    }
+
+    /// A band of the picture, as if it were a whole one.
+    pub fn of_rows(
+        scene: &Scene,
+        arithmetic: Arithmetic,
+        reference: Option<&Uploaded>,
+        rows: Range<u32>,
+    ) -> Self {
+        let bytes = if arithmetic.double {
+            bytes::<f64>(scene, reference, rows)
+        } else {
+            bytes::<f32>(scene, reference, rows)
+        };
         Self { bytes, limit: scene.limit() }
     }
 
@@ -46,7 +61,7 @@ impl Frame {
     }
 }
 
-fn bytes<R: Real>(scene: &Scene, reference: Option<&Uploaded>) -> Vec<u8> {
+fn bytes<R: Real>(scene: &Scene, reference: Option<&Uploaded>, rows: Range<u32>) -> Vec<u8> {
     let grid = scene.view.grid();
     let [re, im, step, along, across] = match reference {
         Some(reference) => {
@@ -70,11 +85,11 @@ fn bytes<R: Real>(scene: &Scene, reference: Option<&Uploaded>) -> Vec<u8> {
         bailout: R::narrow(bailout),
         log2_bailout: R::narrow(bailout.log2()),
         middle_x,
-        middle_y,
+        middle_y: middle_y - rows.start as f32,
         down: grid.down as f32,
         exponent: grid.wide_step.exponent,
         width: grid.size[0],
-        height: grid.size[1],
+        height: rows.len() as u32,
         limit: scene.limit(),
         spare: 0,
     };
