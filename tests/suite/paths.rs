@@ -189,3 +189,28 @@ fn under_wayland_a_frame_waits_for_the_compositors_word_and_not_in_the_swap() {
         (log.matches(".frame(").count() as u64, sandbox.json("stats.json")["frames"].as_u64().unwrap());
     assert!(frames > 1 && callbacks >= 2 * frames, "{callbacks} callbacks for {frames} frames");
 }
+
+#[test]
+fn a_path_that_was_chosen_by_tab_and_fails_does_not_cost_the_device() {
+    let sandbox = Sandbox::new().with_display().with_layer("fails-later,external");
+    let window = sandbox.open("--size 96x64 --samples 1 --stats stats.json");
+    window.rests().send("key Right").rests().send("key Left").rests();
+    // From external, the keys lead to mapped and then to shared-pbo, whose acquire fails.
+    window.send("key Tab").rests().send("key Tab").rests();
+    let log = window.quit();
+    assert!(log.contains("The path shared-pbo failed") && !log.contains("OpenCL failed"), "{log}");
+    assert_eq!(sandbox.json("stats.json")["path"], "external", "{log}");
+}
+
+#[test]
+fn a_second_device_that_shares_is_said_to_and_draws_the_orbit() {
+    let sandbox =
+        Sandbox::new().with_display().with_layer("twin-lost").with("POCL_DEVICES", "pthread pthread");
+    let window = sandbox.open("--size 96x64 --samples 1 --stats stats.json");
+    window.rests().send("key o").rests();
+    sandbox.write("lose", "");
+    window.send("key Right").wait_for("another device failed").rests();
+    window.send("mousemove --window W 40 30").rests();
+    let log = window.quit();
+    assert!(!log.contains("copies each frame") && sandbox.json("stats.json")["path"] == "interop", "{log}");
+}

@@ -48,6 +48,10 @@ impl OrbitLine {
         Ok(Self { kernel, compiler: compiler.clone(), vertices, program })
     }
 
+    pub fn is_on(&self, device: &cl::Device) -> bool {
+        self.compiler.device() == device
+    }
+
     /// Draws the orbit of the point at `position`, or nothing while a kernel is being built.
     pub fn draw(&mut self, view: &View, position: [f64; 2]) -> Result<()> {
         let Some(kernel) = self.kernel.get()?.filter(|_| !self.compiler.is_busy()) else { return Ok(()) };

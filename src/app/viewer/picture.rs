@@ -52,6 +52,8 @@ pub struct Picture {
     /// A message for the screen, until it is taken.
     pub notice: Option<String>,
     devices: Devices,
+    /// The route that the command line named. A route that is chosen later falls back to it.
+    first_route: Option<Route>,
     kernel: Option<KernelFlags>,
     mode: Mode,
     gl: gl::Context,
@@ -78,6 +80,7 @@ impl Picture {
             status: Status::waiting_for(Awaited::Trials),
             notice: None,
             devices,
+            first_route: route,
             kernel,
             mode,
             gl: gl.clone(),
@@ -146,6 +149,9 @@ impl Picture {
         let (advice, place) =
             (advice(&self.gl.description(), device), format!("Using {} on {}", route.name(), device.name()));
         match route {
+            Route::Path(Path::Interop | Path::External) if !self.devices.failures.is_empty() => {
+                self.notify(format!("{place}, which shares, because another device failed."), &reason)
+            }
             Route::Path(Path::External) => log::info!("{place}. {reason}"),
             Route::Path(Path::Mapped) => {
                 self.notify(format!("{place}, which copies nothing but is not sharing. {advice}"), &reason)
@@ -208,9 +214,16 @@ impl Picture {
         let Some(output) = engine.output().filter(|_| due) else {
             return Ok(FrameReport { status, ..FrameReport::default() });
         };
-        let route = self.screen.route();
-        let host_bytes =
-            self.screen.show(output, &request.scene.view).context("the picture could not be shown")?;
+        let (route, wanted) = (self.screen.route(), self.screen.wanted());
+        let mut shown = self.screen.show(output, &request.scene.view);
+        if let (Err(error), Some(chosen)) = (&shown, wanted.filter(|_| wanted != self.first_route)) {
+            let notice = format!("The path {} failed: {error:#}", chosen.name());
+            self.screen.switch_to(self.first_route);
+            shown = self.screen.show(engine.output().context("there is no picture")?, &request.scene.view);
+            self.notify(notice, "");
+            return Ok(FrameReport { computed: true, host_bytes: shown?, preview_bytes: None, status });
+        }
+        let host_bytes = shown.context("the picture could not be shown")?;
         if self.screen.route() != route {
             self.announce_path();
         }

@@ -192,6 +192,8 @@ impl Session {
             self.panels.notify(notice);
             self.orbit = None;
         }
+        let compiler = self.picture.compiler.as_ref();
+        self.orbit.take_if(|orbit| !compiler.is_some_and(|compiler| orbit.is_on(compiler.device())));
         if let Some(presenter) = self.presenter.as_mut().filter(|_| !for_screenshot)
             && let Err(error) = presenter.work(&self.controls.scene, &mut self.picture, &self.mode)
         {

@@ -111,6 +111,9 @@ extern "C" fn gl_context_info(
     size: *mut usize,
 ) -> i32 {
     let (platform, _) = sharing::check_properties(properties);
+    if plays(Quirk::TwinLost) {
+        return CL_INVALID_OPERATION;
+    }
     let mut device: Handle = null_mut();
     next!(clGetDeviceIDs(platform as Handle, CL_DEVICE_TYPE_ALL, 1, &mut device, null_mut()));
     answer(&(device as usize).to_ne_bytes(), room, value, size)

@@ -53,6 +53,7 @@ enum Quirk {
     DmaBufOnly,
     ImportFails,
     PinningCrash,
+    TwinLost,
     Talkative,
 }
 
@@ -101,6 +102,8 @@ const QUIRKS: &[(&str, Quirk)] = &[
     ("import-fails", Quirk::ImportFails),
     // It crashes when it is given host memory to use.
     ("pinning-crash", Quirk::PinningCrash),
+    // Every device shares. Once a file called `lose` exists, launches on the first device fail.
+    ("twin-lost", Quirk::TwinLost),
     // It prints a line for each launch.
     ("talkative", Quirk::Talkative),
 ];

@@ -225,6 +225,17 @@ fn may_read(memory: Handle, host: Handle) -> i32 {
     if refused { CL_OUT_OF_RESOURCES } else { may_use(memory) }
 }
 
+/// Whether `kernel` is on the device that made the first launch, and that device has been lost.
+fn is_lost(kernel: Handle) -> bool {
+    static FIRST: std::sync::OnceLock<usize> = std::sync::OnceLock::new();
+    let (mut context, mut device, none) = (0_usize, 0_usize, std::ptr::null_mut());
+    let size = size_of::<usize>();
+    next!(clGetKernelInfo(kernel, CL_KERNEL_CONTEXT, size, (&raw mut context).cast(), none));
+    next!(clGetContextInfo(context as Handle, CL_CONTEXT_DEVICES, size, (&raw mut device).cast(), none));
+    let is_trial = std::env::var_os("CARDIOID_TRIAL").is_some();
+    *FIRST.get_or_init(|| device) == device && !is_trial && std::path::Path::new("lose").exists()
+}
+
 fn may_launch(kernel: Handle, dimensions: u32, group: *const usize) -> i32 {
     // SAFETY: a group that is not null has a side for each dimension.
     let too_wide = |axis: usize| !group.is_null() && unsafe { *group.add(axis) } > info::NARROW_GROUP[axis];
@@ -241,6 +252,9 @@ fn may_launch(kernel: Handle, dimensions: u32, group: *const usize) -> i32 {
         }
     }
     ledger.launches += 1;
+    if plays(Quirk::TwinLost) && is_lost(kernel) {
+        return CL_OUT_OF_RESOURCES;
+    }
     if plays(Quirk::Talkative) {
         eprintln!("layer: a launch");
     }
