@@ -27,6 +27,11 @@ pub static START: LazyLock<Instant> = LazyLock::new(Instant::now);
 static RESCUE: OnceLock<fn()> = OnceLock::new();
 static TIDY: OnceLock<fn()> = OnceLock::new();
 
+static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+static WAKE: OnceLock<Box<dyn Fn() + Send + Sync>> = OnceLock::new();
+/// How long an interrupted loop has to end.
+const GRACE: Duration = Duration::from_secs(5);
+
 /// Sends warnings to stderr, and makes Ctrl-C call `tidy` before it exits.
 pub fn begin(tidy: fn()) {
     LazyLock::force(&START);
@@ -39,13 +44,29 @@ pub fn begin(tidy: fn()) {
         })
         .init();
     keeping_nohup(|| {
-        let interrupted = ctrlc::set_handler(move || {
-            tidy();
-            log::error!("interrupted");
-            exit_at_once(1);
-        });
+        let interrupted = ctrlc::set_handler(interrupt);
         interrupted.unwrap_or_else(|error| log::debug!("Ctrl-C is not handled: {error}"));
     });
+}
+
+/// Ends the process for Ctrl-C, SIGTERM or SIGHUP. A loop that has asked to hear of it gets time to end by itself.
+fn interrupt() {
+    let is_first = !INTERRUPTED.swap(true, Ordering::SeqCst);
+    let Some(wake) = WAKE.get().filter(|_| is_first) else { die(format_args!("interrupted")) };
+    wake();
+    std::thread::spawn(|| {
+        std::thread::sleep(GRACE);
+        die(format_args!("interrupted"))
+    });
+}
+
+/// Has the first interruption call `wake`, whose thread must then notice [`is_interrupted`] and end.
+pub fn wake_on_interruption(wake: impl Fn() + Send + Sync + 'static) {
+    WAKE.get_or_init(|| Box::new(wake));
+}
+
+pub fn is_interrupted() -> bool {
+    INTERRUPTED.load(Ordering::SeqCst)
 }
 
 /// Runs `install`, which may take over SIGHUP. If that was being ignored, it is ignored again after.
@@ -115,6 +136,7 @@ pub fn end(outcome: Result<()>) -> ExitCode {
     let deadline = Instant::now() + Duration::from_millis(100);
     while crate::job::busy_workers() > 0 {
         if Instant::now() > deadline {
+            TIDY.get().into_iter().for_each(|tidy| tidy());
             // The driver's exit handlers would pull its state from under the worker.
             exit_at_once(status);
         }

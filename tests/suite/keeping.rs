@@ -153,3 +153,18 @@ fn a_picture_from_cpu_palette_records_what_it_shows() {
     sandbox.run("render shown.png -o again.png");
     assert!(agreement(&sandbox.decode("shown.png"), &sandbox.decode("again.png")) > 0.99);
 }
+
+#[test]
+fn a_signal_keeps_the_viewers_place_and_its_stats() {
+    for name in ["INT", "TERM", "HUP"] {
+        let sandbox = Sandbox::new().with_display();
+        let window = sandbox.open("seahorse-valley --size 64x36 --samples 1 --stats stats.json");
+        signal(&sandbox, &format!("-s {name} {}", window.rests().process_id()));
+        assert!(window.ends_with(1).contains("error: interrupted"), "{name}");
+        assert_eq!((&sandbox.json("stats.json")["width"], parts(&sandbox)), (&64.into(), 0), "{name}");
+        for place in ["last-view", "seahorse-valley"] {
+            sandbox.run(&format!("render {place} --device native --size 16x9 -o {place}.ppm"));
+        }
+        assert!(sandbox.read("last-view.ppm") == sandbox.read("seahorse-valley.ppm"), "{name}");
+    }
+}

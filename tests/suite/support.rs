@@ -201,6 +201,10 @@ impl Window<'_> {
         self
     }
 
+    pub fn process_id(&self) -> u32 {
+        self.process.0.id()
+    }
+
     pub fn log(&self) -> String {
         String::from_utf8_lossy(&self.sandbox.read("log")).into()
     }

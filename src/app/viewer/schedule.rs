@@ -39,7 +39,9 @@ impl Schedule {
     }
 
     pub fn is_over(&self) -> bool {
-        self.quit || self.deadline.is_some_and(|deadline| deadline <= Instant::now())
+        self.quit
+            || crate::process::is_interrupted()
+            || self.deadline.is_some_and(|deadline| deadline <= Instant::now())
     }
 
     /// Whether a frame is due now, and when to ask again if no event comes. `timer` is the next

@@ -296,7 +296,7 @@ impl Session {
         if self.panels.saving.progress().is_some() {
             crate::process::remark("Finishing the picture that is being saved. Ctrl+C gives it up.");
         }
-        while self.panels.saving.is_busy() {
+        while self.panels.saving.is_busy() && !crate::process::is_interrupted() {
             std::thread::sleep(Duration::from_millis(5));
             self.collect_work();
         }

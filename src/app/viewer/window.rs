@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use cardioid::gl;
 use winit::application::ApplicationHandler;
 use winit::dpi::{LogicalSize, PhysicalSize, Size};
@@ -13,6 +13,7 @@ use winit::window::{WindowAttributes, WindowId};
 use super::session::{Session, fitted};
 use super::{DEFAULT_SIZE, Setup, rescue};
 use crate::job::Mode;
+use crate::process;
 
 const HAS_WHEEL_BUTTONS: bool = cfg!(all(unix, not(target_vendor = "apple")));
 
@@ -37,10 +38,14 @@ pub fn run(setup: Setup) -> Result<()> {
         outcome: Ok(()),
     };
     rescue::prepare();
+    let proxy = event_loop.create_proxy();
+    process::wake_on_interruption(move || proxy.send_event(()).unwrap_or_default());
     if event_loop.run_app(&mut app).is_err() {
-        crate::process::die(format_args!("{}", rescue::LOST));
+        process::die(format_args!("{}", rescue::LOST));
     }
-    app.outcome
+    app.outcome?;
+    ensure!(!process::is_interrupted(), "interrupted");
+    Ok(())
 }
 
 fn window_size(setup: &Setup, event_loop: &ActiveEventLoop) -> Size {
