@@ -168,3 +168,19 @@ fn a_signal_keeps_the_viewers_place_and_its_stats() {
         assert!(sandbox.read("last-view.ppm") == sandbox.read("seahorse-valley.ppm"), "{name}");
     }
 }
+
+#[test]
+fn an_orbit_that_is_cut_off_leaves_nothing_in_the_cache() {
+    let sandbox = Sandbox::new().with_empty_cache();
+    let slow =
+        "render --device native --center -0.75,1e-8 --zoom 1e3000 --iterations 2e7 --size 4x4 -o a.png";
+    let mut child = sandbox.command(PROGRAM, slow).spawn().unwrap();
+    let (orbits, open_files) = (sandbox.path("cache/cardioid/orbits"), format!("/proc/{}/fd", child.id()));
+    let is_orbit =
+        |entry: std::fs::DirEntry| entry.path().read_link().is_ok_and(|path| path.starts_with(&orbits));
+    until("the orbit's file", || {
+        std::fs::read_dir(&open_files).unwrap().flatten().any(is_orbit).then_some(())
+    });
+    child.kill().and_then(|()| child.wait()).unwrap();
+    assert_eq!(orbits.read_dir().unwrap().count(), 0);
+}

@@ -10,7 +10,6 @@ use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::Result;
 use flate2::{CrcReader, CrcWriter};
-use tempfile::NamedTempFile;
 
 use super::Reuse;
 use crate::engine::cache::CACHE;
@@ -105,7 +104,8 @@ pub struct Writer {
     began: Instant,
     /// What has not been written yet. Nothing is until the orbit has proved slow.
     pending: Vec<u8>,
-    file: Option<CrcWriter<BufWriter<NamedTempFile>>>,
+    /// It has no name until it is whole, so it goes with the process however that ends.
+    file: Option<CrcWriter<BufWriter<File>>>,
     name: String,
     written: u64,
     failed: bool,
@@ -146,7 +146,7 @@ impl Writer {
         let folder = folder()?;
         if self.file.is_none() {
             std::fs::create_dir_all(&folder).ok()?;
-            self.file = Some(CrcWriter::new(BufWriter::new(NamedTempFile::new_in(&folder).ok()?)));
+            self.file = Some(CrcWriter::new(BufWriter::new(tempfile::tempfile_in(&folder).ok()?)));
         }
         self.written += self.pending.len() as u64;
         (self.written + (TRAILER as u64) < MOST_BYTES).then_some(())?;
@@ -162,13 +162,14 @@ impl Writer {
         file.write_all(bytemuck::cast_slice(&words)).ok()?;
         let checksum = file.crc().sum();
         file.write_all(&checksum.to_ne_bytes()).ok()?;
-        file.into_inner()
-            .into_inner()
-            .ok()?
-            .persist(folder.join(&self.name).with_extension(EXTENSION))
-            .ok()?;
+        let mut whole = file.into_inner().into_inner().ok()?;
+        whole.rewind().ok()?;
+        // A copy that is cut short fails its checksum, and makes way like any other file.
+        let path = folder.join(&self.name).with_extension(EXTENSION);
+        std::fs::remove_file(&path).ok();
+        let copied = File::create_new(path).and_then(|mut named| std::io::copy(&mut whole, &mut named));
         make_room();
-        Some(())
+        copied.ok().map(drop)
     }
 }
 
