@@ -184,3 +184,15 @@ fn an_orbit_that_is_cut_off_leaves_nothing_in_the_cache() {
     child.kill().and_then(|()| child.wait()).unwrap();
     assert_eq!(orbits.read_dir().unwrap().count(), 0);
 }
+
+#[test]
+fn an_ffmpeg_that_writes_nothing_spares_the_old_video() {
+    let sandbox = Sandbox::new();
+    sandbox.write("script", "#!/bin/sh\ncat >/dev/null\n");
+    sandbox.write("a.mp4", "good");
+    let animate = "cardioid animate --device native --size 16x8 --frames 2 -o a.mp4";
+    let (status, stderr) =
+        shell(&sandbox, &format!("install -m 755 script ffmpeg; PATH=$PWD:$PATH {animate}"));
+    assert!(status == Some(1) && stderr.contains("wrote nothing"), "{stderr}");
+    assert_eq!(sandbox.read("a.mp4"), b"good");
+}

@@ -132,7 +132,16 @@ impl Video {
                 .map_err(|error| cannot("write", &self.path)(io::Error::other(error)))?
                 .finish(),
             Sink::Frames => Ok(()),
-            Sink::Ffmpeg(mut encoder, output) => encoder.finish().and_then(|()| output.finish()),
+            Sink::Ffmpeg(mut encoder, output) => {
+                encoder.finish()?;
+                let written = output.temporary().metadata().map_err(cannot("write", &self.path))?.len();
+                ensure!(
+                    written > 0,
+                    "ffmpeg reported no error, but wrote nothing for {}",
+                    self.path.display()
+                );
+                output.finish()
+            }
         }
     }
 }
