@@ -36,3 +36,14 @@ fn a_bookmark_of_format_version_1_opens_whole() {
     sandbox.run(&format!("render {ROOT}/tests/data/version-1.f3.toml --samples 1 -o whole.ppm"));
     assert!(sandbox.read("whole.ppm").starts_with(b"P6\n800 600\n"));
 }
+
+#[test]
+fn a_folder_that_the_second_release_began_is_resumed_and_kept_from_other_animations() {
+    let sandbox = Sandbox::new();
+    sandbox.succeed("cp".as_ref(), &format!("-r {ROOT}/tests/data/frames-version-2 f"));
+    let rest = "--device native --size 32x18 --frames 4 -o f";
+    assert!(
+        sandbox.expect(1, &format!("animate starfish --range 3..4 {rest}")).contains("another animation")
+    );
+    assert!(sandbox.run(&format!("animate seahorse-valley {rest}")).contains("2 of 4 frames are there"));
+}

@@ -196,3 +196,28 @@ fn an_ffmpeg_that_writes_nothing_spares_the_old_video() {
     assert!(status == Some(1) && stderr.contains("wrote nothing"), "{stderr}");
     assert_eq!(sandbox.read("a.mp4"), b"good");
 }
+
+#[test]
+fn a_folder_knows_which_animation_it_holds() {
+    let sandbox = Sandbox::new();
+    let source = "kernel void k(global float *out, float level) { out[get_global_id(1) * 8 + get_global_id(0)] = level; }";
+    sandbox.write("k.cl", source);
+    let animate = "animate --kernel k.cl --size 8x8 -o f";
+    sandbox.run(&format!("{animate} --frames 4"));
+    let shorter = sandbox.run(&format!("{animate} --frames 2"));
+    assert!(shorter.contains("2 frames of a longer run") && shorter.contains("2 of 2 frames"), "{shorter}");
+    for change in ["--arg level=2", "--steps 2", "--fps 7"] {
+        assert!(sandbox.expect(1, &format!("{animate} {change}")).contains("another animation"), "{change}");
+    }
+    sandbox.write("k.cl", source.replace("= level", "= -level"));
+    assert!(sandbox.expect(1, animate).contains("another kernel"));
+
+    // Of two animations that start at once in one folder, one is refused.
+    let part = |place: &str, range: &str| {
+        format!("cardioid animate {place} --device native --size 16x9 --frames 8 --range {range} -o g")
+    };
+    let (_, stderr) =
+        shell(&sandbox, &format!("{} & {}; wait", part("starfish", "0..2"), part("dendrite", "2..4")));
+    assert_eq!(stderr.matches("another animation").count(), 1, "{stderr}");
+    assert_eq!(sandbox.path("g").read_dir().unwrap().count(), 3);
+}

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::arguments::{AnimateArgs, Sweep};
 use super::picture::flight_to;
 use crate::engine::{Channel, Strip};
-use crate::files::{Video, overlap};
+use crate::files::{Animation, Video, overlap};
 use crate::fractal::{Flight, Iteration, Place, Scene};
 use crate::process::{self, Usage};
 
@@ -57,6 +57,8 @@ pub fn run(args: &AnimateArgs) -> Result<()> {
         log::warn!("this palette shows count / limit, so the video darkens as the limit rises to {limit}");
     }
     let mut video = Video::create(&args.output, last.view.size, args.fps)?;
+    let animation = Animation::new([0, moving - 1].map(scene_at), sweep.map(|_| moving), args.ease);
+    video.claim_for(&animation.with_kernel(args.kernel.flags(None).as_ref(), args.fps)?, frames, scene_at)?;
     let range = range.start..range.end.min(frames);
     let mut missing = Vec::new();
     for index in range.clone() {

@@ -1,5 +1,6 @@
 //! Locations, palettes, pictures and videos on disk.
 
+mod animation;
 pub mod bookmarks;
 mod export;
 mod ffmpeg;
@@ -9,6 +10,7 @@ mod output;
 pub mod palette;
 mod video;
 
+pub use animation::Animation;
 pub use export::{overlap, render_into};
 use image::write_strips;
 pub use image::{Format, extension, write_picture};

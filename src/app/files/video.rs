@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::ffmpeg::Encoder;
 use super::image::{extension, gif_frame, is_whole_png, rgb};
-use super::{Format, Location, Output, write_picture};
+use super::{Animation, Format, Location, Output, write_picture};
 use crate::fractal::Scene;
 use crate::text::cannot;
 use anyhow::{Result, anyhow, ensure};
@@ -27,6 +27,14 @@ enum Sink {
 
 fn frame_path(folder: &Path, index: u32) -> PathBuf {
     folder.join(format!("frame-{index:06}.png"))
+}
+
+/// The numbers of the frames in `folder`.
+fn frames_in(folder: &Path) -> Result<Vec<u32>> {
+    let number = |entry: std::fs::DirEntry| {
+        entry.file_name().to_str()?.strip_prefix("frame-")?.strip_suffix(".png")?.parse().ok()
+    };
+    Ok(folder.read_dir().map_err(cannot("read", folder))?.flatten().filter_map(number).collect())
 }
 
 impl Video {
@@ -81,6 +89,40 @@ impl Video {
             Sink::Ffmpeg(Encoder::start(&output, size, fps)?, output)
         };
         Ok(Self { sink, path: path.to_owned() })
+    }
+
+    /// If frames go to a folder, makes sure that it holds `animation`, which has `frames`, and no other.
+    pub fn claim_for(
+        &self,
+        animation: &Animation,
+        frames: u32,
+        scene_at: impl Fn(u32) -> Scene,
+    ) -> Result<()> {
+        if !matches!(self.sink, Sink::Frames) {
+            return Ok(());
+        }
+        let folder = self.path.display();
+        let (own, surplus): (Vec<u32>, Vec<u32>) =
+            frames_in(&self.path)?.into_iter().partition(|&index| index < frames);
+        // A folder that has only frames is judged by their locations.
+        if !own.is_empty() && !Animation::is_named_in(&self.path) {
+            for &index in &own {
+                self.has_frame(index, || scene_at(index))?;
+            }
+            if animation.has_kernel() {
+                log::warn!(
+                    "{folder} does not say which kernel made its frames, so they are taken to be this one's"
+                );
+            }
+        }
+        animation.claim(&self.path)?;
+        if !surplus.is_empty() {
+            let (count, last) = (surplus.len(), frames - 1);
+            log::warn!(
+                "{folder} has {count} frames of a longer run after frame {last}: remove them before joining"
+            );
+        }
+        Ok(())
     }
 
     /// Whether an earlier run wrote this frame. Another picture under its name is an error.
