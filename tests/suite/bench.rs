@@ -137,3 +137,18 @@ fn runs_are_compared_with_those_of_the_first_release() {
     );
     assert!(sandbox.expect(1, "compare a.csv").contains("a.csv is not a file from `cardioid bench --json`"));
 }
+
+#[test]
+fn two_locations_with_one_file_name_are_both_reported() {
+    let sandbox = Sandbox::new();
+    for (folder, zoom) in [("a", "1e20"), ("b", "1e30")] {
+        std::fs::create_dir(sandbox.path(folder)).unwrap();
+        sandbox.write(&format!("{folder}/x.kfr"), format!("Re: 0\nIm: 1\nZoom: {zoom}\nIterations: 200"));
+    }
+    let summary = sandbox.run("bench --quick --size 16x9 --json run.json a/x.kfr b/x.kfr");
+    assert!(summary.contains("x.kfr (1)") && summary.contains("x.kfr (2)"), "{summary}");
+
+    let run = String::from_utf8(sandbox.read("run.json")).unwrap();
+    sandbox.write("old.json", run.replace("x.kfr (1)", "x.kfr").replace("x.kfr (2)", "x.kfr"));
+    assert_eq!(sandbox.run("compare old.json").matches("Median ms: x.kfr").count(), 2);
+}

@@ -24,13 +24,14 @@ pub fn run(args: &BenchArgs) -> Result<()> {
     let open = |path: &Option<PathBuf>| path.as_deref().map(Output::create).transpose();
     let (json, csv, svg, markdown) =
         (open(&args.json)?, open(&args.csv)?, open(&args.svg)?, open(&args.markdown)?);
-    let place = |path: &PathBuf| -> Result<Place> {
-        Ok(Place {
-            name: path.file_name().unwrap_or_default().to_string_lossy().into(),
-            scene: open_location(path)?.scene,
-        })
-    };
-    let places = args.locations.iter().map(place).collect::<Result<Vec<Place>>>()?;
+    let mut places = Vec::new();
+    for (path, number) in args.locations.iter().zip(1..) {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let is_unique =
+            args.locations.iter().filter(|other| other.file_name() == path.file_name()).count() == 1;
+        let name = if is_unique { name.into() } else { format!("{name} ({number})") };
+        places.push(Place { name, scene: open_location(path)?.scene });
+    }
 
     let report = bench::run(&Plan {
         records: json.is_some() && workload.is_none(),
