@@ -177,14 +177,17 @@ impl Sandbox {
                 "{}",
                 String::from_utf8_lossy(&self.read("log"))
             );
-            self.xdotool(&format!("search --onlyvisible --name {title}")).lines().next().map(str::to_owned)
+            // The search fails for as long as it finds nothing.
+            let found =
+                self.command("xdotool", &format!("search --onlyvisible --name {title}")).output().unwrap();
+            String::from_utf8(found.stdout).unwrap().lines().next().map(str::to_owned)
         });
         self.xdotool(&format!("windowfocus --sync {id}"));
         Window { sandbox: self, process, id }
     }
 
-    fn xdotool(&self, arguments: &str) -> String {
-        String::from_utf8(self.command("xdotool", arguments).output().unwrap().stdout).unwrap()
+    fn xdotool(&self, arguments: &str) {
+        self.succeed(Path::new("xdotool"), arguments);
     }
 }
 

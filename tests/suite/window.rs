@@ -132,6 +132,7 @@ fn a_storm_of_resizes_path_switches_and_reloads_leaks_nothing() {
         }
         window.rests();
         let log = window.quit();
+        assert!(log.matches("pressed Tab").count() >= 50, "the storm did not arrive: {log}");
         assert!(layer_count(&log, "leaks") == 0 && layer_count(&log, "peak_objects") < 80, "{log}");
     }
 }

@@ -263,3 +263,14 @@ impl Presenter for Lecture {
         }
     }
 }
+
+#[test]
+fn the_lecture_takes_over_only_the_keys_that_step_and_turn_pages() {
+    use crate::viewer::bindings::{KERNEL, VIEWER, clashes};
+    assert_eq!(clashes(&[BINDINGS]), [""; 0]);
+    let moves =
+        [ArrowLeft, ArrowRight, ArrowUp, ArrowDown].map(Named).into_iter().chain(['1', '2', '3'].map(Char));
+    let taken = moves.chain([Named(PageUp), Named(PageDown), Named(Space), Char('0')]);
+    let taken: Vec<String> = taken.map(|key| key.to_string()).collect();
+    assert_eq!(clashes(&[&[BINDINGS], VIEWER, &[KERNEL]].concat()), taken);
+}

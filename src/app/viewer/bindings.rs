@@ -99,11 +99,15 @@ impl Shortcut {
     }
 }
 
+/// The keys that `sections` bind to two different actions.
+#[cfg(test)]
+pub fn clashes(sections: &[Section]) -> Vec<String> {
+    let bound = sections.iter().flat_map(|(_, bindings)| *bindings).flat_map(|binding| binding.keys);
+    let is_hidden = |(key, action): &&(Key, Action)| action_of(sections, *key).as_ref() != Some(action);
+    bound.filter(is_hidden).map(|(key, _)| key.to_string()).collect()
+}
+
 #[test]
 fn no_key_is_bound_twice() {
-    let keys: Vec<_> =
-        VIEWER.iter().flat_map(|(_, bindings)| *bindings).flat_map(|binding| binding.keys).collect();
-    for (key, action) in keys {
-        assert_eq!(action_of(VIEWER, *key).as_ref(), Some(action), "{key}");
-    }
+    assert_eq!(clashes(&[VIEWER, &[KERNEL]].concat()), [""; 0]);
 }
