@@ -8,6 +8,8 @@ use super::{Complex, Decimal, Iteration, Scene, View, big};
 
 /// Candidate periods that are tried for each size of disc.
 const TRIES: usize = 48;
+/// How often the search closes in on the set, if no disc has led to a minibrot.
+const ROUNDS: u32 = 8;
 const MOST_PASSES: u32 = 60;
 /// The nucleus is found to this many bits finer than the minibrot's size.
 const FINE_BITS: f64 = 48.0;
@@ -143,14 +145,39 @@ impl Disc {
 
 /// The minibrot of lowest period that can be found in `region`. Round bulbs do not count.
 pub fn search(region: &Region, watcher: Watcher) -> Option<Minibrot> {
+    let mut part = region.clone();
+    for _ in 0..ROUNDS {
+        // In a spiral, every disc's centre may escape before the period of any minibrot in it. The disc
+        // that lasted longest is the nearest to the set, so the search goes on there.
+        match search_in(&part, region, watcher)? {
+            Outcome::Found(minibrot) => return Some(minibrot),
+            Outcome::Nearest(point) => {
+                (part.position, part.reach) =
+                    (region.view.position_of(&point), part.reach.map(|reach| reach / 6.0));
+            }
+        }
+    }
+    None
+}
+
+enum Outcome {
+    Found(Minibrot),
+    /// The centre of the disc that took the most steps before it was spent.
+    Nearest([Decimal; 2]),
+}
+
+/// Tries discs in `part` for a minibrot anywhere in `region`. `None` if searching on is of no use.
+fn search_in(part: &Region, region: &Region, watcher: Watcher) -> Option<Outcome> {
+    let mut spent = Vec::new();
     // A large disc blows up before it shows a high period, so smaller ones follow.
     for count in [1, 3, 9] {
         let (mut waiting, mut is_inside) = (Vec::new(), false);
-        for mut disc in region.discs(count) {
+        for mut disc in part.discs(count) {
             if disc.next(region.longest, watcher)? {
                 waiting.push(disc);
             } else {
                 is_inside |= !disc.is_spent && count == 1;
+                spent.extend(disc.is_spent.then_some(disc));
             }
         }
         if is_inside {
@@ -160,10 +187,12 @@ pub fn search(region: &Region, watcher: Watcher) -> Option<Minibrot> {
             let Some(lowest) = (0..waiting.len()).min_by_key(|&index| waiting[index].steps) else { break };
             let mut disc = waiting.swap_remove(lowest);
             if let Some(found) = refine(region, &disc, watcher)? {
-                return Some(found);
+                return Some(Outcome::Found(found));
             }
             if disc.next(region.longest, watcher)? {
                 waiting.push(disc);
+            } else {
+                spent.extend(disc.is_spent.then_some(disc));
             }
         }
         // Around a bulb's nucleus the candidates never end. If the disc never blows up, there is only the bulb.
@@ -172,7 +201,7 @@ pub fn search(region: &Region, watcher: Watcher) -> Option<Minibrot> {
             disc.is_spent.then_some(())?;
         }
     }
-    None
+    spent.into_iter().max_by_key(|disc| disc.steps).map(|disc| Outcome::Nearest(disc.centre))
 }
 
 /// What one period from a point comes to.

@@ -76,3 +76,16 @@ fn a_search_stops_when_it_is_told_to() {
     });
     assert_eq!((found, calls), (None, 1));
 }
+
+#[test]
+fn every_view_of_a_spiral_has_one() {
+    let first = find(&scene("-0.7493660008885925", "0.1249199738826533", "3e10", 1000, [1280, 720])).unwrap();
+    assert!(first.period > 300, "{first:?}");
+    // Each of these views holds that minibrot, somewhere off its centre.
+    for index in 0..40 {
+        let mut around = scene("0", "0", &format!("{}e9", 3 + 2 * index), 1000, [1280, 720]);
+        around.view.centre = first.nucleus.clone();
+        around.view.pan([f64::from(index * 137 % 1100) - 550.0, f64::from(index * 89 % 600) - 300.0]);
+        assert!(find(&around).is_some(), "{:?}", around.view);
+    }
+}
