@@ -26,17 +26,9 @@ pub fn read_from(file: impl Read) -> Result<String> {
     Ok(decode(&bytes))
 }
 
-/// Decodes UTF-8 or UTF-16, replacing what is neither, and ends every line with LF.
+/// Decodes UTF-8, or UTF-16 with its BOM, replacing what is neither, and ends every line with LF.
 pub fn decode(bytes: &[u8]) -> String {
-    let utf16 = |unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(&bytes.as_chunks().0.iter().copied().map(unit).collect::<Vec<u16>>())
-    };
-    let text = match bytes {
-        [0xff, 0xfe, ..] | [1..=255, 0, ..] => utf16(u16::from_le_bytes),
-        [0xfe, 0xff, ..] | [0, 1..=255, ..] => utf16(u16::from_be_bytes),
-        _ => String::from_utf8_lossy(bytes).into_owned(),
-    };
-    tidy(&text)
+    tidy(&encoding_rs::UTF_8.decode(bytes).0)
 }
 
 /// Drops BOMs and NULs, and makes line endings LF and no-break spaces plain.
