@@ -4,7 +4,7 @@ use anyhow::{Result, anyhow, bail, ensure};
 use toml::de::DeValue;
 
 use super::fields::{self, Fields};
-use super::{Location, other_formula};
+use super::{Location, other_formula, unreadable};
 use crate::fractal::{Colouring, Decimal, Gradient, Iteration, Method, Scene, View};
 use crate::names::Named;
 
@@ -58,6 +58,11 @@ pub(super) fn parse(text: &str) -> Result<Location> {
         }
         Some(formula) => check_formula(formula)?,
         None => {}
+    }
+
+    for key in table.keys().map(|key| key.get_ref().as_ref()).filter(|&key| key != "formula") {
+        let value = fields.read(key, |text| Ok(text.to_owned())).ok().flatten();
+        unreadable::check_key(key, &value.unwrap_or_default())?;
     }
 
     let mut location = place(&fields)?;
@@ -172,7 +177,9 @@ fn check_formula(formula: &DeValue) -> Result<()> {
     {
         return if opcodes == "sqr add" { Ok(()) } else { Err(other_formula(&format!("{opcodes:?}"))) };
     }
-    let mut changes = Vec::new();
+    let known = ["abs_x", "abs_y", "neg_x", "neg_y", "power"];
+    let keys = fields.0.keys().map(|key| key.get_ref().to_string());
+    let mut changes: Vec<String> = keys.filter(|key| !known.contains(&key.as_str())).collect();
     for flag in ["abs_x", "abs_y", "neg_x", "neg_y"] {
         changes.extend(fields.flag(flag)?.then(|| flag.to_owned()));
     }

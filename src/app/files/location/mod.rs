@@ -9,6 +9,7 @@ mod rust_fractal;
 #[cfg(test)]
 mod tests;
 mod tokens;
+mod unreadable;
 
 use std::fs::File;
 use std::io::{BufRead, BufReader, Cursor, Read, Seek};
@@ -65,7 +66,11 @@ impl Location {
             _ => return Self::parse(&text::read_from(file)?),
         };
         // Other programs leave dates and versions there, so only a whole location counts.
-        let is_stored = |text: &str| f3::recognises(text) || kfr::recognises(&text::tidy(text));
+        let is_stored = |text: &str| {
+            f3::recognises(text)
+                || kfr::recognises(&text::tidy(text))
+                || unreadable::program_of(text).is_some()
+        };
         let stored = texts.iter().find(|text| is_stored(text)).map(|text| Self::parse(text));
         let written = || texts.iter().filter_map(|text| Self::parse(text).ok()).find(|found| found.has_zoom);
         stored.or_else(|| written().map(Ok)).unwrap_or_else(|| {
@@ -79,10 +84,13 @@ impl Location {
         let location = if f3::recognises(&text) {
             f3::parse(&text)
         } else if rust_fractal::recognises(&text) {
+            unreadable::check_lines(&text)?;
             rust_fractal::parse(&text)
         } else if kfr::recognises(&text) {
             kfr::parse(&text)
         } else {
+            unreadable::check_program(&text)?;
+            unreadable::check_lines(&text)?;
             pasted::parse(&text, false)
         }?;
         location.scene.check()?;

@@ -55,6 +55,18 @@ fn refusals_name_the_cause() {
         ("[[formula]]\nabs_x = true\nabs_y = true", "Burning Ship"),
         ("[[formula]]\nopcodes = \"sqr sqr add\"", "sqr sqr add"),
         ("[cardioid]\nversion = 3", "version 3"),
+        ("(initstate)\n(juliaseed -1.1 0.05)", "XaoS"),
+        ("A {\n  reset=2004 type=mandel center-mag=-0.7/0.1/250\n}", "Fractint"),
+        ("A {\nmapping:\n  center=-0.7/0.1 magn=5\nformula:\n  maxiter=9\n}", "Ultra Fractal"),
+        ("app=Fractadyne\ncenter_re=-0.7\ncenter_im=0.1\nzoom=5", "Fractadyne"),
+        (
+            "real = \"0\"\nimag = \"1\"\nphases = \"mandelbrot,burning_ship\"",
+            "phases may ask for another formula",
+        ),
+        ("real = \"0\"\nimag = \"1\"\nfractal_power = 3", "another formula"),
+        ("x = 0.1\ny = 0.2\njulia = true", "another formula"),
+        ("julia = true\n[location]\nreal = 0\nimag = 0", "another formula"),
+        ("[[formula]]\nswap = true", "swap"),
         ("Re: x", "Re:"),
         ("0, 0 Zoom: 0", "zoom"),
         ("0, 0 Zoom: 1e100001", "zoom"),
@@ -67,6 +79,7 @@ fn refusals_name_the_cause() {
         let error = Location::parse(text).map_err(|error| format!("{error:#}")).unwrap_err();
         assert!(error.contains(cause), "{text:?}: {error}");
     }
+    Location::parse("real = \"0\"\nimag = \"1\"\nfractal_type = \"Mandelbrot\"\nfractal_power = 2").unwrap();
     assert!(Location::parse("Re: 0\nIm: 0\nZoom: 1\nRatio: 30").unwrap().warnings()[0].contains("stretch"));
 }
 
