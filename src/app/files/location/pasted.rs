@@ -66,9 +66,8 @@ struct Reader<'a> {
 
 /// If `first_wins`, a value that is given twice is only a warning.
 pub(super) fn parse(text: &str, first_wins: bool) -> Result<Location> {
-    let text = tokens::simplify(text);
-    let is_name = |word: &str| field_of(word).is_some();
-    let tokens = tokens::split(&text, &is_name);
+    let text = tokens::unwrap(&tokens::simplify(text));
+    let tokens = tokens::split(&text);
     let claimed = vec![false; tokens.len()];
     let mut reader = Reader {
         tokens,
@@ -252,10 +251,9 @@ impl<'a> Reader<'a> {
                 self.is_sign(found.end, ",")
                     && self.tokens.get(found.end + 1).is_some_and(|next| !next.spaced),
             );
-        if self.is_free_number(next)
-            && !self.word(next + 1).is_some_and(can_follow)
-            && self.second_part(next + 1).is_none()
-        {
+        let is_labelled =
+            self.word(next + 1).is_some_and(can_follow) && self.number(self.skip(next + 2, ":=")).is_none();
+        if self.is_free_number(next) && !is_labelled && self.second_part(next + 1).is_none() {
             bail!(
                 "{:?} may or may not be more of its digits: join the two, or take it out",
                 self.tokens[next].text

@@ -1,5 +1,7 @@
 //! Splitting text that people wrote into words, signs and numbers.
 
+use std::collections::HashMap;
+
 use anyhow::{Result, anyhow, bail, ensure};
 
 use crate::fractal::Decimal;
@@ -24,6 +26,9 @@ pub struct Token<'a> {
 }
 
 const DIGITS: [char; 10] = ['⁰', '¹', '²', '³', '⁴', '⁵', '⁶', '⁷', '⁸', '⁹'];
+/// No zoom or limit is written with this many digits in a row.
+const LONG_RUN: usize = 11;
+const NARROWEST_WRAP: usize = 24;
 const MAGNITUDES: [(&str, i32); 4] = [("thousand", 3), ("million", 6), ("billion", 9), ("trillion", 12)];
 
 /// Spells every dash, product and power in one way, and drops what is only decoration.
@@ -49,8 +54,30 @@ pub fn simplify(text: &str) -> String {
     simple
 }
 
-/// `is_name` tells the words that may follow a number to say what it is.
-pub fn split<'a>(mut text: &'a str, is_name: &dyn Fn(&str) -> bool) -> Vec<Token<'a>> {
+/// Joins the lines of long numbers that were plainly wrapped. A break is plain if a long run of digits
+/// follows it, or if the text is broken at that same column elsewhere.
+pub fn unwrap(text: &str) -> String {
+    let lines: Vec<&str> = text.lines().map(str::trim_end).filter(|line| !line.is_empty()).collect();
+    // For each line, its width and the digits that could go on from it.
+    let mut breaks: Vec<Option<(usize, usize)>> = Vec::new();
+    for (index, line) in lines.iter().enumerate() {
+        let rest = line.trim_end_matches(|c: char| c.is_ascii_digit());
+        let is_in_fraction =
+            rest.ends_with(['.', ',']) || (rest.is_empty() && matches!(breaks.last(), Some(Some(_))));
+        let next = lines.get(index + 1).filter(|next| is_in_fraction && !next.starts_with(' '));
+        let more = next.and_then(|next| Cursor(next).more_digits());
+        breaks.push(more.map(|digits| (line.chars().count(), digits.len())));
+    }
+    let mut at_column: HashMap<usize, u32> = HashMap::new();
+    breaks.iter().flatten().for_each(|(width, _)| *at_column.entry(*width).or_default() += 1);
+    let is_plain = |(width, digits): (usize, usize)| {
+        digits >= LONG_RUN || (width >= NARROWEST_WRAP && at_column[&width] > 1)
+    };
+    let ends = breaks.into_iter().map(|found| if found.is_some_and(is_plain) { "" } else { "\n" });
+    lines.into_iter().zip(ends).flat_map(<[&str; 2]>::from).collect()
+}
+
+pub fn split(mut text: &str) -> Vec<Token<'_>> {
     let mut tokens: Vec<Token> = Vec::new();
     loop {
         let start = text.trim_start();
@@ -61,7 +88,7 @@ pub fn split<'a>(mut text: &'a str, is_name: &dyn Fn(&str) -> bool) -> Vec<Token
             // Cardioid's own `--center 0,1` is two numbers.
             let decimal_comma = !matches!(&tokens[..], [.., a, b] if (a.text, b.text) == ("-", "center"))
                 && !matches!(&tokens[..], [.., a, b, _] if (a.text, b.text) == ("-", "center"));
-            Kind::Number(cursor.number(decimal_comma, is_name))
+            Kind::Number(cursor.number(decimal_comma))
         } else if first.is_alphabetic() {
             Kind::Word(cursor.word())
         } else {
@@ -114,7 +141,7 @@ impl<'a> Cursor<'a> {
         read(&mut ahead).inspect(|_| *self = ahead)
     }
 
-    fn number(&mut self, decimal_comma: bool, is_name: &dyn Fn(&str) -> bool) -> Result<Decimal> {
+    fn number(&mut self, decimal_comma: bool) -> Result<Decimal> {
         let start = self.0;
         let mut text = self.whole_part();
         let mark = self.attempt(|ahead| {
@@ -124,7 +151,7 @@ impl<'a> Cursor<'a> {
             (is_fraction && !(mark == ',' && starts_with_fraction(beyond.0, '.'))).then_some(mark)
         });
         if let Some(mark) = mark {
-            text = format!("{text}{mark}{}", self.fraction(is_name));
+            text = format!("{text}{mark}{}", self.fraction());
         }
         if let Some(exponent) = self.exponent() {
             text = format!("{text}e{exponent}");
@@ -166,29 +193,32 @@ impl<'a> Cursor<'a> {
         self.attempt(grouped).unwrap_or_else(|| first.into())
     }
 
-    /// The digits after the decimal mark, which may be in groups or go on over several lines.
-    fn fraction(&mut self, is_name: &dyn Fn(&str) -> bool) -> String {
-        let mut last = self.digits();
-        let mut all = last.to_owned();
-        let next = |ahead: &mut Self, last: &str| {
-            let on_new_line = ahead.take(char::is_whitespace).contains('\n');
-            let digits = Some(ahead.digits()).filter(|digits| !digits.is_empty())?;
-            let mut beyond = *ahead;
-            let is_own_number = ['.', ','].iter().any(|&mark| starts_with_fraction(beyond.0, mark));
-            beyond.exponent();
-            let word = beyond.skip_blanks().word();
-            let is_labelled = is_name(&word) && beyond.skip_blanks().eat(":=").is_none();
-            let in_prose = !word.is_empty() && !is_name(&word) && !["i", "j"].contains(&word.as_str());
-            let is_group = [3, 5, 10].contains(&last.len()) && digits.len() <= last.len();
-            let continues =
-                digits.len() >= 10 || (!in_prose && (on_new_line || is_group || last.len() >= 20));
-            (continues && !is_own_number && (!is_labelled || digits.len() >= 10)).then_some(digits)
+    /// The digits that come next, unless they start a decimal number or count iterations.
+    fn more_digits(&mut self) -> Option<&'a str> {
+        let digits = self.skip_blanks().digits();
+        let mut beyond = *self;
+        let is_own_number = ['.', ','].iter().any(|&mark| starts_with_fraction(beyond.0, mark));
+        let is_limit = beyond.skip_blanks().word().starts_with("iter")
+            && beyond.skip_blanks().eat(":=0123456789").is_none();
+        (!digits.is_empty() && !is_own_number && !is_limit).then_some(digits)
+    }
+
+    /// The digits after the decimal mark. They may be in long runs, or in three or more equal groups.
+    fn fraction(&mut self) -> String {
+        let (mut groups, mut ahead) = (vec![self.digits()], *self);
+        groups.extend(std::iter::from_fn(|| ahead.attempt(Self::more_digits)));
+        let sizes: Vec<usize> = groups.iter().map(|group| group.len()).collect();
+        let is_grouped = match sizes[..] {
+            [first, size, ref others @ .., last] if size >= 3 && (first == size || size >= LONG_RUN) => {
+                last <= size && others.iter().all(|&other| other == size)
+            }
+            _ => sizes[1..].iter().all(|&size| size >= LONG_RUN),
         };
-        while let Some(digits) = self.attempt(|ahead| next(ahead, last)) {
-            all += digits;
-            last = digits;
+        if !is_grouped {
+            return groups[0].into();
         }
-        all
+        *self = ahead;
+        groups.concat()
     }
 
     /// The -5 of `e-5`.

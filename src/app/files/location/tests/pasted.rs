@@ -32,9 +32,9 @@ fn every_way_to_write_a_place_gives_that_place() {
         "c = —0.743643887037+i*0.131825904205, magnification 2.5*10**3",
         "-0,743643887037 + 0,131825904205 i, Zoom 2,5E3",
         "−0.743 643 887 037 + 0.131 825 904 205 i, zoom 2.5·10^{3}",
-        "Re: -0.743643\n887037\nIm: 0.131825\n904205\nZoom: 2.5\ne3",
-        "Re: -0.743643\\\n887037\n\nIm: 1.31825\n\n904205e-1\n\nZoom: 2500",
-        "> > Re: -0.743643\n> > 887037\n> > Im: 0.131825904205\n> > Zoom: 2500",
+        "Re: -0.7\n43643887037\nIm: 0.1\n31825904205\nZoom: 2.5\ne3",
+        "Re: -0.743643\\\n887037\n\nIm: 1.\n\n31825904205e-1\n\nZoom: 2500",
+        "> > The real part is -0.743643\n> > 887037\n> > Imaginary part: 0.13182590\n> > 4205\n> > Zoom: 2500",
         "Subject: Re: seahorses\n\nTry this!\n```text\nRe: -0.743643887037\nIm: 0.131825904205\nZoom: 2500\n```\nIt took 3 hours.",
         "- **Re:** `-0.743643887037`\n- **Im:** `0.131825904205`\n- **Zoom:** 2500×",
         "In 2019, 2 of us zoomed in at -0.743643887037, 0.131825904205. The zoom was 2500, at 1920 x 1080.",
@@ -84,6 +84,10 @@ fn what_is_missing_or_ambiguous_is_named() {
         ("Re: 0.1\nIm: 0.2\nZoom: 1,500", "thousands"),
         ("Re: 0.1\nIm: 0.2\nZoom: 1e1\n2", "more of its digits"),
         ("Re: 0.1\nIm: 0.2\n2024 was the year", "more of its digits"),
+        ("-0.745, 0.113 100", "third number"),
+        ("Re = 0.1\nIm = 0.11\n500", "more of its digits"),
+        ("Re: 0.1\nIm: 0.131825904205311970493\n500\nZoom: 9", "more of its digits"),
+        ("Re: 0.743 643\nIm: 0.2", "more of its digits"),
         ("Real - 0.74\nImag - 0.13", "minus"),
         ("my place - 0.74, 0.13", "minus"),
         ("0.1, 0.2 or 0.3, 0.4", "two real parts"),
@@ -139,7 +143,11 @@ proptest! {
         };
         let body: Vec<String> = lines.iter().flat_map(wrap).map(|line| format!("{quote}{line}")).collect();
         let text = format!("{before}{}{after}", body.join("\n").replace('-', &dash.to_string()));
-        prop_assert_eq!(place(&text), numbers([&re, &im, &format!("1e{power}")]));
+        // A number that is broken only once, a few digits before its end, may raise a doubt.
+        let is_short_tail = |line: &String| (columns + 1..=columns + 10).contains(&line.len());
+        if !lines.iter().any(is_short_tail) || Location::parse(&text).is_ok() {
+            prop_assert_eq!(place(&text), numbers([&re, &im, &format!("1e{power}")]));
+        }
     }
 
     #[test]
