@@ -1,4 +1,4 @@
-//! What the first release promised: programs written against it build and run, and its files open.
+//! What the releases promised: programs written against them build and run, and their files open.
 
 use crate::support::*;
 
@@ -46,4 +46,17 @@ fn a_folder_that_the_second_release_began_is_resumed_and_kept_from_other_animati
         sandbox.expect(1, &format!("animate starfish --range 3..4 {rest}")).contains("another animation")
     );
     assert!(sandbox.run(&format!("animate seahorse-valley {rest}")).contains("2 of 4 frames are there"));
+}
+
+#[test]
+fn files_of_format_version_2_reopen_to_the_same_pixels_and_so_do_their_new_copies() {
+    let sandbox = Sandbox::new();
+    for (file, picture) in
+        [("-turned.png", "turned"), ("-distance.png", "distance"), (".f3.toml", "bookmark")]
+    {
+        let stored = sandbox.decode(&format!("{ROOT}/tests/data/version-2-{picture}.png"));
+        sandbox.run(&format!("render {ROOT}/tests/data/version-2{file} --device native -o new.png"));
+        sandbox.run("render new.png --device native -o again.png");
+        assert!(sandbox.decode("new.png") == stored && sandbox.decode("again.png") == stored, "{file}");
+    }
 }

@@ -8,8 +8,9 @@ use super::{Location, other_formula, unreadable};
 use crate::fractal::{Colouring, Decimal, Gradient, Iteration, Method, Scene, View};
 use crate::names::Named;
 
-/// The version of the `[cardioid]` table. Version 1 had only the classic colouring.
-const VERSION: u32 = 2;
+/// The version of the `[cardioid]` table. Version 1 had only the classic colouring. In versions 1 and 2,
+/// `transform.reflect` did not reverse the rotation.
+const VERSION: u32 = 3;
 /// Fraktaler 3 leaves out every value that equals its default.
 const DEFAULT_SIZE: [u32; 2] = [1024, 576];
 
@@ -70,7 +71,8 @@ pub(super) fn parse(text: &str) -> Result<Location> {
     let size = [fields.whole("image.width")?, fields.whole("image.height")?];
     view.size = [0, 1].map(|axis| size[axis].unwrap_or(DEFAULT_SIZE[axis]));
     view.flipped = fields.flag("transform.reflect")?;
-    view.rotation = fields.float("transform.rotate")?.unwrap_or(0.0);
+    let is_reversed = view.flipped && (version >= 3 || fields.get("cardioid").is_none());
+    view.rotation = reversed_if(is_reversed, fields.float("transform.rotate")?.unwrap_or(0.0));
     *iteration = Iteration {
         limit: None,
         least: 0,
@@ -88,6 +90,11 @@ pub(super) fn parse(text: &str) -> Result<Location> {
     (location.has_size, location.has_settings) = (true, fields.get("cardioid").is_some());
     note_the_rest(&fields, &mut location);
     Ok(location)
+}
+
+/// Fraktaler 3 turns a reflected view the other way.
+fn reversed_if(is_reflected: bool, degrees: f64) -> f64 {
+    if is_reflected { 0.0 - degrees } else { degrees }
 }
 
 fn read_colouring(fields: &Fields, version: u32) -> Result<Colouring> {
@@ -208,6 +215,7 @@ pub(super) fn write(scene: &Scene) -> String {
     let (method, gradient) = (method.name(), gradient.as_ref().map_or(String::new(), write_gradient));
     let (limit, automatic, escape_radius) =
         (scene.limit(), scene.iteration.limit.is_none(), scene.iteration.escape_radius);
+    let rotation = reversed_if(*flipped, *rotation);
     let (palette, precision) = (palette.name(), scene.iteration.precision.name());
     format!(
         r#"[location]

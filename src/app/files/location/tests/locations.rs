@@ -54,7 +54,7 @@ fn refusals_name_the_cause() {
         ("Re: 0\nIm: 0\nUseHybridFormula: 1", "hybrid"),
         ("[[formula]]\nabs_x = true\nabs_y = true", "Burning Ship"),
         ("[[formula]]\nopcodes = \"sqr sqr add\"", "sqr sqr add"),
-        ("[cardioid]\nversion = 3", "version 3"),
+        ("[cardioid]\nversion = 4", "version 4"),
         ("(initstate)\n(juliaseed -1.1 0.05)", "XaoS"),
         ("A {\n  reset=2004 type=mandel center-mag=-0.7/0.1/250\n}", "Fractint"),
         ("A {\nmapping:\n  center=-0.7/0.1 magn=5\nformula:\n  maxiter=9\n}", "Ultra Fractal"),
@@ -130,6 +130,9 @@ fn a_high_limit_rises_without_a_jump() {
 fn each_programs_rotation_has_its_own_sense() {
     for (text, degrees) in [
         (format!("transform.rotate = 30\n{TOML}"), 30.0),
+        (format!("transform = {{ rotate = 30, reflect = true }}\n{TOML}"), -30.0),
+        (format!("transform = {{ rotate = 30, reflect = true }}\n{TOML}[cardioid]\nversion = 2"), 30.0),
+        (format!("transform = {{ rotate = 30, reflect = true }}\n{TOML}[cardioid]\nversion = 3"), -30.0),
         (format!("{KFR}RotateAngle: 30"), 30.0),
         (format!("{KFR}RotateAngle: 30\nImagPointsUp: 1"), -30.0),
         (format!("{KFR}Rotate: 0.5"), -0.5_f64.to_degrees()),
