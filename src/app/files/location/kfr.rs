@@ -86,6 +86,15 @@ pub(super) fn parse(text: &str) -> Result<Location> {
     Ok(location)
 }
 
+/// Whether a `HybridFormula` has one line, which only squares. It starts with where it loops and how often
+/// it repeats. Then come the line's two operators, each with four flags, a power and a factor, and its mode.
+fn is_plain_hybrid(formula: &str) -> bool {
+    const SQUARE: [f64; 15] = [0.0, 0.0, 0.0, 0.0, 2.0, 1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0];
+    let numbers: Option<Vec<f64>> =
+        formula.split(['/', '|', ',', ';']).map(|word| word.trim().parse().ok()).collect();
+    matches!(numbers.as_deref(), Some([0.0, repeats, line @ ..]) if *repeats >= 1.0 && line == SQUARE)
+}
+
 fn check_formula(keys: &Keys) -> Result<()> {
     let (kind, power) = (keys.number("FractalType", 0)?, keys.number("Power", 2)?);
     let known = ["Burning Ship", "Buffalo", "Celtic", "Mandelbar"].into_iter().zip(1..);
@@ -94,7 +103,11 @@ fn check_formula(keys: &Keys) -> Result<()> {
         None if kind != 0.0 => format!("FractalType {kind}"),
         None if power == 3.0 => "cubic (Power 3)".into(),
         None if power != 2.0 => format!("of Power {power}"),
-        None if keys.number("UseHybridFormula", 0)? != 0.0 => "a hybrid (UseHybridFormula)".into(),
+        None if keys.number("UseHybridFormula", 0)? != 0.0
+            && !keys.value("HybridFormula").is_some_and(is_plain_hybrid) =>
+        {
+            "a hybrid (UseHybridFormula)".into()
+        }
         None if keys.number("SeedR", 0)? != 0.0 || keys.number("SeedI", 0)? != 0.0 => {
             "started from a seed other than 0 (SeedR, SeedI)".into()
         }
