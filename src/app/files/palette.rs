@@ -42,18 +42,27 @@ fn byte(word: &str) -> Result<u8> {
         .map_err(|_| anyhow!("{:?} is not a number from 0 to 255", word.chars().take(20).collect::<String>()))
 }
 
+/// Fractint takes a value modulo 256.
+fn wrapped(word: &str) -> Result<u8> {
+    word.parse::<u32>().map(|value| value as u8).or_else(|_| byte(word))
+}
+
 /// Each line has red, green and blue, and then perhaps a comment.
 fn map(text: &str) -> Result<Vec<[u8; 3]>> {
     // DOS ends a file with Ctrl+Z.
     let lines = text.lines().map(|line| line.trim().trim_matches('\x1a')).zip(1..);
     let colour = |(line, number): (&str, u32)| {
         let words = line.split([' ', '\t', ',', ';', '#']).filter(|word| !word.is_empty());
-        let bytes = words.take(3).map(byte).collect::<Result<Vec<u8>>>();
+        let bytes = words.take(3).map(wrapped).collect::<Result<Vec<u8>>>();
         let three = bytes.and_then(|bytes| bytes.try_into().ok().context("it has fewer than three numbers"));
         three.with_context(|| format!("this is no .map, and has no \"Colors:\" as a .kfp has: line {number}"))
     };
     let is_colour = |(line, _): &(&str, u32)| !line.is_empty() && !line.starts_with([';', '#']);
-    let stops = lines.filter(is_colour).map(colour).collect::<Result<Vec<[u8; 3]>>>()?;
+    let first = |count: usize| {
+        lines.clone().filter(is_colour).take(count).map(colour).collect::<Result<Vec<[u8; 3]>>>()
+    };
+    // Fractint reads 256 colours, so notes may follow those. Other programs write more colours.
+    let stops = first(usize::MAX).or_else(|_| first(256))?;
     ensure!(!stops.is_empty(), "it holds no colours");
     Ok(stops)
 }

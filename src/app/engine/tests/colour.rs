@@ -123,6 +123,9 @@ fn palettes_are_imported() {
     let (map, _) = import("\u{feff}; mine\r\n  0 10 255 sky, 3 of 4\r\n\r\n1\t2\t3;x\r\n\x1a").unwrap();
     assert_eq!((map.stops().unwrap(), map.method), (vec![[0, 10, 255], [1, 2, 3]], Method::Auto));
 
+    let (noted, _) = import(&("256 257 1\n".repeat(256) + "Notes, by me")).unwrap();
+    assert_eq!(noted.stops().unwrap(), [[0, 1, 1]; 256]);
+
     let (kfp, warning) =
         import("IterDiv: 0.5\nColorOffset: 256\nColors: 1,2,3,40,50,60,\nColorMethod: 7").unwrap();
     assert_eq!(kfp.gradient, Some(Gradient { stops: [[3, 2, 1], [60, 50, 40]].into(), cycle: Some(512.0) }));
@@ -131,7 +134,7 @@ fn palettes_are_imported() {
 
     for (text, cause) in [
         ("", "no colours"),
-        ("0 0 0\n1 2 256", "line 2: \"256\""),
+        ("0 0 0\n1 2 -3", "line 2: \"-3\""),
         ("0 0", "fewer than three"),
         ("Colors: 1,2,3,4", "4 numbers"),
         ("Colors: ", "number of colours"),
