@@ -30,7 +30,7 @@ fn parse(text: &str, colouring: &mut Colouring) -> Result<Vec<String>> {
     let ignored = match keys.value("Colors") {
         Some(list) => kalles_fraktaler(&keys, list, colouring)?,
         None => {
-            colouring.gradient = Some(Gradient { stops: map(text)?.into(), cycle: None });
+            colouring.gradient = Some(Gradient { stops: map(text)?.into(), cycle: None, sine: false });
             Vec::new()
         }
     };
@@ -73,7 +73,8 @@ fn kalles_fraktaler(keys: &Keys, list: &str, colouring: &mut Colouring) -> Resul
     let (colours, rest) = bytes.as_chunks::<3>();
     ensure!(rest.is_empty(), "Colors has {} numbers, and each colour takes three", bytes.len());
     let stops = colours.iter().map(|&[blue, green, red]| [red, green, blue]).collect();
-    colouring.gradient = Some(Gradient { stops, cycle: Some(ENTRIES * keys.number("IterDiv", 1)?) });
+    colouring.gradient =
+        Some(Gradient { stops, cycle: Some(ENTRIES * keys.number("IterDiv", 1)?), sine: true });
     (colouring.method, colouring.density) = (Method::Classic, 1.0);
     colouring.offset = keys.number("ColorOffset", 0)? / ENTRIES % 1.0;
     colouring.relief = keys.number("Slopes", 0)? != 0.0;

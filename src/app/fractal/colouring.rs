@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 
-use super::palette::{Colours, Palette, gradient};
+use super::palette::{Colours, Palette, gradient, sine_gradient};
 use crate::names::Named;
 
 /// How counts become pixels.
@@ -50,6 +50,8 @@ pub struct Gradient {
     pub stops: Arc<[[u8; 3]]>,
     /// If the file that it came from says so: the counts in one round, under the classic method.
     pub cycle: Option<f64>,
+    /// Whether it eases from each colour to the next by a sine, as Kalles Fraktaler does, and not along a curve.
+    pub sine: bool,
 }
 
 impl Gradient {
@@ -110,8 +112,10 @@ impl Colouring {
 
     /// The table for `limit`.
     pub fn colours(&self, limit: u32) -> Colours {
+        let through =
+            if self.gradient.as_ref().is_some_and(|own| own.sine) { sine_gradient } else { gradient };
         match self.stops() {
-            Some(stops) => Colours { table: gradient(&stops), divisor: 0, inside: [2, 3, 8, 255] },
+            Some(stops) => Colours { table: through(&stops), divisor: 0, inside: [2, 3, 8, 255] },
             None => self.palette.by_count(limit),
         }
     }

@@ -121,6 +121,17 @@ pub(super) fn gradient(stops: &[[u8; 3]]) -> Vec<[u8; 4]> {
     (0..GRADIENT).map(entry).collect()
 }
 
+/// Half a sine wave from each of the `stops` to the next, on their sRGB bytes.
+pub(super) fn sine_gradient(stops: &[[u8; 3]]) -> Vec<[u8; 4]> {
+    let entry = |index: usize| {
+        let position = (index * stops.len()) as f64 / GRADIENT as f64;
+        let [from, to] = [0, 1].map(|ahead| stops[(position as usize + ahead) % stops.len()].map(f64::from));
+        let share = (1.0 - (PI * position.fract()).cos()) / 2.0;
+        opaque([0, 1, 2].map(|channel| (from[channel] + share * (to[channel] - from[channel])).round() as u8))
+    };
+    (0..GRADIENT).map(entry).collect()
+}
+
 fn unpack(colour: u32) -> [u8; 3] {
     [16, 8, 0].map(|shift| (colour >> shift) as u8)
 }

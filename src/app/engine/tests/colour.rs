@@ -47,8 +47,11 @@ fn the_device_colours_as_the_host_does() {
         let plain = pixels(&mut device, &scene);
         assert!(difference(&plain, &pixels(&mut host, &scene)) < 0.5, "{method:?} at {place}");
         scene.view.rotation = 70.0;
-        let gradient =
-            Some(Gradient { stops: [[200, 0, 0], [0, 90, 255], [255; 3]].into(), cycle: Some(30.0) });
+        let gradient = Some(Gradient {
+            stops: [[200, 0, 0], [0, 90, 255], [255; 3]].into(),
+            cycle: Some(30.0),
+            sine: false,
+        });
         scene.colouring = Colouring {
             gradient,
             density: 1.5,
@@ -128,7 +131,12 @@ fn palettes_are_imported() {
 
     let (kfp, warning) =
         import("IterDiv: 0.5\nColorOffset: 256\nColors: 1,2,3,40,50,60,\nColorMethod: 7").unwrap();
-    assert_eq!(kfp.gradient, Some(Gradient { stops: [[3, 2, 1], [60, 50, 40]].into(), cycle: Some(512.0) }));
+    assert_eq!(
+        kfp.gradient,
+        Some(Gradient { stops: [[3, 2, 1], [60, 50, 40]].into(), cycle: Some(512.0), sine: true })
+    );
+    // A quarter of the way between two colours, a sine has gone 14.6% of the way.
+    assert_eq!(kfp.colours(1).table[512], [11, 9, 7, 255]);
     assert_eq!((kfp.offset, kfp.method), (0.25, Method::Classic));
     assert!(warning.unwrap().contains("ColorMethod: 7"));
 

@@ -24,7 +24,7 @@ const KNOWN: [(&str, &str); 4] = [
     ("transform", "reflect rotate stretch_angle"),
     (
         "cardioid",
-        "version colouring palette gradient gradient_cycle density offset relief light_angle light_strength samples precision automatic_iterations",
+        "version colouring palette gradient gradient_cycle gradient_sine density offset relief light_angle light_strength samples precision automatic_iterations",
     ),
 ];
 /// Tables that tell Fraktaler 3 how to work, and not what to show.
@@ -105,11 +105,12 @@ fn read_colouring(fields: &Fields, version: u32) -> Result<Colouring> {
     let stops =
         fields.read("cardioid.gradient", |text| text.split_whitespace().map(parse_colour).collect())?;
     let cycle = fields.get("cardioid.gradient_cycle").map(|_| number("gradient_cycle", 0.0)).transpose()?;
+    let sine = fields.flag("cardioid.gradient_sine")?;
     let method = if version == 1 { Method::Classic } else { usual.method };
     Ok(Colouring {
         method: fields.choice("cardioid.colouring")?.unwrap_or(method),
         palette: fields.choice("cardioid.palette")?.unwrap_or_default(),
-        gradient: stops.map(|stops| Gradient { stops, cycle }),
+        gradient: stops.map(|stops| Gradient { stops, cycle, sine }),
         density: number("density", usual.density)?,
         offset: number("offset", usual.offset)?,
         relief: fields.flag("cardioid.relief")?,
@@ -127,11 +128,11 @@ fn parse_colour(word: &str) -> Result<[u8; 3]> {
     Ok(colour)
 }
 
-fn write_gradient(Gradient { stops, cycle }: &Gradient) -> String {
+fn write_gradient(Gradient { stops, cycle, sine }: &Gradient) -> String {
     let colours: Vec<String> =
         stops.iter().map(|[red, green, blue]| format!("#{red:02x}{green:02x}{blue:02x}")).collect();
     let cycle = cycle.map_or(String::new(), |counts| format!("gradient_cycle = {counts:?}\n"));
-    format!("gradient = \"{}\"\n{cycle}", colours.join(" "))
+    format!("gradient = \"{}\"\ngradient_sine = {sine}\n{cycle}", colours.join(" "))
 }
 
 fn place(fields: &Fields) -> Result<Location> {

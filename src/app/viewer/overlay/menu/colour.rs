@@ -116,7 +116,7 @@ fn gradient(ui: &mut Ui, colouring: &mut Colouring) {
         stops.splice(index..=index, vec![stops[index]; copies]);
     }
     if stops != before && (1..=Gradient::MAX_STOPS).contains(&stops.len()) {
-        let cycle = colouring.gradient.as_ref().and_then(|own| own.cycle);
-        colouring.gradient = Some(Gradient { stops: stops.into(), cycle });
+        let (cycle, sine) = colouring.gradient.as_ref().map_or((None, false), |own| (own.cycle, own.sine));
+        colouring.gradient = Some(Gradient { stops: stops.into(), cycle, sine });
     }
 }
