@@ -191,7 +191,10 @@ impl DeviceEngine {
             // Drawing the map takes its share of the frame, but never most of it.
             let drawing =
                 if uses_map && !self.map.is_settled { self.map.drawing_time } else { Duration::ZERO };
-            let mut slices = Slices::until(start + request.time - drawing.min(request.time / 2));
+            // A CPU's frames are long. Once every pixel has a sample, shorter ones are worth more than more samples.
+            let is_sharp = uses_map && request.moving && !tuning.is_gpu() && self.map.share > 0.99;
+            let time = if is_sharp { request.time * 2 / 3 } else { request.time };
+            let mut slices = Slices::until(start + time - drawing.min(time / 2));
             let reference = self.references.current.as_ref().filter(|_| arithmetic.perturbed);
             let mut launches =
                 self.sampler.prepare(&kernels.iteration, self.references.generation, room.slots)?;
