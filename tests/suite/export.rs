@@ -124,6 +124,7 @@ fn a_video_between_two_places_is_the_same_however_it_is_split() {
     let frames = |folder: &str| {
         let mut names: Vec<_> =
             sandbox.path(folder).read_dir().unwrap().map(|entry| entry.unwrap().file_name()).collect();
+        names.retain(|name| name != "animation.json");
         names.sort();
         names.iter().map(|name| sandbox.decode(&format!("{folder}/{}", name.display()))).collect::<Vec<_>>()
     };
