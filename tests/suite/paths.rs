@@ -204,8 +204,11 @@ fn a_path_that_was_chosen_by_tab_and_fails_does_not_cost_the_device() {
 
 #[test]
 fn a_second_device_that_shares_is_said_to_and_draws_the_orbit() {
-    let sandbox =
-        Sandbox::new().with_display().with_layer("twin-lost").with("POCL_DEVICES", "pthread pthread");
+    let sandbox = Sandbox::new()
+        .with_display()
+        .with_empty_cache()
+        .with_layer("twin-lost")
+        .with("POCL_DEVICES", "pthread pthread");
     let window = sandbox.open("--size 96x64 --samples 1 --stats stats.json");
     window.rests().send("key o").rests();
     sandbox.write("lose", "");
