@@ -240,6 +240,8 @@ impl Picture {
             if self.screen.has_picture() {
                 self.preview.take_if(has_caught_up);
             }
+            // A preview that has no picture yet would only take the CPU from the device.
+            self.preview.take_if(|preview| !preview.screen.has_picture());
         } else {
             let since = *self.unable_since.get_or_insert_with(Instant::now);
             if self.preview.is_none() && (!self.screen.has_picture() || since.elapsed() > PATIENCE) {
