@@ -55,6 +55,11 @@ impl Census {
             || (self.share(self.after_half) > LATE_SHARE && self.share(self.undecided) > LATE_SHARE / 2.0)
     }
 
+    /// Whether it wants more so plainly that a few hundred samples are enough to tell.
+    pub fn is_far_too_low(&self) -> bool {
+        self.is_blank() || self.share(self.after_half.min(self.undecided)) > 4.0 * LATE_SHARE
+    }
+
     /// The least limit that `scene`, whose census this is, should have from now on.
     pub fn least_limit(&self, scene: &Scene) -> u32 {
         let (limit, least) = (scene.limit(), scene.iteration.least);

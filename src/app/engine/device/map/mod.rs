@@ -272,15 +272,25 @@ impl Map {
         kernels.compose(&self.sheets, self.outlook()?.grid.size, palette, still, target).map(drop)
     }
 
-    /// How near to the limit the samples in sight escaped, by a coarse level, once that is finished.
+    /// How near to the limit the samples in sight escaped, once a level with enough of them is finished.
     pub fn census(&self, kernels: &StillKernels) -> Result<Option<Census>> {
-        let Outlook { scene, grid, lattices, spacings, .. } = self.outlook()?;
-        let (sight, limit, side) = (Sight::present(grid), scene.limit(), self.tiles.side);
+        let Outlook { lattices, spacings, .. } = self.outlook()?;
         let spacing = (spacings.coarsest / 8.0).max(spacings.finest);
-        let Some(lattice) = lattices.iter().find(|lattice| lattice.spacing >= spacing) else {
-            return Ok(None);
-        };
+        for (rank, lattice) in
+            lattices.iter().filter(|lattice| lattice.spacing >= spacing).take(3).enumerate()
+        {
+            if let Some(census) = self.census_on(lattice, kernels)? {
+                // The coarser levels are finished much sooner, but their few samples show only a gross fault.
+                return Ok((rank == 0 || census.is_far_too_low()).then_some(census));
+            }
+        }
+        Ok(None)
+    }
 
+    /// The census of one level's tiles in sight, if they are all finished.
+    fn census_on(&self, lattice: &Lattice, kernels: &StillKernels) -> Result<Option<Census>> {
+        let Outlook { scene, grid, .. } = self.outlook()?;
+        let (sight, limit, side) = (Sight::present(grid), scene.limit(), self.tiles.side);
         let indices = self.tiles.within(lattice, sight.bounds(lattice));
         let (mut rows, mut undecided) = (Vec::new(), 0);
         for (_, index) in indices.keys().zip(&indices.items).filter(|(key, _)| sight.needs(lattice, *key)) {
