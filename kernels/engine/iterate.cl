@@ -18,6 +18,7 @@ typedef struct {
     uint slot, source, listed, budget;
     // What the pass reports. Samples at the limit are undecided, but they are not unfinished.
     uint undecided, unfinished;
+    uint escaped; // Of the samples that an earlier pass left undecided.
     uint work; // Of every SAMPLE_EVERY-th work item, from which the host sizes the next pass.
 } Pass;
 
@@ -75,6 +76,8 @@ kernel void iterate(Frame frame, global Pass *passes, global const float2 *jitte
             continue;
         if (!is_idle[lane]) {
             cells[cell_indices[lane]] = cell_of(&o, &frame, &fractions, lane);
+            if (source != ALL && LANE(WHOLE, o.escaped, lane))
+                atomic_inc(&pass->escaped);
             if (LANE(WHOLE, o.escaped, lane) || LANE(WHOLE, o.inside, lane))
                 continue;
             steps[samples[lane]] = LANE(counter, o.n, lane);

@@ -46,7 +46,7 @@ fn mismatches(queue: &cl::Queue, arithmetic: Arithmetic) -> Result<Vec<String>> 
         },
         facts!("Colouring", Shader: divisor, entries, inside, limit, stride, first, rate, shift, linear,
             adaptation, head_start, calming, height, relief, light_x, light_y, strength),
-        facts!("Pass", Pass: slot, source, listed, budget, undecided, unfinished, work),
+        facts!("Pass", Pass: slot, source, listed, budget, undecided, unfinished, escaped, work),
         vec![
             ("(size_t)&((global Pass *)0)->pitch".into(), offset_of!(Square, pitch)),
             ("sizeof(Cell)".into(), cell_bytes(arithmetic.distance)),

@@ -62,13 +62,21 @@ impl Live {
 
 /// The mean square difference from the picture of `scene` that has many samples.
 fn error_of(picture: &[[u8; 4]], scene: &Scene) -> f64 {
-    let truth = on_device(true).picture(&scene.with_samples(16), Channel::Colour).unwrap();
+    difference(picture, &on_device(true).picture(&scene.with_samples(16), Channel::Colour).unwrap())
+}
+
+fn difference(picture: &[[u8; 4]], truth: &[[u8; 4]]) -> f64 {
     let bytes = picture.as_flattened().iter().zip(truth.as_flattened());
     bytes.map(|(a, b)| f64::from(a.abs_diff(*b)).powi(2)).sum::<f64>() / (3 * truth.len()) as f64
 }
 
 fn one_sample_error(scene: &Scene) -> f64 {
     error_of(&on_device(true).picture(scene, Channel::Colour).unwrap(), scene)
+}
+
+/// Whether it is as dark as the inside of the set.
+fn is_black(pixel: &[u8; 4]) -> bool {
+    pixel[..3].iter().all(|&byte| byte < 12)
 }
 
 fn zoomed(scene: &Scene, factor: f64, position: [f64; 2]) -> Scene {
@@ -202,7 +210,39 @@ fn slow_samples_are_finished_although_the_view_never_stops() {
         }
         has_picture.then_some(())
     });
-    assert!(live.colours().iter().all(|pixel| pixel[..3] != [0; 3]));
+    assert!(!live.colours().iter().any(is_black));
+}
+
+#[test]
+fn a_higher_limit_shows_a_soft_picture_before_its_fine_tiles_are_finished() {
+    // All of this view takes about 105,000 steps.
+    let mut neck = scene("-0.7500000002", "0.00003", "1e12", 40_000, [160, 90]);
+    (neck.colouring.method, neck.iteration.precision) = (Method::Classic, Precision::F64);
+    let mut live = Live::new();
+    assert!(live.finish_moving(&neck).iter().all(is_black));
+
+    neck.iteration.limit = Some(160_000);
+    let before = live.0.work();
+    while live.colours().iter().any(is_black) {
+        assert!(!live.moving_frame(&neck).complete);
+    }
+    let until_coloured = live.0.work() - before;
+    live.finish_moving(&neck);
+    let until_finished = live.0.work() - before;
+    assert!(until_coloured < 0.5 * until_finished, "{until_coloured} of {until_finished}");
+}
+
+#[test]
+fn a_higher_limit_that_changes_little_keeps_the_picture_sharp() {
+    // This is a minibrot, whose inside stays black.
+    let mut scene = scene("-1.7548776662", "0", "70", 3000, [160, 90]);
+    let mut live = Live::new();
+    let error = error_of(&live.finish_moving(&scene), &scene);
+    let truth = on_device(true).picture(&scene.with_samples(16), Channel::Colour).unwrap();
+    scene.iteration.limit = Some(300_000);
+    while !live.moving_frame(&scene).complete {
+        assert!(difference(&live.colours(), &truth) < 1.5 * error);
+    }
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use super::fade::Fade;
 use super::sight::{Lattice, Sight};
 use super::tiles::Tiles;
 use super::window::{Key, Window};
@@ -49,7 +50,7 @@ pub struct Layers {
     pub texels: usize,
     /// About how many of the pixels have a sample of their own, from 0 to 1.
     pub share: f64,
-    /// Whether a tile in sight is still fading in.
+    /// Whether a tile in sight is still fading in or out.
     pub is_fading: bool,
 }
 
@@ -105,15 +106,14 @@ impl Layers {
         let bounds = [first.map(|at| at - 1), last.map(|at| at + 1)];
         let (mut indices, mut opacities) = (tiles.within(lattice, bounds), Window::new(bounds, 1.0));
         for item in &mut indices.items {
-            *item = item.filter(|&index| tiles.tiles[index as usize].shown_from.is_some());
+            let fade = item.map_or(Fade::UNSEEN, |index| tiles.tiles[index as usize].fade);
+            *item = item.filter(|_| fade.is_shown() || fade.opacity(clock) > 0.0);
         }
 
         let (mut needed, mut present) = (0.0, 0.0);
         for key in Window::new([first, last], ()).keys().filter(|&key| sight.needs(lattice, key)) {
             let index = indices.get(key).copied().flatten().map(|index| index as usize);
-            let faded = index
-                .and_then(|index| tiles.tiles[index].shown_from)
-                .map_or(0.0, |from| (clock - from).min(1.0));
+            let faded = index.map_or(0.0, |index| tiles.tiles[index].fade.opacity(clock));
             if let Some(index) = index {
                 tiles.touch(index, lattice.spacing);
                 self.is_fading |= faded < 1.0;

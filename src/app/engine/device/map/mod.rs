@@ -17,11 +17,13 @@
 //! computing every frame. A device with time to spare goes on to a finer level, which anti-aliases. One
 //! without stays on coarser levels, and the picture is soft.
 
+mod fade;
 mod kernels;
 mod layers;
 mod plan;
 mod sight;
 mod tiles;
+mod trust;
 mod window;
 
 use std::time::{Duration, Instant};
@@ -38,12 +40,13 @@ use super::sampler::{Launches, Slices, Task};
 use super::still::StillKernels;
 use super::uploaded::Uploaded;
 use crate::fractal::{Arithmetic, Census, Grid, Iteration, Precision, Scene, View};
+use fade::Fade;
 pub use kernels::MapKernels;
 use kernels::Sheets;
 use layers::Layers;
 #[cfg(test)]
 pub use layers::{Layer, Placement};
-use plan::{Need, Spacings};
+use plan::{Moment, Need, Spacings};
 use sight::{Heading, Lattice, Sight};
 use tiles::Tiles;
 
@@ -86,6 +89,8 @@ pub struct Map {
     sheets: Sheets,
     /// The tiles in the sheets, until their roughness has been read.
     measured: Vec<usize>,
+    /// Whether any sample in sight has escaped, or been proved to be inside.
+    is_any_decided: bool,
     /// It goes on by 1 in the time that a tile takes to fade in.
     fade_clock: f64,
     /// When the sheets were last coloured, if they show a view that led to this one.
@@ -111,6 +116,7 @@ impl Map {
             outlook: None,
             sheets: Sheets::new(queue.context())?,
             measured: Vec::new(),
+            is_any_decided: false,
             fade_clock: 0.0,
             drawn_at: None,
             is_finished: false,
@@ -192,18 +198,18 @@ impl Map {
     ) -> Result<()> {
         let Some(outlook) = self.outlook.as_ref().filter(|_| !self.is_settled) else { return Ok(()) };
         let (limit, frame) = (outlook.scene.limit(), outlook.frame(self.heading.zooming > 1e-3, reference));
-        // With nothing on the screen to fade from, tiles are shown at once.
-        let shown_from = if self.drawn_at.is_some() { self.fade_clock } else { f64::NEG_INFINITY };
         let task = Task { frame: &frame, reference, cells: &self.cells, jitter: None };
 
         let (mut needs, mut has_more) = (Vec::new(), true);
         loop {
             if needs.is_empty() && has_more {
+                let moment =
+                    Moment { limit, typical_work: launches.typical_work(), fade_clock: self.fade_clock };
                 needs = plan::plan(
                     &mut self.tiles,
                     &outlook.lattices,
                     (&outlook.sights, outlook.spacings),
-                    limit,
+                    moment,
                     PLANNED,
                 );
                 has_more = needs.len() == PLANNED;
@@ -216,9 +222,15 @@ impl Map {
             launches.begin(time);
             has_more &= fill_launch(launches, &mut needs, &mut self.tiles, &outlook.lattices);
             for index in launches.run(&task, &mut self.tiles.patches)? {
-                let patch = &self.tiles.patches[index];
-                if patch.unfinished == 0 || launches.has_had_plenty(patch) {
-                    self.tiles.tiles[index].shown_from.get_or_insert(shown_from);
+                let (tile, patch) = (&mut self.tiles.tiles[index], &self.tiles.patches[index]);
+                self.is_any_decided |= patch.undecided < self.tiles.side.pow(2);
+                tile.roughness = None;
+                if trust::is_fit_to_show(patch, launches.typical_work(), self.is_any_decided) {
+                    match self.drawn_at {
+                        Some(_) => tile.fade.show(self.fade_clock),
+                        // There is nothing on the screen to fade from.
+                        None => tile.fade = Fade::OPAQUE,
+                    }
                 }
             }
             needs.retain(|need| {
@@ -238,6 +250,9 @@ impl Map {
         (self.share, self.is_settled) = (layers.share, self.is_finished && !layers.is_fading);
         self.is_fading = layers.is_fading;
         self.drawn_at = (!layers.layers.is_empty()).then(Instant::now);
+        let area = self.tiles.side.pow(2);
+        self.measured = layers.placements.iter().map(|tile| (tile.cells / area) as usize).collect();
+        self.is_any_decided = self.measured.iter().any(|&index| self.tiles.patches[index].undecided < area);
         if layers.layers.is_empty() {
             return Ok(());
         }
@@ -251,8 +266,6 @@ impl Map {
         } else {
             self.drawing_time = start.elapsed();
         }
-        self.measured =
-            layers.placements.iter().map(|tile| (tile.cells / self.tiles.side.pow(2)) as usize).collect();
         Ok(())
     }
 

@@ -7,6 +7,7 @@
 
 use super::sight::{Lattice, Sight};
 use super::tiles::Tiles;
+use super::trust::Precedent;
 use super::window::{Key, Window};
 
 /// The roughness that a flat tile counts as having, since its few measured spots can miss a filament.
@@ -30,9 +31,10 @@ struct Guess {
     roughness: f32,
     /// The work for each sample.
     cost: f32,
+    precedent: Precedent,
 }
 
-const NO_GUESS: Guess = Guess { roughness: 1000.0, cost: 100.0 };
+const NO_GUESS: Guess = Guess { roughness: 1000.0, cost: 100.0, precedent: Precedent::NONE };
 
 /// The range of spacings, in pixels, at which a view has a use for a level.
 #[derive(Clone, Copy)]
@@ -41,13 +43,21 @@ pub struct Spacings {
     pub coarsest: f64,
 }
 
-/// The `most` useful tiles that `sights` need and that are not finished for `limit`, the best first.
-/// `lattices` are finest first.
+/// What a tile's progress is measured against at this moment.
+#[derive(Clone, Copy)]
+pub struct Moment {
+    pub limit: u32,
+    pub typical_work: f64,
+    pub fade_clock: f64,
+}
+
+/// The `most` useful tiles that `sights` need and that are not finished, the best first. It also starts to
+/// fade out those that would mislead until they are finished. `lattices` are finest first.
 pub fn plan(
     tiles: &mut Tiles,
     lattices: &[Lattice],
     (sights, spacings): (&[Sight], Spacings),
-    limit: u32,
+    moment: Moment,
     most: usize,
 ) -> Vec<Need> {
     let mut needs = Vec::new();
@@ -63,6 +73,9 @@ pub fn plan(
             });
             let (guess, gain, index) =
                 (parent.copied().unwrap_or(NO_GUESS), gains.items[at], indices.items[at]);
+            if let Some(index) = index {
+                hide_if_misleading(tiles, index as usize, guess.precedent, moment);
+            }
             guesses.items[at] = index.map_or(guess, |index| known(tiles, index as usize, guess));
             if gain == 0.0 {
                 continue;
@@ -70,7 +83,7 @@ pub fn plan(
             if let Some(index) = index {
                 tiles.touch(index as usize, 0.0);
             }
-            if let Some(error) = error_left(tiles, index, guess, limit) {
+            if let Some(error) = error_left(tiles, index, guess, moment.limit) {
                 // Slow places are put off less than their cost alone would say: they are where people look.
                 needs.push(Need { worth: gain * error / guess.cost.sqrt(), level: level as u8, key, index });
             }
@@ -116,12 +129,25 @@ fn gains_on(lattice: &Lattice, sights: &[Sight], spacings: Spacings) -> Option<W
     Some(gains)
 }
 
+fn hide_if_misleading(tiles: &mut Tiles, index: usize, precedent: Precedent, moment: Moment) {
+    let patch = &tiles.patches[index];
+    if !patch.is_finished_for(moment.limit)
+        && precedent.discredits(patch, tiles.side.pow(2), moment.typical_work)
+    {
+        tiles.tiles[index].fade.hide(moment.fade_clock);
+    }
+}
+
 /// `guess`, with what is known of the tile itself.
 fn known(tiles: &Tiles, index: usize, guess: Guess) -> Guess {
-    let tile = &tiles.tiles[index];
+    let (tile, patch) = (&tiles.tiles[index], &tiles.patches[index]);
+    if !tile.fade.is_shown() {
+        return guess;
+    }
     Guess {
         roughness: tile.roughness.unwrap_or(guess.roughness),
-        cost: if tile.shown_from.is_some() { tiles.patches[index].cost + NO_GUESS.cost } else { guess.cost },
+        cost: patch.cost + NO_GUESS.cost,
+        precedent: guess.precedent.or_from(patch),
     }
 }
 
@@ -133,7 +159,7 @@ fn error_left(tiles: &Tiles, index: Option<u32>, guess: Guess, limit: u32) -> Op
     if patch.is_finished_for(limit) {
         return None;
     }
-    if tiles.tiles[index as usize].shown_from.is_none() {
+    if !tiles.tiles[index as usize].fade.is_shown() {
         // The few slow samples that hold it back cost little beside what has been spent.
         return Some(4.0 * error);
     }

@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 
 use dashu_int::IBig;
 
+use super::fade::Fade;
 use super::sight::Lattice;
 use super::window::{Key, Window};
 use crate::engine::device::sampler::Patch;
@@ -19,8 +20,7 @@ const REACH_BITS: usize = 28;
 pub struct Tile {
     exponent: i32,
     pub key: Key,
-    /// The fade clock's reading when it was first fit to show.
-    pub shown_from: Option<f64>,
+    pub fade: Fade,
     /// How much detail its samples barely resolve, once it has been seen.
     pub roughness: Option<f32>,
     /// The last frame that had a use for it, and the widest that its samples were apart in any, in pixels.
@@ -129,7 +129,7 @@ impl Tiles {
             self.make_room();
         }
         let (exponent, used_at) = (lattice.exponent, self.frame);
-        let tile = Tile { exponent, key, shown_from: None, roughness: None, used_at, widest: 0.0 };
+        let tile = Tile { exponent, key, fade: Fade::UNSEEN, roughness: None, used_at, widest: 0.0 };
         if self.free.is_empty() && self.tiles.len() < self.capacity {
             self.free.push(self.tiles.len());
             self.tiles.push(tile);

@@ -41,6 +41,7 @@ pub struct Pass {
     pub budget: u32,
     pub undecided: u32,
     pub unfinished: u32,
+    pub escaped: u32,
     pub work: u32,
 }
 

@@ -13,6 +13,7 @@ use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use bytemuck::Zeroable;
 use cardioid::cl;
 
 use super::launcher::{receive, reserve, send};
@@ -42,12 +43,29 @@ pub struct Patch {
     pub spent: f64,
     /// The work that its samples have taken, on average.
     pub cost: f32,
+    pub stretch: Stretch,
     ticket: Option<Ticket>,
     /// The list that its undecided samples are on.
     list: u32,
 }
 
+/// A patch's latest run of passes, which takes it from one limit to a higher one.
+#[derive(Clone, Copy, Default)]
+pub struct Stretch {
+    /// The limit that it began at, which is zero for a new patch.
+    pub from: u32,
+    /// The samples that were undecided then, or after a new patch's first pass.
+    pub waiting: u32,
+    /// Those of them that have escaped since.
+    pub escaped: u32,
+}
+
 impl Patch {
+    /// The highest limit that all of its samples have been iterated to.
+    pub fn reached(&self) -> u32 {
+        if self.unfinished == 0 { self.limit } else { self.stretch.from }
+    }
+
     pub fn is_finished_for(&self, limit: u32) -> bool {
         self.limit > 0 && self.unfinished == 0 && (self.undecided == 0 || self.limit >= limit)
     }
@@ -166,10 +184,9 @@ impl Launches<'_> {
         self.launch.given >= self.launch.allowance
     }
 
-    /// Whether `patch` has had far more work than most samples need, so that what is left of it is
-    /// probably inside the set.
-    pub fn has_had_plenty(&self, patch: &Patch) -> bool {
-        patch.spent >= 32.0 * self.pace.typical
+    /// The work that a sample has lately needed to finish, on average.
+    pub fn typical_work(&self) -> f64 {
+        self.pace.typical
     }
 
     /// Whether `patch` can go on without a new slot.
@@ -192,16 +209,7 @@ impl Launches<'_> {
         // Lanes that run in step are paid for together.
         self.launch.given += budget * f64::from(listed.next_multiple_of(self.kernels.tuning.lanes_in_step()));
         let (slot, budget) = (ticket.index, budget as u32);
-        self.launch.passes.push(Pass {
-            square,
-            slot,
-            source,
-            listed,
-            budget,
-            undecided: 0,
-            unfinished: 0,
-            work: 0,
-        });
+        self.launch.passes.push(Pass { square, slot, source, listed, budget, ..Pass::zeroed() });
         self.launch.patches.push(index);
         true
     }
@@ -245,6 +253,11 @@ impl Launches<'_> {
     }
 
     fn note(&mut self, patch: &mut Patch, pass: &Pass, limit: u32) {
+        if patch.unfinished == 0 {
+            let waiting = if pass.source == ALL { pass.undecided } else { patch.undecided };
+            patch.stretch = Stretch { from: patch.limit, waiting, escaped: 0 };
+        }
+        patch.stretch.escaped += pass.escaped;
         (patch.limit, patch.undecided, patch.unfinished) = (limit, pass.undecided, pass.unfinished);
         patch.list = u32::from(pass.source == 0);
         patch.spent = if pass.unfinished > 0 { patch.spent + f64::from(pass.budget) } else { 0.0 };
