@@ -101,8 +101,9 @@ pub struct Map {
     pub is_fading: bool,
     /// About how many of the pixels have a sample of their own, from 0 to 1.
     pub share: f64,
-    /// About how long it takes to draw a frame from the tiles.
+    /// About how long it takes to draw a frame from the tiles, and how much of that a CPU spent colouring them.
     pub drawing_time: Duration,
+    colouring_time: Duration,
 }
 
 impl Map {
@@ -124,7 +125,12 @@ impl Map {
             is_fading: false,
             share: 0.0,
             drawing_time: Duration::ZERO,
+            colouring_time: Duration::ZERO,
         })
+    }
+
+    fn is_on_cpu(&self) -> bool {
+        self.queue.context().device().info().is_cpu
     }
 
     fn outlook(&self) -> Result<&Outlook> {
@@ -259,10 +265,10 @@ impl Map {
         self.sheets.lay_out(&self.queue, &layers)?;
         let ([a, b], [c, d]) = (grid.to_pixels([1.0, 0.0]), grid.to_pixels([0.0, 1.0]));
         kernels.colour(&self.sheets, &self.cells, [a, b, c, d].map(|part| part as f32), palette)?;
-        if self.queue.context().device().info().is_cpu {
-            // The kernels take most of it here, and filtering takes about as long as colouring.
+        // A GPU's kernels take a small part of a frame, so only the host's work is timed there.
+        if self.is_on_cpu() {
             self.queue.finish()?;
-            self.drawing_time = 2 * start.elapsed();
+            self.colouring_time = start.elapsed();
         } else {
             self.drawing_time = start.elapsed();
         }
@@ -276,13 +282,20 @@ impl Map {
 
     /// Starts the kernel that writes the picture, with a share of the `still` picture's pixels mixed in.
     pub fn paint(
-        &self,
+        &mut self,
         kernels: &MapKernels,
         palette: &PaletteTable,
         still: Option<(&cl::Buffer, f32)>,
         target: Target,
     ) -> Result<()> {
-        kernels.compose(&self.sheets, self.outlook()?.grid.size, palette, still, target).map(drop)
+        let start = Instant::now();
+        let launch = kernels.compose(&self.sheets, self.outlook()?.grid.size, palette, still, target)?;
+        if self.is_on_cpu() {
+            launch.wait()?;
+            // Drawing takes three times as long in the frames that fade a new level in, so those are allowed for.
+            self.drawing_time = (self.colouring_time + start.elapsed()).max(self.drawing_time.mul_f64(0.95));
+        }
+        Ok(())
     }
 
     /// How near to the limit the samples in sight escaped, once a level with enough of them is finished.
