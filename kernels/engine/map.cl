@@ -140,49 +140,94 @@ kernel void measure_roughness(uint tile_count, global const Placement *tiles, gl
     roughness[get_global_id(0)] = total / (3 * 49);
 }
 
-// A tile's opacity at a place in it. Towards a neighbour that is less opaque it fades to that one's, and
-// gets there before the filter would reach across. So no edge shows, and no missing tile is read.
-INLINE float opacity_at(global const float *own, int columns, float2 place_in_tile)
+INLINE floats read_each(global const float *table, ints indices)
 {
-    int beside = place_in_tile.x < SIDE / 2 ? -1 : 1, beyond = place_in_tile.y < SIDE / 2 ? -columns : columns;
-    float in_row = min(own[0], own[beside]), in_column = min(own[0], own[beyond]);
-    float at_corner = min(min(in_row, in_column), own[beside + beyond]);
-    if (at_corner == own[0])
-        return at_corner;
-    float2 from_edge = SIDE / 2 - fabs(place_in_tile - SIDE / 2);
-    float2 inwards = max(from_edge - 2, 0.0f) * (1.0f / (SIDE / 2 - 2));
-    return mix(mix(at_corner, in_column, inwards.x), mix(in_row, own[0], inwards.x), inwards.y);
+    floats values;
+#pragma unroll
+    for (int lane = 0; lane < LANES; lane++)
+        LANE(float, values, lane) = table[LANE(int, indices, lane)];
+    return values;
 }
 
-// The weights of four samples along each axis, for a place that is `beyond` the second of them. A
+// A layer's opacity at the places x, y. Towards a neighbour that is less opaque, a tile's fades to that one's,
+// and gets there before the filter would reach across. So no edge shows, and no missing tile is read.
+INLINE floats opacity_at(global const float *opacities, int columns, floats x, floats y)
+{
+    ints column = CONVERT(int, x * (1.0f / SIDE)), row = CONVERT(int, y * (1.0f / SIDE));
+    ints tile = (row + 1) * columns + column + 1;
+    floats own = read_each(opacities, tile);
+    if (!ANY(own > 0))
+        return own;
+    floats right = x - CONVERT(float, column * SIDE + SIDE / 2), down = y - CONVERT(float, row * SIDE + SIDE / 2);
+    ints beside = right < 0 ? (ints)-1 : (ints)1, beyond = down < 0 ? (ints)-columns : (ints)columns;
+    floats in_row = min(own, read_each(opacities, tile + beside)), in_column = min(own, read_each(opacities, tile + beyond));
+    floats at_corner = min(min(in_row, in_column), read_each(opacities, tile + beside + beyond));
+    floats inwards_x = max(1 - fabs(right) * (1.0f / (SIDE / 2 - 2)), 0.0f);
+    floats inwards_y = max(1 - fabs(down) * (1.0f / (SIDE / 2 - 2)), 0.0f);
+    floats faded = mix(mix(at_corner, in_column, inwards_x), mix(in_row, own, inwards_x), inwards_y);
+    return at_corner == own ? own : faded;
+}
+
+// The weights of four samples along one axis, for places that are `beyond` the second of them. A
 // quadratic spline treats every such place nearly alike, so that noise shows no pattern of the lattice.
-// A level that is magnified takes some of Catmull and Rom's sharper curve.
-INLINE float8 weights_for(float2 beyond, float narrowing, float sharpening)
+// A level that is magnified takes some of Catmull and Rom's sharper curve. Returns the weights' sum.
+INLINE floats weigh(floats weights[4], floats beyond, global const Layer *layer)
 {
-    float8 apart = fabs((float8)(beyond.xxxx, beyond.yyyy) - (float8)(-1, 0, 1, 2, -1, 0, 1, 2));
-    float8 outer = max(1.5f - narrowing * apart, 0.0f), inner = max(0.5f - narrowing * apart, 0.0f);
-    float8 weights = 0.5f * outer * outer - 1.5f * inner * inner;
-    if (sharpening > 0) {
-        float8 far = 2 - apart, near = max(1 - apart, 0.0f);
-        float8 sharp = 0.5f * far * far * (far - 1) + near * near * (1 - 2 * near);
-        weights += sharpening * (sharp - weights);
+    floats sum = 0;
+#pragma unroll
+    for (int sample = 0; sample < 4; sample++) {
+        floats apart = fabs(beyond - (float)(sample - 1));
+        floats outer = max(1.5f - layer->narrowing * apart, 0.0f), inner = max(0.5f - layer->narrowing * apart, 0.0f);
+        weights[sample] = 0.5f * outer * outer - 1.5f * inner * inner;
+        if (layer->sharpening > 0) {
+            floats far = 2 - apart, near = max(1 - apart, 0.0f);
+            floats sharp = 0.5f * far * far * (far - 1) + near * near * (1 - 2 * near);
+            weights[sample] += layer->sharpening * (sharp - weights[sample]);
+        }
+        sum += weights[sample];
     }
-    return weights;
+    return sum;
 }
 
-// Linear light, from 0 to 255^2.
-INLINE float4 filter(global const uint *sheet, global const Layer *layer, float2 place)
+// Adds to each pixel's `light` a `share` of the layer's at the place x, y. Light is linear, from 0 to 255^2.
+INLINE void add_filtered(float4 light[LANES], floats share, global const uint *sheet, global const Layer *layer,
+                         floats x, floats y)
 {
-    int2 second = convert_int2(place - 0.5f);
-    float8 weights = weights_for(place - 0.5f - convert_float2(second), layer->narrowing, layer->sharpening);
-    sheet += (second.y - 1) * layer->pitch + second.x - 1;
-#define ROW(row) convert_float16(as_uchar16(vload4(0, sheet + (row) * layer->pitch)))
-    float16 a = ROW(0), b = ROW(1), c = ROW(2), d = ROW(3);
-    float16 columns = weights.s4 * a * a + weights.s5 * b * b + weights.s6 * c * c + weights.s7 * d * d;
-    float4 light = weights.s0 * columns.s0123 + weights.s1 * columns.s4567 + weights.s2 * columns.s89ab +
-                   weights.s3 * columns.scdef;
-    float2 halves = weights.s04 + weights.s15 + weights.s26 + weights.s37;
-    return light * native_recip(halves.x * halves.y);
+    ints column = CONVERT(int, x - 0.5f), row = CONVERT(int, y - 0.5f);
+    ints first = (row - 1) * (int)layer->pitch + column - 1;
+    floats across[4], down[4];
+    floats sum = weigh(across, x - 0.5f - CONVERT(float, column), layer) * weigh(down, y - 0.5f - CONVERT(float, row), layer);
+    floats scale = share * native_recip(sum);
+
+    for (int lane = 0; lane < LANES; lane++) {
+        if (LANE(float, share, lane) == 0)
+            continue;
+#define ROW(row) convert_float16(as_uchar16(vload4(0, sheet + LANE(int, first, lane) + (row) * layer->pitch)))
+#define DOWN(row) LANE(float, down[row], lane)
+#define ACROSS(column) LANE(float, across[column], lane)
+        float16 a = ROW(0), b = ROW(1), c = ROW(2), d = ROW(3);
+        float16 columns = DOWN(0) * a * a + DOWN(1) * b * b + DOWN(2) * c * c + DOWN(3) * d * d;
+        float4 filtered = ACROSS(0) * columns.s0123 + ACROSS(1) * columns.s4567 + ACROSS(2) * columns.s89ab +
+                          ACROSS(3) * columns.scdef;
+        light[lane] += LANE(float, scale, lane) * filtered;
+    }
+}
+
+// Gathers the `light` of the pixels in these `columns` of a `row`. Returns how much of each the layers cover.
+INLINE floats gather(float4 light[LANES], floats columns, float row, uint layer_count, global const Layer *layers,
+                     global const float *opacities, global const uint *sheets)
+{
+    floats uncovered = 1;
+    for (global const Layer *layer = layers; layer < layers + layer_count && ANY(uncovered > 0); layer++) {
+        floats x = layer->corner.x + columns * layer->along.x + row * layer->down.x;
+        floats y = layer->corner.y + columns * layer->along.y + row * layer->down.y;
+        floats opacity = opacity_at(opacities + layer->first_opacity, layer->columns, x, y);
+        floats share = uncovered * opacity;
+        if (ANY(share > 0))
+            add_filtered(light, share, sheets + layer->first_texel, layer, x, y);
+        uncovered *= 1 - opacity;
+    }
+    return 1 - uncovered;
 }
 
 #define COMPOSE_PARAMETERS                                                                              \
@@ -190,39 +235,47 @@ INLINE float4 filter(global const uint *sheet, global const Layer *layer, float2
         global const uint *sheets, global const Srgb *srgb, global const uchar4 *still, float still_share
 #define COMPOSE_ARGUMENTS size, layer_count, layers, opacities, sheets, srgb, still, still_share
 
-// As the view comes to rest, a share of the `still` picture is mixed in.
-INLINE uchar4 composed(int x, int y, COMPOSE_PARAMETERS)
+// The `colours` of LANES pixels from `left` on. As the view comes to rest, a share of the `still` picture is mixed in.
+INLINE void compose(uchar4 colours[LANES], int left, int y, COMPOSE_PARAMETERS)
 {
-    float4 light = 0;
-    float uncovered = 1;
-    for (global const Layer *layer = layers; layer < layers + layer_count && uncovered > 0; layer++) {
-        float2 place = layer->corner + (float)x * layer->along + (float)y * layer->down;
-        int2 tile = convert_int2(place * (1.0f / SIDE));
-        global const float *own = opacities + layer->first_opacity + (tile.y + 1) * layer->columns + tile.x + 1;
-        float opacity = *own == 0 ? 0 : opacity_at(own, layer->columns, place - convert_float2(tile * SIDE));
-        if (opacity > 0) {
-            light += uncovered * opacity * filter(sheets + layer->first_texel, layer, place);
-            uncovered *= 1 - opacity;
+    float4 light[LANES];
+    floats columns;
+    for (int lane = 0; lane < LANES; lane++) {
+        light[lane] = 0;
+        LANE(float, columns, lane) = min(left + lane, size.x - 1);
+    }
+    floats covered = gather(light, columns, y, layer_count, layers, opacities, sheets);
+
+    // Where no coarser level lies beneath, what there is fills in, and fades to black only at its rim.
+    floats scale = (4096.0f / (255 * 255)) * native_recip(max(covered, 0.25f));
+    for (int lane = 0; lane < LANES && left + lane < size.x; lane++) {
+        int4 entry = convert_int4(clamp(light[lane] * LANE(float, scale, lane), 0.0f, 4095.0f));
+        colours[lane] = as_uchar4(srgb->byte[entry.x] | srgb->byte[entry.y] << 8 | srgb->byte[entry.z] << 16 | 255u << 24);
+        if (still_share > 0) {
+            float4 at_rest = convert_float4(still[y * size.x + left + lane]);
+            colours[lane] = convert_uchar4(mix(convert_float4(colours[lane]), at_rest, still_share) + 0.5f);
         }
     }
-    // Where no coarser level lies beneath, what there is fills in, and fades to black only at its rim.
-    int4 entry = convert_int4(clamp(light * (4096.0f / (255 * 255)) * native_recip(max(1 - uncovered, 0.25f)), 0.0f, 4095.0f));
-    uchar4 colour = (uchar4)(srgb->byte[entry.x], srgb->byte[entry.y], srgb->byte[entry.z], 255);
-    if (still_share > 0)
-        colour = convert_uchar4(mix(convert_float4(colour), convert_float4(still[y * size.x + x]), still_share) + 0.5f);
-    return colour;
 }
 
 kernel void compose_image(COMPOSE_PARAMETERS, write_only image2d_t image)
 {
-    int x = get_global_id(0), y = get_global_id(1);
-    if (x < size.x && y < size.y)
-        write_colour(image, x, y, composed(x, y, COMPOSE_ARGUMENTS));
+    int left = get_global_id(0) * LANES, y = get_global_id(1);
+    if (left >= size.x || y >= size.y)
+        return;
+    uchar4 colours[LANES];
+    compose(colours, left, y, COMPOSE_ARGUMENTS);
+    for (int lane = 0; lane < LANES && left + lane < size.x; lane++)
+        write_colour(image, left + lane, y, colours[lane]);
 }
 
 kernel void compose_buffer(COMPOSE_PARAMETERS, global uchar4 *buffer)
 {
-    int x = get_global_id(0), y = get_global_id(1);
-    if (x < size.x && y < size.y)
-        buffer[y * size.x + x] = composed(x, y, COMPOSE_ARGUMENTS);
+    int left = get_global_id(0) * LANES, y = get_global_id(1);
+    if (left >= size.x || y >= size.y)
+        return;
+    uchar4 colours[LANES];
+    compose(colours, left, y, COMPOSE_ARGUMENTS);
+    for (int lane = 0; lane < LANES && left + lane < size.x; lane++)
+        buffer[y * size.x + left + lane] = colours[lane];
 }

@@ -71,17 +71,21 @@ pub struct MapKernels {
     compose: Pair,
     /// The work items that colour one tile.
     items: u32,
+    /// The pixels that one work item composes.
+    lanes: u32,
 }
 
 impl MapKernels {
     pub fn build(builder: &ProgramBuilder, tuning: Tuning, distance: bool) -> Result<Self> {
         let program = builder.program("map.cl", &tuning.colouring_options(distance))?;
-        let items = tuning.patch_area() / tuning.lanes(Arithmetic::F32);
+        let lanes = tuning.lanes(Arithmetic::F32);
+        let items = tuning.patch_area() / lanes;
         let kernels = Self {
             colour_tiles: Launcher::new(builder, &program, "colour_tiles", [items.min(128), 1])?,
             measure_roughness: Launcher::new(builder, &program, "measure_roughness", [32, 1])?,
-            compose: Pair::new(builder, &program, "compose", ROWS)?,
+            compose: Pair::new(builder, &program, "compose", [ROWS[0] / lanes, ROWS[1]])?,
             items,
+            lanes,
         };
         if builder.warm_up {
             kernels.warm_up(builder)?;
@@ -132,6 +136,6 @@ impl MapKernels {
             (sheets, still.unzip());
         let args: [&dyn Arg; 8] =
             [&size, layer_count, layers, opacities, texels, &palette.srgb, &pixels, &share.unwrap_or(0.0)];
-        self.compose.launch(&args, target, size)
+        self.compose.launch(&args, target, [size[0].div_ceil(self.lanes), size[1]])
     }
 }
