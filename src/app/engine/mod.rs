@@ -66,6 +66,7 @@ pub fn frame_time(device: Option<&cl::Device>, is_moving: bool) -> Duration {
     Duration::from_micros(match device.map(|device| device.info().is_cpu) {
         Some(false) if is_moving => 4_000,
         Some(false) => 12_000,
+        Some(true) if is_moving => 28_000,
         _ => 30_000,
     })
 }
