@@ -46,7 +46,7 @@ use kernels::Sheets;
 use layers::Layers;
 #[cfg(test)]
 pub use layers::{Layer, Placement};
-use plan::{Moment, Need, Spacings};
+use plan::{Need, Spacings};
 use sight::{Heading, Lattice, Sight};
 use tiles::Tiles;
 
@@ -209,13 +209,11 @@ impl Map {
         let (mut needs, mut has_more) = (Vec::new(), true);
         loop {
             if needs.is_empty() && has_more {
-                let moment =
-                    Moment { limit, typical_work: launches.typical_work(), fade_clock: self.fade_clock };
                 needs = plan::plan(
                     &mut self.tiles,
                     &outlook.lattices,
                     (&outlook.sights, outlook.spacings),
-                    moment,
+                    (limit, self.fade_clock),
                     PLANNED,
                 );
                 has_more = needs.len() == PLANNED;
@@ -231,7 +229,10 @@ impl Map {
                 let (tile, patch) = (&mut self.tiles.tiles[index], &self.tiles.patches[index]);
                 self.is_any_decided |= patch.undecided < self.tiles.side.pow(2);
                 tile.roughness = None;
-                if trust::is_fit_to_show(patch, launches.typical_work(), self.is_any_decided) {
+                // Until some sample here has been decided, the typical work is another place's, and says nothing.
+                let is_rest_inside =
+                    self.is_any_decided && tile.precedent.vouches_for(patch, launches.typical_work());
+                if patch.unfinished == 0 || is_rest_inside {
                     match self.drawn_at {
                         Some(_) => tile.fade.show(self.fade_clock),
                         // There is nothing on the screen to fade from.

@@ -43,21 +43,13 @@ pub struct Spacings {
     pub coarsest: f64,
 }
 
-/// What a tile's progress is measured against at this moment.
-#[derive(Clone, Copy)]
-pub struct Moment {
-    pub limit: u32,
-    pub typical_work: f64,
-    pub fade_clock: f64,
-}
-
-/// The `most` useful tiles that `sights` need and that are not finished, the best first. It also starts to
-/// fade out those that would mislead until they are finished. `lattices` are finest first.
+/// The `most` useful tiles that `sights` need and that are not finished for `limit`, the best first.
+/// Those that would mislead until then start to fade out. `lattices` are finest first.
 pub fn plan(
     tiles: &mut Tiles,
     lattices: &[Lattice],
     (sights, spacings): (&[Sight], Spacings),
-    moment: Moment,
+    (limit, fade_clock): (u32, f64),
     most: usize,
 ) -> Vec<Need> {
     let mut needs = Vec::new();
@@ -74,7 +66,7 @@ pub fn plan(
             let (guess, gain, index) =
                 (parent.copied().unwrap_or(NO_GUESS), gains.items[at], indices.items[at]);
             if let Some(index) = index {
-                hide_if_misleading(tiles, index as usize, guess.precedent, moment);
+                judge(tiles, index as usize, guess.precedent, limit, fade_clock);
             }
             guesses.items[at] = index.map_or(guess, |index| known(tiles, index as usize, guess));
             if gain == 0.0 {
@@ -83,7 +75,7 @@ pub fn plan(
             if let Some(index) = index {
                 tiles.touch(index as usize, 0.0);
             }
-            if let Some(error) = error_left(tiles, index, guess, moment.limit) {
+            if let Some(error) = error_left(tiles, index, guess, limit) {
                 // Slow places are put off less than their cost alone would say: they are where people look.
                 needs.push(Need { worth: gain * error / guess.cost.sqrt(), level: level as u8, key, index });
             }
@@ -129,12 +121,12 @@ fn gains_on(lattice: &Lattice, sights: &[Sight], spacings: Spacings) -> Option<W
     Some(gains)
 }
 
-fn hide_if_misleading(tiles: &mut Tiles, index: usize, precedent: Precedent, moment: Moment) {
-    let patch = &tiles.patches[index];
-    if !patch.is_finished_for(moment.limit)
-        && precedent.discredits(patch, tiles.side.pow(2), moment.typical_work)
-    {
-        tiles.tiles[index].fade.hide(moment.fade_clock);
+/// Gives a tile its `precedent`, and hides it if that speaks against it.
+fn judge(tiles: &mut Tiles, index: usize, precedent: Precedent, limit: u32, fade_clock: f64) {
+    let (tile, patch) = (&mut tiles.tiles[index], &tiles.patches[index]);
+    tile.precedent = precedent;
+    if !patch.is_finished_for(limit) && precedent.discredits(patch, tiles.side.pow(2)) {
+        tile.fade.hide(fade_clock);
     }
 }
 

@@ -7,6 +7,7 @@ use dashu_int::IBig;
 
 use super::fade::Fade;
 use super::sight::Lattice;
+use super::trust::Precedent;
 use super::window::{Key, Window};
 use crate::engine::device::sampler::Patch;
 use crate::fractal::Grid;
@@ -21,6 +22,8 @@ pub struct Tile {
     exponent: i32,
     pub key: Key,
     pub fade: Fade,
+    /// What the coarser tiles at its place showed, when it was last planned.
+    pub precedent: Precedent,
     /// How much detail its samples barely resolve, once it has been seen.
     pub roughness: Option<f32>,
     /// The last frame that had a use for it, and the widest that its samples were apart in any, in pixels.
@@ -129,7 +132,15 @@ impl Tiles {
             self.make_room();
         }
         let (exponent, used_at) = (lattice.exponent, self.frame);
-        let tile = Tile { exponent, key, fade: Fade::UNSEEN, roughness: None, used_at, widest: 0.0 };
+        let tile = Tile {
+            exponent,
+            key,
+            fade: Fade::UNSEEN,
+            precedent: Precedent::NONE,
+            roughness: None,
+            used_at,
+            widest: 0.0,
+        };
         if self.free.is_empty() && self.tiles.len() < self.capacity {
             self.free.push(self.tiles.len());
             self.tiles.push(tile);

@@ -6,12 +6,14 @@
 //!
 //! Coarser tiles are iterated first, so they tell which of the two it is.
 
-use crate::engine::device::sampler::Patch;
+use crate::engine::device::sampler::{Patch, Stretch};
 
-/// An unfinished tile is shown once it has had this many times the work that most samples need. It may
-/// be hidden again if that need turns out so much higher that it has had less than the second figure.
+/// An unfinished tile is shown once it has had this many times the work that most samples need.
 const PLENTY: f64 = 32.0;
-const TOO_LITTLE: f64 = 4.0;
+/// It must also have had this many times the work after which a coarser tile's samples escaped, on average.
+/// With less than the second figure it may be hidden again. The gap keeps it from flickering.
+const ENOUGH: f32 = 4.0;
+const TOO_LITTLE: f32 = 2.0;
 /// A tile is hidden if this share of its samples is likely to be wrongly black.
 const MOST_WRONG: f32 = 1.0 / 16.0;
 
@@ -20,32 +22,33 @@ const MOST_WRONG: f32 = 1.0 / 16.0;
 pub struct Precedent {
     from: u32,
     to: u32,
-    /// The share of them that escaped.
+    /// The share of them that escaped, and the work that each of those took, on average.
     escaping: f32,
+    work: f32,
 }
 
 impl Precedent {
-    pub const NONE: Self = Self { from: 0, to: 0, escaping: 0.0 };
+    pub const NONE: Self = Self { from: 0, to: 0, escaping: 0.0, work: 0.0 };
 
     /// The precedent that `patch` sets, unless this one, from a coarser tile, reaches a higher limit.
     pub fn or_from(self, patch: &Patch) -> Self {
         if patch.limit < self.to {
             return self;
         }
-        let escaping = patch.stretch.escaped as f32 / patch.stretch.waiting.max(1) as f32;
-        Self { from: patch.stretch.from, to: patch.limit, escaping }
+        let Stretch { from, waiting, escaped, escaped_work } = patch.stretch;
+        let escaping = escaped as f32 / waiting.max(1) as f32;
+        Self { from, to: patch.limit, escaping, work: escaped_work as f32 / escaped.max(1) as f32 }
     }
 
     /// Whether a finer `patch` of this `area` shows many samples as black that are going to escape.
-    pub fn discredits(self, patch: &Patch, area: u32, typical_work: f64) -> bool {
+    pub fn discredits(self, patch: &Patch, area: u32) -> bool {
         let is_behind = patch.reached() < self.from.midpoint(self.to);
         let likely_wrong = self.escaping * patch.undecided as f32 / area as f32;
-        is_behind && likely_wrong >= MOST_WRONG && patch.spent < TOO_LITTLE * typical_work
+        is_behind && likely_wrong >= MOST_WRONG && patch.spent < f64::from(TOO_LITTLE * self.work)
     }
-}
 
-/// Whether `patch`, which has just had a pass, is finished or has only samples left that are probably inside.
-/// Until some sample here has been decided, the typical work is another place's, and says nothing.
-pub fn is_fit_to_show(patch: &Patch, typical_work: f64, is_any_decided: bool) -> bool {
-    patch.unfinished == 0 || (is_any_decided && patch.spent >= PLENTY * typical_work)
+    /// Whether the unfinished samples of a finer `patch` have lasted so long that they are probably inside.
+    pub fn vouches_for(self, patch: &Patch, typical_work: f64) -> bool {
+        patch.spent >= f64::from(ENOUGH * self.work).max(PLENTY * typical_work)
+    }
 }

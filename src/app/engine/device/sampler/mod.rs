@@ -56,8 +56,9 @@ pub struct Stretch {
     pub from: u32,
     /// The samples that were undecided then, or after a new patch's first pass.
     pub waiting: u32,
-    /// Those of them that have escaped since.
+    /// Those of them that have escaped since, and about how much work that took them in all.
     pub escaped: u32,
+    pub escaped_work: f64,
 }
 
 impl Patch {
@@ -255,9 +256,10 @@ impl Launches<'_> {
     fn note(&mut self, patch: &mut Patch, pass: &Pass, limit: u32) {
         if patch.unfinished == 0 {
             let waiting = if pass.source == ALL { pass.undecided } else { patch.undecided };
-            patch.stretch = Stretch { from: patch.limit, waiting, escaped: 0 };
+            patch.stretch = Stretch { from: patch.limit, waiting, ..Stretch::default() };
         }
         patch.stretch.escaped += pass.escaped;
+        patch.stretch.escaped_work += f64::from(pass.escaped) * (patch.spent + f64::from(pass.budget) / 2.0);
         (patch.limit, patch.undecided, patch.unfinished) = (limit, pass.undecided, pass.unfinished);
         patch.list = u32::from(pass.source == 0);
         patch.spent = if pass.unfinished > 0 { patch.spent + f64::from(pass.budget) } else { 0.0 };
