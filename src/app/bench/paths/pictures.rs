@@ -119,6 +119,8 @@ fn make_heavy(compiler: &Compiler, subject: &mut Subject) -> Result<()> {
             compiler.queue().finish()?;
             Ok(start.elapsed())
         };
+        // The first frame at a higher limit only goes on from the last limit, so it does not count.
+        once()?;
         anyhow::Ok(once()?.min(once()?).min(once()?))
     };
     let home = time(subject)?;
