@@ -113,8 +113,14 @@ impl Tuning {
     }
 
     /// The work group for kernels that iterate a whole picture. On a GPU, each 32 lanes that run in
-    /// step get a compact tile, whose pixels tend to finish together.
+    /// step get a compact tile, whose pixels tend to finish together. Small groups spread a few very
+    /// slow pixels more evenly over its compute units.
     pub fn whole_group(self) -> [u32; 2] {
+        if self.kind == Kind::Cpu { [4, 4] } else { [8, 8] }
+    }
+
+    /// The work group for the benchmark's tuned kernel, which writes only counts.
+    pub fn counts_group(self) -> [u32; 2] {
         if self.kind == Kind::Cpu { [4, 4] } else { [8, 16] }
     }
 

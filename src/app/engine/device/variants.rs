@@ -105,7 +105,7 @@ impl CountKernel {
             .run(move |builder| Ok(builder.compile(&source::engine(file), &options)?.kernel(name)?))?;
         let group = match group {
             _ if variant == Variant::GridStride => Some([16, 16]),
-            Group::Tuned => Some(kernel.fit_group(tuning.whole_group())),
+            Group::Tuned => Some(kernel.fit_group(tuning.counts_group())),
             Group::Driver => None,
             Group::Square(side) => Some([side, side]),
         };
