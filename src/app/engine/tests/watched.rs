@@ -202,14 +202,17 @@ fn slow_samples_are_finished_although_the_view_never_stops() {
     let mut scene = scene("-0.75", "0.00001", "2e10", 400_000, [32, 18]);
     (scene.colouring.method, scene.iteration.precision) = (Method::Classic, Precision::F64);
     let mut live = Live::new();
-    until("a picture", || {
-        let mut has_picture = false;
+    let mut zoom_on = || {
+        let mut finished = 0.0;
         for _ in 0..50 {
             scene = zoomed(&scene, 1.0002, [5.0, 5.0]);
-            has_picture = live.moving_frame(&scene).finished == 1.0;
+            finished = live.moving_frame(&scene).finished;
         }
-        has_picture.then_some(())
-    });
+        finished
+    };
+    until("a picture", || (zoom_on() == 1.0).then_some(()));
+    // The last tile takes up to 50 frames to fade in.
+    zoom_on();
     assert!(!live.colours().iter().any(is_black));
 }
 
@@ -240,7 +243,9 @@ fn a_higher_limit_that_changes_little_keeps_the_picture_sharp() {
     let error = error_of(&live.finish_moving(&scene), &scene);
     let truth = on_device(true).picture(&scene.with_samples(16), Channel::Colour).unwrap();
     scene.iteration.limit = Some(300_000);
-    while !live.moving_frame(&scene).complete {
+    let mut is_complete = false;
+    while !is_complete {
+        is_complete = live.moving_frame(&scene).complete;
         assert!(difference(&live.colours(), &truth) < 1.5 * error);
     }
 }
