@@ -9,7 +9,8 @@
 //! three things:
 //!
 //! 1. `plan` ranks the tiles that are missing, for this view and for the ones that `sight` expects next.
-//! 2. The sampler iterates the best of them, for as long as the frame allows.
+//! 2. The sampler iterates the best of them, for as long as the frame allows. `trust` says when one is
+//!    fit to show.
 //! 3. `layers` picks the finest tiles that cover each place, and two kernels colour and filter them.
 //!
 //! The cost: one doubling of the zoom needs one new level. With a sample for every pixel at the least,
@@ -57,6 +58,8 @@ const FADE_DOUBLINGS: f64 = 0.33;
 const MOST_MAGNIFIED: i32 = 14;
 /// The tiles that are planned at a time. Few frames get through more.
 const PLANNED: usize = 1500;
+/// A CPU expects each frame's drawing to take at least this share of what it expected of the last.
+const SLOW_FRAME_MEMORY: f64 = 0.95;
 /// While the view zooms in, its limit rises. So tiles are iterated this many times as far.
 const LIMIT_HEADROOM: f64 = 1.5;
 
@@ -228,6 +231,7 @@ impl Map {
             for index in launches.run(&task, &mut self.tiles.patches)? {
                 let (tile, patch) = (&mut self.tiles.tiles[index], &self.tiles.patches[index]);
                 self.is_any_decided |= patch.undecided < self.tiles.side.pow(2);
+                // Its colours have changed, so it is measured again.
                 tile.roughness = None;
                 // Until some sample here has been decided, the typical work is another place's, and says nothing.
                 let is_rest_inside =
@@ -294,7 +298,8 @@ impl Map {
         if self.is_on_cpu() {
             launch.wait()?;
             // Drawing takes three times as long in the frames that fade a new level in, so those are allowed for.
-            self.drawing_time = (self.colouring_time + start.elapsed()).max(self.drawing_time.mul_f64(0.95));
+            let taken = self.colouring_time + start.elapsed();
+            self.drawing_time = taken.max(self.drawing_time.mul_f64(SLOW_FRAME_MEMORY));
         }
         Ok(())
     }
@@ -303,9 +308,8 @@ impl Map {
     pub fn census(&self, kernels: &StillKernels) -> Result<Option<Census>> {
         let Outlook { lattices, spacings, .. } = self.outlook()?;
         let spacing = (spacings.coarsest / 8.0).max(spacings.finest);
-        for (rank, lattice) in
-            lattices.iter().filter(|lattice| lattice.spacing >= spacing).take(3).enumerate()
-        {
+        let coarse_levels = lattices.iter().filter(|lattice| lattice.spacing >= spacing).take(3);
+        for (rank, lattice) in coarse_levels.enumerate() {
             if let Some(census) = self.census_on(lattice, kernels)? {
                 // The coarser levels are finished much sooner, but their few samples show only a gross fault.
                 return Ok((rank == 0 || census.is_far_too_low()).then_some(census));
