@@ -198,8 +198,9 @@ fn the_way_back_is_there_at_once() {
 
 #[test]
 fn slow_samples_are_finished_although_the_view_never_stops() {
-    // Every point here takes some 300,000 steps, which is several launches' worth.
-    let mut scene = scene("-0.75", "0.00001", "2e10", 400_000, [32, 18]);
+    // The view fits in the gap between the cardioid and the largest bulb. Every point there escapes after
+    // some 314,000 steps, which is several launches' worth.
+    let mut scene = scene("-0.750000000055", "0.00001", "2e11", 400_000, [32, 18]);
     (scene.colouring.method, scene.iteration.precision) = (Method::Classic, Precision::F64);
     let mut live = Live::new();
     let mut zoom_on = || {
