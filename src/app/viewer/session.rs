@@ -135,9 +135,7 @@ impl Session {
         if let Some(route) = self.picture.screen.route().filter(|_| frame.status.whole && self.panels.plot) {
             self.panels.meter.add(&self.controls.scene, route, milliseconds, stage_times(&spans));
         }
-        if frame.computed {
-            self.panels.readout.add(milliseconds, frame.host_bytes);
-        }
+        self.panels.readout.add(&frame, milliseconds);
         if (frame.computed && frame.status.finished > 0.0) || frame.status.complete {
             self.schedule.note_picture();
             self.awaits_tour = false;

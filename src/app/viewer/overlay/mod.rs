@@ -16,7 +16,7 @@ use super::action::{Action, Switch};
 use super::bindings::Section;
 use super::finder::Finder;
 use super::meter::Meter;
-use super::picture::Picture;
+use super::picture::{FrameReport, Picture};
 use super::saving::Saving;
 use crate::fractal::Scene;
 use crate::job::Mode;
@@ -96,7 +96,7 @@ impl Panels {
     }
 }
 
-/// The last computed frame's figures.
+/// The figures of the last frame that had a new picture, from the device or from the preview.
 #[derive(Default)]
 pub struct Readout {
     pub frame_ms: Option<f64>,
@@ -104,8 +104,11 @@ pub struct Readout {
 }
 
 impl Readout {
-    pub fn add(&mut self, milliseconds: f64, host_bytes: u64) {
-        *self = Self { frame_ms: Some(milliseconds), host_bytes };
+    pub fn add(&mut self, frame: &FrameReport, milliseconds: f64) {
+        if frame.computed || frame.preview_bytes.is_some() {
+            let host_bytes = frame.host_bytes + frame.preview_bytes.unwrap_or(0);
+            *self = Self { frame_ms: Some(milliseconds), host_bytes };
+        }
     }
 }
 
@@ -166,5 +169,20 @@ pub fn show_messages(context: &egui::Context, panels: &mut Panels, bindings: &[S
     }
     if let Some((message, _)) = &panels.toast {
         messages::toast(context, message);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_readout_counts_what_the_preview_copies_until_the_device_has_a_picture() {
+        let mut readout = Readout::default();
+        readout.add(&FrameReport { preview_bytes: Some(921_600), ..FrameReport::default() }, 9.0);
+        readout.add(&FrameReport::default(), 0.1);
+        assert_eq!((readout.host_bytes, readout.frame_ms), (921_600, Some(9.0)));
+        readout.add(&FrameReport { computed: true, ..FrameReport::default() }, 2.0);
+        assert_eq!((readout.host_bytes, readout.frame_ms), (0, Some(2.0)));
     }
 }
