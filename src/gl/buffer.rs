@@ -1,13 +1,13 @@
 //! Buffers, for vertices or for pixels on their way into a texture.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::num::NonZeroU32;
 use std::ptr::NonNull;
 
 use bytemuck::Pod;
 use glow::{ARRAY_BUFFER, HasContext, PIXEL_UNPACK_BUFFER};
 
-use super::Context;
+use super::{Context, Fence};
 use crate::error::require;
 use crate::{Error, Result};
 
@@ -18,7 +18,7 @@ pub struct Buffer {
     /// Where the host sees it, if it stays mapped. Deleting the buffer unmaps it.
     pub(crate) mapping: Option<NonNull<u8>>,
     /// Marks the end of the last command that uses that mapping.
-    last_use: Cell<Option<glow::Fence>>,
+    last_use: RefCell<Option<Fence>>,
     /// Whether the caller may use it in commands of its own, which leave no such mark.
     bound_by_caller: Cell<bool>,
     size: usize,
@@ -108,7 +108,7 @@ impl Buffer {
             context: context.clone(),
             name,
             mapping: None,
-            last_use: Cell::new(None),
+            last_use: RefCell::new(None),
             bound_by_caller: Cell::new(false),
             size,
             owned,
@@ -140,13 +140,9 @@ impl Buffer {
 
     /// Call this after each command that uses the buffer, so that the host can wait for it.
     pub(crate) fn note_use(&self) {
-        // SAFETY: the context is current, and the cell is each fence's only owner.
-        self.context.run(|api| unsafe {
-            let fence = self.mapping.and_then(|_| api.fence_sync(glow::SYNC_GPU_COMMANDS_COMPLETE, 0).ok());
-            if let Some(earlier) = self.last_use.replace(fence) {
-                api.delete_sync(earlier);
-            }
-        });
+        if self.mapping.is_some() {
+            self.last_use.replace(self.context.or_report_later(Fence::new(&self.context)));
+        }
     }
 
     /// Waits until OpenGL has finished with the mapping.
@@ -154,13 +150,8 @@ impl Buffer {
         if self.bound_by_caller.get() {
             self.note_use();
         }
-        let api = self.context.current()?;
-        if let Some(fence) = self.last_use.get() {
-            // SAFETY: the context is current, and the fence is live.
-            let wait = || unsafe { api.client_wait_sync(fence, glow::SYNC_FLUSH_COMMANDS_BIT, i32::MAX) };
-            while wait() == glow::TIMEOUT_EXPIRED {}
-        }
-        Ok(())
+        self.context.make_current()?;
+        self.last_use.borrow().as_ref().map_or(Ok(()), Fence::wait)
     }
 
     /// Replaces the start of a buffer from [`Self::new`] with a copy from the host.
@@ -208,14 +199,9 @@ impl Buffer {
 
 impl Drop for Buffer {
     fn drop(&mut self) {
-        // SAFETY: the context is current, and this is the only owner of the fence and the name.
-        self.context.run(|api| unsafe {
-            if let Some(fence) = self.last_use.take() {
-                api.delete_sync(fence);
-            }
-            if self.owned {
-                api.delete_buffer(self.name);
-            }
-        });
+        if self.owned {
+            // SAFETY: the context is current, and this is the name's only owner.
+            self.context.run(|api| unsafe { api.delete_buffer(self.name) });
+        }
     }
 }
