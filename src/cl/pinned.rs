@@ -7,9 +7,9 @@ use bytemuck::Pod;
 use cl3::command_queue as api;
 use cl3::ext as sys;
 
-use super::{Buffer, Image, Memory, Queue};
+use super::{Buffer, Download, Event, Image, Memory, Queue, Source};
 use crate::Result;
-use crate::error::Named;
+use crate::error::{Named, require};
 
 /// Host memory that the driver has locked in place. A download into it is one transfer. Into
 /// ordinary memory it is a transfer and then a copy by the CPU.
@@ -17,6 +17,8 @@ pub struct Pinned {
     buffer: Buffer,
     queue: Queue,
     start: *mut c_void,
+    /// A download that may still be writing the memory.
+    download: Option<Download>,
 }
 
 impl Pinned {
@@ -25,10 +27,16 @@ impl Pinned {
         // SAFETY: no host memory is named, and the mapping has `size` bytes.
         unsafe {
             let buffer = Buffer::create(queue.context(), sys::CL_MEM_ALLOC_HOST_PTR, size, ptr::null_mut())?;
-            let start = queue.map(&buffer)?;
-            start.cast::<u8>().write_bytes(0, size);
-            Ok(Self { buffer, queue: queue.clone(), start })
+            let pinned = Self::mapping(queue, buffer)?;
+            pinned.start.cast::<u8>().write_bytes(0, size);
+            Ok(pinned)
         }
+    }
+
+    fn mapping(queue: &Queue, buffer: Buffer) -> Result<Self> {
+        let (start, mapped) = queue.start_map(&buffer)?;
+        mapped.wait()?;
+        Ok(Self { buffer, queue: queue.clone(), start, download: None })
     }
 
     /// Pins memory that is already there.
@@ -39,11 +47,27 @@ impl Pinned {
         // SAFETY: passed on to the caller.
         let buffer =
             unsafe { Buffer::create(queue.context(), sys::CL_MEM_USE_HOST_PTR, size, start.cast()) }?;
-        Ok(Self { start: queue.map(&buffer)?, buffer, queue: queue.clone() })
+        Self::mapping(queue, buffer)
+    }
+
+    /// Starts filling the memory from `source`, on the queue `transfers`, once the kernels that are in
+    /// its own queue now have ended.
+    pub(crate) fn start_download(&mut self, transfers: &Queue, source: Source) -> Result<()> {
+        require!(source.bytes() <= self.buffer.size(), "the download does not fit the pinned memory");
+        self.download = None;
+        // SAFETY: there is room, and every other use of the memory drops the download first.
+        self.download = Some(unsafe { Download::start(&self.queue, transfers, source, self.start.cast()) }?);
+        Ok(())
+    }
+
+    /// Waits for the download that was started last.
+    pub(crate) fn finish_download(&mut self) -> Result<()> {
+        self.download.take().map_or(Ok(()), Download::wait)
     }
 
     /// The memory itself, as many whole values of `T` as it holds.
     pub fn contents<T: Pod>(&mut self) -> &mut [T] {
+        self.download = None;
         // SAFETY: the mapping lasts as long as `self`, and no command names its buffer meanwhile.
         let bytes = unsafe { std::slice::from_raw_parts_mut(self.start.cast::<u8>(), self.buffer.size()) };
         bytemuck::pod_align_to_mut(bytes).1
@@ -52,6 +76,7 @@ impl Pinned {
 
 impl Drop for Pinned {
     fn drop(&mut self) {
+        self.download = None;
         // SAFETY: `start` is this buffer's one mapping, and nothing borrows it now.
         let unmapped = unsafe { self.queue.unmap(&self.buffer.memory, self.start) };
         // Adopted memory may go as soon as this returns.
@@ -62,46 +87,43 @@ impl Drop for Pinned {
 }
 
 impl Queue {
-    /// Waits for the queue, and gives all of `buffer` to the host. Returns where it is.
-    pub(crate) fn map(&self, buffer: &Buffer) -> Result<*mut c_void> {
+    /// Starts giving all of `buffer` to the host. Returns where it will be once the event has ended.
+    pub(crate) fn start_map(&self, buffer: &Buffer) -> Result<(*mut c_void, Event)> {
         let (access, mut start) = (sys::CL_MAP_READ | sys::CL_MAP_WRITE, ptr::null_mut());
-        // SAFETY: the call blocks, and writes only `start`.
-        unsafe {
+        // SAFETY: the call writes only `start`, before it returns.
+        let event = unsafe {
             self.enqueue("map", &[&buffer.memory], |queue| {
                 let (raw, size) = (buffer.as_raw(), buffer.size());
-                api::enqueue_map_buffer(queue, raw, sys::CL_TRUE, access, 0, size, &mut start, 0, ptr::null())
-                    .named("clEnqueueMapBuffer")
-            })?;
-        }
-        Ok(start)
-    }
-
-    /// The same for all of `image`.
-    pub(crate) fn map_image(&self, image: &Image) -> Result<*mut c_void> {
-        let (access, mut start) = (sys::CL_MAP_READ | sys::CL_MAP_WRITE, ptr::null_mut());
-        let (origin, region, mut pitches) = ([0; 3], image.region(), [0; 2]);
-        // SAFETY: the call blocks, and writes only `start` and the two pitches.
-        unsafe {
-            self.enqueue("map", &[&image.memory], |queue| {
-                let (raw, from, size, [row, slice]) =
-                    (image.as_raw(), origin.as_ptr(), region.as_ptr(), &mut pitches);
-                api::enqueue_map_image(
+                api::enqueue_map_buffer(
                     queue,
                     raw,
-                    sys::CL_TRUE,
+                    sys::CL_FALSE,
                     access,
-                    from,
+                    0,
                     size,
-                    row,
-                    slice,
                     &mut start,
                     0,
                     ptr::null(),
                 )
-                .named("clEnqueueMapImage")
-            })?;
-        }
-        Ok(start)
+                .named("clEnqueueMapBuffer")
+            })
+        }?;
+        Ok((start, event))
+    }
+
+    /// The same for all of `image`.
+    #[rustfmt::skip] // One call to a line, however many arguments C gives it.
+    pub(crate) fn start_map_image(&self, image: &Image) -> Result<(*mut c_void, Event)> {
+        let (access, mut start) = (sys::CL_MAP_READ | sys::CL_MAP_WRITE, ptr::null_mut());
+        let (origin, region, [mut row, mut slice]) = ([0; 3], image.region(), [0; 2]);
+        // SAFETY: the call writes only `start` and the two pitches, before it returns.
+        let event = unsafe {
+            self.enqueue("map", &[&image.memory], |queue| {
+                api::enqueue_map_image(queue, image.as_raw(), sys::CL_FALSE, access, origin.as_ptr(), region.as_ptr(), &mut row, &mut slice, &mut start, 0, ptr::null())
+                    .named("clEnqueueMapImage")
+            })
+        }?;
+        Ok((start, event))
     }
 
     /// Gives mapped memory back to the device.

@@ -61,10 +61,15 @@ impl LinkedBuffer {
                 buffer.release()?;
                 value
             }
-            Storage::Mapped(memory) => memory.lend_buffer(launch)??,
+            Storage::Mapped(memory) => {
+                let value = memory.lend_buffer(launch)?;
+                memory.take_back()?;
+                value?
+            }
             Storage::Staged(buffer, staging) => {
                 let value = launch(buffer)?;
-                staging.fill(|bytes| queue.read(buffer, bytes))?;
+                staging.start_fill(queue, cl::Source::Buffer(buffer))?;
+                staging.finish_fill(cl::Source::Buffer(buffer))?;
                 value
             }
             Storage::Copied(buffer, host, target) => {

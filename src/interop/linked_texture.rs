@@ -16,6 +16,15 @@ pub enum Target<'a> {
     Buffer(&'a cl::Buffer),
 }
 
+impl<'a> Target<'a> {
+    pub(super) fn source(self) -> cl::Source<'a> {
+        match self {
+            Self::Image(image) => cl::Source::Image(image),
+            Self::Buffer(buffer) => cl::Source::Buffer(buffer),
+        }
+    }
+}
+
 impl Encode for Target<'_> {
     fn encode(&self, token: Token) -> Encoded<'_> {
         match self {
@@ -109,7 +118,7 @@ impl LinkedTexture {
         &mut self,
         launch: impl FnMut(&cl::Image) -> std::result::Result<T, E>,
     ) -> std::result::Result<T, E> {
-        self.frame(|route, work| route.paint(Wants::Image, work), on_image(launch))
+        self.frame(|route, queue, work| routes::paint(route, Wants::Image, queue, work), on_image(launch))
     }
 
     /// Like [`Self::paint`], for a caller with one kernel for an image and another for a buffer.
@@ -118,7 +127,7 @@ impl LinkedTexture {
         &mut self,
         launch: impl FnMut(Target) -> std::result::Result<T, E>,
     ) -> std::result::Result<T, E> {
-        self.frame(|route, work| route.paint(Wants::Either, work), launch)
+        self.frame(|route, queue, work| routes::paint(route, Wants::Either, queue, work), launch)
     }
 
     /// The other direction: brings what OpenGL has drawn into [`Self::gl`] to OpenCL, and has
@@ -129,7 +138,7 @@ impl LinkedTexture {
     ) -> std::result::Result<T, E> {
         // The picture would not survive a move to another path.
         let spare = std::mem::take(&mut self.spare);
-        let result = self.frame(|route, work| route.inspect(work), on_image(launch));
+        let result = self.frame(|route, _, work| route.inspect(work), on_image(launch));
         self.spare = spare;
         result
     }
@@ -137,12 +146,13 @@ impl LinkedTexture {
     /// Runs `launch` within `carry`. Only a failure of the path itself leads to the next path.
     fn frame<T, E: From<Error>>(
         &mut self,
-        carry: impl Fn(&mut dyn Transport, Work) -> Result<usize>,
+        carry: impl Fn(&mut dyn Transport, &cl::Queue, Work) -> Result<usize>,
         mut launch: impl FnMut(Target) -> std::result::Result<T, E>,
     ) -> std::result::Result<T, E> {
         loop {
             let mut outcome = None;
-            let carried = carry(&mut *self.route, &mut |target| outcome = Some(launch(target)));
+            let carried =
+                carry(&mut *self.route, self.link.queue(), &mut |target| outcome = Some(launch(target)));
             match (carried, outcome) {
                 (_, Some(Err(error))) => return Err(error),
                 (Ok(bytes), Some(value)) => {

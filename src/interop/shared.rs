@@ -39,6 +39,14 @@ pub struct Ownership {
 impl Ownership {
     /// Hands all of `objects` to OpenCL in one call.
     pub(super) fn acquire(sharing: &Sharing, objects: &[&Self]) -> Result<()> {
+        if !sharing.is_implicit() {
+            sharing.gl.finish();
+        }
+        Self::acquire_idle(sharing, objects)
+    }
+
+    /// The same, for a caller that has waited until OpenGL is done with them.
+    pub(super) fn acquire_idle(sharing: &Sharing, objects: &[&Self]) -> Result<()> {
         require!(
             objects.iter().all(|object| object.sharing.is_like(sharing)),
             "objects that are acquired together must come from the sharing that acquires them"
@@ -54,18 +62,27 @@ impl Ownership {
 
     /// Hands back those of `objects` that are acquired, in one call.
     pub(super) fn release(sharing: &Sharing, objects: &[&Self]) -> Result<()> {
+        Self::start_release(sharing, objects)?.map_or(Ok(()), |release| sharing.await_release(&release))
+    }
+
+    /// The same, but the caller passes the event, if there is one, to [`Sharing::await_release`].
+    pub(super) fn start_release(sharing: &Sharing, objects: &[&Self]) -> Result<Option<cl::Event>> {
         let acquired = objects.iter().filter(|object| object.acquired.get());
         let handles: Vec<*mut c_void> = acquired.map(|object| object.memory).collect();
         if handles.is_empty() {
-            return Ok(());
+            return Ok(None);
         }
         // SAFETY: each is alive while it is borrowed, and this sharing has acquired it.
         let release = unsafe { sharing.release(&handles) }?;
         objects.iter().for_each(|object| object.acquired.set(false));
-        sharing.await_release(&release)
+        Ok(Some(release))
     }
 
-    fn give_back(&self) -> Result<()> {
+    pub(super) fn take(&self) -> Result<()> {
+        Self::acquire(&self.sharing, &[self])
+    }
+
+    pub(super) fn give_back(&self) -> Result<()> {
         Self::release(&self.sharing, &[self])
     }
 
@@ -96,13 +113,13 @@ impl<G, C> Shared<G, C> {
     /// Hands the object to OpenCL until the guard is released or dropped. For several objects, one
     /// call of [`Sharing::with_acquired`] is faster.
     pub fn acquire(&mut self) -> Result<Acquired<'_, G, C>> {
-        Ownership::acquire(&self.ownership.sharing, &[&self.ownership])?;
+        self.ownership.take()?;
         Ok(Acquired(self))
     }
 
     /// Like [`Self::acquire`], but the guard owns the object, so that it can be kept in a struct.
     pub fn into_acquired(self) -> Result<OwnedAcquired<G, C>> {
-        Ownership::acquire(&self.ownership.sharing, &[&self.ownership])?;
+        self.ownership.take()?;
         Ok(OwnedAcquired(self))
     }
 

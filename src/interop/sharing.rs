@@ -177,11 +177,9 @@ impl Sharing {
     /// Hands `objects` to OpenCL.
     ///
     /// # Safety
-    /// They are live objects that this sharing made, and OpenGL holds them.
+    /// They are live objects that this sharing made, and OpenGL holds them. Unless the sharing is
+    /// implicit, OpenGL has finished with them.
     pub(super) unsafe fn acquire(&self, objects: &[*mut c_void]) -> Result<()> {
-        if !self.implicit {
-            self.gl.finish();
-        }
         // Implicit synchronisation holds only while the OpenGL context is current.
         self.gl.make_current()?;
         // SAFETY: passed on to the caller.

@@ -25,6 +25,8 @@ pub struct InPlace {
     face: Option<Face>,
     /// What OpenCL's map returned, while it is mapped.
     mapped: Option<*mut c_void>,
+    /// That map, until the host has waited for it.
+    returning: Option<cl::Event>,
     queue: cl::Queue,
     start: NonNull<u8>,
     pub buffer: gl::Buffer,
@@ -41,7 +43,8 @@ impl InPlace {
         let start =
             buffer.mapping.ok_or_else(|| Error::Sharing("OpenGL cannot keep a buffer mapped".into()))?;
         buffer.truncate(size);
-        let mut memory = Self { face: None, mapped: None, queue: link.queue().clone(), start, buffer };
+        let mut memory =
+            Self { face: None, mapped: None, returning: None, queue: link.queue().clone(), start, buffer };
         memory.check_in_place(|queue, buffer| queue.clear(buffer))?;
         Ok(memory)
     }
@@ -67,13 +70,15 @@ impl InPlace {
         unsafe {
             let (last, queue) = (self.start.add(self.buffer.size() - 1), self.queue.clone());
             last.write_volatile(MARK);
-            self.lend(|face| {
+            let arrived = self.lend(|face| {
                 write(&queue, face).and_then(|()| queue.finish()).map(|()| last.read_volatile() != MARK)
-            })?
+            })?;
+            self.take_back()?;
+            arrived
         }
     }
 
-    /// Gives the memory to OpenCL as a buffer while `work` starts kernels, and waits for them.
+    /// Gives the memory to OpenCL as a buffer while `work` starts kernels. Call [`Self::take_back`] next.
     pub fn lend_buffer<T>(&mut self, work: impl FnOnce(&cl::Buffer) -> T) -> Result<T> {
         self.become_buffer()?;
         self.lend(|face| if let Face::Buffer(buffer) = face { Some(work(buffer)) } else { None })?
@@ -96,6 +101,7 @@ impl InPlace {
             buffer.memory.acquired_by = Some(self.queue.clone());
             self.face = Some(Face::Buffer(buffer));
             self.map()?;
+            self.take_back()?;
         }
         Ok(())
     }
@@ -122,6 +128,7 @@ impl InPlace {
         image.memory.acquired_by = Some(self.queue.clone());
         self.face = Some(Face::Image(image));
         self.map()?;
+        self.take_back()?;
         let in_place = self.arrives(|queue, face| match face {
             Face::Image(image) => queue.clear_image(image).map(drop),
             Face::Buffer(_) => Ok(()),
@@ -140,12 +147,17 @@ impl InPlace {
         Ok(result)
     }
 
+    /// Waits for the kernels of the last loan, after which OpenGL may use the memory.
+    pub fn take_back(&mut self) -> Result<()> {
+        self.returning.take().map_or(Ok(()), |map| crate::timeline::host("release", || map.wait()))
+    }
+
     fn map(&mut self) -> Result<()> {
-        self.mapped = match &self.face {
-            Some(Face::Buffer(buffer)) => Some(self.queue.map(buffer)?),
-            Some(Face::Image(image)) => Some(self.queue.map_image(image)?),
-            None => None,
+        let (start, event) = match self.face.as_ref().ok_or_else(wrong_face)? {
+            Face::Buffer(buffer) => self.queue.start_map(buffer)?,
+            Face::Image(image) => self.queue.start_map_image(image)?,
         };
+        (self.mapped, self.returning) = (Some(start), Some(event));
         Ok(())
     }
 

@@ -7,6 +7,8 @@ use crate::{Result, cl, gl};
 pub(super) struct Mapped {
     /// For kernels that need an image, if the driver cannot use the memory as one.
     copied_image: Option<cl::Image>,
+    /// Whether the last frame went into that image.
+    must_download: bool,
     queue: cl::Queue,
     view: gl::BufferTexture,
     memory: InPlace,
@@ -23,6 +25,7 @@ impl Mapped {
         let view = gl::BufferTexture::new(&memory.buffer, size, format)?;
         Ok(Self {
             copied_image: None,
+            must_download: false,
             queue: link.queue().clone(),
             view,
             memory,
@@ -46,8 +49,8 @@ impl Mapped {
 }
 
 impl Transport for Mapped {
-    fn paint(&mut self, wants: Wants, work: Work) -> Result<usize> {
-        self.copied = false;
+    fn start(&mut self, wants: Wants, _: &cl::Queue, work: Work) -> Result<usize> {
+        (self.copied, self.must_download) = (false, false);
         if wants == Wants::Either {
             return self.memory.lend_buffer(|buffer| work(Target::Buffer(buffer))).map(|()| 0);
         }
@@ -56,8 +59,15 @@ impl Transport for Mapped {
             return self.memory.lend_image(|image| work(Target::Image(image))).map(|()| 0);
         };
         work(Target::Image(image));
-        self.memory.buffer.fill(|bytes: &mut [u8]| self.queue.read_pixels(image, bytes))??;
+        self.must_download = true;
         Ok(self.memory.buffer.size())
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        if let Some(image) = self.copied_image.as_ref().filter(|_| self.must_download) {
+            self.memory.buffer.fill(|bytes: &mut [u8]| self.queue.read_pixels(image, bytes))??;
+        }
+        self.memory.take_back()
     }
 
     /// OpenGL cannot draw into a buffer, so this direction takes a copy.
@@ -67,7 +77,8 @@ impl Transport for Mapped {
         self.texture.iter().try_for_each(|texture| texture.copy_to(&self.memory.buffer))?;
         let bytes = self.memory.buffer.size();
         let Some(image) = &self.copied_image else {
-            return self.memory.lend_image(|image| work(Target::Image(image))).map(|()| bytes);
+            self.memory.lend_image(|image| work(Target::Image(image)))?;
+            return self.memory.take_back().map(|()| bytes);
         };
         self.memory
             .buffer

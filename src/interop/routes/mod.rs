@@ -11,6 +11,7 @@ mod staging;
 pub(super) use in_place::InPlace;
 pub(super) use staging::Staging;
 
+use super::shared::Ownership;
 use super::{Link, Path, Target};
 use crate::{Result, cl, gl};
 
@@ -26,8 +27,17 @@ pub(super) enum Wants {
 
 /// The objects of one path, for pictures of one size and format.
 pub(super) trait Transport {
-    /// Brings what `work` writes to OpenGL. Returns the bytes copied to and from the host.
-    fn paint(&mut self, wants: Wants, work: Work) -> Result<usize>;
+    /// What OpenCL must acquire before [`Self::start`] and release before [`Self::finish`], if anything.
+    fn shared(&self) -> Option<&Ownership> {
+        None
+    }
+
+    /// Has `work` launch its kernels, and starts any download on the queue `transfers`. It waits for
+    /// neither. Returns the bytes that the frame copies to and from the host.
+    fn start(&mut self, wants: Wants, transfers: &cl::Queue, work: Work) -> Result<usize>;
+
+    /// Waits for what [`Self::start`] began, and brings the picture to OpenGL.
+    fn finish(&mut self) -> Result<()>;
 
     /// Brings the texture to an image for `work` to read. Returns the bytes copied likewise.
     fn inspect(&mut self, work: Work) -> Result<usize>;
@@ -35,6 +45,16 @@ pub(super) trait Transport {
     fn texture(&mut self) -> Result<&gl::Texture>;
 
     fn draw_part(&self, corner: [f32; 2], extent: [f32; 2]);
+}
+
+/// Makes one whole frame, all on the link's `queue`. Returns the bytes copied to and from the host.
+pub(super) fn paint(route: &mut dyn Transport, wants: Wants, queue: &cl::Queue, work: Work) -> Result<usize> {
+    route.shared().map_or(Ok(()), Ownership::take)?;
+    let started = route.start(wants, queue, work);
+    route.shared().map_or(Ok(()), Ownership::give_back)?;
+    let bytes = started?;
+    route.finish()?;
+    Ok(bytes)
 }
 
 pub(super) fn open(

@@ -5,8 +5,9 @@ use crate::interop::{Link, Target};
 use crate::{Result, cl, gl};
 
 pub(super) struct Readback {
-    image: cl::Image,
+    // The download ends before its image goes.
     host: cl::Pinned,
+    image: cl::Image,
     queue: cl::Queue,
     texture: gl::Texture,
 }
@@ -24,12 +25,15 @@ impl Readback {
 }
 
 impl Transport for Readback {
-    fn paint(&mut self, _: Wants, work: Work) -> Result<usize> {
-        let bytes: &mut [u8] = self.host.contents();
+    fn start(&mut self, _: Wants, transfers: &cl::Queue, work: Work) -> Result<usize> {
         work(Target::Image(&self.image));
-        self.queue.read_pixels(&self.image, bytes)?;
-        self.texture.write(bytes)?;
-        Ok(2 * bytes.len())
+        self.host.start_download(transfers, cl::Source::Image(&self.image))?;
+        Ok(2 * self.texture.bytes())
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        self.host.finish_download()?;
+        self.texture.write::<u8>(self.host.contents())
     }
 
     fn inspect(&mut self, work: Work) -> Result<usize> {

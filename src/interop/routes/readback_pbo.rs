@@ -5,42 +5,56 @@ use crate::interop::{Link, Target};
 use crate::{Result, cl, gl};
 
 pub(super) struct ReadbackPbo {
+    // The download ends before its source goes.
+    staging: Staging,
     /// What the kernels write. Each is made when it is first wanted.
     buffer: Option<cl::Buffer>,
     image: Option<cl::Image>,
+    /// Which of the two holds the last frame.
+    written: Wants,
     queue: cl::Queue,
-    staging: Staging,
     texture: gl::Texture,
 }
 
 impl ReadbackPbo {
     pub fn new(link: &Link, texture: gl::Texture) -> Result<Self> {
-        let staging = Staging::new(link, texture.bytes())?;
-        Ok(Self { buffer: None, image: None, queue: link.queue().clone(), staging, texture })
+        let (staging, queue) = (Staging::new(link, texture.bytes())?, link.queue().clone());
+        Ok(Self { staging, buffer: None, image: None, written: Wants::Image, queue, texture })
+    }
+
+    /// What the kernels write in this frame, and where it goes.
+    fn ends(&mut self) -> Result<(Target<'_>, &mut Staging)> {
+        let Self { queue, texture, .. } = self;
+        let target = match self.written {
+            Wants::Either => {
+                Target::Buffer(or_make(&mut self.buffer, || buffer_for(queue, texture.bytes()))?)
+            }
+            Wants::Image => Target::Image(or_make(&mut self.image, || image_like(queue, texture))?),
+        };
+        Ok((target, &mut self.staging))
     }
 }
 
 impl Transport for ReadbackPbo {
-    fn paint(&mut self, wants: Wants, work: Work) -> Result<usize> {
-        let Self { queue, staging, texture, .. } = self;
-        if wants == Wants::Either {
-            let buffer = or_make(&mut self.buffer, || buffer_for(queue, texture.bytes()))?;
-            work(Target::Buffer(buffer));
-            staging.fill(|bytes| queue.read(buffer, bytes))?;
-        } else {
-            let image = or_make(&mut self.image, || image_like(queue, texture))?;
-            work(Target::Image(image));
-            staging.fill(|bytes| queue.read_pixels(image, bytes))?;
-        }
-        texture.copy_from(&staging.buffer)?;
-        Ok(2 * texture.bytes())
+    fn start(&mut self, wants: Wants, transfers: &cl::Queue, work: Work) -> Result<usize> {
+        self.written = wants;
+        let (target, staging) = self.ends()?;
+        work(target);
+        staging.start_fill(transfers, target.source())?;
+        Ok(2 * self.texture.bytes())
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        let (target, staging) = self.ends()?;
+        staging.finish_fill(target.source())?;
+        self.texture.copy_from(&self.staging.buffer)
     }
 
     fn inspect(&mut self, work: Work) -> Result<usize> {
         let Self { queue, staging, texture, .. } = self;
         let image = or_make(&mut self.image, || image_like(queue, texture))?;
         texture.copy_to(&staging.buffer)?;
-        staging.drain(|bytes| queue.write_pixels(image, bytes))?;
+        staging.drain(image)?;
         work(Target::Image(image));
         Ok(2 * texture.bytes())
     }

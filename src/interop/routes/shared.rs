@@ -1,19 +1,29 @@
 //! `interop` and `external`: the kernel writes the texture itself.
 
 use super::{Transport, Wants, Work};
+use crate::interop::shared::Ownership;
 use crate::interop::{SharedTexture, Target};
-use crate::{Result, gl};
+use crate::{Result, cl, gl};
 
 impl Transport for SharedTexture {
-    fn paint(&mut self, _: Wants, work: Work) -> Result<usize> {
+    fn shared(&self) -> Option<&Ownership> {
+        Some(&self.ownership)
+    }
+
+    fn start(&mut self, _: Wants, _: &cl::Queue, work: Work) -> Result<usize> {
+        work(Target::Image(&self.cl));
+        Ok(0)
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        Ok(())
+    }
+
+    fn inspect(&mut self, work: Work) -> Result<usize> {
         let image = self.acquire()?;
         work(Target::Image(&image));
         image.release()?;
         Ok(0)
-    }
-
-    fn inspect(&mut self, work: Work) -> Result<usize> {
-        self.paint(Wants::Image, work)
     }
 
     fn texture(&mut self) -> Result<&gl::Texture> {

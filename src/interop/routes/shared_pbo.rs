@@ -1,6 +1,7 @@
 //! `shared-pbo`: the kernel writes a shared pixel buffer, which the GPU copies into the texture.
 
 use super::{Transport, Wants, Work, image_like, or_make};
+use crate::interop::shared::Ownership;
 use crate::interop::{Link, Path, SharedBuffer, Target};
 use crate::{Result, cl, gl};
 
@@ -20,18 +21,23 @@ impl SharedPbo {
 }
 
 impl Transport for SharedPbo {
-    fn paint(&mut self, wants: Wants, work: Work) -> Result<usize> {
-        let buffer = self.shared.acquire()?;
+    fn shared(&self) -> Option<&Ownership> {
+        Some(&self.shared.ownership)
+    }
+
+    fn start(&mut self, wants: Wants, _: &cl::Queue, work: Work) -> Result<usize> {
         if wants == Wants::Either {
-            work(Target::Buffer(&buffer));
+            work(Target::Buffer(&self.shared.cl));
         } else {
             let image = or_make(&mut self.image, || image_like(&self.queue, &self.texture))?;
             work(Target::Image(image));
-            self.queue.copy_to_buffer(image, &buffer)?;
+            self.queue.copy_to_buffer(image, &self.shared.cl)?;
         }
-        buffer.release()?;
-        self.texture.copy_from(self.shared.gl())?;
         Ok(0)
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        self.texture.copy_from(self.shared.gl())
     }
 
     fn inspect(&mut self, work: Work) -> Result<usize> {

@@ -8,6 +8,7 @@ use crate::{Result, cl, gl};
 pub struct Staging {
     // Fields drop in this order.
     pinned: Option<cl::Pinned>,
+    queue: cl::Queue,
     pub buffer: gl::Buffer,
 }
 
@@ -20,26 +21,42 @@ impl Staging {
                 .inspect_err(|error| log::debug!("the pixel buffer is not pinned: {error}"))
                 .ok()
         });
-        Ok(Self { pinned, buffer })
+        Ok(Self { pinned, queue: link.queue().clone(), buffer })
     }
 
-    /// Has `download` replace the buffer's contents.
-    pub fn fill(&mut self, download: impl Fn(&mut [u8]) -> Result<cl::Event>) -> Result<()> {
-        self.transfer(glow::MAP_WRITE_BIT | glow::MAP_INVALIDATE_BUFFER_BIT, download)
+    /// Starts a download of `source` into the buffer, on the queue `transfers`. Only a pinned buffer can
+    /// be filled without a wait, so any other is filled by [`Self::finish_fill`].
+    pub fn start_fill(&mut self, transfers: &cl::Queue, source: cl::Source) -> Result<()> {
+        self.buffer.wait_until_idle()?;
+        self.try_pinned(|pinned| pinned.start_download(transfers, source));
+        Ok(())
     }
 
-    /// Has `upload` read the buffer's contents.
-    pub fn drain(&mut self, upload: impl Fn(&[u8]) -> Result<cl::Event>) -> Result<()> {
-        self.transfer(glow::MAP_READ_BIT, |bytes| upload(bytes))
+    /// Waits until the buffer holds `source`.
+    pub fn finish_fill(&mut self, source: cl::Source) -> Result<()> {
+        if !self.try_pinned(cl::Pinned::finish_download) {
+            self.buffer.fill(|bytes: &mut [u8]| source.read(&self.queue, bytes))??;
+        }
+        Ok(())
     }
 
-    fn transfer(&mut self, access: u32, copy: impl Fn(&mut [u8]) -> Result<cl::Event>) -> Result<()> {
-        self.buffer.map(access, |bytes: &mut [u8]| {
-            // A driver may agree to pin another driver's memory, and then be unable to use it.
-            copy(bytes).map(drop).or_else(|error| {
-                drop(self.pinned.take().ok_or(error)?);
-                copy(bytes).map(drop)
-            })
-        })?
+    /// Uploads the buffer's contents into `image`.
+    pub fn drain(&mut self, image: &cl::Image) -> Result<()> {
+        self.buffer.wait_until_idle()?;
+        let queue = self.queue.clone();
+        if !self.try_pinned(|pinned| queue.write_pixels::<u8>(image, pinned.contents()).map(drop)) {
+            self.buffer.map(glow::MAP_READ_BIT, |bytes: &mut [u8]| queue.write_pixels(image, bytes))??;
+        }
+        Ok(())
+    }
+
+    /// Returns whether the buffer is pinned and `transfer` has worked. A driver may agree to pin another
+    /// driver's memory and then be unable to use it, so a failure ends the pinning.
+    fn try_pinned(&mut self, transfer: impl FnOnce(&mut cl::Pinned) -> Result<()>) -> bool {
+        if let Some(Err(error)) = self.pinned.as_mut().map(transfer) {
+            log::debug!("the pixel buffer is no longer pinned: {error}");
+            self.pinned = None;
+        }
+        self.pinned.is_some()
     }
 }

@@ -82,6 +82,7 @@ pub fn install(table: &mut cl_icd_dispatch) {
     enqueues!(table.clEnqueueCopyBufferToImage(memory: Handle, image: Handle, offset: usize, origin: Place, region: Place), may_use(image) | may_use(memory));
     enqueues!(table.clEnqueueUnmapMemObject(memory: Handle, start: Handle), unmaps(memory));
     enqueues!(table.clEnqueueFillImage(memory: Handle, colour: *const std::ffi::c_void, origin: Place, region: Place), may_use(memory));
+    enqueues!(table.clEnqueueMarkerWithWaitList(), CL_SUCCESS);
     table.clEnqueueMapBuffer = Some(map_buffer);
     table.clEnqueueMapImage = Some(map_image);
     passes!(table.clFinish(queue: Handle));
