@@ -47,7 +47,9 @@ impl Pinned {
         // SAFETY: passed on to the caller.
         let buffer =
             unsafe { Buffer::create(queue.context(), sys::CL_MEM_USE_HOST_PTR, size, start.cast()) }?;
-        Self::mapping(queue, buffer)
+        let pinned = Self::mapping(queue, buffer)?;
+        require!(pinned.start == start.cast(), "the driver has mapped a copy of the memory");
+        Ok(pinned)
     }
 
     /// Starts filling the memory from `source`, on the queue `transfers`, once the kernels that are in
