@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use super::routes::InPlace;
-use super::{LinkedBuffer, LinkedTexture, Path, Sharing, Survey, Trial};
+use super::{LinkedBuffer, LinkedTexture, Path, Ring, Sharing, Survey, Trial};
 use crate::{Error, Result, cl, gl};
 
 /// An OpenCL queue whose output reaches an OpenGL context by the best [`Path`] that works here.
@@ -126,6 +126,17 @@ impl Link {
     /// A texture on `path` and no other.
     pub fn texture_on(&self, path: Path, size: [u32; 2], format: gl::Format) -> Result<LinkedTexture> {
         LinkedTexture::new(self, &[path], size, format)
+    }
+
+    /// A ring of `frames` pictures, on the best path that can make them.
+    pub fn ring(&self, size: [u32; 2], format: gl::Format, frames: usize) -> Result<Ring> {
+        let better = Path::PREFERRED.iter().find_map(|&path| self.ring_on(path, size, format, frames).ok());
+        better.map_or_else(|| self.ring_on(Path::Readback, size, format, frames), Ok)
+    }
+
+    /// A ring on `path` and no other.
+    pub fn ring_on(&self, path: Path, size: [u32; 2], format: gl::Format, frames: usize) -> Result<Ring> {
+        Ring::new(self, path, size, format, frames)
     }
 
     /// A buffer of `size` bytes, such as vertices, on the best path that can make one.

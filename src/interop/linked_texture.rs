@@ -194,7 +194,7 @@ impl LinkedTexture {
     }
 }
 
-fn on_image<T, E: From<Error>>(
+pub(super) fn on_image<T, E: From<Error>>(
     mut launch: impl FnMut(&cl::Image) -> std::result::Result<T, E>,
 ) -> impl FnMut(Target) -> std::result::Result<T, E> {
     move |target| match target {

@@ -1,6 +1,7 @@
 //! Getting a kernel's output to OpenGL.
 //!
 //! - A [`Link`] takes the best [`Path`] that works on this machine, and copies if it must. Start here.
+//! - A [`Ring`] keeps several frames in flight on any path, for more frames a second.
 //! - A [`Sharing`] is the technique itself: textures and buffers that both APIs use, in the same
 //!   device memory. It works only where the drivers can share.
 //! - A [`Trial`] finds out which paths work, without risking your process.
@@ -59,6 +60,7 @@ mod linked_buffer;
 mod linked_texture;
 mod path;
 mod properties;
+mod ring;
 mod routes;
 mod shared;
 mod sharing;
@@ -70,6 +72,7 @@ pub use linked_buffer::LinkedBuffer;
 pub use linked_texture::{LinkedTexture, Target};
 pub use path::Path;
 pub use properties::context_properties;
+pub use ring::{Frame, Ring};
 pub use shared::{Acquired, OwnedAcquired, Shared, SharedBuffer, SharedTexture};
 pub use sharing::Sharing;
 pub use trial::{Survey, Trial, probe, serve_trial};

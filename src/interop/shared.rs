@@ -78,6 +78,10 @@ impl Ownership {
         Ok(Some(release))
     }
 
+    pub(super) fn is_acquired(&self) -> bool {
+        self.acquired.get()
+    }
+
     pub(super) fn take(&self) -> Result<()> {
         Self::acquire(&self.sharing, &[self])
     }
