@@ -10,6 +10,7 @@
 
 mod external;
 mod info;
+mod late;
 mod ledger;
 mod objects;
 mod opengl;
@@ -55,6 +56,7 @@ enum Quirk {
     PinningCrash,
     TwinLost,
     Talkative,
+    Late,
 }
 
 const QUIRKS: &[(&str, Quirk)] = &[
@@ -106,6 +108,8 @@ const QUIRKS: &[(&str, Quirk)] = &[
     ("twin-lost", Quirk::TwinLost),
     // It prints a line for each launch.
     ("talkative", Quirk::Talkative),
+    // A release, and a read that does not block, take effect only when the host waits for them.
+    ("late", Quirk::Late),
 ];
 
 /// Whether `LAYER_DRIVER` names `quirk`.
@@ -182,6 +186,7 @@ extern "C" fn clInitLayer(
     objects::install(&mut table);
     sharing::install(&mut table);
     external::install(&mut table);
+    late::install(&mut table);
     // SAFETY: the loader never unloads a layer, so the function outlives the process's exit.
     unsafe { libc::atexit(ledger::report) };
     put(own_entries, entries as u32);

@@ -1,12 +1,13 @@
 //! Counting objects in and out, and checking every launch.
 
 use std::ffi::c_char;
+use std::ptr::{null, null_mut};
 
 use opencl_sys::cl_icd::cl_icd_dispatch;
 use opencl_sys::*;
 
 use crate::ledger::{created, fail, ledger};
-use crate::{Handle, Quirk, info, next, plays, put, sharing};
+use crate::{Handle, Quirk, info, late, next, plays, put, sharing};
 
 /// Hooks a function that returns a new object.
 macro_rules! creates {
@@ -34,11 +35,23 @@ macro_rules! enqueues {
     }};
 }
 
-/// Hooks a function only so that it takes its turn.
-macro_rules! passes {
-    ($table:ident.$name:ident($($argument:ident: $type:ty),*)) => {{
-        extern "C" fn hook($($argument: $type),*) -> i32 {
-            next!($name($($argument),*))
+/// Hooks a function that reads into the host's memory.
+macro_rules! reads {
+    ($table:ident.$name:ident($($argument:ident: $type:ty),*), $repeat:expr) => {{
+        extern "C" fn hook(
+            queue: Handle, memory: Handle, block: u32, $($argument: $type,)* host: Handle, waits: u32, list: *const Handle, event: *mut Handle,
+        ) -> i32 {
+            let refusal = may_read(memory, host);
+            if refusal != CL_SUCCESS {
+                return refusal;
+            }
+            if block == CL_TRUE || !plays(Quirk::Late) {
+                return count_event(next!($name(queue, memory, block, $($argument,)* host, waits, list, event)), event);
+            }
+            let status = next!(clEnqueueMarkerWithWaitList(queue, waits, list, event));
+            let read = $repeat;
+            late::put_off(queue, event, move || { read(queue, memory, host); });
+            count_event(status, event)
         }
         $table.$name = Some(hook);
     }};
@@ -73,10 +86,10 @@ pub fn install(table: &mut cl_icd_dispatch) {
     creates!(table.clCreateImage(context: Handle, flags: u64, format: *const cl_image_format, shape: *const cl_image_desc, host: Handle) -> "image");
     creates!(table.clCreateSampler(context: Handle, normalised: u32, edge: u32, filter: u32) -> "sampler");
     enqueues!(table.clEnqueueNDRangeKernel(kernel: Handle, dimensions: u32, offset: Place, global: Place, local: Place), may_launch(kernel, dimensions, local));
-    enqueues!(table.clEnqueueReadBuffer(memory: Handle, block: u32, offset: usize, size: usize, host: Handle), may_read(memory, host));
+    reads!(table.clEnqueueReadBuffer(offset: usize, size: usize), read_buffer(offset, size));
     enqueues!(table.clEnqueueWriteBuffer(memory: Handle, block: u32, offset: usize, size: usize, host: *const std::ffi::c_void), may_use(memory));
     enqueues!(table.clEnqueueFillBuffer(memory: Handle, pattern: *const std::ffi::c_void, length: usize, offset: usize, size: usize), may_use(memory));
-    enqueues!(table.clEnqueueReadImage(memory: Handle, block: u32, origin: Place, region: Place, row: usize, slice: usize, host: Handle), may_read(memory, host));
+    reads!(table.clEnqueueReadImage(origin: Place, region: Place, row: usize, slice: usize), read_image(origin, region));
     enqueues!(table.clEnqueueCopyImageToBuffer(image: Handle, memory: Handle, origin: Place, region: Place, offset: usize), may_use(image) | may_use(memory));
     enqueues!(table.clEnqueueWriteImage(memory: Handle, block: u32, origin: Place, region: Place, row: usize, slice: usize, host: *const std::ffi::c_void), may_use(memory));
     enqueues!(table.clEnqueueCopyBufferToImage(memory: Handle, image: Handle, offset: usize, origin: Place, region: Place), may_use(image) | may_use(memory));
@@ -85,13 +98,28 @@ pub fn install(table: &mut cl_icd_dispatch) {
     enqueues!(table.clEnqueueMarkerWithWaitList(), CL_SUCCESS);
     table.clEnqueueMapBuffer = Some(map_buffer);
     table.clEnqueueMapImage = Some(map_image);
-    passes!(table.clFinish(queue: Handle));
-    passes!(table.clWaitForEvents(count: u32, events: *const Handle));
     table.clBuildProgram = Some(build);
     releases!(table: clReleaseContext, clReleaseCommandQueue, clReleaseProgram, clReleaseKernel, clReleaseMemObject, clReleaseSampler, clReleaseEvent);
     retains!(table: clRetainContext, clRetainCommandQueue, clRetainProgram, clRetainKernel, clRetainMemObject, clRetainSampler);
     table.clCreateBuffer = Some(create_buffer);
     table.clSetKernelArg = Some(set_argument);
+}
+
+/// A blocking read of this part of a buffer, for a queue, a buffer and a place on the host.
+fn read_buffer(offset: usize, size: usize) -> impl Fn(Handle, Handle, Handle) -> i32 {
+    move |queue, memory, host| {
+        next!(clEnqueueReadBuffer(queue, memory, CL_TRUE, offset, size, host, 0, null(), null_mut()))
+    }
+}
+
+/// The same for a part of an image, into packed rows.
+fn read_image(origin: *const usize, region: *const usize) -> impl Fn(Handle, Handle, Handle) -> i32 {
+    // SAFETY: each points to three numbers.
+    let [origin, region] = [origin, region].map(|place| unsafe { place.cast::<[usize; 3]>().read() });
+    move |queue, image, host| {
+        let (origin, region) = (origin.as_ptr(), region.as_ptr());
+        next!(clEnqueueReadImage(queue, image, CL_TRUE, origin, region, 0, 0, host, 0, null(), null_mut()))
+    }
 }
 
 pub fn count_event(status: i32, event: *mut Handle) -> i32 {
@@ -111,6 +139,7 @@ fn forget(object: Handle) {
     if ledger.live.remove(&(object as usize)).is_none() {
         fail("an object was released twice");
     }
+    late::forget(object);
     if ledger.mapped.contains_key(&(object as usize)) {
         fail("a buffer was released while mapped");
     }
@@ -151,7 +180,7 @@ extern "C" fn create_buffer(
 ) -> Handle {
     if plays(Quirk::SmallMemory) && size > 1 << 20 {
         put(status, CL_MEM_OBJECT_ALLOCATION_FAILURE);
-        return std::ptr::null_mut();
+        return null_mut();
     }
     if plays(Quirk::PinningCrash) && flags & CL_MEM_USE_HOST_PTR != 0 {
         std::process::abort();
@@ -229,7 +258,7 @@ fn may_read(memory: Handle, host: Handle) -> i32 {
 /// Whether `kernel` is on the device that made the first launch, and that device has been lost.
 fn is_lost(kernel: Handle) -> bool {
     static FIRST: std::sync::OnceLock<usize> = std::sync::OnceLock::new();
-    let (mut context, mut device, none) = (0_usize, 0_usize, std::ptr::null_mut());
+    let (mut context, mut device, none) = (0_usize, 0_usize, null_mut());
     let size = size_of::<usize>();
     next!(clGetKernelInfo(kernel, CL_KERNEL_CONTEXT, size, (&raw mut context).cast(), none));
     next!(clGetContextInfo(context as Handle, CL_CONTEXT_DEVICES, size, (&raw mut device).cast(), none));

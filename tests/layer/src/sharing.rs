@@ -185,6 +185,7 @@ pub extern "C" fn transfer<const ACQUIRE: bool, const EXTERNAL: bool>(
         return CL_OUT_OF_RESOURCES;
     }
     ledger().acquires += u64::from(ACQUIRE);
+    let status = next!(clEnqueueMarkerWithWaitList(queue, waits, list, event));
     // SAFETY: there are `count` objects.
     for &memory in unsafe { std::slice::from_raw_parts(objects, count as usize) } {
         let object = match ledger().shared.get_mut(&(memory as usize)) {
@@ -202,14 +203,10 @@ pub extern "C" fn transfer<const ACQUIRE: bool, const EXTERNAL: bool>(
                 shared.object
             }
         };
-        object.update(
-            queue,
-            memory,
-            ACQUIRE,
-            plays(if EXTERNAL { Quirk::ExternalScramble } else { Quirk::Scramble }),
-        );
+        let scramble = plays(if EXTERNAL { Quirk::ExternalScramble } else { Quirk::Scramble });
+        let update = move || object.update(queue, memory, ACQUIRE, scramble);
+        if !ACQUIRE && plays(Quirk::Late) { crate::late::put_off(queue, event, update) } else { update() }
     }
-    let status = next!(clEnqueueMarkerWithWaitList(queue, waits, list, event));
     count_event(status, event)
 }
 
