@@ -4,12 +4,15 @@ mod advice;
 pub mod chart;
 pub mod compare;
 mod deep;
+mod fit;
 mod flight;
+mod gradient;
 mod kernels;
 mod paths;
 mod quality;
 mod report;
 mod statistics;
+mod subject;
 pub mod summary;
 mod table;
 

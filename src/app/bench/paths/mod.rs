@@ -1,7 +1,6 @@
 //! The paths suite: the same frame through every path.
 
 mod compute;
-mod gradient;
 mod other_uses;
 mod pictures;
 mod timing;
@@ -75,7 +74,7 @@ pub fn run(plan: &Plan, link: &Result<Link>) -> Result<Vec<Row>> {
             }
         });
         let mut group = match measured {
-            Err(error) if error.is::<pictures::BadKernel>() => return Err(error),
+            Err(error) if error.is::<super::subject::BadKernel>() => return Err(error),
             Err(error) => names.iter().map(|name| case.row(name, Err(anyhow!("{error:#}")))).collect(),
             Ok(group) => group,
         };

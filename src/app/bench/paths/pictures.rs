@@ -1,46 +1,20 @@
 //! The scenes in which a kernel makes a picture and OpenGL draws it.
 
-use std::time::{Duration, Instant};
-
 use anyhow::{Context, Result, ensure};
-use cardioid::interop::{Link, Path, Target};
+use cardioid::interop::{Link, Path};
 use cardioid::{cl, gl};
 
 use super::Case;
 use super::compute::ComputeGradient;
-use super::gradient::Gradient;
 use super::timing::{Entrant, Race, take_canvas};
+use crate::bench::Plan;
 use crate::bench::report::Row;
-use crate::bench::{Plan, Workload};
-use crate::engine::device::Speed;
-use crate::engine::{Compiler, Output, PictureSource, Route, Screen, compute_afresh};
-use crate::fractal::{Decimal, Iteration, Precision, Scene, View};
-use crate::job::Mode;
+use crate::bench::subject::{BadKernel, Subject, subject};
+use crate::engine::{Output, Route, Screen, compute_afresh};
 use crate::names::Named;
 
 /// Frames between two waits, for sustained throughput.
 const UNWAITED: u32 = 16;
-
-/// Marks the failure of a user's kernel, which ends the run.
-#[derive(Debug, thiserror::Error)]
-#[error("the kernel cannot be measured")]
-pub struct BadKernel;
-
-/// An engine, and the scene that it computes for each frame.
-struct Subject {
-    source: PictureSource,
-    scene: Scene,
-}
-
-impl Subject {
-    /// Computes the scene again, into an image that no path has prepared.
-    fn paint(&mut self, image: &cl::Image) -> Result<()> {
-        match compute_afresh(self.source.engine(), &self.scene)? {
-            Output::Device(painter) => painter.paint(Target::Image(image)),
-            Output::Host { .. } => anyhow::bail!("the picture is not on the device"),
-        }
-    }
-}
 
 pub fn names(case: Case) -> Vec<&'static str> {
     let extra: &[&str] = match case.scene {
@@ -61,7 +35,7 @@ pub fn names(case: Case) -> Vec<&'static str> {
 pub fn measure(link: &Link, case: Case, plan: &Plan) -> Result<Vec<Row>> {
     let canvas = gl::Canvas::new(link.gl(), case.size)?;
     canvas.bind();
-    let mut subject = subject(link, case, plan)?;
+    let mut subject = subject(link, case.scene, case.size, plan)?;
     let native_format = match compute_afresh(subject.source.engine(), &subject.scene).context(BadKernel) {
         Ok(Output::Device(painter)) => painter.format(),
         Ok(Output::Host { .. }) => gl::Format::Rgba8,
@@ -84,58 +58,6 @@ pub fn measure(link: &Link, case: Case, plan: &Plan) -> Result<Vec<Row>> {
     };
     let entrants = names(case).into_iter().map(|name| (name, entrant(name))).collect();
     Race { link, case, subject, entrants, take_picture: &|_| take_canvas(link, case.size) }.run(plan.quick)
-}
-
-fn subject(link: &Link, case: Case, plan: &Plan) -> Result<Subject> {
-    let (compiler, scene) = (Compiler::new(link.queue(), Mode::unwatched()), Scene::home(case.size));
-    let gradient =
-        |time: Duration| anyhow::Ok(PictureSource::Fractal(Box::new(Gradient::new(&compiler, time)?)));
-    let source = match (&plan.workload, case.scene) {
-        (Workload::Kernel(flags), _) => {
-            let compiler = Compiler::new(link.queue(), Mode::Batch);
-            PictureSource::on_device(&compiler, Some(flags.clone()), plan.devices.fp64).context(BadKernel)?
-        }
-        (Workload::Busy(time), _) => gradient(*time)?,
-        (_, "floor") => gradient(Duration::ZERO)?,
-        _ => PictureSource::on_device(&compiler, None, plan.devices.fp64)?,
-    };
-    let mut subject = Subject { source, scene };
-    if case.scene == "heavy" {
-        make_heavy(&compiler, &mut subject)?;
-    }
-    Ok(subject)
-}
-
-/// Goes to the neck of the set, where orbits neither leave nor repeat for a very long time. The
-/// limit starts at what the device could do for every pixel in a tenth of a second, and is raised
-/// until the kernel takes twice as long as the home view's.
-fn make_heavy(compiler: &Compiler, subject: &mut Subject) -> Result<()> {
-    let size = subject.scene.view.size;
-    let image = cl::Image::new(compiler.queue().context(), size)?;
-    let time = |subject: &mut Subject| {
-        let mut once = || -> Result<Duration> {
-            let start = Instant::now();
-            subject.paint(&image)?;
-            compiler.queue().finish()?;
-            Ok(start.elapsed())
-        };
-        // The first frame at a higher limit only goes on from the last limit, so it does not count.
-        once()?;
-        anyhow::Ok(once()?.min(once()?).min(once()?))
-    };
-    let home = time(subject)?;
-    let steps = 0.1 * compiler.run(Speed::of)?.single / 4.0 / f64::from(size[0]) / f64::from(size[1]);
-    let mut limit = steps.log2().round().exp2().clamp(1024.0, 1e6) as u32;
-    subject.scene.view = View::new([Decimal::new(-75, -2), Decimal::default()], Decimal::new(4, 3), size);
-    loop {
-        subject.scene.iteration = Iteration { precision: Precision::F32, ..Iteration::up_to(limit) };
-        let heavy = time(subject)?;
-        log::debug!("the heavy kernel takes {heavy:?} at a limit of {limit}, and the home view's {home:?}");
-        if limit >= 1_000_000 || heavy >= 2 * home {
-            return Ok(());
-        }
-        limit *= 2;
-    }
 }
 
 fn entrant<'a>(
