@@ -35,6 +35,13 @@ fn every_path_is_measured_without_a_display() {
         assert!(low <= median && median <= high, "{row}");
         assert_eq!(row["p99_ms"].is_number(), row["runs"].as_u64().unwrap() >= 100, "{row}");
     }
+    for path in ["interop", "external", "mapped", "shared-pbo", "readback-pbo", "readback"] {
+        let find = |name: &str| rows.iter().find(|row| row["name"] == name).unwrap();
+        assert_eq!(find(path)["frames_in_flight"], 1);
+        for row in ["pipelined", "paired"].map(|way| find(&format!("{path}-{way}"))) {
+            assert!(row["frames_in_flight"] == 2 && row["host_bytes"] == find(path)["host_bytes"], "{row}");
+        }
+    }
     for (scene, name) in [
         ("floor", "nothing-shared"),
         ("floor", "gl-compute"),
@@ -60,6 +67,17 @@ fn what_cannot_run_is_a_row_with_a_reason() {
             (runs, runs, runs),
             "{row}"
         );
+    }
+}
+
+#[test]
+fn a_full_run_gives_each_path_of_the_main_table_a_p99() {
+    let sandbox = Sandbox::new();
+    sandbox.run("bench --size 32x18 --kernel-ms 8 --json a.json");
+    let report = sandbox.json("a.json");
+    for name in ["mapped", "readback", "readback-pbo", "cpu-palette"] {
+        let row = report["rows"].as_array().unwrap().iter().find(|row| row["name"] == name).unwrap();
+        assert!(row["p99_ms"].is_number(), "{row}");
     }
 }
 
@@ -95,7 +113,7 @@ fn every_format_is_measured_on_every_path_that_can_carry_it() {
         let rows: Vec<_> = rows.iter().filter(|row| row["format"] == format).collect();
         let unavailable: Vec<_> =
             rows.iter().filter(|row| row["status"] != "ok").map(|row| &row["name"]).collect();
-        assert_eq!((rows.len(), unavailable), (8, vec![&"cpu-palette".into()]), "{format}");
+        assert_eq!((rows.len(), unavailable), (21, vec![&"cpu-palette".into()]), "{format}");
         assert!(
             rows.iter().any(|row| row["name"] == "readback-pbo" && row["host_bytes"] == 2 * 1200 * bytes)
         );
@@ -107,10 +125,8 @@ fn a_users_kernel_gets_fits_and_advice_and_a_broken_one_an_error() {
     let sandbox = Sandbox::new().with_layer("good");
     let sizes = "--size 64x36 --size 128x72 --size 256x144";
     let rows = rows(&sandbox, &format!("{sizes} --kernel {ROOT}/kernels/gallery/integer.cl"));
-    assert!(
-        rows.iter()
-            .all(|row| row["scene"] == "kernel" && (row["status"] == "ok") == (row["name"] != "external"))
-    );
+    assert!(rows.iter().all(|row| row["scene"] == "kernel"
+        && (row["status"] == "ok") != row["name"].as_str().unwrap().starts_with("external")));
     let report = sandbox.json("a.json");
     assert!(report["quick"] == true && report["date"].as_str().unwrap().len() == 10);
     assert!(report["advice"].as_str().unwrap().starts_with("For kernel, rgba8: "), "{}", report["advice"]);

@@ -7,6 +7,7 @@ mod deep;
 mod fit;
 mod flight;
 mod gradient;
+mod in_flight;
 mod kernels;
 mod paths;
 mod quality;
@@ -54,6 +55,17 @@ pub enum Workload {
     Kernel(KernelFlags),
     /// A stand-in that takes this long at every size.
     Busy(Duration),
+}
+
+impl Workload {
+    /// The name of its scene in a report.
+    fn scene(&self) -> &'static str {
+        match self {
+            Self::Home => "home",
+            Self::Kernel(_) => "kernel",
+            Self::Busy(_) => "stand-in",
+        }
+    }
 }
 
 /// What to measure.

@@ -118,6 +118,8 @@ pub struct Row {
     pub psnr_db: Option<f64>,
     pub still_psnr_db: Option<f64>,
     pub sharpness: Option<f64>,
+    /// How many pictures are being painted or drawn at once.
+    pub frames_in_flight: Option<u32>,
     #[serde(skip)]
     pub samples: Vec<f64>,
 }
@@ -164,6 +166,7 @@ impl Row {
             psnr_db: None,
             still_psnr_db: None,
             sharpness: None,
+            frames_in_flight: None,
             samples,
         }
     }
@@ -248,8 +251,7 @@ impl Report {
             ratio ratio_low ratio_high relative_to iterations_per_second ceiling_per_second";
         const OF_SYSTEM: &str = "os cpu threads device platform driver opengl synchronisation";
         // These come last, so that the first release's columns keep their places.
-        const LATER: &str =
-            "format p50_low_ms p50_high_ms other_threads_cpu_ms psnr_db still_psnr_db sharpness";
+        const LATER: &str = "format p50_low_ms p50_high_ms other_threads_cpu_ms psnr_db still_psnr_db sharpness frames_in_flight";
 
         let mut writer = csv::Writer::from_writer(Vec::new());
         let stages = STAGES.map(|stage| format!("{stage}_ms"));

@@ -10,6 +10,9 @@ use crate::figures::percentile;
 /// With fewer runs, even the least and the greatest do not hold the median 95 times in 100.
 pub const FEWEST_RUNS: usize = 6;
 
+/// With fewer runs, none lies beyond the 99th percentile.
+pub const RUNS_FOR_P99: usize = 100;
+
 /// The percentile at `share`, if at least one of the runs lies beyond it.
 pub fn supported_percentile(samples: &[f64], share: f64) -> Option<f64> {
     (samples.len() as f64 * (1.0 - share) > 0.999).then(|| percentile(samples, share))

@@ -2,14 +2,15 @@
 
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
-use cardioid::cl;
-use cardioid::interop::{Link, Target};
+use anyhow::{Context, Result, bail, ensure};
+use cardioid::interop::{Link, Ring, Target};
+use cardioid::{cl, gl};
 
 use super::gradient::Gradient;
 use super::{Plan, Workload};
 use crate::engine::device::Speed;
-use crate::engine::{Compiler, Output, PictureSource, compute_afresh};
+use crate::engine::user::UserKernel;
+use crate::engine::{Compiler, Output, Painter, PictureSource, compute_afresh};
 use crate::fractal::{Decimal, Iteration, Precision, Scene, View};
 use crate::job::Mode;
 
@@ -22,19 +23,68 @@ pub struct BadKernel;
 pub struct Subject {
     pub source: PictureSource,
     pub scene: Scene,
+    /// The format of its textures.
+    pub format: gl::Format,
+    /// Whether its rows are bottom first.
+    is_mirrored: bool,
 }
 
 impl Subject {
+    /// The scene called `name`, with its kernels built. A `format` of RGBA8 gives way to the kernel's own.
+    pub fn new(link: &Link, name: &str, size: [u32; 2], format: gl::Format, plan: &Plan) -> Result<Self> {
+        let mut subject = unprepared(link, name, size, plan)?;
+        let (own_format, is_mirrored) = match subject.painter() {
+            Ok(painter) => (painter.format(), painter.is_mirrored()),
+            Err(error) if name == "kernel" => return Err(error.context(BadKernel)),
+            Err(error) => bail!("{}", error.root_cause()),
+        };
+        ensure!(
+            own_format == gl::Format::Rgba8 || format == gl::Format::Rgba8,
+            "a kernel that calls write_imageui needs an integer texture"
+        );
+        let [width, height] = subject.user_kernel().map_or(size, |kernel| kernel.size_for(size));
+        ensure!([width, height] == size, "the kernel's picture is {width}x{height}, so give that as --size");
+        let format = if format == gl::Format::Rgba8 { own_format } else { format };
+        Ok(Self { format, is_mirrored, ..subject })
+    }
+
+    pub fn user_kernel(&mut self) -> Option<&UserKernel> {
+        self.source.kernel()?.kernel.as_ref()
+    }
+
+    /// Computes the scene again, as far as the launch that writes the picture.
+    fn painter(&mut self) -> Result<&mut dyn Painter> {
+        match compute_afresh(self.source.engine(), &self.scene)? {
+            Output::Device(painter) => Ok(painter),
+            Output::Host { .. } => bail!("the picture is not on the device"),
+        }
+    }
+
     /// Computes the scene again, into an image that no path has prepared.
     pub fn paint(&mut self, image: &cl::Image) -> Result<()> {
-        match compute_afresh(self.source.engine(), &self.scene)? {
-            Output::Device(painter) => painter.paint(Target::Image(image)),
-            Output::Host { .. } => anyhow::bail!("the picture is not on the device"),
+        self.painter()?.paint(Target::Image(image))
+    }
+
+    /// Computes the scene again, as the next frame of `ring`.
+    pub fn paint_into(&mut self, ring: &mut Ring) -> Result<()> {
+        let format = self.format;
+        let painter = self.painter()?;
+        if painter.takes_buffer(format) {
+            ring.paint_either(|target| painter.paint(target))
+        } else {
+            ring.paint(|image| painter.paint(Target::Image(image)))
         }
+    }
+
+    /// Draws the oldest frame of `ring`, the right way up.
+    pub fn draw_from(&self, ring: &mut Ring) -> Result<()> {
+        let (top, height) = if self.is_mirrored { (1.0, -1.0) } else { (0.0, 1.0) };
+        ring.take()?.draw_part([0.0, top], [1.0, height]);
+        Ok(())
     }
 }
 
-pub fn subject(link: &Link, name: &str, size: [u32; 2], plan: &Plan) -> Result<Subject> {
+fn unprepared(link: &Link, name: &str, size: [u32; 2], plan: &Plan) -> Result<Subject> {
     let (compiler, scene) = (Compiler::new(link.queue(), Mode::unwatched()), Scene::home(size));
     let gradient =
         |time: Duration| anyhow::Ok(PictureSource::Fractal(Box::new(Gradient::new(&compiler, time)?)));
@@ -47,7 +97,7 @@ pub fn subject(link: &Link, name: &str, size: [u32; 2], plan: &Plan) -> Result<S
         (_, "floor") => gradient(Duration::ZERO)?,
         _ => PictureSource::on_device(&compiler, None, plan.devices.fp64)?,
     };
-    let mut subject = Subject { source, scene };
+    let mut subject = Subject { source, scene, format: gl::Format::Rgba8, is_mirrored: false };
     if name == "heavy" {
         make_heavy(&compiler, &mut subject)?;
     }

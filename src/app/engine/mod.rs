@@ -218,6 +218,11 @@ pub trait Painter {
         false
     }
 
+    /// Whether it may be given a buffer for a picture in `format`.
+    fn takes_buffer(&self, format: gl::Format) -> bool {
+        format == self.format() && !self.needs_image()
+    }
+
     /// Whether its rows must be shown bottom first.
     fn is_mirrored(&self) -> bool {
         false

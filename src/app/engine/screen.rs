@@ -196,7 +196,7 @@ impl Screen {
         match self.texture.insert(texture) {
             Texture::Linked(texture) => {
                 texture.reshape(size, format)?;
-                if format == painter.format() && !painter.needs_image() {
+                if painter.takes_buffer(format) {
                     texture.paint_either(|target| painter.paint(target))?;
                 } else {
                     texture.paint(|image| painter.paint(Target::Image(image)))?;

@@ -23,6 +23,8 @@ struct Case {
     scene: &'static str,
     format: Format,
     size: [u32; 2],
+    /// Whether the advice is about this scene.
+    is_main: bool,
 }
 
 fn cases(plan: &Plan) -> Vec<Case> {
@@ -40,8 +42,7 @@ fn cases(plan: &Plan) -> Vec<Case> {
         Workload::Home => {
             &[("home", sizes), ("floor", floor), ("heavy", one), ("vertices", one), ("gl-to-cl", one)]
         }
-        Workload::Kernel(_) => &[("kernel", sizes)],
-        Workload::Busy(_) => &[("stand-in", sizes)],
+        _ => &[(plan.workload.scene(), sizes)],
     };
     let mut cases = Vec::new();
     for (index, &format) in plan.formats.iter().enumerate() {
@@ -49,7 +50,12 @@ fn cases(plan: &Plan) -> Vec<Case> {
         for &(scene, sizes) in
             series.iter().filter(|(scene, _)| index == 0 || [series[0].0, "gl-to-cl"].contains(scene))
         {
-            cases.extend(sizes.iter().map(|&size| Case { scene, format, size }));
+            cases.extend(sizes.iter().map(|&size| Case {
+                scene,
+                format,
+                size,
+                is_main: scene == series[0].0,
+            }));
         }
     }
     cases
@@ -85,6 +91,10 @@ pub fn run(plan: &Plan, link: &Result<Link>) -> Result<Vec<Row>> {
 }
 
 impl Case {
+    fn pixels(self) -> u64 {
+        u64::from(self.size[0]) * u64::from(self.size[1])
+    }
+
     fn row(self, name: &str, times: Result<Vec<f64>>) -> Row {
         let format = (self.scene != "vertices").then(|| self.format.name().into());
         Row { format, ..Row::new(Suite::Paths, name, self.scene, self.size, times) }

@@ -18,8 +18,8 @@ fn paths(case: Case) -> impl Iterator<Item = Path> {
     Path::ALL.iter().copied().filter(move |&path| case.scene != "vertices" || path != Path::SharedPbo)
 }
 
-pub fn names(case: Case) -> Vec<&'static str> {
-    paths(case).map(Path::name).collect()
+pub fn names(case: Case) -> Vec<String> {
+    paths(case).map(|path| path.to_string()).collect()
 }
 
 pub fn measure(link: &Link, case: Case, quick: bool) -> Result<Vec<Row>> {
@@ -50,7 +50,7 @@ fn vertices(link: &Link, case: Case, kernel: &Launcher, quick: bool) -> Result<V
         }))
     };
     take_canvas(link, case.size)?;
-    let entrants = paths(case).map(|path| (path.name(), entrant(path))).collect();
+    let entrants = paths(case).map(|path| (path.to_string(), entrant(path))).collect();
     Race { link, case, subject: (), entrants, take_picture: &|()| take_canvas(link, case.size) }.run(quick)
 }
 
@@ -81,6 +81,6 @@ fn gl_to_cl(
         queue.clear(seen)?;
         Ok(pixels)
     };
-    let entrants = paths(case).map(|path| (path.name(), entrant(path))).collect();
+    let entrants = paths(case).map(|path| (path.to_string(), entrant(path))).collect();
     Race { link, case, subject: (), entrants, take_picture: &take_picture }.run(quick)
 }

@@ -1,6 +1,6 @@
 //! The scenes in which a kernel makes a picture and OpenGL draws it.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use cardioid::interop::{Link, Path};
 use cardioid::{cl, gl};
 
@@ -8,55 +8,48 @@ use super::Case;
 use super::compute::ComputeGradient;
 use super::timing::{Entrant, Race, take_canvas};
 use crate::bench::Plan;
+use crate::bench::in_flight::InFlight;
 use crate::bench::report::Row;
-use crate::bench::subject::{BadKernel, Subject, subject};
-use crate::engine::{Output, Route, Screen, compute_afresh};
+use crate::bench::subject::Subject;
+use crate::engine::{Route, Screen};
 use crate::names::Named;
 
 /// Frames between two waits, for sustained throughput.
 const UNWAITED: u32 = 16;
 
-pub fn names(case: Case) -> Vec<&'static str> {
+/// The rings of all paths are alive at once, so for larger pictures they would need gigabytes.
+const MOST_PIXELS_IN_FLIGHT: u64 = 3840 * 2160;
+
+pub fn names(case: Case) -> Vec<String> {
     let extra: &[&str] = match case.scene {
+        "stand-in" => &["nothing-shared", "kernel-alone"],
         _ if case.format != gl::Format::Rgba8 => &["nothing-shared"],
-        "home" => &[
-            "interop-explicit",
-            "interop-sustained",
-            "external-sustained",
-            "external-paired",
-            "nothing-shared",
-        ],
+        "home" => &["interop-explicit", "interop-sustained", "external-sustained", "nothing-shared"],
         "floor" => &["nothing-shared", "gl-compute"],
         _ => &["nothing-shared"],
     };
-    Route::all().map(Route::name).chain(extra.iter().copied()).collect()
+    let mut names: Vec<String> = Route::all().map(|route| route.name().into()).collect();
+    if case.is_main && case.pixels() <= MOST_PIXELS_IN_FLIGHT {
+        for way in [InFlight::PIPELINED, InFlight::PAIRED] {
+            names.extend(Path::ALL.iter().map(|&path| way.name_on(path)));
+        }
+    }
+    names.extend(extra.iter().map(|&name| name.into()));
+    names
 }
 
 pub fn measure(link: &Link, case: Case, plan: &Plan) -> Result<Vec<Row>> {
     let canvas = gl::Canvas::new(link.gl(), case.size)?;
     canvas.bind();
-    let mut subject = subject(link, case.scene, case.size, plan)?;
-    let native_format = match compute_afresh(subject.source.engine(), &subject.scene).context(BadKernel) {
-        Ok(Output::Device(painter)) => painter.format(),
-        Ok(Output::Host { .. }) => gl::Format::Rgba8,
-        Err(error) if case.scene == "kernel" => return Err(error),
-        Err(error) => anyhow::bail!("{}", error.root_cause()),
-    };
-    ensure!(
-        native_format == gl::Format::Rgba8 || case.format == gl::Format::Rgba8,
-        "a kernel that calls write_imageui needs an integer texture"
-    );
-    let format = if case.format == gl::Format::Rgba8 { native_format } else { case.format };
-    let kernel = subject.source.kernel().and_then(|user| user.kernel.as_ref());
-    let [width, height] = kernel.map_or(case.size, |kernel| kernel.size_for(case.size));
-    ensure!([width, height] == case.size, "the kernel's picture is {width}x{height}, so give that as --size");
+    let mut subject = Subject::new(link, case.scene, case.size, case.format, plan)?;
     // No two frames of a simulation are alike.
-    let evolves = kernel.is_some_and(|kernel| kernel.is_simulation);
-    let entrant = |name: &str| {
-        let entrant = entrant(link, name, case.size, format)?;
-        Ok(Entrant { tolerance: entrant.tolerance.filter(|_| !evolves), ..entrant })
-    };
-    let entrants = names(case).into_iter().map(|name| (name, entrant(name))).collect();
+    let evolves = subject.user_kernel().is_some_and(|kernel| kernel.is_simulation);
+    let mut entrants = Vec::new();
+    for name in names(case) {
+        let entrant = entrant(link, &name, case.size, subject.format)
+            .map(|entrant| Entrant { tolerance: entrant.tolerance.filter(|_| !evolves), ..entrant });
+        entrants.push((name, entrant));
+    }
     Race { link, case, subject, entrants, take_picture: &|_| take_canvas(link, case.size) }.run(plan.quick)
 }
 
@@ -66,6 +59,19 @@ fn entrant<'a>(
     size: [u32; 2],
     format: gl::Format,
 ) -> Result<Entrant<'a, Subject>> {
+    if let Some((path, way)) = InFlight::named(name).filter(|(_, way)| way.frames > 1) {
+        let mut ring = link.ring_on(path, size, format, way.frames as usize)?;
+        let step = move |subject: &mut Subject| {
+            while !ring.is_full() {
+                subject.paint_into(&mut ring)?;
+            }
+            for _ in 0..way.batch {
+                subject.draw_from(&mut ring)?;
+            }
+            Ok(ring.host_bytes())
+        };
+        return Ok(Entrant { frames: way.batch, in_flight: way.frames, ..Entrant::new(step) });
+    }
     let on_screen = |link: &Link, route: Route, frames: u32| {
         route.check(link)?;
         ensure!(frames == 1 || !link.context().device().info().is_cpu, "a CPU device has no work to overlap");
@@ -91,18 +97,14 @@ fn entrant<'a>(
         }
         "interop-sustained" => on_screen(link, Route::Path(Path::Interop), UNWAITED),
         "external-sustained" => on_screen(link, Route::Path(Path::External), UNWAITED),
-        // Two frames for each change of hands, at the price of one frame's delay.
-        "external-paired" => {
-            let sharing = link.sharing(Path::External)?;
-            let mut pair = [sharing.texture(size, format)?, sharing.texture(size, format)?];
+        "kernel-alone" => {
+            let image = cl::Image::with_format(link.context(), size, format)?;
             let step = move |subject: &mut Subject| {
-                sharing.with_acquired(pair.each_mut(), |images| {
-                    images.into_iter().try_for_each(|image| subject.paint(image))
-                })?;
-                pair.iter().for_each(|shared| shared.gl().draw());
+                subject.paint(&image)?;
+                link.queue().finish()?;
                 Ok(0)
             };
-            Ok(Entrant { frames: 2, ..Entrant::new(step) })
+            Ok(Entrant { tolerance: None, ..Entrant::new(step) })
         }
         // The kernel writes one picture, and OpenGL draws another.
         "nothing-shared" => {

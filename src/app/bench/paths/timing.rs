@@ -10,12 +10,16 @@ use cpu_time::{ProcessTime, ThreadTime};
 
 use super::Case;
 use crate::bench::report::Row;
-use crate::bench::statistics::{FEWEST_RUNS, milliseconds, repeat};
-use crate::engine::Compiler;
+use crate::bench::statistics::{FEWEST_RUNS, RUNS_FOR_P99, milliseconds, repeat};
 use crate::engine::device::Speed;
+use crate::engine::{Compiler, Route};
 use crate::figures::percentile;
 use crate::job::Mode;
+use crate::names::Named;
 use crate::stages::{STAGES, stage_times};
+
+/// How often each row may take its turn.
+const MOST_ROUNDS: usize = 60;
 
 /// Makes one or more frames from a subject, and returns the bytes that each copied to and from the host.
 pub type Step<'a, S> = Box<dyn FnMut(&mut S) -> Result<u64> + 'a>;
@@ -25,13 +29,15 @@ pub struct Entrant<'a, S> {
     pub step: Step<'a, S>,
     /// The frames that one step makes.
     pub frames: u32,
+    /// How many pictures are being painted or drawn at once.
+    pub in_flight: u32,
     /// How far a channel may be from readback's, or `None` if it is not meant to give that picture.
     pub tolerance: Option<u8>,
 }
 
 impl<'a, S> Entrant<'a, S> {
     pub fn new(step: impl FnMut(&mut S) -> Result<u64> + 'a) -> Self {
-        Self { step: Box::new(step), frames: 1, tolerance: Some(0) }
+        Self { step: Box::new(step), frames: 1, in_flight: 1, tolerance: Some(0) }
     }
 }
 
@@ -43,12 +49,36 @@ struct Totals {
     bytes: u64,
 }
 
+impl Totals {
+    fn add_burst<S>(
+        &mut self,
+        link: &Link,
+        entrant: &mut Entrant<S>,
+        subject: &mut S,
+        steps: usize,
+    ) -> Result<()> {
+        // The first steps are not counted. They pay for the switch, or draw what was painted long ago.
+        for _ in 0..entrant.in_flight.div_ceil(entrant.frames) {
+            time(link, entrant, subject)?;
+        }
+        let clocks = (ProcessTime::try_now()?, ThreadTime::try_now()?);
+        for _ in 0..steps {
+            let (time, bytes) = time(link, entrant, subject)?;
+            self.times.push(time);
+            self.bytes = bytes;
+        }
+        self.cpu[1] += clocks.1.try_elapsed()? / entrant.frames;
+        self.cpu[0] += clocks.0.try_elapsed()? / entrant.frames;
+        Ok(())
+    }
+}
+
 /// The rows of one case, and all that they work on.
 pub struct Race<'a, S> {
     pub link: &'a Link,
     pub case: Case,
     pub subject: S,
-    pub entrants: Vec<(&'static str, Result<Entrant<'a, S>>)>,
+    pub entrants: Vec<(String, Result<Entrant<'a, S>>)>,
     /// Fetches what a step has made, and leaves nothing for the next to pass off as its own.
     pub take_picture: &'a dyn Fn(&mut S) -> Result<Vec<[u8; 4]>>,
 }
@@ -78,7 +108,7 @@ impl<S> Race<'_, S> {
             (self.take_picture)(&mut self.subject)
         };
         let readback =
-            self.entrants.iter_mut().find(|(name, _)| *name == "readback").map(|(_, entrant)| entrant);
+            self.entrants.iter_mut().find(|(name, _)| name == "readback").map(|(_, entrant)| entrant);
         let expected = match readback {
             Some(Ok(entrant)) => draw(entrant)?,
             Some(Err(error)) => anyhow::bail!("{error:#}"),
@@ -107,30 +137,28 @@ impl<S> Race<'_, S> {
     pub fn run(mut self, quick: bool) -> Result<Vec<Row>> {
         self.check()?;
         let (link, count) = (self.link, self.entrants.len());
-        // A burst's first frame is not counted: it pays for the switch.
-        let (burst, rounds, seconds) = match (quick, link.context().device().info().is_cpu) {
-            (true, _) => (1 + FEWEST_RUNS / 2, 2, 0.5),
-            (false, true) => (3, FEWEST_RUNS / 2, 3.0),
-            (false, false) => (6, 8, 2.5),
+        let is_cpu = link.context().device().info().is_cpu;
+        let (burst, least, seconds) = match (quick, is_cpu) {
+            (true, _) => (FEWEST_RUNS / 2, FEWEST_RUNS, 0.5),
+            (false, true) => (2, FEWEST_RUNS, 3.0),
+            (false, false) => (5, 20, 2.0),
         };
+        // The main table's rows get a p99, except where a CPU would need minutes for it.
+        let wants_tail = !quick && self.case.is_main && (!is_cpu || self.case.pixels() <= 1920 * 1080);
         let mut totals: Vec<Totals> = (0..count).map(|_| Totals::default()).collect();
-        repeat(rounds, 60, Duration::from_secs_f64(seconds), |round| {
+        let start = Instant::now();
+        for round in 0..MOST_ROUNDS {
+            let has_time = start.elapsed().as_secs_f64() < seconds;
             for index in (0..count).map(|turn| (turn + round) % count) {
-                let (Ok(entrant), totals) = (&mut self.entrants[index].1, &mut totals[index]) else {
+                let ((name, Ok(entrant)), totals) = (&mut self.entrants[index], &mut totals[index]) else {
                     continue;
                 };
-                time(link, entrant, &mut self.subject)?;
-                let clocks = (ProcessTime::try_now()?, ThreadTime::try_now()?);
-                for _ in 1..burst {
-                    let (time, bytes) = time(link, entrant, &mut self.subject)?;
-                    totals.times.push(time);
-                    totals.bytes = bytes;
+                let least = if wants_tail && Route::named(name).is_ok() { RUNS_FOR_P99 } else { least };
+                if has_time || totals.times.len() < least {
+                    totals.add_burst(link, entrant, &mut self.subject, burst)?;
                 }
-                totals.cpu[1] += clocks.1.try_elapsed()? / entrant.frames;
-                totals.cpu[0] += clocks.0.try_elapsed()? / entrant.frames;
             }
-            Ok(())
-        })?;
+        }
 
         let honest_events = Compiler::new(link.queue(), Mode::Batch).run(Speed::of)?.honest_events;
         let mut rows = Vec::new();
@@ -138,18 +166,19 @@ impl<S> Race<'_, S> {
             let mut entrant = match entrant {
                 Ok(entrant) => entrant,
                 Err(error) => {
-                    rows.push(self.case.row(name, Err(error)));
+                    rows.push(self.case.row(&name, Err(error)));
                     continue;
                 }
             };
-            let mut row = self.case.row(name, Ok(times));
+            let mut row = self.case.row(&name, Ok(times));
+            row.frames_in_flight = Some(entrant.in_flight);
             let [all, own] = cpu.map(|time| milliseconds(time) / row.runs as f64);
             (row.host_bytes, row.host_cpu_ms, row.other_threads_cpu_ms) =
                 (Some(bytes), Some(all), Some((all - own).max(0.0)));
 
             // Stages are timed in frames of their own, so that their timers are not in the totals.
             let (recording, mut frames) = (Recording::start(), Vec::new());
-            let most = if entrant.frames == 1 && honest_events { 15 } else { 0 };
+            let most = if entrant.frames == 1 && entrant.in_flight == 1 && honest_events { 15 } else { 0 };
             repeat(1, most, Duration::from_secs_f64(seconds / 12.0), |_| {
                 time(link, &mut entrant, &mut self.subject)?;
                 frames.push(stage_times(&recording.take()));
