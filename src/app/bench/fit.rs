@@ -4,7 +4,7 @@ use cardioid::gl::Format;
 
 use super::report::{Fit, Row};
 
-pub fn pixel_bytes(format: &str) -> f64 {
+fn pixel_bytes(format: &str) -> f64 {
     Format::ALL.iter().find(|known| known.name() == format).map_or(4, |format| format.bytes([1, 1])) as f64
 }
 

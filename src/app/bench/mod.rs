@@ -58,6 +58,10 @@ pub enum Workload {
 }
 
 impl Workload {
+    fn stand_in(&self) -> Option<Duration> {
+        if let Self::Busy(time) = self { Some(*time) } else { None }
+    }
+
     /// The name of its scene in a report.
     fn scene(&self) -> &'static str {
         match self {
@@ -127,7 +131,7 @@ pub fn run(plan: &Plan) -> Result<Report> {
         lecture,
     };
     if plan.suite == Suite::Paths {
-        advice::add_to(&mut report);
+        advice::add_to(&mut report, plan.workload.stand_in());
     }
     Ok(report)
 }

@@ -189,6 +189,16 @@ impl Row {
         format!("{}, {}", self.subject(), self.size())
     }
 
+    /// Whether its frames go through the host.
+    pub fn copies(&self) -> bool {
+        self.host_bytes.is_some_and(|bytes| bytes > 0)
+    }
+
+    /// The same, in words.
+    pub fn kind(&self) -> &'static str {
+        if self.copies() { "copy" } else { "path with no copy through the host" }
+    }
+
     /// Whether it is one of the viewer's paths, and not a variant or a limit.
     pub fn is_path(&self) -> bool {
         <crate::engine::Route as crate::names::Named>::named(&self.name).is_ok()
