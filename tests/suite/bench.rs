@@ -82,6 +82,23 @@ fn a_full_run_gives_each_path_of_the_main_table_a_p99() {
 }
 
 #[test]
+fn latency_is_measured_for_every_path_and_says_that_its_pace_is_simulated() {
+    let sandbox = Sandbox::new().with_layer("external,late");
+    let rows = rows(&sandbox, "--suite latency --size 32x18 --refresh 200");
+    assert_eq!(rows.len(), 6 * (5 + 3));
+    for row in &rows {
+        let is_paced = row["pace"] == "simulated" && row["refresh_hz"] == 200.0;
+        assert!(row["status"] == "ok" && (is_paced || row["pace"] == "flat-out"), "{row}");
+        assert_eq!(row["missed_frames"].is_number(), is_paced, "{row}");
+        // Each further frame in flight holds an input back for a whole refresh.
+        let least = if is_paced { 5.0 * (row["frames_in_flight"].as_f64().unwrap() - 1.0) } else { 0.0 };
+        assert!(row["p50_ms"].as_f64().unwrap() > least, "{row}");
+    }
+    assert!(String::from_utf8(sandbox.read("a.md")).unwrap().contains("home, simulated 200 Hz"));
+    assert!(sandbox.expect(2, "bench --refresh 60").contains("only --suite latency"));
+}
+
+#[test]
 fn the_ladder_counts_only_steps_taken() {
     for row in rows(&Sandbox::new(), "--suite kernels --size 48x32") {
         assert_eq!(

@@ -174,6 +174,14 @@ fn it_shares_through_egl_under_wayland() {
 }
 
 #[test]
+fn latency_takes_its_pace_from_a_compositor_that_has_one() {
+    let sandbox = with_wayland(Sandbox::new());
+    sandbox.run("bench --suite latency --quick --size 32x18 --json a.json");
+    let rows = sandbox.json("a.json")["rows"].clone();
+    assert!(rows.as_array().unwrap().iter().any(|row| row["pace"] == "vsync" && row["status"] == "ok"));
+}
+
+#[test]
 fn external_memory_is_preferred_to_a_restart_under_x11() {
     let sandbox = with_wayland(Sandbox::new()).with_display().with_layer("glx-only,external");
     let log = sandbox.run("--size 64x48 --exit-after 0 --stats stats.json");

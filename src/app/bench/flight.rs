@@ -81,12 +81,8 @@ struct Moment {
 
 pub fn run(plan: &Plan, link: &Result<Link>) -> Result<(Vec<Row>, String)> {
     let places = if plan.places.is_empty() { vec![Place::tour()] } else { plan.places.clone() };
-    let is_gpu = link.as_ref().is_ok_and(|link| !link.context().device().info().is_cpu);
-    let usual_size = if is_gpu { [1920, 1080] } else { [640, 360] };
-    let sizes = if plan.sizes.is_empty() { vec![usual_size] } else { plan.sizes.clone() };
-
     let mut courses = Vec::new();
-    for &size in &sizes {
+    for size in plan.sizes_for_a_window(link) {
         for (index, place) in places.iter().enumerate() {
             courses.push((place, size, Course::Tour(Box::new(Flight::to(place.scene.at_size(size))))));
             if index == 0 {

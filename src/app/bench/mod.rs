@@ -9,6 +9,7 @@ mod flight;
 mod gradient;
 mod in_flight;
 mod kernels;
+mod latency;
 mod paths;
 mod quality;
 mod report;
@@ -20,6 +21,7 @@ mod table;
 use std::time::Duration;
 
 use anyhow::{Result, anyhow};
+use cardioid::interop::Link;
 use cardioid::{cl, gl};
 
 use crate::engine::Devices;
@@ -34,6 +36,7 @@ pub use table::Style;
 #[serde(rename_all = "lowercase")]
 pub enum Suite {
     Paths,
+    Latency,
     Kernels,
     Deep,
     Flight,
@@ -42,13 +45,14 @@ pub enum Suite {
 impl Named for Suite {
     const CHOICES: &[(Self, &str, &str)] = &[
         (Self::Paths, "paths", "The same frame through every path"),
+        (Self::Latency, "latency", "From input to finished frame, with one to three frames in flight"),
         (Self::Kernels, "kernels", "From one CPU core to the tuned kernel"),
         (Self::Deep, "deep", "Reference, table and pixel times of deep locations"),
         (Self::Flight, "flight", "How good the picture is during a flight to a location"),
     ];
 }
 
-/// The kernel that the paths suite gives its advice for.
+/// The kernel that the paths suite and the latency suite give their advice for.
 pub enum Workload {
     /// The viewer's home view.
     Home,
@@ -83,12 +87,21 @@ pub struct Plan {
     /// For the paths suite, which needs at least one.
     pub formats: Vec<gl::Format>,
     pub workload: Workload,
+    /// The latency suite's refresh rates in hertz, if they are not the usual ones.
+    pub refresh: Vec<f64>,
     /// For the deep and the flight suite. Without any, each takes built-in places.
     pub places: Vec<Place>,
     pub devices: Devices,
 }
 
 impl Plan {
+    /// The sizes that were asked for, or else one that suits a window on the device of `link`.
+    fn sizes_for_a_window(&self, link: &Result<Link>) -> Vec<[u32; 2]> {
+        let is_gpu = link.as_ref().is_ok_and(|link| !link.context().device().info().is_cpu);
+        let usual_size = if is_gpu { [1920, 1080] } else { [640, 360] };
+        if self.sizes.is_empty() { vec![usual_size] } else { self.sizes.clone() }
+    }
+
     /// The best device, or why there is none.
     fn device(&self) -> Result<&cl::Device> {
         let absence = self.devices.absence.as_deref().unwrap_or("--device native uses no OpenCL");
@@ -97,6 +110,9 @@ impl Plan {
 }
 
 pub fn run(plan: &Plan) -> Result<Report> {
+    if let Workload::Kernel(_) = plan.workload {
+        plan.devices.clone().need_for("--kernel")?;
+    }
     let mut system = System::host();
     plan.device().iter().for_each(|device| system.describe(device));
     let mut lecture = None;
@@ -114,6 +130,7 @@ pub fn run(plan: &Plan) -> Result<Report> {
             }
             (rows, String::new())
         }
+        Suite::Latency => (latency::run(plan, &paths::connect(plan, &mut system))?, String::new()),
         Suite::Kernels => kernels::run(plan)?,
         Suite::Deep => deep::run(plan)?,
         Suite::Flight => flight::run(plan, &paths::connect(plan, &mut system))?,
@@ -132,6 +149,8 @@ pub fn run(plan: &Plan) -> Result<Report> {
     };
     if plan.suite == Suite::Paths {
         advice::add_to(&mut report, plan.workload.stand_in());
+    } else if plan.suite == Suite::Latency {
+        latency::add_to(&mut report, plan.workload.stand_in());
     }
     Ok(report)
 }

@@ -83,6 +83,17 @@ impl System {
     }
 }
 
+/// What starts each frame in the latency suite.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Pace {
+    FlatOut,
+    /// A timer, and nothing is shown.
+    Simulated,
+    /// A real window's swap.
+    Vsync,
+}
+
 /// One thing measured on one scene at one size. What does not apply is null.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Row {
@@ -120,6 +131,11 @@ pub struct Row {
     pub sharpness: Option<f64>,
     /// How many pictures are being painted or drawn at once.
     pub frames_in_flight: Option<u32>,
+    /// For latency: what starts the frames and how often, how many were made, and how many refreshes had none.
+    pub pace: Option<Pace>,
+    pub refresh_hz: Option<f64>,
+    pub frames_per_second: Option<f64>,
+    pub missed_frames: Option<u64>,
     #[serde(skip)]
     pub samples: Vec<f64>,
 }
@@ -167,13 +183,24 @@ impl Row {
             still_psnr_db: None,
             sharpness: None,
             frames_in_flight: None,
+            pace: None,
+            refresh_hz: None,
+            frames_per_second: None,
+            missed_frames: None,
             samples,
         }
     }
 
-    /// The scene and the format.
+    /// The scene, with its format or its pace.
     pub fn subject(&self) -> String {
-        self.format.as_ref().map_or(self.scene.clone(), |format| format!("{}, {format}", self.scene))
+        let (scene, hertz) = (&self.scene, (10.0 * self.refresh_hz.unwrap_or(0.0)).round() / 10.0);
+        match (self.pace, &self.format) {
+            (Some(Pace::FlatOut), _) => format!("{scene}, flat out"),
+            (Some(Pace::Simulated), _) => format!("{scene}, simulated {hertz} Hz"),
+            (Some(Pace::Vsync), _) => format!("{scene}, vsync at {hertz} Hz"),
+            (None, Some(format)) => format!("{scene}, {format}"),
+            (None, None) => scene.clone(),
+        }
     }
 
     pub fn size(&self) -> String {
@@ -261,7 +288,8 @@ impl Report {
             ratio ratio_low ratio_high relative_to iterations_per_second ceiling_per_second";
         const OF_SYSTEM: &str = "os cpu threads device platform driver opengl synchronisation";
         // These come last, so that the first release's columns keep their places.
-        const LATER: &str = "format p50_low_ms p50_high_ms other_threads_cpu_ms psnr_db still_psnr_db sharpness frames_in_flight";
+        const LATER: &str = "format p50_low_ms p50_high_ms other_threads_cpu_ms psnr_db still_psnr_db sharpness \
+            frames_in_flight pace refresh_hz frames_per_second missed_frames";
 
         let mut writer = csv::Writer::from_writer(Vec::new());
         let stages = STAGES.map(|stage| format!("{stage}_ms"));

@@ -52,7 +52,7 @@ pub fn render(report: &Report, style: Style) -> String {
     } else {
         let details: String =
             report.series().into_iter().map(|series| details(series, &mut reasons).render(style)).collect();
-        style.lines([&report.verdict]) + &details
+        style.lines(report.advice.as_ref().unwrap_or(&report.verdict).lines()) + &details
     };
     (body + &reasons.render(style) + &style.lines(facts(report))).trim_end().to_owned() + "\n"
 }
@@ -146,6 +146,8 @@ fn details(series: &[Row], reasons: &mut Reasons) -> Table {
                 format!("x {} (95%)", row.relative_to.as_deref().unwrap_or("")),
                 row.ratio.map(|ratio| figure(ratio) + &interval),
             ),
+            ("frames/s".into(), row.frames_per_second.map(figure)),
+            ("missed".into(), row.missed_frames.map(|count| count.to_string())),
             ("iterations/s".into(), row.iterations_per_second.map(|rate| format!("{rate:.2e}"))),
             ("of ceiling".into(), share.map(|share| format!("{share:.0}%"))),
             ("PSNR dB".into(), row.psnr_db.map(|ratio| format!("{ratio:.1}"))),

@@ -34,7 +34,7 @@ pub enum Command {
     Animate(AnimateArgs),
     /// Find the minibrot of lowest period in a view
     Find(FindArgs),
-    /// Compare paths or kernels, or measure deep zooms and flights
+    /// Compare paths or kernels, or measure latency, deep zooms and flights
     Bench(BenchArgs),
     /// Put several benchmarks' results side by side
     Compare(CompareArgs),
@@ -187,6 +187,9 @@ pub struct BenchArgs {
     /// Compare the paths on a stand-in for your kernel, which takes this long
     #[arg(long, value_name = "MS", value_parser = values::milliseconds, conflicts_with = "kernel", allow_hyphen_values = true)]
     pub kernel_ms: Option<Duration>,
+    /// A refresh rate for the latency suite; may be repeated [default: 60 and 144]
+    #[arg(long, value_name = "HZ", value_parser = values::hertz, allow_hyphen_values = true)]
+    pub refresh: Vec<f64>,
     /// Save a report to paste
     #[arg(long, value_name = "FILE")]
     pub markdown: Option<PathBuf>,

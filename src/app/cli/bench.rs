@@ -18,8 +18,14 @@ pub fn run(args: &BenchArgs) -> Result<()> {
         bail!(Usage("only --suite deep and --suite flight take locations".into()));
     }
     let workload = args.kernel.flags(None).map(Workload::Kernel).or(args.kernel_ms.map(Workload::Busy));
-    if suite != Suite::Paths && (workload.is_some() || !args.format.is_empty()) {
-        bail!(Usage("only --suite paths takes --format, --kernel and --kernel-ms".into()));
+    if suite != Suite::Paths && !args.format.is_empty() {
+        bail!(Usage("only --suite paths takes --format".into()));
+    }
+    if !matches!(suite, Suite::Paths | Suite::Latency) && workload.is_some() {
+        bail!(Usage("only --suite paths and --suite latency take --kernel and --kernel-ms".into()));
+    }
+    if suite != Suite::Latency && !args.refresh.is_empty() {
+        bail!(Usage("only --suite latency takes --refresh".into()));
     }
     let open = |path: &Option<PathBuf>| path.as_deref().map(Output::create).transpose();
     let (json, csv, svg, markdown) =
@@ -39,6 +45,7 @@ pub fn run(args: &BenchArgs) -> Result<()> {
         sizes: distinct(&args.size),
         formats: if args.format.is_empty() { vec![Format::Rgba8] } else { distinct(&args.format) },
         workload: workload.unwrap_or(Workload::Home),
+        refresh: distinct(&args.refresh),
         quick: args.quick,
         places,
         devices: args.device.select()?,

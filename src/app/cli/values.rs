@@ -112,6 +112,11 @@ pub fn milliseconds(text: &str) -> Parsed<Duration> {
     Ok(Duration::from_secs_f64(milliseconds.ok_or("expected 0.001 to 1000 milliseconds")? / 1e3))
 }
 
+pub fn hertz(text: &str) -> Parsed<f64> {
+    let rate = Some(number(text)?).filter(|rate| (10.0..=1000.0).contains(rate));
+    Ok(rate.ok_or("expected 10 to 1000 refreshes a second")?)
+}
+
 pub fn speed(text: &str) -> Parsed<f64> {
     let speed = Some(number(text)?).filter(|speed| (0.001..=10_000.0).contains(speed));
     Ok(speed.ok_or("expected 0.001 to 10000 doublings a second")?)

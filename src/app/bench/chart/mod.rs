@@ -27,6 +27,7 @@ pub fn render(report: &Report) -> String {
             };
             ("Frame time by path", report.main_series().into_iter().flat_map(both).flatten().collect())
         }
+        Suite::Latency => ("From input to finished frame", bar_panels(report, "")),
         Suite::Kernels => ("Kernel time, from one CPU core to the tuned kernel", bar_panels(report, "")),
         Suite::Flight => ("Frame time in flight", bar_panels(report, "")),
         Suite::Deep => ("Time to a deep picture", bar_panels(report, "")),
@@ -67,8 +68,13 @@ pub fn compare(runs: &[(String, Report)]) -> String {
 
 fn bar_panels<'a>(report: &'a Report, prefix: &str) -> Vec<Panel<'a>> {
     // The sweeps of work groups are left to the table.
-    let wanted =
-        |row: &&Row| !row.name.ends_with(|c: char| c.is_ascii_digit()) && !row.name.ends_with("driver");
+    let is_sweep =
+        |row: &Row| row.name.ends_with(|c: char| c.is_ascii_digit()) || row.name.ends_with("driver");
+    let wanted = |row: &&Row| match row.suite {
+        Suite::Kernels => !is_sweep(row),
+        Suite::Latency => row.runs > 0,
+        _ => true,
+    };
     let groups = report
         .groups()
         .map(|group| group.iter().filter(wanted).collect::<Vec<&Row>>())

@@ -62,9 +62,6 @@ fn cases(plan: &Plan) -> Vec<Case> {
 }
 
 pub fn run(plan: &Plan, link: &Result<Link>) -> Result<Vec<Row>> {
-    if let Workload::Kernel(_) = plan.workload {
-        plan.devices.clone().need_for("--kernel")?;
-    }
     let cases = cases(plan);
     let bar = process::progress_bar(cases.len() as u64);
     let mut rows = Vec::new();
