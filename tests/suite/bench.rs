@@ -9,12 +9,23 @@ fn rows(sandbox: &Sandbox, arguments: &str) -> Vec<serde_json::Value> {
         csv::Reader::from_reader(&sandbox.read("a.csv")[..]).records().map(Result::unwrap).count(),
         rows.len()
     );
+    sandbox.run("compare a.json --markdown again.md --svg again.svg");
+    let text = |name: &str| String::from_utf8(sandbox.read(name)).unwrap();
+    assert_eq!([text("again.md"), text("again.svg")], [text("a.md"), text("a.svg")]);
+    assert!(text("a.md").starts_with("# ") && !text("a.svg").contains("NaN"));
     rows
 }
 
 #[test]
 fn every_path_is_measured_without_a_display() {
-    let rows = rows(&Sandbox::new().with_layer("unlisted,external"), "--size 160x90");
+    let sandbox = Sandbox::new().with_layer("unlisted,external");
+    let rows = rows(&sandbox, "--size 160x90");
+    let report = String::from_utf8(sandbox.read("a.md")).unwrap();
+    for part in
+        ["- floor: ", "- heavy: ", "- nothing-shared: ", "- PATH-paired: ", "For throughput at 160x90"]
+    {
+        assert!(report.contains(part), "{part}\n{report}");
+    }
     for (name, bytes, stage) in [
         ("interop", 0, "acquire"),
         ("interop-explicit", 0, "release"),
@@ -73,7 +84,7 @@ fn what_cannot_run_is_a_row_with_a_reason() {
 #[test]
 fn a_full_run_gives_each_path_of_the_main_table_a_p99() {
     let sandbox = Sandbox::new();
-    sandbox.run("bench --size 32x18 --kernel-ms 8 --json a.json");
+    assert!(sandbox.run("bench --size 32x18 --kernel-ms 8 --json a.json").contains("p95 / p99 ms: stand-in"));
     let report = sandbox.json("a.json");
     for name in ["mapped", "readback", "readback-pbo", "cpu-palette"] {
         let row = report["rows"].as_array().unwrap().iter().find(|row| row["name"] == name).unwrap();
@@ -183,5 +194,27 @@ fn two_locations_with_one_file_name_are_both_reported() {
 
     let run = String::from_utf8(sandbox.read("run.json")).unwrap();
     sandbox.write("old.json", run.replace("x.kfr (1)", "x.kfr").replace("x.kfr (2)", "x.kfr"));
-    assert_eq!(sandbox.run("compare old.json").matches("Median ms: x.kfr").count(), 2);
+    assert_eq!(sandbox.run("compare old.json old.json").matches("Median ms: x.kfr").count(), 2);
+    assert_eq!(sandbox.run("compare old.json").matches("\nx.kfr").count(), 2);
+}
+
+#[test]
+fn a_saved_run_with_odd_numbers_gives_a_sound_chart_or_an_error() {
+    let sandbox = Sandbox::new();
+    let run = std::fs::read(format!("{ROOT}/tests/data/bench-first-release.json")).unwrap();
+    for (key, value, is_sound) in [("p50_ms", 0, true), ("p50_ms", -1, false), ("width", 0, false)] {
+        for suite in ["paths", "deep"] {
+            let mut run: serde_json::Value = serde_json::from_slice(&run).unwrap();
+            for row in run["rows"].as_array_mut().unwrap() {
+                (row[key], row["suite"]) = (value.into(), suite.into());
+            }
+            sandbox.write("odd.json", run.to_string());
+            for files in ["odd.json", "odd.json odd.json"] {
+                let output = sandbox.expect((!is_sound).into(), &format!("compare {files} --svg a.svg"));
+                let chart = String::from_utf8(sandbox.read("a.svg")).unwrap();
+                assert!(!chart.contains("NaN") && !chart.contains("inf\""), "{key} {suite}");
+                assert_eq!(output.contains("no run can give"), !is_sound);
+            }
+        }
+    }
 }

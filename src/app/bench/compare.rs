@@ -1,7 +1,5 @@
 //! Several runs side by side.
 
-use std::collections::HashMap;
-
 use super::report::Report;
 use super::summary::{Reasons, facts};
 use super::table::{Style, Table};
@@ -10,12 +8,8 @@ use super::table::{Style, Table};
 pub fn render(runs: &[(String, Report)], style: Style) -> String {
     let (mut tables, mut reasons): (Vec<(String, Table)>, Reasons) = Default::default();
     for (label, report) in runs {
-        let mut seen: HashMap<[String; 3], u32> = HashMap::new();
         for row in &report.rows {
-            // A run may hold two locations under one name.
-            let times = seen.entry([row.subject(), row.size(), row.name.clone()]).or_default();
-            *times += 1;
-            let subject = if *times == 1 { row.subject() } else { format!("{} ({times})", row.subject()) };
+            let subject = row.subject();
             let index = tables.iter().position(|(known, _)| *known == subject).unwrap_or_else(|| {
                 tables.push((subject.clone(), Table::new(format!("Median ms: {subject}"))));
                 tables.len() - 1
@@ -25,5 +19,8 @@ pub fn render(runs: &[(String, Report)], style: Style) -> String {
     }
     let legend = runs.iter().map(|(label, report)| format!("{label}: {}", facts(report).join("; ")));
     let tables: String = tables.iter().map(|(_, table)| table.render(style)).collect();
-    (style.lines(legend) + &tables + &reasons.render(style)).trim_end().to_owned() + "\n"
+    (style.heading(1, "Runs side by side") + &style.lines(legend) + &tables + &reasons.render(style))
+        .trim_end()
+        .to_owned()
+        + "\n"
 }

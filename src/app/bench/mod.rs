@@ -6,6 +6,7 @@ pub mod compare;
 mod deep;
 mod fit;
 mod flight;
+mod glossary;
 mod gradient;
 mod in_flight;
 mod kernels;

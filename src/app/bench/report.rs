@@ -1,6 +1,6 @@
 //! The results, as JSON and CSV have them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -216,6 +216,13 @@ impl Row {
         format!("{}, {}", self.subject(), self.size())
     }
 
+    /// Whether it has pixels, and times that a chart can show.
+    fn is_possible(&self) -> bool {
+        let medians = [self.p50_ms, self.p50_low_ms, self.p50_high_ms].into_iter().flatten();
+        let mut times = medians.chain(self.stages_ms.values().copied());
+        self.pixels() > 0.0 && times.all(|time| time == 0.0 || (1e-12..1e12).contains(&time))
+    }
+
     /// Whether its frames go through the host.
     pub fn copies(&self) -> bool {
         self.host_bytes.is_some_and(|bytes| bytes > 0)
@@ -256,8 +263,25 @@ impl Report {
         let mut report: Self = parsed
             .with_context(|| format!("{} is not a file from `cardioid bench --json`", path.display()))?;
         anyhow::ensure!(!report.rows.is_empty(), "{} has no rows", path.display());
-        for row in report.rows.iter_mut().filter(|row| row.suite == Suite::Paths) {
-            row.format.get_or_insert_with(|| "rgba8".into());
+        let lacks_formats = report.rows.iter().all(|row| row.format.is_none());
+        let mut seen: HashMap<[String; 2], u32> = HashMap::new();
+        for row in &mut report.rows {
+            anyhow::ensure!(
+                row.is_possible(),
+                "{}: the row {:?} has a size or a time that no run can give",
+                path.display(),
+                row.name
+            );
+            // The first release measured only this format.
+            if lacks_formats && row.suite == Suite::Paths {
+                row.format = Some("rgba8".into());
+            }
+            // Earlier releases could give two locations one name.
+            let times = seen.entry([row.heading(), row.name.clone()]).or_default();
+            *times += 1;
+            if *times > 1 {
+                row.scene += &format!(" ({times})");
+            }
         }
         Ok(report)
     }

@@ -1,8 +1,8 @@
 //! A report for people: the main table and the advice first, and then the rest.
 
-use super::Suite;
 use super::report::{Report, Row};
 use super::table::{Style, Table};
+use super::{Suite, glossary};
 use crate::figures::{bytes_text, figure};
 use crate::stages::STAGES;
 
@@ -47,14 +47,43 @@ pub fn facts(report: &Report) -> Vec<String> {
 
 pub fn render(report: &Report, style: Style) -> String {
     let mut reasons = Reasons::default();
-    let body = if report.suite() == Suite::Paths {
-        paths(report, style, &mut reasons)
+    let mut text =
+        style.heading(1, &format!("{}: {}", glossary::title(report.suite()), report.system.summary()));
+    text += &style.lines(glossary::method(report));
+    if report.suite() == Suite::Paths {
+        text += &paths(report, style, &mut reasons);
     } else {
-        let details: String =
-            report.series().into_iter().map(|series| details(series, &mut reasons).render(style)).collect();
-        style.lines(report.advice.as_ref().unwrap_or(&report.verdict).lines()) + &details
-    };
-    (body + &reasons.render(style) + &style.lines(facts(report))).trim_end().to_owned() + "\n"
+        text += &advice(report, style);
+        for series in report.series() {
+            text += &details(series, &mut reasons).render(style);
+        }
+    }
+    text += &reasons.render(style);
+    let meanings = glossary::meanings(report);
+    if !meanings.is_empty() {
+        text += &(style.heading(2, "What the names mean") + &style.lines(meanings));
+    }
+    text += &(style.heading(2, "The machine") + &style.lines(facts(report)));
+    text.trim_end().to_owned() + "\n"
+}
+
+fn advice(report: &Report, style: Style) -> String {
+    style.lines(report.advice.as_ref().unwrap_or(&report.verdict).lines())
+}
+
+/// The slow frames of each path, at each size that has runs enough to tell.
+fn percentiles(series: &[Row]) -> Table {
+    let mut table = Table::new(format!("p95 / p99 ms: {}", series[0].subject()));
+    for row in series.iter().filter(|row| row.is_path()) {
+        if let Some(p95) = row.p95_ms {
+            table.set(
+                &row.name,
+                &row.size(),
+                format!("{} / {}", figure(p95), row.p99_ms.map_or("-".into(), figure)),
+            );
+        }
+    }
+    table
 }
 
 fn paths(report: &Report, style: Style, reasons: &mut Reasons) -> String {
@@ -68,10 +97,13 @@ fn paths(report: &Report, style: Style, reasons: &mut Reasons) -> String {
     for series in &main {
         text += &by_size(
             &mut series.iter().filter(|row| row.is_path()),
-            format!("Frame ms: {}", series[0].subject()),
+            format!("Median ms: {}", series[0].subject()),
         );
     }
-    text += &style.lines(report.advice.iter().flat_map(|advice| advice.lines()));
+    text += &(style.heading(2, "Advice") + &advice(report, style) + &style.heading(2, "Details"));
+    for series in &main {
+        text += &percentiles(series).render(style);
+    }
 
     let mut fits = Table::new("Fitted cost");
     for fit in &report.fits {
@@ -87,7 +119,7 @@ fn paths(report: &Report, style: Style, reasons: &mut Reasons) -> String {
         let is_main = series[0].scene == report.rows[0].scene;
         text += &by_size(
             &mut series.iter().filter(|row| !(is_main && row.is_path())),
-            format!("Also: {}", series[0].subject()),
+            format!("Median ms: {}", series[0].subject()),
         );
     }
     for group in main.iter().filter_map(|series| typical_size(series)) {

@@ -21,6 +21,14 @@ impl Style {
         text.chars().map(escape).collect()
     }
 
+    /// A heading of this `level`, from 1, and then an empty line.
+    pub fn heading(self, level: usize, text: &str) -> String {
+        match self {
+            Self::Markdown => format!("{} {}\n\n", "#".repeat(level), self.escape(text)),
+            Self::Terminal => format!("{}\n\n", self.escape(text)),
+        }
+    }
+
     /// Each of `lines` by itself, and then an empty line.
     pub fn lines(self, lines: impl IntoIterator<Item = impl AsRef<str>>) -> String {
         let bullet = if self == Self::Markdown { "- " } else { "" };

@@ -210,7 +210,7 @@ pub struct BenchArgs {
 
 #[derive(Args)]
 pub struct CompareArgs {
-    /// Files from `cardioid bench --json`
+    /// Files from `cardioid bench --json`; one alone gives its whole report
     #[arg(value_name = "BENCH.json", required = true)]
     pub files: Vec<PathBuf>,
     /// Save the tables, to paste

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::arguments::CompareArgs;
-use crate::bench::{Report, Style, chart, compare};
+use crate::bench::{Report, Style, chart, compare, summary};
 use crate::files::Output;
 use crate::process;
 
@@ -21,8 +21,17 @@ pub fn run(args: &CompareArgs) -> Result<()> {
             Report::open(path)?,
         ));
     }
-    process::print(&compare::render(&runs, Style::Terminal))?;
-    markdown.map(|file| file.finish_with(compare::render(&runs, Style::Markdown).as_bytes())).transpose()?;
-    svg.map(|file| file.finish_with(chart::compare(&runs).as_bytes())).transpose()?;
+    let text = |style: Style| match &runs[..] {
+        [(_, report)] => summary::render(report, style),
+        _ => compare::render(&runs, style),
+    };
+    process::print(&text(Style::Terminal))?;
+    if let Some(file) = markdown {
+        file.finish_with(text(Style::Markdown).as_bytes())?;
+    }
+    if let Some(file) = svg {
+        let chart = if let [(_, report)] = &runs[..] { chart::render(report) } else { chart::compare(&runs) };
+        file.finish_with(chart.as_bytes())?;
+    }
     Ok(())
 }

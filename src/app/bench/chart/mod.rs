@@ -4,9 +4,9 @@ mod bars;
 mod lines;
 mod stages;
 
-use super::Suite;
 use super::report::{Report, Row};
 use super::summary::typical_size;
+use super::{Suite, glossary};
 
 const INK: &str = "#1b2333";
 const FAINT: &str = "#5d6778";
@@ -16,22 +16,18 @@ const RULE: &str = "#dde1e8";
 type Panel<'a> = Box<dyn Fn([f64; 2]) -> String + 'a>;
 
 pub fn render(report: &Report) -> String {
-    let (title, panels): (&str, Vec<Panel>) = match report.suite() {
-        Suite::Paths => {
-            let both = |series| {
-                let stages = typical_size(series)
-                    .map(|group| -> Panel { Box::new(move |size| stages::panel(group, size)) });
-                let lines: Panel =
-                    Box::new(move |size| lines::panel(&series[0].subject(), series, series, size));
-                [Some(lines), stages]
-            };
-            ("Frame time by path", report.main_series().into_iter().flat_map(both).flatten().collect())
+    let mut panels: Vec<Panel> = Vec::new();
+    if report.suite() == Suite::Paths {
+        for series in report.main_series() {
+            panels.push(Box::new(move |size| lines::panel(&series[0].subject(), series, series, size)));
+            if let Some(group) = typical_size(series) {
+                panels.push(Box::new(move |size| stages::panel(group, size)));
+            }
         }
-        Suite::Latency => ("From input to finished frame", bar_panels(report, "")),
-        Suite::Kernels => ("Kernel time, from one CPU core to the tuned kernel", bar_panels(report, "")),
-        Suite::Flight => ("Frame time in flight", bar_panels(report, "")),
-        Suite::Deep => ("Time to a deep picture", bar_panels(report, "")),
-    };
+    } else {
+        panels = bar_panels(report, "");
+    }
+    let title = glossary::title(report.suite());
     let date = report.date.as_ref().map_or(String::new(), |date| format!(", {date}"));
     let quick = if report.quick == Some(true) { ", a quick run" } else { "" };
     page(title, &format!("Medians. {}{date}{quick}", report.system.summary()), &panels, &report.verdict)

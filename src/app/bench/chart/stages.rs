@@ -17,7 +17,7 @@ pub fn panel(group: &[Row], [width, height]: [f64; 2]) -> String {
         .iter()
         .map(|(_, time)| *time)
         .fold(1e-9, f64::max)
-        .min(rows.first().map_or(1.0, |(_, time)| 6.0 * time));
+        .min(rows.first().map_or(1.0, |(_, time)| 6.0 * time.max(1e-9)));
     let (left, pitch) = (150.0, ((height - 140.0) / rows.len() as f64).min(80.0));
     let length = |time: f64| time.min(longest) / longest * (width - left - 140.0);
 
