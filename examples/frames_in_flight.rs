@@ -42,6 +42,8 @@ fn main() -> Result<()> {
     let canvas = gl::Canvas::new(link.gl(), size)?;
     canvas.bind();
 
+    // A driver may finish building the kernel at its first launch, so the first figure is thrown away.
+    frames_a_second(&link, &kernel, link.ring(size, gl::Format::Rgba8, 1)?, 1)?;
     println!("Frames a second at {}x{height}", size[0]);
     println!("{:12} {:>12} {:>12} {:>12}", "", "one frame", "3 pipelined", "3 in a batch");
     for &path in Path::ALL.iter().filter(|&&path| link.check(path).is_ok()) {

@@ -1,52 +1,25 @@
-//! A million particles that never leave the GPU.
+//! A million particles that trace a Julia set. Drag to choose the set, turn the wheel to zoom, and press
+//! Space to start again.
 //!
-//! **Purpose:** buffers share as textures do. A kernel moves the vertices that OpenGL draws.
+//! **Purpose:** a first program on `Link`, which runs on any OpenCL driver. Where the drivers share, the
+//! particles never leave the GPU.
 //!
-//! **Flow:** share a vertex buffer once; then in each frame acquire it, run the kernel, release,
-//! draw. The first frame's kernel also scatters the particles, with `kernels/random.h`.
-//!
-//! **Calls:** `clCreateFromGLBuffer`, `clEnqueueAcquireGLObjects`, `clEnqueueNDRangeKernel`,
-//! `clEnqueueReleaseGLObjects`, `glDrawArrays`.
+//! **Flow:** link a vertex buffer once; then in each frame read the input, run the kernel, draw.
 
+use cardioid::winit::keyboard::KeyCode;
 use cardioid::{cl, gl, interop};
 
-const GRID: [u32; 2] = [1000, 1000];
+const COUNT: u32 = 1_000_000;
+const START: ([f32; 2], f32) = ([-0.2, 0.68], 0.7);
 
-const KERNEL: &str = concat!(
-    include_str!("../kernels/random.h"),
-    r"
-// Each particle jumps to a square root of z - c, chosen at random. That is z^2 + c run backwards,
-// and it draws every particle onto the Julia set of c.
-kernel void move(global float4 *particles, uint frame, float time, float aspect)
-{
-    global float4 *particle = particles + get_global_id(1) * get_global_size(0) + get_global_id(0);
-    Random random = random_stream(frame, 5);
-    float2 z = frame ? particle->zw : (float2)(random_float(&random), random_float(&random));
-
-    // c travels just inside the main cardioid.
-    float angle = 2.2f + 0.15f * time;
-    float2 c = 0.49f * (float2)(cos(angle), sin(angle)) - 0.24f * (float2)(cos(2 * angle), sin(2 * angle));
-
-    uint choices = random_uint(&random);
-    for (int jump = 0; jump < 4; jump++, choices >>= 1) {
-        float2 w = z - c;
-        float radius = sqrt(length(w)), turn = atan2(w.y, w.x) / 2;
-        z = (choices & 1 ? radius : -radius) * (float2)(cos(turn), sin(turn));
-    }
-
-    // It is drawn a random way off, usually a short one, so that together they glow.
-    float heading = 2 * M_PI_F * random_float(&random);
-    float reach = min(0.03f * pown(log(1 - random_float(&random)), 2), 0.9f);
-    float2 shown = 0.7f * (z + reach * (float2)(cos(heading), sin(heading)));
-    *particle = (float4)(shown.x / aspect, shown.y, z);
-}"
-);
+const KERNEL: &str = concat!(include_str!("../kernels/random.h"), include_str!("particles.cl"));
 
 const VERTEX: &str = "#version 330 core
-    layout(location = 0) in vec4 particle; // Its place on the screen, and in the plane.
+    layout(location = 0) in vec4 particle; // Where it is drawn, and where it is.
+    uniform vec2 scale;
     out vec3 light;
     void main() {
-        gl_Position = vec4(particle.xy, 0.0, 1.0);
+        gl_Position = vec4(scale * particle.xy, 0.0, 1.0);
         gl_PointSize = 1.0;
         light = 0.08 + 0.05 * cos(4.0 * length(particle.zw) + vec3(0.0, 1.0, 2.0));
     }";
@@ -57,23 +30,29 @@ const FRAGMENT: &str = "#version 330 core
     void main() { colour = vec4(light, 0.0); }";
 
 fn main() -> cardioid::Result<()> {
-    if let Err(reason) = interop::probe() {
-        eprintln!("This machine cannot share: {reason}");
-        return Ok(());
-    }
-    gl::animate("Particles", |context| {
-        let sharing = interop::Sharing::new(context)?;
-        let kernel = cl::Program::build(sharing.context(), KERNEL, "")?.kernel("move")?;
+    interop::serve_trial();
+    gl::interact("Particles", |context| {
+        let link = interop::Link::new(context)?;
+        let kernel = cl::Program::build(link.context(), KERNEL, "")?.kernel("move")?;
         let shaders = gl::Program::new(context, VERTEX, FRAGMENT)?;
-        let mut shared = sharing.buffer((GRID[0] * GRID[1]) as usize * size_of::<[f32; 4]>())?;
-        let mut frame: u32 = 0;
+        let mut particles = link.buffer(COUNT as usize * size_of::<[f32; 4]>())?;
+        println!("Drawing through {}", particles.path());
+        let ((mut c, mut zoom), mut frame) = (START, 0_u32);
 
-        Ok(move |[width, height]: [u32; 2], time: f32| {
-            let particles = shared.acquire()?;
-            let aspect = width as f32 / height as f32;
-            sharing.queue().launch(&kernel, &[&*particles, &frame, &time, &aspect], GRID, None)?;
-            particles.release()?;
-            shaders.draw(gl::Primitive::Points, shared.gl());
+        Ok(move |input: &gl::Input| {
+            let [width, height] = input.size.map(|side| side as f32);
+            zoom *= 1.2_f32.powf(input.wheel);
+            if let Some([x, y]) = input.cursor.filter(|_| !input.buttons.is_empty()) {
+                c = [(2.0 * x - width) / height / zoom, (height - 2.0 * y) / height / zoom];
+            }
+            if input.pressed.contains(&KeyCode::Space) {
+                (c, zoom) = START;
+            }
+
+            particles
+                .write(|buffer| link.queue().launch_grid(&kernel, &[buffer, &frame, &c], [COUNT], None))?;
+            shaders.set("scale", &[zoom * height / width, zoom])?;
+            shaders.draw(gl::Primitive::Points, particles.gl());
             frame = frame.wrapping_add(1);
             Ok(())
         })

@@ -34,6 +34,7 @@
 //! }
 //! ```
 //!
+//! [`gl::interact`] adds the mouse and the keys, and [`interop::Ring`] keeps several frames in flight.
 //! Depend on the crate with `default-features = false` to leave out the viewer's dependencies.
 
 mod cache;
@@ -47,3 +48,5 @@ pub mod timeline;
 
 pub use cache::Cache;
 pub use error::{Error, Result};
+// Their types are in this crate's signatures, so a program needs the same versions.
+pub use {glow, winit};

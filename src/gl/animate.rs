@@ -9,21 +9,32 @@ use winit::event_loop::ActiveEventLoop;
 use winit::keyboard::{Key, NamedKey};
 use winit::window::{Window, WindowAttributes, WindowId};
 
-use super::Context;
 use super::open::{event_loop, failed};
+use super::{Context, Input};
 use crate::Result;
 
 /// Opens a window and redraws it until it is closed, Esc is pressed, or a call fails.
 ///
 /// `setup` runs once and returns the function that draws a frame, which is given the window's size
-/// in pixels (never zero) and the seconds since the start. A program with its own event loop uses
-/// [`Context::with_window`] instead.
+/// in pixels (never zero) and the seconds since the start. For the mouse and the keys, use
+/// [`interact`]. A program with its own event loop uses [`Context::with_window`] instead.
 pub fn animate<Frame>(title: &str, setup: impl FnOnce(&Context) -> Result<Frame>) -> Result<()>
 where
     Frame: FnMut([u32; 2], f32) -> Result<()>,
 {
-    let mut animation =
-        Animation { title, setup: Some(setup), running: None, start: Instant::now(), outcome: Ok(()) };
+    interact(title, |context| {
+        let mut frame = setup(context)?;
+        Ok(move |input: &Input| frame(input.size, input.time))
+    })
+}
+
+/// Like [`animate`], but each frame is given the whole [`Input`]. `examples/particles.rs` uses it.
+pub fn interact<Frame>(title: &str, setup: impl FnOnce(&Context) -> Result<Frame>) -> Result<()>
+where
+    Frame: FnMut(&Input) -> Result<()>,
+{
+    let (input, start) = (Input::default(), Instant::now());
+    let mut animation = Animation { title, setup: Some(setup), running: None, input, start, outcome: Ok(()) };
     event_loop()?.run_app(&mut animation).map_err(failed("the event loop failed"))?;
     animation.outcome
 }
@@ -32,6 +43,7 @@ struct Animation<'a, Setup, Frame> {
     title: &'a str,
     setup: Option<Setup>,
     running: Option<(Frame, Context)>,
+    input: Input,
     start: Instant,
     outcome: Result<()>,
 }
@@ -39,7 +51,7 @@ struct Animation<'a, Setup, Frame> {
 impl<Setup, Frame> ApplicationHandler for Animation<'_, Setup, Frame>
 where
     Setup: FnOnce(&Context) -> Result<Frame>,
-    Frame: FnMut([u32; 2], f32) -> Result<()>,
+    Frame: FnMut(&Input) -> Result<()>,
 {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         let Some(setup) = self.setup.take() else { return };
@@ -63,14 +75,16 @@ where
             WindowEvent::RedrawRequested if self.outcome.is_ok() => {
                 let size = context.begin_frame();
                 if !size.contains(&0) {
-                    self.outcome = frame(size, self.start.elapsed().as_secs_f32()).and_then(|()| {
+                    (self.input.size, self.input.time) = (size, self.start.elapsed().as_secs_f32());
+                    self.outcome = frame(&self.input).and_then(|()| {
                         // Under Wayland this holds the next redraw back while the window is hidden.
                         context.window().into_iter().for_each(Window::pre_present_notify);
                         context.swap()
                     });
+                    self.input.end_frame();
                 }
             }
-            _ => {}
+            other => self.input.note(&other),
         }
     }
 

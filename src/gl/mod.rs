@@ -19,18 +19,20 @@ mod context;
 mod current;
 mod fence;
 mod import;
+mod input;
 mod open;
 mod program;
 mod texture;
 mod timer;
 
-pub use animate::animate;
+pub use animate::{animate, interact};
 pub use buffer::Buffer;
 pub(crate) use buffer_texture::BufferTexture;
 pub use canvas::Canvas;
 pub use context::Context;
 pub use fence::Fence;
 pub(crate) use import::Imported;
+pub use input::Input;
 pub use program::{Primitive, Program};
 pub use texture::Texture;
 

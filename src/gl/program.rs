@@ -3,6 +3,7 @@
 use glow::HasContext;
 
 use super::{Buffer, Context};
+use crate::error::require;
 use crate::{Error, Result};
 
 /// What vertices are drawn as.
@@ -25,6 +26,32 @@ impl Program {
     /// Compiles and links GLSL. A failure is an [`Error::Build`] with the log.
     pub fn new(context: &Context, vertex: &str, fragment: &str) -> Result<Self> {
         Ok(Self { context: context.clone(), name: link(context.current()?, vertex, fragment)? })
+    }
+
+    /// Sets the uniform called `name`: a `float`, `vec2`, `vec3` or `vec4` from that many `values`, or a
+    /// `mat4` from sixteen, column by column. It keeps its value for every later draw.
+    pub fn set(&self, name: &str, values: &[f32]) -> Result<()> {
+        let count = values.len();
+        require!(matches!(count, 1..=4 | 16), "a uniform takes 1 to 4 numbers, or 16, and not {count}");
+        require!(!name.contains('\0'), "the name of a uniform cannot hold a null character");
+        // SAFETY: the context is current, and has the program.
+        let location = unsafe { self.context.current()?.get_uniform_location(self.name, name) };
+        require!(location.is_some(), "the shaders have no uniform `{name}`, or do not use it");
+        let location = location.as_ref();
+        self.context.checked(
+            || format!("{count} floats for the uniform `{name}`"),
+            // SAFETY: the context is current, and OpenGL checks the uniform's type.
+            |api| unsafe {
+                api.use_program(Some(self.name));
+                match count {
+                    1 => api.uniform_1_f32_slice(location, values),
+                    2 => api.uniform_2_f32_slice(location, values),
+                    3 => api.uniform_3_f32_slice(location, values),
+                    4 => api.uniform_4_f32_slice(location, values),
+                    _ => api.uniform_matrix_4_f32_slice(location, false, values),
+                }
+            },
+        )
     }
 
     /// Draws all of `vertices`, each a `vec4` at location 0. The fragments are blended as

@@ -288,7 +288,7 @@ fn the_examples_draw_their_pictures() {
 
 #[test]
 fn an_example_that_cannot_share_says_so() {
-    for name in ["five_steps", "shared_texture", "own_context", "particles"] {
+    for name in ["five_steps", "shared_texture", "own_context"] {
         // On this path out, `five_steps` leaves its objects to the process's exit, which the layer would fail.
         let driver = if name == "five_steps" {
             Sandbox::new().with_display()

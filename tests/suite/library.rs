@@ -94,3 +94,41 @@ fn external_memory_that_cannot_be_imported_is_explained_and_leaks_nothing() {
     assert!(scenario("link", "error,external,dma-buf-only").contains("not opaque handles"));
     scenario("failed-import", "external,import-fails");
 }
+
+#[test]
+fn a_ring_keeps_its_order_through_mistakes_and_a_new_size() {
+    scenario("ring", "external,late");
+    scenario("ring", "external,late,bad-pinning");
+    scenario("ring", "external,own-memory");
+}
+
+#[test]
+fn uniforms_reach_the_shaders_or_are_refused_by_name() {
+    scenario("uniforms", "good");
+}
+
+#[test]
+fn the_particles_follow_the_mouse_and_the_keys_where_nothing_shares() {
+    let sandbox = Sandbox::new().with_display();
+    let window = sandbox.open_program(&built("examples/particles"), "", "Particles");
+    let lit = |x: usize, y: usize| {
+        let pixels = window.pixels();
+        let square = (y..y + 20).flat_map(|row| &pixels[1280 * row + x..][..20]);
+        square.filter(|pixel| **pixel != [0; 3]).count()
+    };
+    until("the first set", || (lit(630, 350) > 50).then_some(()));
+    // The Julia set of 0 is the unit circle, and four notches make it wider than the window is high.
+    window.send("mousemove --window W 640 360 mousedown 1");
+    until("an empty centre", || (lit(630, 350) == 0 && lit(882, 350) > 350).then_some(()));
+    window.send("mouseup 1 click --repeat 4 4");
+    until("a larger circle", || (lit(882, 350) < 200).then_some(()));
+    window.send("key space");
+    until("the first set again", || (lit(630, 350) > 50).then_some(()));
+}
+
+#[test]
+fn the_example_of_frames_in_flight_measures_each_path() {
+    let output = Sandbox::new().succeed(&built("examples/frames_in_flight"), "18");
+    let row = output.lines().find(|line| line.starts_with("readback-pbo")).unwrap();
+    assert_eq!(row.split_whitespace().filter(|word| word.parse::<u32>().is_ok_and(|n| n > 0)).count(), 3);
+}

@@ -2,6 +2,7 @@
 #![allow(unsafe_code)]
 
 mod arguments;
+mod drawing;
 mod paths;
 mod sharing;
 
@@ -22,6 +23,8 @@ fn main() -> Result<()> {
         "wrong-arguments" => arguments::wrong_kinds()?,
         "arguments" => arguments::every_kind()?,
         "formats" => paths::formats()?,
+        "ring" => drawing::ring()?,
+        "uniforms" => drawing::uniforms()?,
         "link" => paths::choice()?,
         "group" => sharing::group()?,
         "second-queue" => sharing::second_queue()?,
