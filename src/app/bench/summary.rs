@@ -1,5 +1,6 @@
 //! A report for people: the main table and the advice first, and then the rest.
 
+use super::in_flight::InFlight;
 use super::report::{Report, Row};
 use super::table::{Style, Table};
 use super::{Suite, glossary};
@@ -71,6 +72,12 @@ fn advice(report: &Report, style: Style) -> String {
     style.lines(report.advice.as_ref().unwrap_or(&report.verdict).lines())
 }
 
+/// Whether `row` has frames in flight, and cannot run for the reason that its path's own row gives.
+fn repeats_a_refusal(row: &Row, series: &[Row]) -> bool {
+    let Some((path, way)) = InFlight::named(&row.name).filter(|_| row.reason.is_some()) else { return false };
+    way.frames > 1 && series.iter().any(|other| other.name == path.name() && other.reason == row.reason)
+}
+
 /// The slow frames of each path, at each size that has runs enough to tell.
 fn percentiles(series: &[Row]) -> Table {
     let mut table = Table::new(format!("p95 / p99 ms: {}", series[0].subject()));
@@ -118,7 +125,7 @@ fn paths(report: &Report, style: Style, reasons: &mut Reasons) -> String {
     for series in report.series() {
         let is_main = series[0].scene == report.rows[0].scene;
         text += &by_size(
-            &mut series.iter().filter(|row| !(is_main && row.is_path())),
+            &mut series.iter().filter(|row| !(repeats_a_refusal(row, series) || (is_main && row.is_path()))),
             format!("Median ms: {}", series[0].subject()),
         );
     }
@@ -158,7 +165,8 @@ fn stages(group: &[Row]) -> Table {
 /// Every figure that the runs support, for the suites other than paths.
 fn details(series: &[Row], reasons: &mut Reasons) -> Table {
     let mut table = Table::new(series[0].heading());
-    for row in series {
+    let mut optional = Vec::new();
+    for row in series.iter().filter(|row| !repeats_a_refusal(row, series)) {
         let name = if row.size() == series[0].size() {
             row.name.clone()
         } else {
@@ -186,9 +194,14 @@ fn details(series: &[Row], reasons: &mut Reasons) -> Table {
             ("still, 1 sample".into(), row.still_psnr_db.map(|ratio| format!("{ratio:.1}"))),
             ("sharpness".into(), row.sharpness.map(|ratio| format!("{ratio:.2}"))),
         ];
-        for (column, cell) in cells {
-            cell.into_iter().for_each(|cell| table.set(&name, &column, cell));
+        for (place, (column, cell)) in cells.into_iter().enumerate() {
+            optional.extend(cell.map(|cell| (place, name.clone(), column, cell)));
         }
+    }
+    // A table takes its columns in the order of their first use.
+    optional.sort_by_key(|(place, ..)| *place);
+    for (_, name, column, cell) in optional {
+        table.set(&name, &column, cell);
     }
     table
 }
