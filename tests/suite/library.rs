@@ -98,7 +98,7 @@ fn external_memory_that_cannot_be_imported_is_explained_and_leaks_nothing() {
 #[test]
 fn a_ring_keeps_its_order_through_mistakes_and_a_new_size() {
     scenario("ring", "external,late");
-    scenario("ring", "external,late,bad-pinning");
+    scenario("ring-pbo", "late,bad-pinning");
     scenario("ring", "external,own-memory");
 }
 
@@ -116,14 +116,14 @@ fn the_particles_follow_the_mouse_and_the_keys_where_nothing_shares() {
         let square = (y..y + 20).flat_map(|row| &pixels[1280 * row + x..][..20]);
         square.filter(|pixel| **pixel != [0; 3]).count()
     };
-    until("the first set", || (lit(630, 350) > 50).then_some(()));
+    until("the first set", || (lit(315, 218) > 350).then_some(()));
     // The Julia set of 0 is the unit circle, and four notches make it wider than the window is high.
     window.send("mousemove --window W 640 360 mousedown 1");
-    until("an empty centre", || (lit(630, 350) == 0 && lit(882, 350) > 350).then_some(()));
+    until("a circle", || (lit(315, 218) < 200 && lit(882, 350) > 350).then_some(()));
     window.send("mouseup 1 click --repeat 4 4");
     until("a larger circle", || (lit(882, 350) < 200).then_some(()));
     window.send("key space");
-    until("the first set again", || (lit(630, 350) > 50).then_some(()));
+    until("the first set again", || (lit(315, 218) > 350).then_some(()));
 }
 
 #[test]

@@ -6,7 +6,7 @@ use cardioid::{Error, Result};
 
 use crate::{kernel, refuses};
 
-pub fn ring() -> Result<()> {
+pub fn ring(paths: &[Path]) -> Result<()> {
     const FILL: &str = "kernel void k(write_only image2d_t out, uint level) {
         write_imagef(out, (int2)(get_global_id(0), get_global_id(1)), (float4)(level / 255.0f));
     }";
@@ -21,7 +21,7 @@ pub fn ring() -> Result<()> {
         Ok((frame.number(), frame.gl()?.download()))
     };
     refuses(link.ring([2, 1], Format::Rgba8, 0), "from 1 to 16 frames");
-    for &path in Path::ALL.iter().filter(|&&path| link.check(path).is_ok()) {
+    for &path in paths.iter().filter(|&&path| link.check(path).is_ok()) {
         let mut ring = link.ring_on(path, [2, 1], Format::Rgba8, 2)?;
         refuses(ring.take(), "the ring is empty");
         paint(&mut ring, 10)?;
