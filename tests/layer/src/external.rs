@@ -2,16 +2,18 @@
 //! then treats that second texture or buffer as a shared one.
 
 use std::ffi::CStr;
+use std::num::NonZeroU32;
 use std::ptr::null_mut;
 
+use cardioid_imitation::{FORMATS, Object};
 use glow::{COPY_WRITE_BUFFER, HasContext, TEXTURE_2D};
 use opencl_sys::cl_icd::cl_icd_dispatch;
 use opencl_sys::*;
 
 use crate::ledger::fail;
-use crate::opengl::{function, with_gl, with_texture};
-use crate::sharing::{FORMATS, Object, share, transfer};
-use crate::{Handle, Quirk, next, plays, put};
+use crate::opengl::{function, gl};
+use crate::sharing::{share, transfer};
+use crate::{Handle, Quirk, plays, put};
 
 pub fn install(table: &mut cl_icd_dispatch) {
     table.clCreateImageWithProperties = Some(create_image);
@@ -69,13 +71,15 @@ fn import(properties: *const u64) -> u32 {
 /// Deletes what the layer made for an object.
 pub fn delete(object: Object, memory: u32) {
     // SAFETY: a context is current, the names are the layer's, and the function has this signature.
-    with_gl(|gl| unsafe {
+    unsafe {
+        let (Object::Texture { name, .. } | Object::Buffer(name) | Object::Renderbuffer(name)) = object;
+        let name = NonZeroU32::new(name).unwrap_or_else(|| fail("object 0 was shared"));
         match object {
-            Object::Texture(texture, ..) => gl.delete_texture(texture),
-            Object::Buffer(buffer, _) => gl.delete_buffer(buffer),
+            Object::Texture { .. } => gl().delete_texture(glow::NativeTexture(name)),
+            _ => gl().delete_buffer(glow::NativeBuffer(name)),
         }
         function::<extern "C" fn(i32, *const u32)>(c"glDeleteMemoryObjectsEXT")(1, &memory);
-    });
+    }
 }
 
 extern "C" fn create_image(
@@ -91,20 +95,20 @@ extern "C" fn create_image(
     // SAFETY: both structs are the caller's. A context is current, and the function has this signature.
     let object = unsafe {
         let codes = [(*channels).image_channel_order, (*channels).image_channel_data_type];
-        let format =
-            FORMATS.into_iter().find(|format| format.2 == codes).unwrap_or_else(|| fail("an unknown format"));
+        let format = FORMATS
+            .iter()
+            .find(|format| format.in_opencl == codes)
+            .unwrap_or_else(|| fail("an unknown format"));
         let [width, height] = [(*shape).image_width, (*shape).image_height].map(|side| side as i32);
-        let texture = with_gl(|gl| gl.create_texture()).unwrap_or_else(|error| fail(&error));
+        let texture = gl().create_texture().unwrap_or_else(|error| fail(&error));
         let store = function::<extern "C" fn(u32, i32, u32, i32, i32, u32, u64)>(c"glTexStorageMem2DEXT");
-        with_texture(texture, |_| store(TEXTURE_2D, 1, format.0, width, height, memory, 0));
-        Object::Texture(texture, [width, height], format)
+        let before = gl().get_parameter_texture(glow::TEXTURE_BINDING_2D);
+        gl().bind_texture(TEXTURE_2D, Some(texture));
+        store(TEXTURE_2D, 1, format.internal, width, height, memory, 0);
+        gl().bind_texture(TEXTURE_2D, before);
+        Object::Texture { name: texture.0.get(), target: TEXTURE_2D, level: 0 }
     };
-    share(
-        context,
-        next!(clCreateImage(context, flags, channels, shape, null_mut(), status)),
-        object,
-        Some(memory),
-    )
+    share(context, flags, object, Some(memory), status)
 }
 
 extern "C" fn create_buffer(
@@ -121,21 +125,12 @@ extern "C" fn create_buffer(
     }
     let memory = import(properties);
     // SAFETY: a context is current, and the function has this signature.
-    let buffer = with_gl(|gl| unsafe {
-        let buffer = gl.create_buffer().unwrap_or_else(|error| fail(&error));
-        gl.bind_buffer(COPY_WRITE_BUFFER, Some(buffer));
-        function::<extern "C" fn(u32, usize, u32, u64)>(c"glBufferStorageMemEXT")(
-            COPY_WRITE_BUFFER,
-            size,
-            memory,
-            0,
-        );
+    let buffer = unsafe {
+        let buffer = gl().create_buffer().unwrap_or_else(|error| fail(&error));
+        gl().bind_buffer(COPY_WRITE_BUFFER, Some(buffer));
+        let store = function::<extern "C" fn(u32, usize, u32, u64)>(c"glBufferStorageMemEXT");
+        store(COPY_WRITE_BUFFER, size, memory, 0);
         buffer
-    });
-    share(
-        context,
-        next!(clCreateBuffer(context, flags, size, null_mut(), status)),
-        Object::Buffer(buffer, size),
-        Some(memory),
-    )
+    };
+    share(context, flags, Object::Buffer(buffer.0.get()), Some(memory), status)
 }

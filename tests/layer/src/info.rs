@@ -3,10 +3,11 @@
 use std::ffi::{CStr, c_char};
 use std::ptr::null_mut;
 
+use cardioid_imitation::answer;
 use opencl_sys::cl_icd::cl_icd_dispatch;
 use opencl_sys::*;
 
-use crate::{Handle, Quirk, external, next, plays, put, sharing};
+use crate::{Handle, Quirk, external, next, plays, sharing};
 
 const IMPORT_HANDLE_TYPES: u32 = 0x204f;
 const CL_DEVICE_UUID: u32 = 0x106a;
@@ -17,19 +18,6 @@ pub fn install(table: &mut cl_icd_dispatch) {
     table.clGetDeviceInfo = Some(device_info);
     table.clGetEventProfilingInfo = Some(profiling_info);
     table.clGetExtensionFunctionAddressForPlatform = Some(function_address);
-}
-
-/// Answers an info query with `bytes`.
-pub fn answer(bytes: &[u8], room: usize, value: Handle, size: *mut usize) -> i32 {
-    put(size, bytes.len());
-    if !value.is_null() {
-        if room < bytes.len() {
-            return CL_INVALID_VALUE;
-        }
-        // SAFETY: `value` has `room` bytes.
-        unsafe { std::ptr::copy_nonoverlapping(bytes.as_ptr(), value.cast(), bytes.len()) };
-    }
-    CL_SUCCESS
 }
 
 extern "C" fn device_info(device: Handle, name: u32, room: usize, value: Handle, size: *mut usize) -> i32 {

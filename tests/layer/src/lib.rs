@@ -16,14 +16,10 @@ mod objects;
 mod opengl;
 mod sharing;
 
-use std::ffi::c_void;
-use std::sync::{LazyLock, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
+use cardioid_imitation::{Handle, put};
 use opencl_sys::cl_icd::cl_icd_dispatch;
-use opencl_sys::cl_layer::{CL_LAYER_API_VERSION, CL_LAYER_API_VERSION_100};
-use opencl_sys::{CL_INVALID_VALUE, CL_SUCCESS};
-
-type Handle = *mut c_void;
 
 /// A way in which the layer departs from a driver that shares and says so.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -125,14 +121,6 @@ fn plays(quirk: Quirk) -> bool {
     PLAYED.contains(&quirk)
 }
 
-struct Table(cl_icd_dispatch);
-// SAFETY: the table holds only addresses of functions.
-unsafe impl Send for Table {}
-// SAFETY: it is never changed once it is shared.
-unsafe impl Sync for Table {}
-
-static NEXT: OnceLock<Table> = OnceLock::new();
-
 /// The right to call the driver below, where calls must take turns.
 fn turn() -> Option<MutexGuard<'static, ()>> {
     static TURN: Mutex<()> = Mutex::new(());
@@ -143,27 +131,14 @@ fn turn() -> Option<MutexGuard<'static, ()>> {
 macro_rules! next {
     ($name:ident($($argument:expr),* $(,)?)) => {{
         let _turn = $crate::turn();
-        // SAFETY: the arguments are the caller's own, or are made to the same contract.
-        unsafe { $crate::NEXT.get().and_then(|table| table.0.$name).expect("the driver has the function")($($argument),*) }
+        cardioid_imitation::next!($name($($argument),*))
     }};
 }
 use next;
 
-/// Stores through an out-parameter, unless it is null.
-fn put<T>(target: *mut T, value: T) {
-    if !target.is_null() {
-        // SAFETY: OpenCL's out-parameters are null or writable.
-        unsafe { target.write_unaligned(value) };
-    }
-}
-
 #[unsafe(no_mangle)]
 extern "C" fn clGetLayerInfo(name: u32, room: usize, value: Handle, size: *mut usize) -> i32 {
-    if name == CL_LAYER_API_VERSION {
-        info::answer(&CL_LAYER_API_VERSION_100.to_ne_bytes(), room, value, size)
-    } else {
-        CL_INVALID_VALUE
-    }
+    cardioid_imitation::layer_info(name, room, value, size)
 }
 
 #[unsafe(no_mangle)]
@@ -173,23 +148,13 @@ extern "C" fn clInitLayer(
     own_entries: *mut u32,
     own: *mut *const cl_icd_dispatch,
 ) -> i32 {
-    let entries = (entries as usize).min(size_of::<cl_icd_dispatch>() / size_of::<Handle>());
-    // SAFETY: a table of nulls is valid, and `next` has at least `entries` entries.
-    let copy = || unsafe {
-        let mut table: cl_icd_dispatch = std::mem::zeroed();
-        std::ptr::copy_nonoverlapping(next, (&raw mut table).cast(), entries);
-        table
-    };
-    NEXT.get_or_init(|| Table(copy()));
-    let mut table = copy();
-    info::install(&mut table);
-    objects::install(&mut table);
-    sharing::install(&mut table);
-    external::install(&mut table);
-    late::install(&mut table);
     // SAFETY: the loader never unloads a layer, so the function outlives the process's exit.
     unsafe { libc::atexit(ledger::report) };
-    put(own_entries, entries as u32);
-    put(own, Box::leak(Box::new(table)));
-    CL_SUCCESS
+    cardioid_imitation::start_layer(entries, next, own_entries, own, |table| {
+        info::install(table);
+        objects::install(table);
+        sharing::install(table);
+        external::install(table);
+        late::install(table);
+    })
 }
