@@ -1,4 +1,4 @@
-//! The `cardioid` program: the viewer, the lecture, export, the benchmark and the doctor.
+//! The `cardioid` program: the viewer, the lecture, export, the benchmark, the checker and the doctor.
 //!
 //! It uses only the library's documented items. Each module imports only from those above it here.
 
@@ -21,6 +21,8 @@ mod viewer;
 mod lecture;
 
 mod bench;
+
+mod check;
 
 mod cli;
 

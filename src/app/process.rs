@@ -20,6 +20,11 @@ impl From<anyhow::Error> for Usage {
     }
 }
 
+/// An exit status other than zero, for which all has been said already.
+#[derive(Debug, thiserror::Error)]
+#[error("exit status {0}")]
+pub struct Exit(pub u8);
+
 /// When the program started.
 pub static START: LazyLock<Instant> = LazyLock::new(Instant::now);
 
@@ -125,13 +130,14 @@ pub fn report_kernel_crashes() {
 
 /// Reports `outcome`, and ends the process with the status for it.
 pub fn end(outcome: Result<()>) -> ExitCode {
-    let status = outcome.map_or_else(
-        |error| {
+    let status = match outcome.map_err(anyhow::Error::downcast) {
+        Ok(()) => 0,
+        Err(Ok(Exit(status))) => status,
+        Err(Err(error)) => {
             log::error!("{error:#}");
             if error.is::<Usage>() { 2 } else { 1 }
-        },
-        |()| 0,
-    );
+        }
+    };
     // Abandoned workers get a moment. A compiler cannot be cancelled, and could take seconds.
     let deadline = Instant::now() + Duration::from_millis(100);
     while crate::job::busy_workers() > 0 {

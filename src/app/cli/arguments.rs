@@ -1,5 +1,6 @@
 //! The commands, and the arguments of each.
 
+use std::ffi::OsString;
 use std::ops::Range;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -38,6 +39,8 @@ pub enum Command {
     Bench(BenchArgs),
     /// Put several benchmarks' results side by side
     Compare(CompareArgs),
+    /// Run any OpenCL program, and report its mistakes in sharing
+    Check(CheckArgs),
     /// List the drivers, and find out whether they can share
     Doctor {
         /// Print JSON
@@ -219,4 +222,17 @@ pub struct CompareArgs {
     /// Save a chart
     #[arg(long, value_name = "FILE")]
     pub svg: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct CheckArgs {
+    /// Imitate sharing by copying, even where a driver can share
+    #[arg(long)]
+    pub imitate: bool,
+    /// Save the findings as JSON
+    #[arg(long, value_name = "FILE")]
+    pub json: Option<PathBuf>,
+    /// The program and its arguments
+    #[arg(value_name = "PROGRAM", required = true, trailing_var_arg = true)]
+    pub command: Vec<OsString>,
 }

@@ -3,6 +3,7 @@
 mod animate;
 mod arguments;
 mod bench;
+mod check;
 mod compare;
 mod doctor;
 mod find;
@@ -28,6 +29,7 @@ pub fn run() -> Result<()> {
         Command::Find(args) => find::run(&args),
         Command::Bench(args) => bench::run(&args),
         Command::Compare(args) => compare::run(&args),
+        Command::Check(args) => check::run(&args),
         Command::Doctor { json } => doctor::run(json),
         Command::Completions { shell } => {
             let mut script = Vec::new();
