@@ -7,6 +7,8 @@
 //! 3. acquire the image,
 //! 4. run the kernel,
 //! 5. release the image, and draw.
+//!
+//! `five_steps.c` and `five_steps.py` are the same program, step for step.
 #![allow(unsafe_code)]
 
 use std::ffi::c_void;
@@ -93,7 +95,7 @@ unsafe {
     // STEP 1: a second name, in OpenCL, for the texture's memory.
     gl.finish();
     let image = create_from_gl_texture(
-        context, sys::CL_MEM_WRITE_ONLY, TEXTURE_2D, 0, texture.0.get(),
+        context, sys::CL_MEM_READ_WRITE, TEXTURE_2D, 0, texture.0.get(),
     ).map_err(cannot_share("clCreateFromGLTexture"))?;
 
     let (start, grid) = (Instant::now(), [W as usize, H as usize]);
