@@ -86,6 +86,7 @@ int main(int count, char **arguments) {
         if (!is("deleted")) glFramebufferTexture2D(GL_READ_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, target, object, 0);
         memory = (is("old-calls") ? clCreateFromGLTexture2D : clCreateFromGLTexture)(context, CL_MEM_WRITE_ONLY, target, 0, object, NULL);
     }
+    if (!memory) return 3;
     if (is("deleted")) glDeleteTextures(1, &object);
     if (is("redefined")) glTexImage2D(target, 0, GL_RGBA8, 2, 2, 0, GL_RGBA, GL_UNSIGNED_BYTE, NULL);
     cl_mem used = memory;
