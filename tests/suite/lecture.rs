@@ -100,8 +100,16 @@ fn every_page_runs(shares: bool) {
         });
         assert_eq!(is_marked(&pixels), !shares && !through_host);
     }
-    assert!(colours(&within(&turn("3 space space", "Kernel, step 2", false), [1060, 550, 1520, 810])) > 100);
-    let context = turn("4 space", "Context, step 1", false);
+    // The corner of the examples' picture is far brighter than that of the viewer's.
+    turn("3 space space", "Kernel, step 2", false);
+    shows(&window, "the kernel's picture", |pixels| {
+        colours(&within(pixels, [1060, 550, 1520, 810])) > 100
+            && within(pixels, [1070, 560, 1080, 570])[0][2] > 120
+    });
+    let code = |keys: &str| within(&turn(keys, "Context, step 0", false), [60, 94, 1540, 490]);
+    let languages = ["4", "l", "l", "l"].map(code);
+    assert!(languages[0] != languages[1] && languages[1] != languages[2] && languages[0] == languages[3]);
+    let context = turn("space", "Context, step 1", false);
     assert!(within(&context, [900, 632, 1540, 836]).contains(if shares { &GREEN } else { &ORANGE }));
     assert!(has_arrived(&turn("6 Left", "Shared, step 5", !shares)));
     assert!(has_arrived(&turn("7 Left", "Copied, step 5", false)));
@@ -208,7 +216,13 @@ fn the_handout_needs_no_display_and_another_program_reads_it() {
             assert!(!page.contains("Space") && !page.to_lowercase().contains("measuring"), "{page}");
         }
     }
-    assert_eq!(pages.next(), None);
+    let appendix: Vec<String> = pages.collect();
+    assert!(appendix[0].contains("Exercises") && appendix[0].contains("mend its failing assertion"));
+    let without_spaces = |text: &str| text.split_whitespace().collect::<String>();
+    let listing = without_spaces(&appendix[1..].concat());
+    for line in include_str!("../../examples/five_steps.c").lines().filter(|line| line.contains("CHECK(")) {
+        assert!(listing.contains(&without_spaces(line)), "{line}");
+    }
     assert!(sandbox.expect(2, "lecture --export handout.png").contains("must end in .pdf"));
     assert_eq!(sandbox.files(), ["handout.pdf"]);
 }

@@ -10,12 +10,20 @@ use pdf_writer::{Content, Filter, Finish, Name, Pdf, Ref, Str, TextStr};
 use skrifa::MetadataProvider;
 use skrifa::instance::{LocationRef, Size};
 
-use super::slide::{BLUE, DIM, GOLD, GREEN, GREY, Mark, ORANGE, SHEET, Slide, Text, VEIL, VIOLET, WHITE};
+use super::slide::{
+    BLUE, DIM, GOLD, GREEN, GREY, Mark, ORANGE, Picture, SHEET, Slide, Text, VEIL, VIOLET, WHITE,
+};
 
 /// Points for each unit of the sheet, which makes a page as wide as A4 is long.
 const SCALE: f32 = 842.0 / 1600.0;
-const PICTURE: Name = Name(b"Picture");
 const UNICODE: SystemInfo = SystemInfo { registry: Str(b"Adobe"), ordering: Str(b"Identity"), supplement: 0 };
+
+/// The pixels of one of the slides' pictures, and its size.
+pub type Pixels = (Picture, Vec<[u8; 4]>, [u32; 2]);
+
+fn name_of(picture: Picture) -> Name<'static> {
+    Name(if picture == Picture::Viewer { b"Viewer" } else { b"Example" })
+}
 
 fn ink(colour: Color32, share: f32) -> [f32; 3] {
     let inks: [(Color32, u32); 9] = [
@@ -50,8 +58,8 @@ pub fn with_painter<T>(work: impl FnOnce(&egui::Painter) -> T) -> T {
     work(&context.layer_painter(egui::LayerId::background()))
 }
 
-/// `picture` is shown where the window would show its own.
-pub fn write(slides: &[Slide], picture: &[[u8; 4]], [width, height]: [u32; 2]) -> Result<Vec<u8>> {
+/// `pictures` has each one that the slides show.
+pub fn write(slides: &[Slide], pictures: &[Pixels]) -> Result<Vec<u8>> {
     let definitions = crate::viewer::fonts();
     let face = |name: &'static str| -> Result<Face> {
         let file: &[u8] = (*definitions.font_data.get(name).context("a font is missing")?.font).as_ref();
@@ -64,7 +72,9 @@ pub fn write(slides: &[Slide], picture: &[[u8; 4]], [width, height]: [u32; 2]) -
     };
     let mut faces = [face("Ubuntu-Light")?, face("Hack")?];
     let (mut pdf, mut next) = (Pdf::new(), Ref::new(1));
-    let [catalog, tree, image, prose, code, info] = [(); 6].map(|()| next.bump());
+    let [catalog, tree, prose, code, info] = [(); 5].map(|()| next.bump());
+    let images: Vec<(Name, Ref)> =
+        pictures.iter().map(|(picture, ..)| (name_of(*picture), next.bump())).collect();
     let mut pages = Vec::new();
     with_painter(|painter| {
         for slide in slides {
@@ -79,7 +89,7 @@ pub fn write(slides: &[Slide], picture: &[[u8; 4]], [width, height]: [u32; 2]) -
             ));
             let mut resources = writer.resources();
             resources.fonts().pair(faces[0].name, prose).pair(faces[1].name, code);
-            resources.x_objects().pair(PICTURE, image);
+            resources.x_objects().pairs(images.iter().copied());
             resources.finish();
             writer.finish();
             pdf.stream(content, &deflate(&draw(slide, painter, &mut faces))?).filter(Filter::FlateDecode);
@@ -89,11 +99,12 @@ pub fn write(slides: &[Slide], picture: &[[u8; 4]], [width, height]: [u32; 2]) -
     pdf.catalog(catalog).pages(tree);
     pdf.pages(tree).count(pages.len() as i32).kids(pages);
     pdf.document_info(info).title(TextStr("Sharing a texture with OpenCL")).creator(TextStr("Cardioid"));
-    let rgb = deflate(&picture.iter().flat_map(|pixel| &pixel[..3]).copied().collect::<Vec<u8>>())?;
-    let mut writer = pdf.image_xobject(image, &rgb);
-    writer.width(width as i32).height(height as i32).bits_per_component(8).filter(Filter::FlateDecode);
-    writer.color_space().device_rgb();
-    writer.finish();
+    for ((_, pixels, [width, height]), (_, image)) in pictures.iter().zip(images) {
+        let rgb = deflate(&pixels.iter().flat_map(|pixel| &pixel[..3]).copied().collect::<Vec<u8>>())?;
+        let mut writer = pdf.image_xobject(image, &rgb);
+        writer.width(*width as i32).height(*height as i32).bits_per_component(8).filter(Filter::FlateDecode);
+        writer.color_space().device_rgb();
+    }
     for (face, id) in faces.iter().zip([prose, code]) {
         embed(&mut pdf, face, id, &mut next)?;
     }
@@ -109,11 +120,11 @@ fn deflate(bytes: &[u8]) -> Result<Vec<u8>> {
 fn draw(slide: &Slide, painter: &egui::Painter, faces: &mut [Face; 2]) -> Vec<u8> {
     let mut content = Content::new();
     content.transform([SCALE, 0.0, 0.0, -SCALE, 0.0, SHEET.y * SCALE]);
-    let picture = |content: &mut Content, area: Rect| {
+    let picture = |content: &mut Content, area: Rect, picture: Picture| {
         content
             .save_state()
             .transform([area.width(), 0.0, 0.0, -area.height(), area.left(), area.bottom()])
-            .x_object(PICTURE)
+            .x_object(name_of(picture))
             .restore_state();
     };
     let paint = |content: &mut Content, colour: Color32, share: f32| {
@@ -121,7 +132,7 @@ fn draw(slide: &Slide, painter: &egui::Painter, faces: &mut [Face; 2]) -> Vec<u8
         content.set_fill_rgb(red, green, blue).set_stroke_rgb(red, green, blue);
     };
     if !slide.veiled {
-        picture(&mut content, Rect::from_min_size(Pos2::ZERO, SHEET));
+        picture(&mut content, Rect::from_min_size(Pos2::ZERO, SHEET), Picture::Viewer);
     }
     for mark in &slide.marks {
         match mark {
@@ -154,7 +165,9 @@ fn draw(slide: &Slide, painter: &egui::Painter, faces: &mut [Face; 2]) -> Vec<u8
             }
         }
     }
-    slide.screen.into_iter().for_each(|screen| picture(&mut content, screen));
+    if let Some((screen, shown)) = slide.screen {
+        picture(&mut content, screen, shown);
+    }
     content.finish().to_vec()
 }
 

@@ -19,9 +19,11 @@ use crate::fractal::Scene;
 pub use facts::Facts;
 pub use measure::commit as commit_mistake;
 use measure::{COSTS, SIZES};
+use pages::listing::{self, Language};
 use pages::race::heat;
 use pages::{PAGES, Page, Stage};
 pub use session::Lecture;
+use slide::Picture;
 
 /// A recording of the lecture, if `link` can share. A CPU device races at the smallest size only.
 pub fn record(link: &Link) -> Result<Option<Facts>> {
@@ -58,10 +60,34 @@ pub fn export(link: Option<&Link>, recorded: &Facts, scene: &Scene, devices: &De
             let (route, host_bytes) =
                 (link.map(|_| Route::Path(path)), calls.iter().map(|call| call.host_bytes).sum());
             slides.push(
-                Stage { live: &live, recorded, page, step, cost, route, host_bytes, on_paper: true }.slide(),
+                Stage {
+                    live: &live,
+                    recorded,
+                    page,
+                    step,
+                    cost,
+                    route,
+                    host_bytes,
+                    language: Language::C,
+                    on_paper: true,
+                }
+                .slide(),
             );
         }
     }
+    slides.extend(pages::appendix::slides());
     let scene = scene.at_size([1280, 720]);
-    handout::write(&slides, &Exporter::new(devices, None)?.picture(&scene, Channel::Colour)?, scene.view.size)
+    let mut pictures = vec![(
+        Picture::Viewer,
+        Exporter::new(devices, None)?.picture(&scene, Channel::Colour)?,
+        scene.view.size,
+    )];
+    if let Some(link) = link {
+        pictures.push((
+            Picture::Example,
+            measure::run_kernel(link.queue(), listing::KERNEL.text)?,
+            measure::EXAMPLE_SIZE,
+        ));
+    }
+    handout::write(&slides, &pictures)
 }

@@ -7,9 +7,10 @@ use winit::keyboard::NamedKey::{ArrowDown, ArrowLeft, ArrowRight, ArrowUp, PageD
 
 use super::facts::Facts;
 use super::measure::{self, COSTS, Mistake, Race, Stepper};
+use super::pages::listing::{self, Language};
 use super::pages::{PAGES, Page, Stage, race};
 use super::projector::{self, Projection};
-use super::slide::column;
+use super::slide::{self, column};
 use crate::engine::{Output, Route};
 use crate::fractal::Scene;
 use crate::job::{Job, Mode};
@@ -26,6 +27,7 @@ const BINDINGS: Section = ("Lecture", &[
     bind("That page, and so on", &[(Char('1'), Action::GoToPage(0)), (Char('2'), Action::GoToPage(1)), (Char('3'), Action::GoToPage(2))]),
     bind("", &[(Char('4'), Action::GoToPage(3)), (Char('5'), Action::GoToPage(4)), (Char('6'), Action::GoToPage(5))]),
     bind("", &[(Char('7'), Action::GoToPage(6)), (Char('8'), Action::GoToPage(7)), (Char('9'), Action::GoToPage(8)), (Char('0'), Action::GoToPage(9))]),
+    bind("C, Rust or Python", &[(Char('l'), Action::NextLanguage)]),
 ]);
 
 /// What the current page has running. Leaving the page drops it.
@@ -47,6 +49,10 @@ pub struct Lecture {
     page: usize,
     step: usize,
     cost: usize,
+    language: Language,
+    /// The picture of the examples' kernel, and the worker that makes it.
+    example: Option<gl::Texture>,
+    example_job: Option<Job<Vec<[u8; 4]>>>,
     live: Facts,
     recorded: Facts,
     exhibit: Exhibit,
@@ -55,7 +61,7 @@ pub struct Lecture {
     mistake: Option<Job<[String; 2]>>,
     window: egui::Vec2,
     /// Where the page shows the picture small, on the sheet.
-    screen: Option<egui::Rect>,
+    screen: Option<(egui::Rect, slide::Picture)>,
     /// Where the cursor was when the orbit's page began.
     idle_cursor: Option<[f64; 2]>,
 }
@@ -77,7 +83,7 @@ impl Lecture {
         (0..COSTS.len()).find(|&index| chip(index).contains(egui::pos2(x as f32, y as f32)))
     }
 
-    fn start_exhibit(&mut self, scene: &Scene, picture: &mut Picture) -> Result<Exhibit> {
+    fn start_exhibit(&mut self, scene: &Scene, picture: &mut Picture, mode: &Mode) -> Result<Exhibit> {
         let Some((link, compiler)) = picture.screen.link().zip(picture.compiler.as_ref()) else {
             return Ok(Exhibit::Over);
         };
@@ -95,6 +101,12 @@ impl Lecture {
             Page::Shared | Page::Copied if shares || page == Page::Copied => {
                 Exhibit::Walk(Box::new(Stepper::new(link, scene.view.size, page == Page::Shared)?), false)
             }
+            Page::Kernel if self.example.is_none() && self.example_job.is_none() => {
+                let queue = link.queue().clone();
+                self.example_job =
+                    Some(Job::start(mode, move |_| measure::run_kernel(&queue, listing::KERNEL.text)));
+                Exhibit::Over
+            }
             Page::Race => {
                 Exhibit::Race(Box::new(Race::new(link, compiler, race::heat(self.step, self.cost))?))
             }
@@ -106,9 +118,15 @@ impl Lecture {
         })
     }
 
-    fn run_exhibit(&mut self, scene: &Scene, picture: &mut Picture) -> Result<()> {
+    fn run_exhibit(&mut self, scene: &Scene, picture: &mut Picture, mode: &Mode) -> Result<()> {
         if matches!(self.exhibit, Exhibit::None) {
-            self.exhibit = self.start_exhibit(scene, picture)?;
+            self.exhibit = self.start_exhibit(scene, picture, mode)?;
+        }
+        if let Some((pixels, link)) = Job::take(&mut self.example_job).transpose()?.zip(picture.screen.link())
+        {
+            self.example
+                .insert(gl::Texture::new(link.gl(), measure::EXAMPLE_SIZE, gl::Format::Rgba8)?)
+                .upload(&pixels)?;
         }
         let page = self.current();
         match &mut self.exhibit {
@@ -160,6 +178,10 @@ impl Presenter for Lecture {
             Action::TurnPage(-1) => (page.saturating_sub(1), 0),
             Action::GoToPage(page) => (page.min(PAGES.len() - 1), 0),
             Action::Step(_) | Action::TurnPage(_) => (page, step),
+            Action::NextLanguage => {
+                self.language = self.language.next();
+                (page, step)
+            }
             // The recorded route has no other paths.
             Action::NextPath if self.current() == Page::Route && step == 0 && !self.live.can_share() => {
                 (page, 1)
@@ -221,7 +243,7 @@ impl Presenter for Lecture {
         if self.current() == Page::Mistakes {
             return self.make_mistake(picture, mode);
         }
-        self.run_exhibit(scene, picture).inspect_err(|_| self.exhibit = Exhibit::Over)
+        self.run_exhibit(scene, picture, mode).inspect_err(|_| self.exhibit = Exhibit::Over)
     }
 
     fn show(&mut self, context: &egui::Context, picture: &Picture, readout: &Readout) {
@@ -236,6 +258,7 @@ impl Presenter for Lecture {
             cost: self.cost,
             route,
             host_bytes,
+            language: self.language,
             on_paper: false,
         };
         let slide = stage.slide();
@@ -246,16 +269,19 @@ impl Presenter for Lecture {
 
     /// Draws into the page's screen what has reached it.
     fn draw(&self, gl: &gl::Context, picture: &Picture, _: &Scene) {
-        let Some(inset) = self.screen.map(|screen| Projection::new(self.window).place(screen)) else {
-            return;
-        };
-        let size = self.window * (inset.size() / self.window).min_elem();
+        let Some((screen, shown)) = self.screen else { return };
+        let (inset, is_example) =
+            (Projection::new(self.window).place(screen), shown == slide::Picture::Example);
+        let shape =
+            if is_example { measure::EXAMPLE_SIZE.map(|side| side as f32).into() } else { self.window };
+        let size = shape * (inset.size() / shape).min_elem();
         let inset = egui::Rect::from_center_size(inset.center(), size);
         gl.set_viewport(
             [inset.left() as i32, (self.window.y - inset.bottom()) as i32],
             [size.x as u32, size.y as u32],
         );
         match &self.exhibit {
+            _ if is_example => self.example.iter().for_each(gl::Texture::draw),
             Exhibit::Walk(stepper, mirrored) => stepper.finished().into_iter().for_each(|texture| {
                 if *mirrored { texture.draw_part([0.0, 1.0], [1.0, -1.0]) } else { texture.draw() }
             }),
@@ -265,12 +291,15 @@ impl Presenter for Lecture {
 }
 
 #[test]
-fn the_lecture_takes_over_only_the_keys_that_step_and_turn_pages() {
+fn the_lecture_takes_over_only_its_own_keys() {
     use crate::viewer::bindings::{KERNEL, VIEWER, clashes};
     assert_eq!(clashes(&[BINDINGS]), [""; 0]);
     let moves =
         [ArrowLeft, ArrowRight, ArrowUp, ArrowDown].map(Named).into_iter().chain(['1', '2', '3'].map(Char));
-    let taken = moves.chain([Named(PageUp), Named(PageDown), Named(Space), Char('0')]);
-    let taken: Vec<String> = taken.map(|key| key.to_string()).collect();
-    assert_eq!(clashes(&[&[BINDINGS], VIEWER, &[KERNEL]].concat()), taken);
+    let taken = moves.chain([Named(PageUp), Named(PageDown), Named(Space), Char('0'), Char('l')]);
+    let mut taken: Vec<String> = taken.map(|key| key.to_string()).collect();
+    let mut found = clashes(&[&[BINDINGS], VIEWER, &[KERNEL]].concat());
+    taken.sort();
+    found.sort();
+    assert_eq!(found, taken);
 }

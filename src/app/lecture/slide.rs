@@ -60,13 +60,22 @@ pub enum Mark {
     Text(Text),
 }
 
+/// What a page's little screen shows.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Picture {
+    /// The viewer's picture, which is also behind the page.
+    Viewer,
+    /// The output of the examples' kernel.
+    Example,
+}
+
 #[derive(Default)]
 pub struct Slide {
     /// Whether the picture behind is veiled all over.
     pub veiled: bool,
     pub marks: Vec<Mark>,
-    /// Where the picture is shown small.
-    pub screen: Option<Rect>,
+    /// Where a picture is shown small.
+    pub screen: Option<(Rect, Picture)>,
 }
 
 impl Text {
@@ -171,10 +180,10 @@ impl Slide {
         }
     }
 
-    /// Frames the place where the picture is shown small. It is black unless the picture has `arrived`.
-    pub fn screen(&mut self, area: Rect, arrived: bool) {
+    /// Frames the place where `picture` is shown small. Without one it is black.
+    pub fn screen(&mut self, area: Rect, picture: Option<Picture>) {
         self.fill(area, Color32::BLACK);
         self.outline(area, 4.0, WHITE);
-        self.screen = arrived.then(|| area.shrink(8.0));
+        self.screen = picture.map(|picture| (area.shrink(8.0), picture));
     }
 }

@@ -68,10 +68,12 @@ pub enum Action {
     Close,
     Quit,
 
-    /// The lecture's: move this many steps or pages on, or go to a page, counted from 0.
+    /// The lecture's: move this many steps or pages on, go to a page, counted from 0, or change the
+    /// language of its code.
     Step(i8),
     TurnPage(i8),
     GoToPage(usize),
+    NextLanguage,
 }
 
 /// Something that is on or off.

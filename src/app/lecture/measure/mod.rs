@@ -7,6 +7,7 @@ mod steps;
 mod wrong;
 
 use anyhow::{Context, Result};
+use cardioid::cl;
 use cardioid::interop::{Link, Path, context_properties};
 use cl3::ext as sys;
 
@@ -47,6 +48,19 @@ pub fn describe(link: Option<&Link>) -> Facts {
     let refusal = |path: &Path| Some([path.name().into(), link.check(*path).err()?.to_string()]);
     facts.refusals = RUNNERS.iter().filter_map(refusal).collect();
     facts
+}
+
+/// The size of [`run_kernel`]'s picture.
+pub const EXAMPLE_SIZE: [u32; 2] = [1280, 720];
+
+/// The first frame of the examples' kernel, whose text is `source`.
+pub fn run_kernel(queue: &cl::Queue, source: &str) -> Result<Vec<[u8; 4]>> {
+    let kernel = cl::Program::build(queue.context(), source, "")?.kernel("mandelbrot")?;
+    let image = cl::Image::new(queue.context(), EXAMPLE_SIZE)?;
+    let mut pixels = vec![[0; 4]; (EXAMPLE_SIZE[0] * EXAMPLE_SIZE[1]) as usize];
+    queue.launch(&kernel, &[&image, &0.0_f32], EXAMPLE_SIZE, None)?;
+    queue.read_image(&image, &mut pixels)?;
+    Ok(pixels)
 }
 
 /// Has `engine` get ready to compute all of `scene`.

@@ -6,7 +6,7 @@ use egui::{Align2, Color32, pos2, vec2};
 use super::Stage;
 use crate::engine::Route;
 use crate::figures::bytes_text;
-use crate::lecture::slide::{BLUE, GOLD, GREEN, GREY, ORANGE, Slide, WHITE, line, prose, rect};
+use crate::lecture::slide::{BLUE, GOLD, GREEN, GREY, ORANGE, Picture, Slide, WHITE, line, prose, rect};
 use crate::names::Named;
 
 /// What a route does; what the kernel writes, unless that is the texture; and what the host holds.
@@ -81,7 +81,7 @@ fn diagram(slide: &mut Slide, [memory, on_host]: [&str; 2], bytes: Option<u64>, 
         slide.outline(area, 3.0, GREY);
         slide.text(area.shrink2(vec2(22.0, 8.0)), Align2::LEFT_TOP, prose(32.0), GREY, name);
     }
-    slide.screen(screen, true);
+    slide.screen(screen, Some(Picture::Viewer));
     slide.text(at(1230.0, 212.0, 310.0, 44.0), Align2::CENTER_TOP, prose(32.0), GREY, "Screen");
 
     let (kernel, written, texture) =

@@ -2,6 +2,7 @@
 
 use egui::Align2;
 
+use super::listing::FIVE_STEPS;
 use super::{Stage, cut};
 use crate::lecture::slide::{BLUE, GOLD, GREEN, GREY, ORANGE, Slide, VIOLET, WHITE, code, line, prose, rect};
 
@@ -61,7 +62,7 @@ pub fn buffers(stage: &Stage) -> Slide {
     slide
 }
 
-pub fn summary() -> Slide {
+pub fn summary(stage: &Stage) -> Slide {
     let mut slide = Slide::titled("What to remember");
     let points = [
         ("Share once", "Make the OpenCL image from the OpenGL texture, and again only on a resize."),
@@ -81,7 +82,7 @@ pub fn summary() -> Slide {
         line(760.0, 56.0),
         code(34.0),
         GREY,
-        "The whole technique in one file: examples/five_steps.rs",
+        &format!("The whole technique in one file: {}", FIVE_STEPS[stage.language as usize].path),
     );
     slide
 }

@@ -1,8 +1,9 @@
 //! The pages. Each turns what is known into a slide, and measures nothing itself.
 
+pub mod appendix;
 mod diagram;
 mod ends;
-mod listing;
+pub mod listing;
 mod mistakes;
 pub mod race;
 mod setup;
@@ -16,6 +17,7 @@ use super::facts::Facts;
 use super::measure::{Mistake, STEPS};
 use super::slide::{GREY, Slide, VIOLET, prose, rect};
 use crate::engine::Route;
+use listing::Language;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Page {
@@ -62,6 +64,7 @@ pub struct Stage<'a> {
     /// The path of the picture behind the page, and the bytes that its last frame took through the host.
     pub route: Option<Route>,
     pub host_bytes: u64,
+    pub language: Language,
     /// Whether this is for the handout, which has no keys.
     pub on_paper: bool,
 }
@@ -80,11 +83,11 @@ impl<'a> Stage<'a> {
             Page::Race => race::show(self),
             Page::Buffers => ends::buffers(self),
             Page::Mistakes => mistakes::show(self),
-            Page::Summary => ends::summary(),
+            Page::Summary => ends::summary(self),
         };
         let area = rect(20.0, 850.0, 1560.0, 42.0);
         slide.card(area);
-        let keys = "Space or → next      ← back      ↑ ↓ page      S save      F fullscreen      Esc quit";
+        let keys = "Space or → next      ← back      ↑ ↓ page      L language      S save      F fullscreen      Esc quit";
         let inside = area.shrink2(egui::vec2(40.0, 2.0));
         slide.left(
             inside,

@@ -2,61 +2,98 @@
 
 use egui::Align2;
 
-use super::listing::{self, FIVE_STEPS, Listing};
+use super::listing::{self, FIVE_STEPS, InEach, Listing, Place};
 use super::{Stage, cut};
-use crate::lecture::slide::{BLUE, GREEN, GREY, ORANGE, Slide, WHITE, code, column, line, prose, rect};
-
-const fn of_kernel(first: &'static str, lit: (&'static str, usize)) -> Listing {
-    Listing { source: listing::KERNEL, first, lit }
-}
+use crate::lecture::slide::{
+    BLUE, GREEN, GREY, ORANGE, Picture, Slide, WHITE, code, column, line, prose, rect,
+};
 
 /// Each step's code, and its point.
-pub const KERNEL: [(Listing, &str); 3] = [
+pub const KERNEL: [(Place, &str); 3] = [
     (
-        of_kernel("kernel void", ("kernel void", 1)),
+        ("kernel void", "kernel void", 1),
         "The output is an image2d_t. The kernel cannot tell whether it is shared, so sharing changes nothing here.",
     ),
     (
-        of_kernel("kernel void", ("get_global_id", 4)),
+        ("kernel void", "get_global_id", 4),
         "There is no loop over pixels. One work item runs for each, asks which it is, and finds its point c.",
     ),
     (
-        of_kernel("for (;", ("write_imagef", 1)),
+        ("for (;", "write_imagef", 1),
         "write_imagef takes floats from 0 to 1, and the hardware turns them into the texture's format.",
     ),
 ];
 
-pub const CONTEXT: [(Listing, &str); 2] = [
-    (
-        Listing { source: FIVE_STEPS, first: "= first_device()", lit: ("let properties", 6) },
-        "The OpenCL context is made from the OpenGL one, which must be current.",
-    ),
-    (
-        Listing { source: FIVE_STEPS, first: "= first_device()", lit: ("create_context(", 2) },
-        "This is where it fails if the two APIs run on different GPUs or drivers.",
-    ),
+/// The context's page lights its properties, and then the call that makes it.
+pub const CONTEXT: [InEach<Place>; 2] = [
+    [
+        ("= first_device(", "properties[]", 6),
+        ("= first_device()", "let properties", 6),
+        ("An OpenCL context", "properties = [", 5),
+    ],
+    [
+        ("= first_device(", "cl_context context", 2),
+        ("= first_device()", "create_context(", 2),
+        ("An OpenCL context", "cl.Context(", 1),
+    ],
 ];
 
 fn name_file(slide: &mut Slide, listing: &Listing, top: f32) {
-    slide.text(line(top, 36.0), Align2::RIGHT_CENTER, code(26.0), GREY, &listing.file());
+    slide.text(line(top, 36.0), Align2::RIGHT_CENTER, code(26.0), GREY, listing.source.path);
 }
 
 pub fn kernel(stage: &Stage) -> Slide {
-    let (mut slide, (listing, point)) = (Slide::titled("The kernel"), KERNEL[stage.step]);
+    let (mut slide, (place, point)) = (Slide::titled("The kernel"), KERNEL[stage.step]);
+    let listing = Listing { source: listing::KERNEL, place };
     name_file(&mut slide, &listing, 94.0);
     listing.show(&mut slide, 134.0);
     slide.left(rect(60.0, 530.0, 940.0, 290.0), prose(46.0), WHITE, point);
-    slide.screen(rect(1040.0, 534.0, 500.0, 288.0), true);
+    let screen = rect(1040.0, 534.0, 500.0, 288.0);
+    if stage.live.device.is_empty() {
+        slide.text(
+            screen,
+            Align2::CENTER_CENTER,
+            prose(34.0),
+            GREY,
+            "There is no OpenCL here to run this kernel.",
+        );
+    } else {
+        slide.screen(screen, Some(Picture::Example));
+    }
     slide
 }
 
+/// The code and the point of the context's second step, which are about the call that the `refusal` names.
+fn outcome(stage: &Stage, refusal: Option<&str>) -> (Listing, &'static str) {
+    let context = Listing::of(stage.language, FIVE_STEPS, CONTEXT[1]);
+    match refusal {
+        None => {
+            (context, "This needs cl_khr_gl_sharing. clGetGLContextInfoKHR tells which device runs OpenGL.")
+        }
+        Some(reason) if reason.contains("clCreateContext") => {
+            (context, "It fails here, since this driver lacks cl_khr_gl_sharing or does not run OpenGL.")
+        }
+        Some(reason) if reason.contains("clCreateFromGLTexture") => (
+            Listing::of(stage.language, FIVE_STEPS, super::walk::SHARED[0].places),
+            "This driver makes the context, but lacks cl_khr_gl_sharing, and fails a little later.",
+        ),
+        Some(_) => (context.unlit(), "Sharing needs cl_khr_gl_sharing, and one GPU that runs both APIs."),
+    }
+}
+
 pub fn context(stage: &Stage) -> Slide {
-    let (mut slide, (listing, point)) = (Slide::titled("The context"), CONTEXT[stage.step]);
+    let mut slide = Slide::titled("The context");
+    let facts = stage.facts(&mut slide, !stage.live.properties.is_empty());
+    let (listing, point) = if stage.step == 0 {
+        let point = "The OpenCL context is made from the OpenGL one, which must be current.";
+        (Listing::of(stage.language, FIVE_STEPS, CONTEXT[0]), point)
+    } else {
+        outcome(stage, facts.refusal("interop"))
+    };
     name_file(&mut slide, &listing, 94.0);
     listing.show(&mut slide, 134.0);
     slide.left(line(504.0, 60.0), prose(40.0), WHITE, point);
 
-    let facts = stage.facts(&mut slide, !stage.live.properties.is_empty());
     let (left, right) = (column(line(576.0, 46.0), 0, 2).with_max_x(860.0), rect(900.0, 576.0, 640.0, 46.0));
     let whose = if std::ptr::eq(facts, stage.live) { "This machine's" } else { "That machine's" };
     slide.left(left, prose(32.0), GREY, &format!("{whose} properties"));

@@ -15,7 +15,18 @@ fn every_slide(live: &Facts, recorded: &Facts) -> Vec<(Page, usize, Slide)> {
             (
                 kind,
                 step,
-                Stage { live, recorded, page, step, cost: 0, route, host_bytes: 1, on_paper: false }.slide(),
+                Stage {
+                    live,
+                    recorded,
+                    page,
+                    step,
+                    cost: 0,
+                    route,
+                    host_bytes: 1,
+                    language: Language::C,
+                    on_paper: false,
+                }
+                .slide(),
             )
         })
         .collect()
@@ -41,10 +52,42 @@ fn texts(slide: &Slide) -> impl Iterator<Item = &crate::lecture::slide::Text> {
 
 #[test]
 fn every_listing_is_found_in_its_example() {
-    let steps = walk::SHARED.iter().chain(&walk::COPIED).map(|step| &step.listing);
-    for listing in steps.chain(setup::KERNEL.iter().chain(&setup::CONTEXT).map(|(listing, _)| listing)) {
-        let lines = listing.lines().unwrap_or_else(|| panic!("{} has no {:?}", listing.file(), listing.lit));
-        assert_eq!(lines.len(), 10, "{:?}", listing.lit);
+    use listing::{FIVE_STEPS, KERNEL, Listing, READBACK};
+    let mut all: Vec<Listing> = setup::KERNEL.map(|(place, _)| Listing { source: KERNEL, place }).into();
+    for language in Language::ALL {
+        let shared = walk::SHARED.iter().map(|step| step.places).chain(setup::CONTEXT);
+        all.extend(shared.map(|places| Listing::of(language, FIVE_STEPS, places)));
+        all.extend(walk::COPIED.iter().map(|step| Listing::of(language, READBACK, step.places)));
+    }
+    for listing in all {
+        let lines =
+            listing.lines().unwrap_or_else(|| panic!("{} has no {:?}", listing.source.path, listing.place));
+        assert_eq!(lines.len(), 10, "{:?}", listing.place);
+        // Longer lines would be too small for the back of a room.
+        assert!(lines.iter().all(|(_, text, _)| text.len() <= 92), "{:?}", listing.place);
+    }
+}
+
+#[test]
+fn the_lit_code_is_the_call_that_the_page_reports() {
+    let recorded = &Facts::recorded(None).unwrap();
+    let refused =
+        |reason: &str| Facts { refusals: vec![["interop".into(), reason.into()]], ..recorded.clone() };
+    for (live, page, lit) in [
+        (&refused("clCreateFromGLTexture returned -59"), 3, Some("clCreateFromGLTexture(")),
+        (&refused("clCreateContext returned -1000"), 3, Some("clCreateContext(")),
+        (&refused("the driver crashed"), 3, None),
+        (recorded, 4, Some("CL_MEM_READ_WRITE, GL_TEXTURE_2D")),
+    ] {
+        let (language, route) = (Language::C, None);
+        let slide =
+            Stage { live, recorded, page, step: 1, cost: 0, route, host_bytes: 0, language, on_paper: false }
+                .slide();
+        let is_lit_code = |text: &&crate::lecture::slide::Text| {
+            text.colour == crate::lecture::slide::WHITE && text.area.left() == 140.0
+        };
+        let code: String = texts(&slide).filter(is_lit_code).map(|text| text.text.as_str()).collect();
+        assert!(lit.map_or(code.is_empty(), |lit| code.contains(lit)), "{lit:?}: {code}");
     }
 }
 
@@ -117,8 +160,18 @@ fn the_route_never_shows_the_bytes_of_another_path() {
         (Readback, 0, "measuring…"),
     ] {
         let route = Some(Route::Path(path));
-        let slide =
-            Stage { live, recorded, page: 1, step: 1, cost: 0, route, host_bytes, on_paper: false }.slide();
+        let slide = Stage {
+            live,
+            recorded,
+            page: 1,
+            step: 1,
+            cost: 0,
+            route,
+            host_bytes,
+            language: Language::C,
+            on_paper: false,
+        }
+        .slide();
         assert!(texts(&slide).any(|text| text.text == format!("Through the host: {expected}")), "{expected}");
     }
 }

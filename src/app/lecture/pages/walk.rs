@@ -3,58 +3,50 @@
 use egui::{Align2, Color32, pos2};
 
 use super::Stage;
-use super::listing::{FIVE_STEPS, Listing, READBACK};
+use super::listing::{FIVE_STEPS, InEach, Listing, Place, READBACK};
 use crate::figures::bytes_text;
 use crate::lecture::measure::STEPS;
 use crate::lecture::slide::{
-    BLUE, DIM, GOLD, GREEN, GREY, ORANGE, Slide, WHITE, code, column, line, prose, rect,
+    BLUE, DIM, GOLD, GREEN, GREY, ORANGE, Picture, Slide, WHITE, code, column, line, prose, rect,
 };
 
 pub struct Step {
     label: &'static str,
     call: &'static str,
     point: &'static str,
-    pub listing: Listing,
+    pub places: InEach<Place>,
 }
 
-const fn shared(
-    [label, call, point]: [&'static str; 3],
-    first: &'static str,
-    lit: (&'static str, usize),
-) -> Step {
-    Step { label, call, point, listing: Listing { source: FIVE_STEPS, first, lit } }
-}
-
-const fn copied([label, call, point]: [&'static str; 3], lit: &'static str) -> Step {
-    Step { label, call, point, listing: Listing { source: READBACK, first: "let image =", lit: (lit, 1) } }
+const fn step([label, call, point]: [&'static str; 3], places: InEach<Place>) -> Step {
+    Step { label, call, point, places }
 }
 
 #[rustfmt::skip] // A step's words, and then its code.
 pub const SHARED: [Step; STEPS] = [
-    shared(["Create", "clCreateFromGLTexture", "OpenCL gets a second name for the texture's memory. This is done once."],
-        "STEP 1", ("create_from_gl_texture", 3)),
-    shared(["Finish", "glFinish", "OpenGL must be done with the texture before it changes hands."],
-        "let (start, grid)", ("gl.finish", 1)),
-    shared(["Acquire", "clEnqueueAcquireGLObjects", "Ownership moves. The pixels stay where they are."],
-        "while is_open", ("enqueue_acquire", 1)),
-    shared(["Kernel", "clEnqueueNDRangeKernel", "write_imagef stores each colour straight into the texture."],
-        "STEP 3", ("enqueue_nd_range", 3)),
-    shared(["Release, draw", "clEnqueueReleaseGLObjects", "OpenGL owns it again, and only now may draw it."],
-        "sent(enqueue_nd_range", ("enqueue_release", 3)),
+    step(["Create", "clCreateFromGLTexture", "OpenCL gets a second name for the texture's memory. This is done once."],
+        [("STEP 1", "= clCreateFromGL", 2), ("STEP 1", "create_from_gl_texture", 3), ("STEP 1", "GLTexture", 2)]),
+    step(["Finish", "glFinish", "OpenGL must be done with the texture before it changes hands."],
+        [("size_t grid", "glFinish", 1), ("let (start, grid)", "gl.finish", 1), ("while not", "glFinish", 1)]),
+    step(["Acquire", "clEnqueueAcquireGLObjects", "Ownership moves. The pixels stay where they are."],
+        [("size_t grid", "Acquire", 1), ("while is_open", "enqueue_acquire", 1), ("while not", "enqueue_acquire", 1)]),
+    step(["Kernel", "clEnqueueNDRangeKernel", "write_imagef stores each colour straight into the texture."],
+        [("STEP 3", "NDRange", 2), ("STEP 3", "enqueue_nd_range", 3), ("STEP 3", "enqueue_nd_range", 1)]),
+    step(["Release, draw", "clEnqueueReleaseGLObjects", "OpenGL owns it again, and only now may draw it."],
+        [("NDRange", "Release", 4), ("sent(enqueue_nd_range", "enqueue_release", 3), ("STEP 4", "enqueue_release", 4)]),
 ];
 
+#[rustfmt::skip]
 pub const COPIED: [Step; STEPS] = [
-    copied(
-        ["Create", "clCreateImage", "OpenCL gets an image of its own, apart from the texture."],
-        "cl::Image::new",
-    ),
-    copied(["Kernel", "clEnqueueNDRangeKernel", "The same kernel writes the same colours."], "queue.launch"),
-    copied(
-        ["Download", "clEnqueueReadImage", "The first copy: every pixel crosses to the host."],
-        "read_image",
-    ),
-    copied(["Upload", "glTexSubImage2D", "The second copy: every pixel crosses back."], "texture.upload"),
-    copied(["Draw", "glDrawArrays", "The same picture, two copies later."], "texture.draw"),
+    step(["Create", "clCreateImage", "OpenCL gets an image of its own, apart from the texture."],
+        [("Beside the", "= clCreateImage", 2), ("let image =", "cl::Image::new", 1), ("Beside the", "cl.Image(", 1)]),
+    step(["Kernel", "clEnqueueNDRangeKernel", "The kernel is launched as before, and cannot tell the difference."],
+        [("float time", "NDRange", 2), ("let image =", "queue.launch", 1), ("rgba8 =", "rings(", 1)]),
+    step(["Download", "clEnqueueReadImage", "The first copy: every pixel crosses to the host."],
+        [("float time", "ReadImage", 2), ("let image =", "read_image", 1), ("rgba8 =", "enqueue_copy", 1)]),
+    step(["Upload", "glTexSubImage2D", "The second copy: every pixel crosses back."],
+        [("float time", "glTexSubImage2D", 2), ("let image =", "texture.upload", 1), ("rgba8 =", "glTexSubImage2D", 2)]),
+    step(["Draw", "glDrawArrays", "The same picture, two copies later."],
+        [("float time", "draw(", 1), ("let image =", "texture.draw", 1), ("rgba8 =", "window.draw", 1)]),
 ];
 
 pub fn show(stage: &Stage, is_shared: bool) -> Slide {
@@ -68,11 +60,11 @@ pub fn show(stage: &Stage, is_shared: bool) -> Slide {
     slide.choices(line(94.0, 52.0), &labels, index);
 
     let step = &script[index.unwrap_or(0)];
-    Listing { lit: (step.listing.lit.0, index.map_or(0, |_| step.listing.lit.1)), ..step.listing }
-        .show(&mut slide, 156.0);
+    let listing = Listing::of(stage.language, if is_shared { FIVE_STEPS } else { READBACK }, step.places);
+    if index.is_some() { listing } else { listing.unlit() }.show(&mut slide, 156.0);
     let opening = format!(
         "This is {}. Each press of Space {}.",
-        step.listing.file(),
+        listing.source.path,
         if std::ptr::eq(facts, stage.live) { "makes one real call" } else { "shows one recorded call" }
     );
     slide.left(line(522.0, 52.0), prose(38.0), WHITE, if index.is_some() { step.point } else { &opening });
@@ -133,5 +125,5 @@ fn strip(slide: &mut Slide, step: usize, boxes: &[(String, Color32, usize)]) {
         );
     }
     slide.arrow(pos2(1226.0, middle), pos2(1270.0, middle), if step == STEPS { BLUE } else { DIM });
-    slide.screen(rect(1276.0, 678.0, 264.0, 156.0), step == STEPS);
+    slide.screen(rect(1276.0, 678.0, 264.0, 156.0), (step == STEPS).then_some(Picture::Viewer));
 }
