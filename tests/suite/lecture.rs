@@ -118,7 +118,7 @@ fn every_page_runs(shares: bool) {
         assert!(within(&timeline, kernel_lane).contains(&GREEN));
     }
     let ways = turn("8", "Ways, step 0", false);
-    assert!(within(&ways, [250, 744, 660, 828]).contains(if shares { &GREEN } else { &ORANGE }));
+    assert!(within(&ways, [250, 616, 660, 692]).contains(if shares { &GREEN } else { &ORANGE }));
 
     let has_readback = |pixels: &[[u8; 3]]| within(pixels, [310, 630, 345, 686]).contains(&ORANGE);
     let race = shows(window.send("key 9"), "readback's bar", has_readback);
@@ -174,6 +174,15 @@ fn every_page_runs_without_sharing_and_marks_what_is_recorded() {
 }
 
 #[test]
+fn a_right_picture_without_a_wait_is_luck_only_where_the_driver_does_not_promise_it() {
+    for (driver, words) in [("good", "That is luck"), ("unlisted", "cl_khr_gl_event, which promises that")] {
+        // The mistake leaves its events to the process's exit, which the layer fails.
+        let answer = Sandbox::new().with_display().with_layer(driver).expect(97, "lecture-mistake 3 0");
+        assert!(answer.contains(words), "{answer}");
+    }
+}
+
+#[test]
 fn s_saves_the_page_as_it_is_shown() {
     let sandbox = Sandbox::new().with_display();
     let window = sandbox.open(LECTURE);
@@ -197,12 +206,14 @@ fn the_handout_needs_no_display_and_another_program_reads_it() {
     for (number, words, sheets, is_recorded) in [
         (1, "This machine cannot share", 1, false),
         (2, "Where the pixels go: interop", 1, true),
-        (2, "Through the host: 7.4 MB a frame", 1, false),
+        (2, "Copied through the host: 7.4 MB a frame", 1, false),
         (3, "examples/mandelbrot.cl", 3, false),
         (4, "No sharing:", 1, false),
         (5, "One frame, shared", 5, true),
         (6, "One frame, copied", 5, false),
-        (7, "Who waits for whom", 3, true),
+        (7, "The host waits in glFinish", 1, true),
+        (7, "This driver waits inside the release", 1, true),
+        (7, "Who waits for whom", 2, true),
         (8, "cl_khr_external_memory", 1, false),
         (9, "Live on", 3, true),
         (10, "Buffers share too", 1, false),

@@ -120,6 +120,9 @@ pub fn commit(mistake: usize, device: usize) -> Result<()> {
         let sharing =
             Sharing::with_device(&gl, cl::Device::all()?.get(device).context("the device has gone")?)?;
         anyhow::Ok(match mistake.wrong_pixels(&gl, &sharing) {
+            Ok(0) if *mistake == Mistake::NoWait && sharing.is_implicit() => {
+                "The picture was right. This driver lists cl_khr_gl_event, which promises that. Others do not.".into()
+            }
             Ok(0) => "No error, and the picture was right. That is luck, not a promise.".into(),
             Ok(wrong) => format!("No error, but {wrong} of {} pixels were wrong.", SIZE[0] * SIZE[1]),
             Err(error) => format!("{error}."),

@@ -19,7 +19,7 @@ fn story(route: Route) -> [&'static str; 3] {
             ["Vulkan allocated one image, and both APIs use it. Nothing is copied.", "", ""]
         }
         Route::Path(Path::Mapped) => {
-            ["The kernel writes a mapped buffer, and OpenGL draws from it. Nothing is copied.", "", ""]
+            ["This is not sharing: the device is the CPU, so both APIs can use ordinary memory.", "", ""]
         }
         Route::Path(Path::SharedPbo) => {
             ["The kernel writes a shared buffer. One copy, inside the device.", "Shared buffer", ""]
@@ -59,10 +59,14 @@ pub fn route(stage: &Stage) -> Slide {
     slide.left(line(110.0, 70.0), prose(42.0), WHITE, words);
     // Until a new path has drawn a frame, the bytes are still those of the last one.
     let bytes = Some(bytes).filter(|&bytes| (bytes == 0) == on_host.is_empty());
-    diagram(&mut slide, [written, on_host], bytes, stage.colour(facts, ORANGE));
+    if route == Route::Path(Path::Mapped) {
+        one_memory(&mut slide);
+    } else {
+        diagram(&mut slide, [written, on_host], bytes, stage.colour(facts, ORANGE));
+    }
     let colour = stage.colour(facts, if on_host.is_empty() { GREEN } else { ORANGE });
     let amount = bytes.map_or("measuring…".into(), |bytes| format!("{} a frame", bytes_text(bytes)));
-    slide.left(line(650.0, 80.0), prose(54.0), colour, &format!("Through the host: {amount}"));
+    slide.left(line(650.0, 80.0), prose(54.0), colour, &format!("Copied through the host: {amount}"));
     let hint = match stage.step {
         _ if stage.on_paper => "",
         0 => "Space shows the same frame without sharing.",
@@ -71,6 +75,21 @@ pub fn route(stage: &Stage) -> Slide {
     };
     slide.left(line(750.0, 60.0), prose(34.0), GREY, hint);
     slide
+}
+
+/// The diagram of `mapped`, which has no device memory and no texture.
+fn one_memory(slide: &mut Slide) {
+    let memory = rect(60.0, 226.0, 1100.0, 380.0);
+    slide.outline(memory, 3.0, GREY);
+    let name = "Host memory, which is the device's too";
+    slide.text(memory.shrink2(vec2(22.0, 8.0)), Align2::LEFT_TOP, prose(32.0), GREY, name);
+    slide.chip(rect(84.0, 365.0, 190.0, 102.0), GREEN, 36.0, "Kernel");
+    slide.arrow(pos2(280.0, 416.0), pos2(354.0, 416.0), GREEN);
+    let buffer = "A buffer that OpenGL keeps mapped,\nand that OpenCL uses in place";
+    slide.chip(rect(360.0, 345.0, 776.0, 142.0), GOLD, 36.0, buffer);
+    slide.arrow(pos2(1142.0, 416.0), pos2(1224.0, 416.0), BLUE);
+    slide.screen(rect(1230.0, 325.0, 310.0, 182.0), Some(Picture::Viewer));
+    slide.text(rect(1230.0, 515.0, 310.0, 44.0), Align2::CENTER_TOP, prose(32.0), GREY, "Screen");
 }
 
 fn diagram(slide: &mut Slide, [memory, on_host]: [&str; 2], bytes: Option<u64>, figures: Color32) {

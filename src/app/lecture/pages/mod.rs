@@ -43,7 +43,7 @@ pub const PAGES: [(Page, usize); 12] = [
     (Page::Context, setup::CONTEXT.len()),
     (Page::Shared, STEPS + 1),
     (Page::Copied, STEPS + 1),
-    (Page::Timeline, timeline::POINTS.len()),
+    (Page::Timeline, timeline::STEPS),
     (Page::Ways, 1),
     (Page::Race, super::measure::SIZES.len()),
     (Page::Buffers, 1),

@@ -172,6 +172,9 @@ fn the_route_never_shows_the_bytes_of_another_path() {
             on_paper: false,
         }
         .slide();
-        assert!(texts(&slide).any(|text| text.text == format!("Through the host: {expected}")), "{expected}");
+        assert!(
+            texts(&slide).any(|text| text.text == format!("Copied through the host: {expected}")),
+            "{expected}"
+        );
     }
 }

@@ -6,21 +6,42 @@ use super::Stage;
 use crate::lecture::facts::{Lane, Timeline};
 use crate::lecture::slide::{BLUE, DIM, GOLD, GREEN, GREY, ORANGE, Slide, WHITE, code, line, prose, rect};
 
-/// Each step's point, and the calls that it is about.
-pub const POINTS: [(&str, &[&str]); 3] = [
-    (
-        "Calls only queue work. The host waits in glFinish, because OpenGL may still be drawing the texture that the kernel is about to overwrite.",
-        &["glFinish"],
-    ),
-    (
-        "It waits again in clFinish, or OpenGL could draw half a picture. These two waits are all the order there is between the two APIs.",
-        &["clFinish"],
-    ),
-    (
-        "Copying waits too, in the blocking read. The kernel is the same, so the difference is the download and the upload.",
-        &["download", "upload"],
-    ),
-];
+pub const STEPS: usize = 4;
+
+/// The host's call in which a shared frame waits for OpenCL. Some drivers wait inside the release.
+fn second_wait(frames: &[Timeline]) -> &'static str {
+    let spans = frames.iter().filter(|frame| frame.shared).flat_map(|frame| &frame.spans);
+    let time = |name: &str| {
+        spans.clone().find(|span| span.lane == Lane::Host && span.name == name).map_or(0.0, |span| span.ms)
+    };
+    if time("release") > time("clFinish") { "release" } else { "clFinish" }
+}
+
+/// The point of `step`, and the calls that it is about.
+fn point(step: usize, second_wait: &'static str) -> (&'static str, Vec<&'static str>) {
+    match step {
+        0 => (
+            "Most calls only queue work. The host waits in glFinish, because OpenGL may still be drawing the texture that the kernel is about to overwrite.",
+            vec!["glFinish"],
+        ),
+        1 if second_wait == "release" => (
+            "It waits again, or OpenGL could draw half a picture. This driver waits inside the release. Others wait only in the clFinish after it, so keep that call.",
+            vec!["release"],
+        ),
+        1 => (
+            "It waits again in clFinish, or OpenGL could draw half a picture. These two waits are all the order there is between the two APIs.",
+            vec!["clFinish"],
+        ),
+        2 => (
+            "Copying waits too, in the blocking read. The kernel is the same, so the difference is the download and the upload.",
+            vec!["download", "upload"],
+        ),
+        _ => (
+            "A sync object (glFenceSync) or an OpenCL event waits for one frame, and not for all. With two textures, the host can then start one frame while the other is drawn.",
+            vec!["glFinish", second_wait],
+        ),
+    }
+}
 
 const LEFT: f32 = 200.0;
 const WIDTH: f32 = 1340.0;
@@ -29,7 +50,8 @@ pub fn show(stage: &Stage) -> Slide {
     let mut slide = Slide::titled("Who waits for whom");
     // Both frames are from one machine, since they share a scale.
     let facts = stage.facts(&mut slide, stage.live.can_share());
-    let (point, lit) = POINTS[stage.step];
+    let second_wait = second_wait(&facts.timelines);
+    let (point, lit) = point(stage.step, second_wait);
     let longest = facts.timelines.iter().map(|frame| frame.ms).fold(1e-6, f64::max);
     for (frame, top) in facts.timelines.iter().zip([96.0, 404.0]) {
         let title = format!(
@@ -38,7 +60,7 @@ pub fn show(stage: &Stage) -> Slide {
             frame.ms
         );
         slide.left(line(top, 48.0), prose(38.0), stage.colour(facts, WHITE), &title);
-        lanes(&mut slide, frame, top + 52.0, longest, lit);
+        lanes(&mut slide, frame, top + 52.0, longest, &lit, second_wait);
         if !std::ptr::eq(facts, stage.live) {
             slide.dashes(rect(LEFT - 8.0, top + 50.0, WIDTH + 16.0, 246.0));
         }
@@ -50,7 +72,7 @@ pub fn show(stage: &Stage) -> Slide {
     slide
 }
 
-fn lanes(slide: &mut Slide, frame: &Timeline, top: f32, longest: f64, lit: &[&str]) {
+fn lanes(slide: &mut Slide, frame: &Timeline, top: f32, longest: f64, lit: &[&str], second_wait: &str) {
     let lanes = [(Lane::Host, "Host", ORANGE), (Lane::Cl, "OpenCL", GREEN), (Lane::Gl, "OpenGL", BLUE)];
     for (index, (lane, name, colour)) in lanes.into_iter().enumerate() {
         let top = top + 81.0 * index as f32;
@@ -63,7 +85,7 @@ fn lanes(slide: &mut Slide, frame: &Timeline, top: f32, longest: f64, lit: &[&st
             let bar = Rect::from_x_y_ranges(left..=(right - 1.0).max(left + 5.0), top + 37.0..=top + 73.0);
             let (is_lit, waits) = (
                 lit.contains(&span.name.as_str()),
-                span.name.ends_with("Finish") || (lane, span.name.as_str()) == (Lane::Host, "download"),
+                lane == Lane::Host && ["glFinish", "download", second_wait].contains(&span.name.as_str()),
             );
             if waits {
                 slide.card(bar);

@@ -1,64 +1,68 @@
-//! Three ways to share, side by side.
-
-use egui::Align2;
+//! Three ways to avoid the copies, side by side, and what other APIs do.
 
 use super::Stage;
 use crate::lecture::slide::{DIM, GOLD, GREEN, GREY, ORANGE, Slide, WHITE, code, column, line, prose, rect};
 
-const QUESTIONS: [&str; 3] = ["Who allocates", "Who waits", "Where it works"];
+const QUESTIONS: [&str; 3] = ["What it is", "Who allocates", "Where it works"];
 
 const WAYS: [(&str, [&str; 3]); 3] = [
     (
         "interop",
         [
+            "Sharing, by cl_khr_gl_sharing.",
             "OpenGL. OpenCL wraps it with clCreateFromGLTexture.",
-            "The host, or the driver inside acquire and release.",
             "One maker's GPU drivers for both APIs. On NVIDIA, not under EGL.",
         ],
     ),
     (
         "external",
         [
+            "Sharing, by cl_khr_external_memory.",
             "Vulkan. OpenGL and OpenCL both import the memory.",
-            "The host, in glFinish and clFinish. Acquiring is nearly free.",
-            "Drivers that have cl_khr_external_memory, under EGL too.",
+            "Drivers that have that extension, under EGL too.",
         ],
     ),
     (
         "mapped",
         [
+            "Not sharing: ordinary memory, used in place.",
             "OpenGL. OpenCL uses its mapping with CL_MEM_USE_HOST_PTR.",
-            "The host, in glFinish and in a blocking map of the buffer.",
             "Where the CPU and the device have one memory.",
         ],
     ),
 ];
 
+const INSTEAD: [&str; 2] = [
+    "A compute shader is part of OpenGL: it writes the texture, and needs only glMemoryBarrier.",
+    "CUDA shares as interop does: it registers the texture once, and maps it for each frame.",
+];
+
+/// The top of each row of the table, and the bottom of the last.
+const EDGES: [f32; 5] = [180.0, 300.0, 456.0, 612.0, 696.0];
+
 pub fn show(stage: &Stage) -> Slide {
-    let mut slide = Slide::titled("Three ways to share");
-    let cell =
-        |index: usize, top: f32, height: f32| column(rect(250.0, top, 1290.0, height), index, WAYS.len());
-    let top_of = |row: usize| 186.0 + 186.0 * row as f32;
+    let mut slide = Slide::titled("Three ways without a copy");
+    let row_at = |left: f32, width: f32, row: usize| {
+        rect(left, EDGES[row] + 4.0, width, EDGES[row + 1] - EDGES[row] - 8.0)
+    };
+    let cell = |index: usize, row: usize| column(row_at(250.0, 1290.0, row), index, WAYS.len());
+    for edge in EDGES {
+        slide.fill(line(edge - 1.0, 2.0), DIM);
+    }
     for (row, question) in QUESTIONS.into_iter().chain(["Here"]).enumerate() {
-        slide.fill(line(top_of(row) - 8.0, 2.0), DIM);
-        slide.left(
-            rect(60.0, top_of(row), 170.0, if row < 3 { 170.0 } else { 84.0 }),
-            prose(35.0),
-            GREY,
-            question,
-        );
+        slide.left(row_at(60.0, 170.0, row), prose(35.0), GREY, question);
     }
     for (index, (name, answers)) in WAYS.into_iter().enumerate() {
-        slide.left(cell(index, 104.0, 66.0), code(48.0), GOLD, name);
+        slide.left(column(rect(250.0, 104.0, 1290.0, 66.0), index, WAYS.len()), code(48.0), GOLD, name);
         for (row, answer) in answers.into_iter().enumerate() {
-            slide.text(cell(index, top_of(row), 170.0), Align2::LEFT_CENTER, prose(34.0), WHITE, answer);
+            slide.left(cell(index, row), prose(34.0), WHITE, answer);
         }
-        let (colour, verdict) = if stage.live.refusal(name).is_none() {
-            (GREEN, "It works.")
-        } else {
-            (ORANGE, "It does not work.")
-        };
-        slide.left(cell(index, top_of(3), 84.0), prose(38.0), colour, verdict);
+        let works = stage.live.refusal(name).is_none();
+        let (colour, verdict) = if works { (GREEN, "It works.") } else { (ORANGE, "It does not work.") };
+        slide.left(cell(index, 3), prose(38.0), colour, verdict);
+    }
+    for (text, top) in INSTEAD.into_iter().zip([716.0, 776.0]) {
+        slide.left(line(top, 54.0), prose(35.0), GREY, text);
     }
     slide
 }
