@@ -120,10 +120,10 @@ fn every_page_runs(shares: bool) {
     let ways = turn("8", "Ways, step 0", false);
     assert!(within(&ways, [250, 616, 660, 692]).contains(if shares { &GREEN } else { &ORANGE }));
 
-    let has_readback = |pixels: &[[u8; 3]]| within(pixels, [310, 630, 345, 686]).contains(&ORANGE);
+    let has_readback = |pixels: &[[u8; 3]]| within(pixels, [310, 654, 345, 704]).contains(&ORANGE);
     let race = shows(window.send("key 9"), "readback's bar", has_readback);
     assert_eq!(
-        within(&race, [310, 294, 345, 350]).contains(&GREEN),
+        within(&race, [310, 294, 345, 344]).contains(&GREEN),
         shares,
         "only a measured time has a bar"
     );
@@ -215,7 +215,7 @@ fn the_handout_needs_no_display_and_another_program_reads_it() {
         (7, "This driver waits inside the release", 1, true),
         (7, "Who waits for whom", 2, true),
         (8, "cl_khr_external_memory", 1, false),
-        (9, "Live on", 3, true),
+        (9, "interop cannot run here, so there is no verdict", 5, true),
         (10, "Buffers share too", 1, false),
         (11, "That driver", 4, true),
         (12, "Let OpenGL finish, acquire", 1, false),

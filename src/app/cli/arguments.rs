@@ -52,6 +52,9 @@ pub enum Command {
     /// The lecture's child process
     #[command(hide = true, name = "lecture-mistake")]
     Mistake { mistake: usize, device: usize },
+    /// The lecture's other child process
+    #[command(hide = true, name = "lecture-race")]
+    Race { heat: String, device: usize },
 }
 
 #[derive(Args)]

@@ -36,6 +36,7 @@ pub fn run() -> Result<()> {
             clap_complete::generate(shell, &mut Cli::command(), "cardioid", &mut script);
             process::print(&String::from_utf8_lossy(&script))
         }
+        Command::Race { heat, device } => crate::lecture::race_and_report(&heat, device),
         Command::Mistake { mistake, device } => crate::lecture::commit_mistake(mistake, device),
     }
 }

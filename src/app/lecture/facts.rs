@@ -120,6 +120,12 @@ impl Facts {
         look_up(&self.mistakes, name)
     }
 
+    /// Adds `lap`, in the place of an earlier one of the same runner and heat.
+    pub fn note_lap(&mut self, lap: Lap) {
+        self.race.retain(|other| other.heat != lap.heat || other.path != lap.path);
+        self.race.push(lap);
+    }
+
     pub fn lap(&self, heat: Heat, path: &str) -> Option<&Lap> {
         self.race.iter().find(|lap| lap.heat == heat && lap.path == path)
     }

@@ -17,8 +17,8 @@ use cardioid::interop::{Link, Path};
 use crate::engine::{Channel, Devices, Exporter, Route};
 use crate::fractal::Scene;
 pub use facts::Facts;
-pub use measure::commit as commit_mistake;
 use measure::{COSTS, SIZES};
+pub use measure::{commit as commit_mistake, race_and_report};
 use pages::listing::{self, Language};
 use pages::race::heat;
 use pages::{PAGES, Page, Stage};
@@ -35,9 +35,8 @@ pub fn record(link: &Link) -> Result<Option<Facts>> {
 
 /// The handout as a PDF: live where `link` allows, with `scene` as its picture.
 pub fn export(link: Option<&Link>, recorded: &Facts, scene: &Scene, devices: &Devices) -> Result<Vec<u8>> {
-    // Each race's size and cost. A CPU device would take minutes over 4K.
-    let large = if link.is_some_and(|link| link.context().device().info().is_cpu) { 1 } else { 2 };
-    let races = [(0, 0), (large, 0), (large, 3)];
+    // Each race's size and cost.
+    let races = [(0, 0), (1, 0), (2, 0), (3, 0), (2, 3)];
     let live = match link {
         Some(link) => measure::everything(link, &races.map(|(size, cost)| heat(size, cost)))?,
         None => measure::describe(None),

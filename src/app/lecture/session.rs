@@ -6,7 +6,7 @@ use cardioid::interop::Path;
 use winit::keyboard::NamedKey::{ArrowDown, ArrowLeft, ArrowRight, ArrowUp, PageDown, PageUp, Space};
 
 use super::facts::Facts;
-use super::measure::{self, COSTS, Mistake, Race, Stepper};
+use super::measure::{self, COSTS, Mistake, Racer, Stepper};
 use super::pages::listing::{self, Language};
 use super::pages::{PAGES, Page, Stage, race};
 use super::projector::{self, Projection};
@@ -39,7 +39,7 @@ enum Exhibit {
     Route(Option<Route>),
     /// With whether its rows are bottom first.
     Walk(Box<Stepper>, bool),
-    Race(Box<Race>),
+    Race(Racer),
     /// It has ended, or could not start.
     Over,
 }
@@ -108,7 +108,7 @@ impl Lecture {
                 Exhibit::Over
             }
             Page::Race => {
-                Exhibit::Race(Box::new(Race::new(link, compiler, race::heat(self.step, self.cost))?))
+                Exhibit::Race(Racer::start(compiler.device(), race::heat(self.step, self.cost), mode)?)
             }
             Page::Timeline if shares => {
                 self.live.timelines = measure::timelines(link, compiler)?;
@@ -141,7 +141,7 @@ impl Lecture {
                 *(if page == Page::Shared { &mut self.live.shared } else { &mut self.live.copied }) =
                     stepper.calls().to_vec();
             }
-            Exhibit::Race(race) => race.lap(&mut self.live),
+            Exhibit::Race(race) => race.collect(&mut self.live, mode)?,
             _ => {}
         }
         Ok(())
@@ -222,7 +222,7 @@ impl Presenter for Lecture {
     }
 
     fn is_animated(&self) -> bool {
-        matches!(self.exhibit, Exhibit::Race(_) | Exhibit::Route(_)) || self.outdated
+        matches!(self.exhibit, Exhibit::Route(_)) || self.outdated
     }
 
     fn work(&mut self, scene: &Scene, picture: &mut Picture, mode: &Mode) -> Result<()> {

@@ -3,6 +3,7 @@
 
 mod frames;
 mod race;
+mod racer;
 mod steps;
 mod wrong;
 
@@ -16,7 +17,9 @@ use crate::engine::device::DeviceEngine;
 use crate::engine::{Compiler, Engine, Output, Painter, compute_afresh};
 use crate::fractal::Scene;
 pub use frames::timelines;
-pub use race::{COSTS, RUNNERS, Race, SIZES};
+use race::Race;
+pub use race::{COSTS, PIPELINED, RUNNERS, SIZES};
+pub use racer::{Racer, race_and_report};
 pub use steps::{STEPS, Stepper};
 pub use wrong::{Mistake, commit};
 
@@ -45,7 +48,7 @@ pub fn describe(link: Option<&Link>) -> Facts {
         .iter()
         .map(property)
         .collect();
-    let refusal = |path: &Path| Some([path.name().into(), link.check(*path).err()?.to_string()]);
+    let refusal = |&(name, path): &(&str, Path)| Some([name.into(), link.check(path).err()?.to_string()]);
     facts.refusals = RUNNERS.iter().filter_map(refusal).collect();
     facts
 }
@@ -61,6 +64,11 @@ pub fn run_kernel(queue: &cl::Queue, source: &str) -> Result<Vec<[u8; 4]>> {
     queue.launch(&kernel, &[&image, &0.0_f32], EXAMPLE_SIZE, None)?;
     queue.read_image(&image, &mut pixels)?;
     Ok(pixels)
+}
+
+/// The number by which a child process finds `device`.
+fn index_of(device: &cl::Device) -> Result<usize> {
+    cl::Device::all()?.iter().position(|other| other == device).context("the device has gone")
 }
 
 /// Has `engine` get ready to compute all of `scene`.
@@ -94,10 +102,12 @@ pub fn everything(link: &Link, heats: &[Heat]) -> Result<Facts> {
             facts.mistakes.push([mistake.name().into(), mistake.in_child(link.context().device())?]);
         }
     }
-    let laps = if link.context().device().info().is_cpu { 4 } else { 16 };
     for &heat in heats {
+        // A CPU needs seconds for a lap of every runner at 4K.
+        let few = if heat.size[1] > 1080 { 2 } else { 4 };
+        let laps = if link.context().device().info().is_cpu { few } else { 16 };
         let mut race = Race::new(link, &compiler, heat)?;
-        (0..laps * RUNNERS.len()).for_each(|_| race.lap(&mut facts));
+        (0..laps * race.runners()).for_each(|_| race.lap(&mut facts));
     }
     Ok(facts)
 }

@@ -3,9 +3,9 @@
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use cardioid::gl;
-use cardioid::interop::{Link, Path};
+use cardioid::interop::{Link, Path, Ring};
 
 use crate::engine::device::{Busy, DeviceEngine};
 use crate::engine::{Compiler, Engine, Output, Request, Route, Screen, compute_afresh};
@@ -17,14 +17,28 @@ pub const SIZES: [(&str, [u32; 2]); 4] =
     [("720p", [1280, 720]), ("1080p", [1920, 1080]), ("4K", [3840, 2160]), ("8K", [7680, 4320])];
 /// Milliseconds that can be added to the kernel.
 pub const COSTS: [u32; 4] = [0, 1, 4, 16];
-pub const RUNNERS: [Path; 5] =
-    [Path::Interop, Path::External, Path::Mapped, Path::ReadbackPbo, Path::Readback];
+/// The runner that has two frames in flight.
+pub const PIPELINED: &str = "readback-pbo-pipelined";
+/// Each runner's name, and its path.
+pub const RUNNERS: [(&str, Path); 6] = [
+    ("interop", Path::Interop),
+    ("external", Path::External),
+    ("mapped", Path::Mapped),
+    ("readback-pbo", Path::ReadbackPbo),
+    (PIPELINED, Path::ReadbackPbo),
+    ("readback", Path::Readback),
+];
 /// Frames in the median that is shown.
 const WINDOW: usize = 31;
 
+enum Pictures {
+    One(Box<Screen>),
+    Two(Box<Ring>),
+}
+
 struct Runner {
-    path: Path,
-    screen: Screen,
+    name: &'static str,
+    pictures: Pictures,
     /// `None` until the first frame, which pays for allocation.
     times: Option<VecDeque<f64>>,
 }
@@ -37,7 +51,7 @@ pub struct Race {
     is_cpu: bool,
     busy: Option<Busy>,
     canvas: gl::Canvas,
-    gl: gl::Context,
+    link: Link,
 }
 
 /// Computes `scene` in one launch, however long, which a CPU device allows.
@@ -51,49 +65,92 @@ fn compute_at_once<'a>(engine: &'a mut dyn Engine, scene: &Scene) -> Result<Outp
 
 impl Race {
     pub fn new(link: &Link, compiler: &Compiler, heat: Heat) -> Result<Self> {
-        let runner =
-            |path: Path| Runner { path, screen: Screen::new(link, Some(Route::Path(path))), times: None };
+        let mut runners = VecDeque::new();
+        for (name, path) in RUNNERS.into_iter().filter(|&(_, path)| link.check(path).is_ok()) {
+            let pictures = if name == PIPELINED {
+                Pictures::Two(link.ring_on(path, heat.size, gl::Format::Rgba8, 2)?.into())
+            } else {
+                Pictures::One(Screen::new(link, Some(Route::Path(path))).into())
+            };
+            runners.push_back(Runner { name, pictures, times: None });
+        }
         let extra = Duration::from_millis(heat.extra_ms.into());
         let busy = (!extra.is_zero()).then(|| compiler.run(move |builder| Busy::lasting(builder, extra)));
         Ok(Self {
             heat,
-            runners: RUNNERS.into_iter().filter(|&path| link.check(path).is_ok()).map(runner).collect(),
+            runners,
             engine: DeviceEngine::new(compiler, true)?,
             is_cpu: compiler.device().info().is_cpu,
             busy: busy.transpose()?,
             canvas: gl::Canvas::new(link.gl(), heat.size)?,
-            gl: link.gl().clone(),
+            link: link.clone(),
         })
     }
 
-    /// Times one frame of the path whose turn it is, and puts its median into `facts`.
+    /// How many runners are still in the race.
+    pub fn runners(&self) -> usize {
+        self.runners.len()
+    }
+
+    /// Computes a frame, and starts the kernel that makes it slower.
+    fn compute(&mut self, scene: &Scene) -> Result<Output<'_>> {
+        let compute = if self.is_cpu { compute_at_once } else { compute_afresh };
+        let output = compute(&mut self.engine, scene)?;
+        self.busy.iter().try_for_each(Busy::start)?;
+        Ok(output)
+    }
+
+    /// Draws one frame and waits for that. Returns its time, and its bytes through the host.
+    fn frame(&mut self, pictures: &mut Pictures) -> Result<(Duration, u64)> {
+        let scene = Scene::home(self.heat.size);
+        let start = Instant::now();
+        let host_bytes = match pictures {
+            Pictures::One(screen) => {
+                let bytes = screen.show(self.compute(&scene)?, &scene.view)?;
+                screen.draw();
+                bytes
+            }
+            Pictures::Two(ring) => {
+                while !ring.is_full() {
+                    let Output::Device(painter) = self.compute(&scene)? else {
+                        bail!("the picture is not on the device")
+                    };
+                    ring.paint_either(|target| painter.paint(target))?;
+                }
+                ring.take()?.draw();
+                ring.host_bytes()
+            }
+        };
+        self.link.gl().finish();
+        Ok((start.elapsed(), host_bytes))
+    }
+
+    /// One runner's turn. A pipeline is timed once it is flowing, and is emptied before the next runner starts.
+    fn turn(&mut self, pictures: &mut Pictures) -> Result<(Duration, u64)> {
+        self.canvas.bind();
+        self.link.gl().finish();
+        if matches!(pictures, Pictures::Two(_)) {
+            self.frame(pictures)?;
+        }
+        let timed = self.frame(pictures)?;
+        if let Pictures::Two(ring) = pictures {
+            ring.take()?;
+        }
+        Ok(timed)
+    }
+
+    /// Times one frame of the runner whose turn it is, and puts its median into `facts`.
     pub fn lap(&mut self, facts: &mut Facts) {
         let Some(mut runner) = self.runners.pop_front() else { return };
-        let (scene, path) = (Scene::home(self.heat.size), runner.path.name());
-        self.canvas.bind();
-        self.gl.finish();
-        let start = Instant::now();
-        let compute = if self.is_cpu { compute_at_once } else { compute_afresh };
-        let shown = compute(&mut self.engine, &scene).and_then(|output| {
-            self.busy.iter().try_for_each(Busy::start)?;
-            runner.screen.show(output, &scene.view)
-        });
-        runner.screen.draw();
-        self.gl.finish();
-        let host_bytes = match shown {
-            Ok(bytes) => bytes,
-            Err(error) => return log::warn!("{path} has left the race: {error:#}"),
+        let (time, host_bytes) = match self.turn(&mut runner.pictures) {
+            Ok(timed) => timed,
+            Err(error) => return log::warn!("{} has left the race: {error:#}", runner.name),
         };
         if let Some(times) = &mut runner.times {
             times.truncate(WINDOW - 1);
-            times.push_front(1e3 * start.elapsed().as_secs_f64());
-            facts.race.retain(|lap| lap.heat != self.heat || lap.path != path);
-            facts.race.push(Lap {
-                heat: self.heat,
-                path: path.into(),
-                ms: percentile(times.make_contiguous(), 0.5),
-                host_bytes,
-            });
+            times.push_front(1e3 * time.as_secs_f64());
+            let ms = percentile(times.make_contiguous(), 0.5);
+            facts.note_lap(Lap { heat: self.heat, path: runner.name.into(), ms, host_bytes });
         }
         runner.times.get_or_insert_default();
         self.runners.push_back(runner);

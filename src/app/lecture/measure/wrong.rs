@@ -40,8 +40,7 @@ impl Mistake {
 
     /// Has a child process make the mistake on `device`, and says what the driver did.
     pub fn in_child(self, device: &cl::Device) -> Result<String> {
-        let index =
-            cl::Device::all()?.iter().position(|other| other == device).context("the device has gone")?;
+        let index = super::index_of(device)?;
         let mut command = Command::new(std::env::current_exe()?);
         command.args(["lecture-mistake", &(self as usize).to_string(), &index.to_string()]);
         let mut child = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;

@@ -4,8 +4,8 @@ use egui::{Align2, Rect};
 
 use super::{Stage, short};
 use crate::figures::{against, figure};
-use crate::lecture::facts::{Facts, Heat, Lap};
-use crate::lecture::measure::{COSTS, RUNNERS, SIZES};
+use crate::lecture::facts::{Facts, Heat};
+use crate::lecture::measure::{COSTS, PIPELINED, RUNNERS, SIZES};
 use crate::lecture::slide::{
     GOLD, GREEN, GREY, ORANGE, Slide, VIOLET, WHITE, code, column, line, prose, rect,
 };
@@ -34,7 +34,7 @@ pub fn show(stage: &Stage) -> Slide {
 
     // A live time and a recorded one never meet: each machine has its own scale and its own verdict.
     let missing = |name: &&str| stage.live.refusal(name).is_some() && stage.recorded.refusal(name).is_none();
-    let names = RUNNERS.map(|path| path.name());
+    let names = RUNNERS.map(|(name, _)| name);
     let sides: Vec<(&Facts, String)> = [
         (!stage.live.device.is_empty())
             .then(|| (stage.live, format!("Live on {}", short(&stage.live.device)))),
@@ -59,15 +59,16 @@ pub fn show(stage: &Stage) -> Slide {
 }
 
 fn bars(slide: &mut Slide, stage: &Stage, facts: &Facts, area: Rect) {
-    let laps = RUNNERS.map(|path| facts.lap(heat(stage.step, stage.cost), path.name()));
+    let laps = RUNNERS.map(|(name, _)| facts.lap(heat(stage.step, stage.cost), name));
     let longest = laps.iter().flatten().map(|lap| lap.ms).fold(1e-9, f64::max);
-    for (index, (path, lap)) in RUNNERS.into_iter().zip(laps).enumerate() {
-        let row = rect(area.left(), area.top() + 58.0 + 84.0 * index as f32, area.width(), 64.0);
+    for (index, ((name, path), lap)) in RUNNERS.into_iter().zip(laps).enumerate() {
+        let row = rect(area.left(), area.top() + 58.0 + 72.0 * index as f32, area.width(), 58.0);
         let colour = stage.colour(facts, if path.copies_through_host() { ORANGE } else { GREEN });
-        slide.left(row.with_max_x(row.left() + 244.0), code(32.0), colour, path.name());
+        let label = if name == PIPELINED { "…pipelined" } else { name };
+        slide.left(row.with_max_x(row.left() + 244.0), code(32.0), colour, label);
         let lane = row.with_min_x(row.left() + 250.0);
         let Some(lap) = lap else {
-            let why = match facts.refusal(path.name()) {
+            let why = match facts.refusal(name) {
                 Some(_) => "cannot run on it",
                 None if std::ptr::eq(facts, stage.live) => "measuring…",
                 None => "not recorded",
@@ -90,19 +91,18 @@ fn bars(slide: &mut Slide, stage: &Stage, facts: &Facts, area: Rect) {
             &format!("{} ms", figure(lap.ms)),
         );
     }
-    let best = |copies: bool| {
-        let laps = RUNNERS.iter().zip(laps).filter(|(path, _)| path.copies_through_host() == copies);
-        laps.filter_map(|(_, lap)| lap).min_by(|a: &&Lap, b: &&Lap| a.ms.total_cmp(&b.ms))
+    let [interop, copy, pipelined] =
+        ["interop", "readback-pbo", PIPELINED].map(|name| facts.lap(heat(stage.step, stage.cost), name));
+    let verdict = match interop.zip(copy) {
+        Some((interop, copy)) => {
+            let other = pipelined.map_or(String::new(), |lap| {
+                format!(", and {} a pipelined one", against(lap.ms, interop.ms))
+            });
+            format!("interop is {} a pinned copy{other}.", against(copy.ms, interop.ms))
+        }
+        None if facts.can_share() => return,
+        None => "interop cannot run here, so there is no verdict on it.".into(),
     };
-    if let Some((own, copied)) = best(false).zip(best(true)) {
-        let verdict =
-            format!("{} is {} {}, the best copy.", own.path, against(copied.ms, own.ms), copied.path);
-        slide.text(
-            area.with_min_y(area.bottom() - 112.0),
-            Align2::LEFT_CENTER,
-            prose(40.0),
-            stage.colour(facts, GOLD),
-            &verdict,
-        );
-    }
+    let area = area.with_min_y(area.bottom() - 108.0);
+    slide.text(area, Align2::LEFT_CENTER, prose(40.0), stage.colour(facts, GOLD), &verdict);
 }
