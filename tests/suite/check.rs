@@ -11,7 +11,7 @@ const PYTHON: &str = "/usr/bin/python3";
 
 /// A folder with the kernels and the Python programs, and a display.
 fn workplace() -> Sandbox {
-    let sandbox = Sandbox::new().with_display().with("PYTHONPATH", ".").with("RUST_LOG", "off");
+    let sandbox = Sandbox::new().with_display().with("PYTHONPATH", ".").with("RUST_LOG", "cardioid=warn");
     for folder in ["examples", "lab", "lab/solutions"] {
         for entry in Path::new(ROOT).join(folder).read_dir().unwrap().map(Result::unwrap) {
             if entry.path().extension().is_some_and(|extension| extension == "cl" || extension == "py") {

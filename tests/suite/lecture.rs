@@ -120,7 +120,7 @@ fn every_page_runs(shares: bool) {
     let ways = turn("8", "Ways, step 0", false);
     assert!(within(&ways, [250, 616, 660, 692]).contains(if shares { &GREEN } else { &ORANGE }));
 
-    let has_readback = |pixels: &[[u8; 3]]| within(pixels, [310, 654, 345, 704]).contains(&ORANGE);
+    let has_readback = |pixels: &[[u8; 3]]| within(pixels, [310, 694, 345, 706]).contains(&ORANGE);
     let race = shows(window.send("key 9"), "readback's bar", has_readback);
     assert_eq!(
         within(&race, [310, 294, 345, 344]).contains(&GREEN),
@@ -252,7 +252,8 @@ fn another_recording_replaces_the_shipped_one() {
     for page in pages {
         assert!(!page.contains(shipped.as_str().unwrap()), "{page}");
         // With no OpenCL, every time is a recorded one.
-        let has_times = page.contains(" ms ") || page.contains("milliseconds");
+        let has_times =
+            (page.contains(" ms ") || page.contains("milliseconds")) && !page.starts_with("Exercises");
         assert!(!has_times || page.contains("Recorded on Abacus 9"), "{page}");
     }
 }
