@@ -45,7 +45,7 @@ pub fn double_release(object: Object) {
 pub fn no_wait(object: Object) {
     let message = format!(
         "The program did not wait for the release of {object}. The release is only queued, so on a driver \
-         without cl_khr_gl_event, OpenGL may draw while the kernel is still writing."
+         without cl_khr_gl_event, OpenGL may draw before it has happened. A wait before the release does not count."
     );
     mistake(
         "no-wait",
