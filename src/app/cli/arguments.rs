@@ -147,6 +147,9 @@ pub struct AnimateArgs {
     /// The number of frames before the hold [default: 30 for each tenfold zoom, one for each limit up to 300, or 300]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1_000_000), allow_hyphen_values = true)]
     pub frames: Option<u32>,
+    /// Doublings of the zoom in a second, in place of --frames
+    #[arg(long, value_name = "X", value_parser = values::speed, conflicts_with = "frames", allow_hyphen_values = true)]
+    pub speed: Option<f64>,
     /// Render only frames A to B - 1, counted from 0
     #[arg(long, value_name = "A..B", value_parser = values::range, allow_hyphen_values = true)]
     pub range: Option<Range<u32>>,

@@ -208,6 +208,11 @@ pub fn flight_to(last: Scene, from: Option<&Path>, kernel: &KernelArgs) -> Resul
 }
 
 impl SceneArgs {
+    /// Whether `--samples` was given.
+    pub fn has_samples(&self) -> bool {
+        self.samples.is_some()
+    }
+
     /// Whether anything says where to look.
     pub fn has_place(&self) -> bool {
         self.location.is_some()

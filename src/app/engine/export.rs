@@ -3,8 +3,9 @@
 use std::ops::Range;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 
+use super::device::reel::{Reel, Shot, Shots};
 use super::user::{KernelFlags, UserEngine};
 use super::{Channel, Compiler, Devices, PictureSource, Request, Status, Strip};
 use crate::fractal::{Census, Colouring, Method, Scene};
@@ -12,6 +13,9 @@ use crate::job::Mode;
 
 /// Pixels in a strip. A CPU device keeps about 40 bytes of host memory for each.
 const STRIP_PIXELS: u32 = 1 << 21;
+
+/// Without a device, each frame of a zoom is computed by itself with this many samples, which is about as clean.
+const SAMPLES_LIKE_A_REEL: u32 = 4;
 
 /// Drives an engine until each picture is finished, and copies it to the host.
 pub struct Exporter {
@@ -24,6 +28,8 @@ pub struct Exporter {
     pub status: Status,
     /// Of the last picture's strips so far, if its limit is automatic.
     census: Census,
+    /// Makes the frames of a zoom on the device in use.
+    reel: Option<Reel>,
 }
 
 /// The picture's source on the best of `devices`, or else on the host.
@@ -49,7 +55,7 @@ impl Exporter {
 
     /// `source` is on the first of `devices`.
     pub fn with_source(source: PictureSource, devices: Devices) -> Self {
-        Self { source, devices, last: None, status: Status::default(), census: Census::default() }
+        Self { source, devices, last: None, status: Status::default(), census: Census::default(), reel: None }
     }
 
     /// The user's kernel, if the pictures are one's.
@@ -126,11 +132,52 @@ impl Exporter {
         self.devices.give_up(&failed, error, &Mode::Batch)?;
         let next = self.devices.list.first().map_or("the CPU", |device| device.name());
         log::warn!("rendering on {next}, because {cause}");
-        self.source = source_on(&self.devices, None)?;
+        (self.source, self.reel) = (source_on(&self.devices, None)?, None);
         if let Some(last) = &self.last {
             self.source.engine().head_for(last);
         }
         Ok(())
+    }
+
+    /// The frame `index` of a zoom, which shows `scene`, filtered from the keys of its `shots`. Call
+    /// [`Self::head_for`] first. `go_on` is asked now and then, and can stop the work with an error.
+    pub fn frame(
+        &mut self,
+        scene: &Scene,
+        shots: &mut Shots,
+        index: u32,
+        go_on: &dyn Fn() -> Result<()>,
+    ) -> Result<Strip> {
+        let keys = shots.of_frame(index);
+        while !self.devices.list.is_empty() {
+            go_on()?;
+            match self.advance_reel(scene, &keys) {
+                Ok(None) => {}
+                Ok(Some(pixels)) => {
+                    return self.status.shortage(scene).map_or(Ok(pixels), |shortage| Err(anyhow!(shortage)));
+                }
+                Err(error) => self.move_on(error)?,
+            }
+        }
+        self.picture(&scene.with_samples(SAMPLES_LIKE_A_REEL), Channel::Colour)
+    }
+
+    /// Has the reel work for a moment, and returns the frame if it is ready.
+    fn advance_reel(&mut self, scene: &Scene, keys: &[(Shot, f32)]) -> Result<Option<Strip>> {
+        let reel = match &mut self.reel {
+            Some(reel) => reel,
+            None => {
+                let (compiler, last) =
+                    (Compiler::for_batch(&self.devices.list[0])?, self.last.as_ref().unwrap_or(scene));
+                self.reel.insert(Reel::new(&compiler, self.devices.fp64, last)?)
+            }
+        };
+        if !reel.advance(keys)? {
+            return Ok(None);
+        }
+        self.status = reel.status;
+        self.census = reel.status.census.filter(|_| scene.iteration.limit.is_none()).unwrap_or_default();
+        reel.frame(scene, keys).map(Some)
     }
 
     /// All of a picture.

@@ -22,6 +22,9 @@ pub struct Animation {
     moving_frames: Option<u32>,
     ease: bool,
     kernel: Option<Kernel>,
+    /// Whether the frames are filtered from key pictures, and not rendered one by one.
+    #[serde(default)]
+    filtered: bool,
 }
 
 /// A user's kernel. Files are known by their checksums, so they may be moved.
@@ -59,9 +62,9 @@ fn checksum(files: &[impl AsRef<Path>]) -> Result<u32> {
 }
 
 impl Animation {
-    pub fn new(ends: [Scene; 2], moving_frames: Option<u32>, ease: bool) -> Self {
+    pub fn new(ends: [Scene; 2], moving_frames: Option<u32>, ease: bool, filtered: bool) -> Self {
         let [from, to] = ends.each_ref().map(Location::text);
-        Self { from, to, moving_frames, ease: ease && moving_frames.is_some(), kernel: None }
+        Self { from, to, moving_frames, ease: ease && moving_frames.is_some(), kernel: None, filtered }
     }
 
     pub fn with_kernel(self, flags: Option<&KernelFlags>, fps: u32) -> Result<Self> {
@@ -77,6 +80,17 @@ impl Animation {
         folder.join(NAME).exists()
     }
 
+    fn open(folder: &Path) -> Result<Self> {
+        let path = folder.join(NAME);
+        serde_json::from_str(&text::read(&path)?)
+            .with_context(|| format!("{} is damaged, or is not Cardioid's", path.display()))
+    }
+
+    /// Whether the animation that `folder` names has filtered frames.
+    pub(super) fn is_filtered_in(folder: &Path) -> Result<bool> {
+        Ok(Self::open(folder)?.filtered)
+    }
+
     /// Makes `folder` this animation's, unless it is another's. Of two runs at once, only one can name it.
     pub(super) fn claim(&self, folder: &Path) -> Result<()> {
         let path = folder.join(NAME);
@@ -89,8 +103,7 @@ impl Animation {
                 return Err(error);
             }
         }
-        let held: Self = serde_json::from_str(&text::read(&path)?)
-            .with_context(|| format!("{} is damaged, or is not Cardioid's", path.display()))?;
+        let held = Self::open(folder)?;
         if let Some(difference) = self.difference_from(&held)? {
             bail!(
                 "{} holds another animation, with {difference}: choose another folder, or remove its frames and {NAME}",
@@ -108,6 +121,7 @@ impl Animation {
             (differ(&self.from, &held.from)? || differ(&self.to, &held.to)?, "another view or colouring"),
             ((self.moving_frames, self.ease) != (held.moving_frames, held.ease), "other --frames or --ease"),
             (self.kernel != held.kernel, "another kernel, --entry, --arg, --work-group, --steps or --fps"),
+            (self.filtered != held.filtered, "other --samples"),
         ];
         Ok(differences.into_iter().find(|(differs, _)| *differs).map(|(_, what)| what))
     }

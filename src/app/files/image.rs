@@ -18,6 +18,8 @@ const MAX_GIF_PIXELS: u64 = 1 << 26;
 pub enum Format {
     /// 8-bit RGB, with the location embedded.
     Png,
+    /// The same, compressed less, to keep up with a video.
+    QuickPng,
     /// Binary PPM (P6).
     Ppm,
     /// Up to 256 colours.
@@ -84,11 +86,14 @@ pub fn write_strips(
             });
             written.map(drop).map_err(|error| failed(io::Error::other(error)))
         }
-        Format::Png => {
+        Format::Png | Format::QuickPng => {
             let failed = |error: png::EncodingError| failed(io::Error::other(error));
             let mut encoder = png::Encoder::new(output, width, height);
             encoder.set_color(png::ColorType::Rgb);
-            encoder.set_deflate_compression(png::DeflateCompression::Level(2));
+            encoder.set_deflate_compression(match format {
+                Format::QuickPng => png::DeflateCompression::FdeflateUltraFast,
+                _ => png::DeflateCompression::Level(2),
+            });
             encoder.set_filter(png::Filter::Adaptive);
             encoder.add_text_chunk(PNG_KEYWORD.into(), Location::text(scene)).map_err(failed)?;
             let mut writer = encoder.write_header().map_err(failed)?;

@@ -4,6 +4,7 @@ mod animation;
 pub mod bookmarks;
 mod export;
 mod ffmpeg;
+mod film;
 mod image;
 mod location;
 mod output;
@@ -12,6 +13,7 @@ mod video;
 
 pub use animation::Animation;
 pub use export::{overlap, render_into};
+pub use film::{Film, Motion};
 use image::write_strips;
 pub use image::{Format, extension, write_picture};
 pub use location::Location;

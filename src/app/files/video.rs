@@ -2,6 +2,7 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use super::ffmpeg::Encoder;
 use super::image::{extension, gif_frame, is_whole_png, rgb};
@@ -9,8 +10,12 @@ use super::{Animation, Format, Location, Output, write_picture};
 use crate::fractal::Scene;
 use crate::text::cannot;
 use anyhow::{Result, anyhow, ensure};
+use rayon::prelude::*;
 
 const MAX_GIF_FPS: u32 = 50;
+
+/// A frame's number, what it shows, and its pixels.
+type Frame = (u32, Scene, Vec<[u8; 4]>);
 
 /// An animation being written. Dropping it leaves only whole PNG frames.
 pub struct Video {
@@ -35,6 +40,27 @@ fn frames_in(folder: &Path) -> Result<Vec<u32>> {
         entry.file_name().to_str()?.strip_prefix("frame-")?.strip_suffix(".png")?.parse().ok()
     };
     Ok(folder.read_dir().map_err(cannot("read", folder))?.flatten().filter_map(number).collect())
+}
+
+/// Writes each of `frames` as a PNG, with a thread for each core. They are not rayon's, which the renderer needs.
+fn write_frames(folder: &Path, frames: impl Iterator<Item = Frame> + Send) -> Result<()> {
+    // The first failure takes the frames away, which stops the other threads and the renderer.
+    let frames = Mutex::new(Some(frames));
+    let waiting = || frames.lock().unwrap_or_else(PoisonError::into_inner);
+    let write = |(index, scene, pixels): Frame| {
+        let mut output = Output::create(&frame_path(folder, index))?;
+        write_picture(&mut output, Format::QuickPng, &scene, pixels)?;
+        output.finish()
+    };
+    let work = || {
+        let outcome = std::iter::from_fn(|| waiting().as_mut()?.next()).try_for_each(write);
+        outcome.inspect_err(|_| *waiting() = None)
+    };
+    std::thread::scope(|scope| {
+        let threads: Vec<_> = (0..rayon::current_num_threads()).map(|_| scope.spawn(work)).collect();
+        let outcomes: Vec<_> = threads.into_iter().map(|thread| thread.join()).collect();
+        outcomes.into_iter().try_for_each(|outcome| outcome.map_err(|_| anyhow!("an encoder stopped"))?)
+    })
 }
 
 impl Video {
@@ -89,6 +115,20 @@ impl Video {
             Sink::Ffmpeg(Encoder::start(&output, size, fps)?, output)
         };
         Ok(Self { sink, path: path.to_owned() })
+    }
+
+    /// Whether frames go to a folder that an earlier run began to fill with frames that it rendered one by one.
+    pub fn began_one_by_one(&self) -> Result<bool> {
+        if !matches!(self.sink, Sink::Frames) {
+            return Ok(false);
+        }
+        // A run beside this one names the folder before it writes a frame, so the frames are looked for first.
+        let has_frames = !frames_in(&self.path)?.is_empty();
+        Ok(if Animation::is_named_in(&self.path) {
+            !Animation::is_filtered_in(&self.path)?
+        } else {
+            has_frames
+        })
     }
 
     /// If frames go to a folder, makes sure that it holds `animation`, which has `frames`, and no other.
@@ -146,23 +186,27 @@ impl Video {
         Ok(true)
     }
 
-    /// Adds frame `index`. Frames come in order.
-    pub fn add(&mut self, index: u32, scene: &Scene, pixels: Vec<[u8; 4]>) -> Result<()> {
+    /// Encodes `frames`, which come in order, on all the cores.
+    pub fn add_all(&mut self, mut frames: impl Iterator<Item = Frame> + Send) -> Result<()> {
         match &mut self.sink {
-            Sink::Gif(encoder, fps) => {
-                // Delays are whole hundredths of a second, so they vary to keep time.
-                let delay = ((index + 1) * 100 / *fps - index * 100 / *fps) as u16;
-                let frame = gif::Frame { delay, ..gif_frame(scene.view.size, &rgb(&pixels)) };
-                encoder
-                    .write_frame(&frame)
-                    .map_err(|error| cannot("write", &self.path)(io::Error::other(error)))
-            }
-            Sink::Frames => {
-                let mut output = Output::create(&frame_path(&self.path, index))?;
-                write_picture(&mut output, Format::Png, scene, pixels)?;
-                output.finish()
-            }
-            Sink::Ffmpeg(encoder, _) => encoder.add(&rgb(&pixels)),
+            Sink::Gif(encoder, fps) => loop {
+                let some: Vec<Frame> = frames.by_ref().take(rayon::current_num_threads()).collect();
+                if some.is_empty() {
+                    return Ok(());
+                }
+                let reduce = |(index, scene, pixels): Frame| {
+                    // Delays are whole hundredths of a second, so they vary to keep time.
+                    let delay = ((index + 1) * 100 / *fps - index * 100 / *fps) as u16;
+                    gif::Frame { delay, ..gif_frame(scene.view.size, &rgb(&pixels)) }
+                };
+                for frame in some.into_par_iter().map(reduce).collect::<Vec<gif::Frame>>() {
+                    encoder
+                        .write_frame(&frame)
+                        .map_err(|error| cannot("write", &self.path)(io::Error::other(error)))?;
+                }
+            },
+            Sink::Frames => write_frames(&self.path, frames),
+            Sink::Ffmpeg(encoder, _) => frames.try_for_each(|(_, _, pixels)| encoder.add(&rgb(&pixels))),
         }
     }
 

@@ -33,6 +33,15 @@ pub struct Mapping {
     pub shift: [f64; 2],
 }
 
+/// Where one grid's pixels are among another's, which may be turned another way.
+pub struct Position {
+    /// The centre of its first pixel.
+    pub first: [f64; 2],
+    /// How far a pixel to the right, and a pixel down, moves that.
+    pub along: [f64; 2],
+    pub down: [f64; 2],
+}
+
 impl View {
     /// Where its pixels lie.
     pub fn grid(&self) -> Grid {
@@ -72,6 +81,31 @@ impl Grid {
     pub fn to_pixels(&self, steps: [f64; 2]) -> [f64; 2] {
         let [right, up] = turned(steps, [self.turn[0], -self.turn[1]]);
         [right, up * self.down]
+    }
+
+    /// The steps along the real and the imaginary axis that a move to the right and down comes to.
+    pub fn to_steps(&self, [right, down]: [f64; 2]) -> [f64; 2] {
+        turned([right, down * self.down], self.turn)
+    }
+
+    /// Where its pixels are among those of `other`.
+    pub fn position_in(&self, other: &Self) -> Position {
+        let scale = self.wide_step.over(other.wide_step);
+        let [along, down] = [[scale, 0.0], [0.0, scale]].map(|pixel| other.to_pixels(self.to_steps(pixel)));
+        let (moved, [x, y]) = (other.to_pixels(other.steps_from(&self.centre)), self.middle());
+        let first = [0, 1].map(|axis| other.middle()[axis] - moved[axis] - x * along[axis] - y * down[axis]);
+        Position { first, along, down }
+    }
+
+    /// The least and the greatest position, among the pixels of `other`, of any part of this grid.
+    pub fn bounds_in(&self, other: &Self) -> [[f64; 2]; 2] {
+        let (Position { first, along, down }, [x, y]) = (self.position_in(other), self.middle());
+        let centre = [0, 1].map(|axis| first[axis] + x * along[axis] + y * down[axis]);
+        let reach = [0, 1].map(|axis| (x + 0.5) * along[axis].abs() + (y + 0.5) * down[axis].abs());
+        if centre.iter().chain(&reach).any(|length| !length.is_finite()) {
+            return [[f64::NEG_INFINITY; 2], [f64::INFINITY; 2]];
+        }
+        [-1.0, 1.0].map(|sign| [0, 1].map(|axis| centre[axis] + sign * reach[axis]))
     }
 
     /// How many steps the centre lies from `point` along the real and the imaginary axis.

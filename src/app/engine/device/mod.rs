@@ -11,6 +11,7 @@ mod map;
 mod memory;
 mod palette;
 mod programs;
+pub mod reel;
 mod references;
 mod sampler;
 mod speed;

@@ -9,7 +9,7 @@ use super::window::{Key, Window};
 use crate::fractal::Grid;
 
 /// Stands for the cells of a tile that is missing.
-const NO_TILE: u32 = u32::MAX;
+pub const NO_TILE: u32 = u32::MAX;
 
 /// A tile in sight. `kernels/engine/map.cl` describes the fields of this and of [`Layer`].
 #[repr(C)]
@@ -37,6 +37,19 @@ pub struct Layer {
     pub columns: u32,
     pub narrowing: f32,
     pub sharpening: f32,
+}
+
+impl Layer {
+    /// A layer that has only the shape of its filter, for samples that are `spacing` pixels apart.
+    pub fn filter_for(spacing: f64) -> Self {
+        Self {
+            // The filter spans about a pixel, but never less than the gap between samples.
+            narrowing: (spacing / 0.6).clamp(0.75, 1.0) as f32,
+            // Sharpening is for a level that is magnified a little. With much, it would show the lattice.
+            sharpening: (spacing - 0.7).min(6.0 / spacing).clamp(0.0, 0.5) as f32,
+            ..Self::zeroed()
+        }
+    }
 }
 
 /// The tables for the kernels of `map.cl`.
@@ -174,10 +187,7 @@ impl Layers {
             pitch,
             first_opacity: self.opacities.len() as u32,
             columns: opacities.size[0] as u32,
-            // The filter spans about a pixel, but never less than the gap between samples.
-            narrowing: (lattice.spacing / 0.6).clamp(0.75, 1.0) as f32,
-            // Sharpening is for a level that is magnified a little. With much, it would show the lattice.
-            sharpening: (lattice.spacing - 0.7).min(6.0 / lattice.spacing).clamp(0.0, 0.5) as f32,
+            ..Layer::filter_for(lattice.spacing)
         });
         self.opacities.extend(&opacities.items);
         self.texels += (pitch * side) as usize * size[1] as usize;

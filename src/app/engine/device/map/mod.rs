@@ -42,11 +42,8 @@ use super::still::StillKernels;
 use super::uploaded::Uploaded;
 use crate::fractal::{Arithmetic, Census, Grid, Iteration, Precision, Scene, View};
 use fade::Fade;
-pub use kernels::MapKernels;
-use kernels::Sheets;
-use layers::Layers;
-#[cfg(test)]
-pub use layers::{Layer, Placement};
+pub use kernels::{MapKernels, Sheets};
+pub use layers::{Layer, Layers, NO_TILE, Placement};
 use plan::{Need, Spacings};
 use sight::{Heading, Lattice, Sight};
 use tiles::Tiles;

@@ -5,11 +5,12 @@ use std::ops::Range;
 use anyhow::Result;
 use cardioid::cl;
 
+use super::kernels::StillKernels;
 use crate::engine::device::launcher::{area, reserve, small_buffer};
 use crate::engine::device::layout::{Frame, cell_bytes};
 use crate::engine::device::sampler::{Launches, Patch, Slices, Square, Task};
 use crate::engine::device::uploaded::Uploaded;
-use crate::fractal::View;
+use crate::fractal::{Census, View};
 
 pub struct Field {
     pub cells: cl::Buffer,
@@ -19,11 +20,20 @@ pub struct Field {
     picture: [u32; 2],
     rows: Range<u32>,
     side: u32,
+    /// Whether the cells lie patch by patch, as the map's do, and not row by row.
+    is_tiled: bool,
 }
 
 impl Field {
     pub fn new(context: &cl::Context) -> Result<Self> {
-        Ok(Self { cells: small_buffer(context)?, patches: Vec::new(), picture: [0; 2], rows: 0..0, side: 1 })
+        Ok(Self {
+            cells: small_buffer(context)?,
+            patches: Vec::new(),
+            picture: [0; 2],
+            rows: 0..0,
+            side: 1,
+            is_tiled: false,
+        })
     }
 
     pub fn size(&self) -> [u32; 2] {
@@ -46,8 +56,14 @@ impl Field {
 
     /// Cuts the field into fresh patches of this `side`.
     pub fn open(&mut self, side: u32) {
-        self.side = side;
+        (self.side, self.is_tiled) = (side, false);
         self.patches = vec![Patch::default(); area(self.size().map(|length| length.div_ceil(side)))];
+    }
+
+    /// The same, with the cells of each patch together. The field's sides are multiples of `side`.
+    pub fn open_as_tiles(&mut self, side: u32) {
+        self.open(side);
+        self.is_tiled = true;
     }
 
     /// The share of its samples that are known.
@@ -59,9 +75,12 @@ impl Field {
         self.patches.iter().map(share_of).sum::<f64>() / self.patches.len().max(1) as f64
     }
 
-    /// The samples that have neither escaped nor been proved inside.
-    pub fn undecided(&self) -> u64 {
-        self.patches.iter().map(|patch| u64::from(patch.undecided)).sum()
+    /// How near to `limit` its samples escaped.
+    pub fn census(&self, kernels: &StillKernels, limit: u32) -> Result<Census> {
+        let [width, height] = self.size();
+        let runs: Vec<[u32; 2]> = (0..height).map(|row| [row * width, width]).collect();
+        let undecided = self.patches.iter().map(|patch| u64::from(patch.undecided)).sum();
+        Ok(Census { undecided, ..kernels.census(&runs, &self.cells, limit)? })
     }
 
     fn square(&self, index: usize) -> Square {
@@ -74,8 +93,8 @@ impl Field {
             spacing: 1.0,
             columns: self.side.min(width - x),
             rows: self.side.min(height - y),
-            first_cell: y * width + x,
-            pitch: width,
+            first_cell: if self.is_tiled { index as u32 * self.side.pow(2) } else { y * width + x },
+            pitch: if self.is_tiled { self.side } else { width },
         }
     }
 

@@ -18,7 +18,7 @@ use super::sampler::{IterationKernels, Launches, Slices};
 use super::speed::Speed;
 use super::uploaded::Uploaded;
 use crate::fractal::{Arithmetic, Cell, Census, Scene};
-use field::Field;
+pub use field::Field;
 pub use kernels::StillKernels;
 use kernels::{Shading, jitter_buffer};
 
@@ -250,10 +250,7 @@ impl Still {
 
     /// How near to the limit the centres escaped. They have been iterated in patches.
     pub fn census(&self, kernels: &StillKernels) -> Result<Census> {
-        let [width, height] = self.field.size();
-        let runs: Vec<[u32; 2]> = (0..height).map(|row| [row * width, width]).collect();
-        let census = kernels.census(&runs, &self.field.cells, self.subject()?.scene.limit())?;
-        Ok(Census { undecided: self.field.undecided(), ..census })
+        self.field.census(kernels, self.subject()?.scene.limit())
     }
 
     /// Copies the centres to the host.

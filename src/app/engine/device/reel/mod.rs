@@ -1,0 +1,215 @@
+//! The frames of a zoom video, filtered from a few large pictures.
+//!
+//! The problem: two frames in a row show almost the same place, so computing each from nothing repeats
+//! nearly all the work. With one sample a pixel they also sparkle, as the samples slide over the detail.
+//!
+//! The idea: `shots` cuts the video into shots of about one doubling of the zoom. Each has a key, which is a
+//! still picture that covers all of its frames with several samples a pixel. A key is iterated once. Each frame
+//! then colours the key's samples for its own view and filters them, with the map's two kernels. At a cut, the
+//! old key fades out over the new one.
+//!
+//! The map's own tiles would not do. Their samples are rounded by the view that first needs them, so a frame
+//! would depend on which frames had come before it, and a video could not be split between machines.
+//!
+//! The cost: a key has 13 samples for each pixel of a frame. At 60 frames a doubling, that is an eighteenth of
+//! what four samples in every frame would take.
+
+mod shots;
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail};
+use cardioid::cl;
+use cardioid::interop::Target;
+
+use super::launcher::{area, reserve, small_buffer};
+use super::layout::Frame;
+use super::map::{Layer, Layers, NO_TILE, Placement, Sheets};
+use super::memory::{Room, given_limit};
+use super::palette::PaletteTable;
+use super::programs::{Kernels, Programs};
+use super::references::References;
+use super::sampler::{Sampler, Slices};
+use super::still::Field;
+use crate::engine::{Compiler, Status, Strip};
+use crate::fractal::{Arithmetic, Grid, OrbitPlan, Scene};
+use shots::MARGIN;
+pub use shots::{MOST_PIXELS, Shot, Shots};
+
+/// A shot's samples, in tiles.
+struct Key {
+    /// The first frame of its shot, once it is finished.
+    first_frame: Option<u32>,
+    field: Field,
+}
+
+pub struct Reel {
+    queue: cl::Queue,
+    fp64: bool,
+    programs: Programs,
+    references: References,
+    sampler: Sampler,
+    /// A frame needs two at most.
+    keys: [Key; 2],
+    /// Which of those is being iterated.
+    begun: Option<usize>,
+    /// Those of the last key that was iterated.
+    kernels: Option<Kernels>,
+    sheets: Sheets,
+    palette: PaletteTable,
+    pixels: cl::Buffer,
+    /// How the last key ended.
+    pub status: Status,
+}
+
+impl Reel {
+    /// For a video that ends at `last`.
+    pub fn new(compiler: &Compiler, fp64: bool, last: &Scene) -> Result<Self> {
+        let (queue, context) = (compiler.queue(), compiler.queue().context());
+        let mut references = References::new(context, compiler.mode().clone());
+        // One orbit serves the whole video, down to the last key's samples.
+        let mut finest = last.view.grid();
+        finest.wide_step.exponent -= 1;
+        references.fixed_plan = Some(OrbitPlan::new(&finest, last.limit()));
+        let key = || Field::new(context).map(|field| Key { first_frame: None, field });
+        Ok(Self {
+            queue: queue.clone(),
+            fp64,
+            programs: Programs::new(compiler),
+            references,
+            sampler: Sampler::new(queue)?,
+            keys: [key()?, key()?],
+            begun: None,
+            kernels: None,
+            sheets: Sheets::new(context)?,
+            palette: PaletteTable::new(context)?,
+            pixels: small_buffer(context)?,
+            status: Status::default(),
+        })
+    }
+
+    fn place_of(&self, shot: &Shot) -> Option<usize> {
+        self.keys.iter().position(|key| key.first_frame == Some(shot.frames.start))
+    }
+
+    /// Works on the keys of `shots` for a moment. Returns whether they are all finished.
+    pub fn advance(&mut self, shots: &[(Shot, f32)]) -> Result<bool> {
+        let Some((shot, _)) = shots.iter().find(|(shot, _)| self.place_of(shot).is_none()) else {
+            return Ok(true);
+        };
+        let Some(speed) = self.programs.speed()? else { return Ok(false) };
+        let (context, scene, grid) = (self.queue.context().clone(), &shot.key, shot.key.view.grid());
+        let info = context.device().info();
+        let mut tuning = speed.tuning(context.device());
+        let arithmetic = Arithmetic::choose(scene, &grid, speed.of_doubles(info.is_cpu, self.fp64))?;
+        self.programs.start(arithmetic, tuning);
+        if arithmetic.perturbed && !self.references.prepare(scene, &grid, None, arithmetic.double)? {
+            return Ok(false);
+        }
+        let kept = shots.iter().find_map(|(shot, _)| self.place_of(shot));
+        let reference = self.references.current.as_ref().filter(|_| arithmetic.perturbed);
+        tuning.paged = reference.is_some_and(|orbit| orbit.pages.len() > 1);
+        let Some(kernels) = self.programs.get(arithmetic, tuning, true)? else { return Ok(false) };
+
+        let place = match self.begun {
+            Some(place) => place,
+            None => {
+                let place = *self.begun.insert(kept.map_or(0, |kept| 1 - kept));
+                let key = &mut self.keys[place];
+                key.first_frame = None;
+                key.field.reshape(&context, &scene.view, 0..scene.view.size[1], arithmetic.distance)?;
+                key.field.open_as_tiles(tuning.patch_side());
+                place
+            }
+        };
+        let slots = Room::new(info, tuning, arithmetic, scene.view.size, given_limit()).slots;
+        let mut launches = self.sampler.prepare(&kernels.iteration, self.references.generation, slots)?;
+        let (mut slices, key) =
+            (Slices::until(Instant::now() + Duration::from_millis(100)), &mut self.keys[place]);
+        if key.field.work(
+            &mut launches,
+            &mut slices,
+            (&Frame::new(scene, arithmetic, reference), reference),
+            None,
+        )? {
+            (key.first_frame, self.begun) = (Some(shot.frames.start), None);
+            self.status = Status {
+                arithmetic: Some(arithmetic),
+                cut_short: reference.and_then(|orbit| orbit.cut_short),
+                census: Some(key.field.census(&kernels.still, scene.limit())?),
+                ..Status::default()
+            };
+            self.kernels = Some(kernels);
+        }
+        Ok(false)
+    }
+
+    /// The frame that shows `scene`, from the finished keys of `shots`.
+    pub fn frame(&mut self, scene: &Scene, shots: &[(Shot, f32)]) -> Result<Strip> {
+        let Some(Kernels { map: Some(kernels), iteration, .. }) = &self.kernels else {
+            bail!("there is no key yet")
+        };
+        let (grid, side) = (scene.view.grid(), iteration.tuning.patch_side());
+        self.palette.set(self.queue.context(), scene)?;
+        // Room for both sheets is made at once, since more room would lose the first.
+        let texels = shots.iter().map(|(shot, _)| area(shot.key.view.size)).sum();
+        let (mut layers, mut first_texel) = (Layers { texels, ..Layers::default() }, 0);
+        for (shot, opacity) in shots {
+            let (key, place) = (shot.key.view.grid(), self.place_of(shot).context("a key is not finished")?);
+            let position = grid.position_in(&key);
+            let spacing = key.wide_step.over(grid.wide_step);
+            let tiles = key.size.map(|length| length / side);
+            layers.layers.push(Layer {
+                // A sheet counts from the corner of its first sample.
+                corner: position.first.map(|at| at as f32 + 0.5),
+                along: position.along.map(|part| part as f32),
+                down: position.down.map(|part| part as f32),
+                first_texel,
+                pitch: key.size[0],
+                first_opacity: layers.opacities.len() as u32,
+                columns: tiles[0] + 2,
+                ..Layer::filter_for(spacing)
+            });
+            layers.opacities.extend(std::iter::repeat_n(*opacity, area(tiles.map(|count| count + 2))));
+            layers.placements = tiles_in_sight(&grid, &key, side, first_texel);
+            self.sheets.lay_out(&self.queue, &layers)?;
+            let [[a, b], [c, d]] = [[1.0, 0.0], [0.0, 1.0]]
+                .map(|axis| grid.to_pixels(key.to_steps(axis)).map(|part| part as f32));
+            kernels.colour(&self.sheets, &self.keys[place].field.cells, [a, b, c, d], &self.palette)?;
+            first_texel += area(key.size) as u32;
+        }
+
+        let mut pixels: Strip = vec![[0; 4]; area(grid.size)];
+        reserve(self.queue.context(), &mut self.pixels, size_of_val(&pixels[..]))?;
+        kernels.compose(&self.sheets, grid.size, &self.palette, None, Target::Buffer(&self.pixels))?;
+        self.queue.read(&self.pixels, &mut pixels)?;
+        Ok(pixels)
+    }
+}
+
+/// The tiles of `key` that `frame` shows. The key's sheet starts at `first_texel`.
+fn tiles_in_sight(frame: &Grid, key: &Grid, side: u32, first_texel: u32) -> Vec<Placement> {
+    let ([columns, rows], [least, most]) = (key.size.map(|length| length / side), frame.bounds_in(key));
+    let tile_at = |place: f64| place.max(0.0) as u32 / side;
+    let cells_of =
+        |x: u32, y: u32| if x < columns && y < rows { (y * columns + x) * side * side } else { NO_TILE };
+    let (spacing, mut placements) = (key.wide_step.over(frame.wide_step) as f32, Vec::new());
+    for y in tile_at(least[1] - MARGIN)..rows.min(tile_at(most[1] + MARGIN) + 1) {
+        for x in tile_at(least[0] - MARGIN)..columns.min(tile_at(most[0] + MARGIN) + 1) {
+            placements.push(Placement {
+                cells: cells_of(x, y),
+                neighbours: [
+                    cells_of(x + 1, y),
+                    cells_of(x.wrapping_sub(1), y),
+                    cells_of(x, y + 1),
+                    cells_of(x, y.wrapping_sub(1)),
+                ],
+                first_texel: first_texel + (y * key.size[0] + x) * side,
+                pitch: key.size[0],
+                spacing,
+                is_measured: 1,
+            });
+        }
+    }
+    placements
+}
