@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::saving::RenderRequest;
+use super::saving::{RenderRequest, VideoRequest};
 use crate::engine::Route;
 use crate::engine::user::Control;
 use crate::files::Location;
@@ -26,6 +26,8 @@ pub enum Action {
     Forward,
     Home,
     Tour,
+    /// Fly from home to this place in this many seconds.
+    Preview(f64),
     Visit(Box<Location>),
     /// Visit a location that has been typed.
     GoTo(String),
@@ -51,6 +53,7 @@ pub enum Action {
     Open(PathBuf),
     SavePicture,
     Render(Box<RenderRequest>),
+    Record(Box<VideoRequest>),
     CancelRender,
     /// Keep this view under a number, or under a name.
     AddBookmark,

@@ -188,6 +188,7 @@ impl Controls {
                 let flight = Flight::to(Place::tour().scene);
                 self.fly(flight.tour_seconds(None), flight);
             }
+            Action::Preview(seconds) => self.fly(seconds, Flight::to(self.scene.clone())),
             Action::ScaleLimit(factor) => {
                 let limit = (factor * f64::from(self.scene.limit())) as u32;
                 self.scene.iteration.limit = Some(limit.clamp(1, Iteration::MAX_LIMIT));

@@ -1,4 +1,4 @@
-//! Pictures that are being written on other threads. None replaces a file.
+//! Pictures and videos that are being written on other threads. None replaces a file.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -7,8 +7,8 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use anyhow::{Result, ensure};
 
 use crate::engine::{Channel, Devices, Exporter};
-use crate::files::{Format, Output, plain_name, render_into, write_picture};
-use crate::fractal::Scene;
+use crate::files::{Film, Format, Motion, Output, Video, plain_name, render_into, write_picture};
+use crate::fractal::{Flight, Scene};
 use crate::job::{Job, Mode};
 
 /// A picture to render anew.
@@ -21,11 +21,24 @@ pub struct RenderRequest {
     pub samples: u32,
 }
 
+/// A video of the flight from home to a place.
+#[derive(Clone, Debug, PartialEq)]
+pub struct VideoRequest {
+    pub folder: PathBuf,
+    pub name: String,
+    /// `.mp4`, `.gif`, or `/` for a folder of PNGs.
+    pub ending: &'static str,
+    pub size: [u32; 2],
+    pub seconds: f64,
+}
+
 /// Each job ends in a message.
 #[derive(Default)]
 pub struct Saving {
     screenshots: Vec<Option<Job<String>>>,
     render: Option<Job<String>>,
+    /// What that is making.
+    title: &'static str,
     /// Thousandths of that which are done.
     done: Arc<AtomicU32>,
 }
@@ -34,7 +47,37 @@ fn saved(path: &Path) -> String {
     format!("Saved {}", std::path::absolute(path).unwrap_or(path.into()).display())
 }
 
+/// The name in `folder` of the attempt with this `number`, from 1.
+fn numbered(folder: &Path, stem: &str, ending: &str, number: u32) -> PathBuf {
+    folder.join(if number == 1 { format!("{stem}{ending}") } else { format!("{stem}-{number:03}{ending}") })
+}
+
+/// The message for a file that has been saved, perhaps with a `warning` about its picture.
+fn saved_with(path: &Path, warning: Option<String>) -> String {
+    saved(path) + &warning.map_or(String::new(), |warning| format!(", but {warning}"))
+}
+
 impl Saving {
+    /// Starts `work`, which reports the share that it has done through a function that fails once it is cancelled.
+    fn start(
+        &mut self,
+        title: &'static str,
+        mode: &Mode,
+        work: impl FnOnce(&dyn Fn(f64) -> Result<()>) -> Result<String> + Send + 'static,
+    ) -> Result<()> {
+        ensure!(self.render.is_none(), "A picture or a video is being saved already");
+        (self.title, self.done) = (title, Arc::default());
+        let done = Arc::clone(&self.done);
+        self.render = Some(Job::start(mode, move |cancel| {
+            work(&|share| {
+                ensure!(!cancel.load(Ordering::Relaxed), "cancelled");
+                done.store((1000.0 * share) as u32, Ordering::Relaxed);
+                Ok(())
+            })
+        }));
+        Ok(())
+    }
+
     /// Writes pixels that have been drawn already.
     pub fn screenshot(&mut self, scene: Scene, pixels: Vec<[u8; 4]>, mode: &Mode) {
         let name = |number: u32| PathBuf::from(format!("cardioid-{number:03}.png"));
@@ -53,43 +96,54 @@ impl Saving {
         devices: Devices,
         mode: &Mode,
     ) -> Result<()> {
-        ensure!(self.render.is_none(), "A picture is being saved already");
         let scene = scene.at_size(order.size).with_samples(order.samples);
         scene.check()?;
         let stem = plain_name(order.name.trim().trim_end_matches(".png"))?.to_owned();
-        let name = move |number: u32| {
-            order.folder.join(if number == 1 {
-                format!("{stem}.png")
-            } else {
-                format!("{stem}-{number:03}.png")
-            })
-        };
+        let name = move |number: u32| numbered(&order.folder, &stem, ".png", number);
         let mut output = Output::create_new(&name(1))?;
-        self.done = Arc::default();
-        let done = Arc::clone(&self.done);
-        self.render = Some(Job::start(mode, move |cancel| {
-            let mut exporter = Exporter::new(&devices, None)?;
-            render_into(
-                &mut exporter,
-                &scene,
-                (Format::Png, Channel::Colour),
-                &mut output,
-                &mut |share, _| {
-                    ensure!(!cancel.load(Ordering::Relaxed), "cancelled");
-                    done.store((1000.0 * share) as u32, Ordering::Relaxed);
-                    Ok(())
-                },
-            )?;
-            let warning =
-                exporter.warning(&scene).map_or(String::new(), |warning| format!(", but {warning}"));
-            Ok(saved(&output.finish_as_new((1..).map(name))?) + &warning)
-        }));
-        Ok(())
+        self.start("Saving the picture", mode, move |progress| {
+            let (mut exporter, format) = (Exporter::new(&devices, None)?, (Format::Png, Channel::Colour));
+            render_into(&mut exporter, &scene, format, &mut output, &mut |share, _| progress(share))?;
+            Ok(saved_with(&output.finish_as_new((1..).map(name))?, exporter.warning(&scene)))
+        })
     }
 
-    /// The share of the render that is done, if there is one.
-    pub fn progress(&self) -> Option<f32> {
-        self.render.as_ref().map(|_| self.done.load(Ordering::Relaxed) as f32 / 1000.0)
+    /// Records the flight to `scene` as `cardioid animate --ease` would.
+    pub fn record(
+        &mut self,
+        scene: &Scene,
+        order: VideoRequest,
+        devices: Devices,
+        mode: &Mode,
+    ) -> Result<()> {
+        let last = scene.at_size(order.size).with_samples(1);
+        last.check()?;
+        let stem = plain_name(order.name.trim().trim_end_matches(order.ending))?;
+        let mut names = (1..).map(|number| numbered(&order.folder, stem, order.ending, number));
+        let path = names.find(|path| !path.exists()).unwrap_or_default();
+        Video::check(&path, order.size)?;
+        let fps = if order.ending == ".gif" { 25 } else { 60 };
+        let film = Film {
+            motion: Motion::Zoom(Box::new(Flight::to(last.clone()))),
+            last,
+            moving: (order.seconds * f64::from(fps)).round().max(2.0) as u32,
+            held: 0,
+            ease: true,
+            fps,
+            kernel: None,
+            has_samples: false,
+        };
+        self.start("Making the video", mode, move |progress| {
+            let progress = |made: usize, all: usize| progress(made as f64 / all as f64);
+            let warning =
+                film.record(&mut Exporter::new(&devices, None)?, &path, 0..film.frames(), &progress)?;
+            Ok(saved_with(&path, warning))
+        })
+    }
+
+    /// What is being rendered, if anything is, and the share of it that is done.
+    pub fn progress(&self) -> Option<(&'static str, f32)> {
+        self.render.as_ref().map(|_| (self.title, self.done.load(Ordering::Relaxed) as f32 / 1000.0))
     }
 
     pub fn cancel(&mut self) {

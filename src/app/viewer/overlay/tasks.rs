@@ -1,4 +1,4 @@
-//! Work that goes on in the background: the search for a minibrot, and a picture being saved.
+//! Work that goes on in the background: the search for a minibrot, and a picture or a video being saved.
 
 use egui::{Align2, ProgressBar};
 
@@ -23,8 +23,8 @@ pub fn show(context: &egui::Context, panels: &Panels, actions: &mut Vec<Action>)
                 actions.extend(ui.button("Cancel").clicked().then_some(cancel));
             });
         };
-        if let Some(share) = saving {
-            bar("Saving the picture", share, format!("{:.0}%", 100.0 * share), Action::CancelRender);
+        if let Some((title, share)) = saving {
+            bar(title, share, format!("{:.0}%", 100.0 * share), Action::CancelRender);
         }
         if let Some(progress) = finder.progress() {
             bar("Looking for a minibrot", progress.share as f32, progress.to_string(), Action::CloseFinder);

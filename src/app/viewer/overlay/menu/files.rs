@@ -1,4 +1,4 @@
-//! The tab that saves a picture into a folder, and opens what is in it.
+//! The tab that saves a picture or a video into a folder, and opens what is in it.
 
 use std::path::{Path, PathBuf};
 
@@ -6,10 +6,10 @@ use egui::{Button, DragValue, TextEdit, Ui};
 
 use super::{Setting, section};
 use crate::files::extension;
-use crate::fractal::{Colouring, View};
+use crate::fractal::{Colouring, Flight, View};
 use crate::viewer::action::Action;
 use crate::viewer::overlay::style::faint;
-use crate::viewer::saving::RenderRequest;
+use crate::viewer::saving::{RenderRequest, VideoRequest};
 
 const OPENS: [&str; 8] = ["png", "jpg", "jpeg", "kfr", "toml", "txt", "map", "kfp"];
 
@@ -23,6 +23,11 @@ struct Item {
 
 pub struct Files {
     order: RenderRequest,
+    /// Whether the video's form is open, and that video's size, length and kind. Its length follows the depth until it is set.
+    is_video: bool,
+    video_size: [u32; 2],
+    seconds: Option<f64>,
+    ending: &'static str,
     /// What is in the order's folder, once it has been read.
     listing: Option<std::io::Result<Vec<Item>>>,
 }
@@ -32,6 +37,10 @@ impl Default for Files {
         let folder = std::env::current_dir().ok().or_else(dirs::home_dir).unwrap_or_default();
         Self {
             order: RenderRequest { folder, name: "cardioid".into(), size: [3840, 2160], samples: 4 },
+            is_video: false,
+            video_size: [1920, 1080],
+            seconds: None,
+            ending: ".mp4",
             listing: None,
         }
     }
@@ -61,6 +70,11 @@ impl Files {
             setting.button(ui, "Save what is shown", Action::SavePicture);
         } else {
             self.form(ui, setting);
+            self.is_video ^=
+                ui.add(Button::new("Make a video of the flight here…").selected(self.is_video)).clicked();
+            if self.is_video {
+                self.video_form(ui, setting);
+            }
         }
         section(ui, "Folder");
         ui.label(faint(self.order.folder.display().to_string()));
@@ -84,6 +98,39 @@ impl Files {
         if let Some(folder) = entered {
             (self.order.folder, self.listing) = (folder, None);
         }
+    }
+
+    fn video_form(&mut self, ui: &mut Ui, setting: &mut Setting) {
+        ui.horizontal(|ui| {
+            for (label, size) in
+                [("360p", [640, 360]), ("720p", [1280, 720]), ("1080p", [1920, 1080]), ("4K", [3840, 2160])]
+            {
+                if ui.add(Button::new(label).selected(self.video_size == size)).clicked() {
+                    self.video_size = size;
+                }
+            }
+        });
+        ui.horizontal(|ui| {
+            for (label, ending) in [("MP4", ".mp4"), ("GIF", ".gif"), ("Folder of PNGs", "/")] {
+                if ui.add(Button::new(label).selected(self.ending == ending)).clicked() {
+                    self.ending = ending;
+                }
+            }
+        });
+        let mut seconds =
+            self.seconds.unwrap_or_else(|| Flight::to(setting.scene.clone()).tour_seconds(None).round());
+        ui.horizontal(|ui| {
+            if ui
+                .add(DragValue::new(&mut seconds).range(1.0..=3600.0).fixed_decimals(0).suffix(" s"))
+                .changed()
+            {
+                self.seconds = Some(seconds);
+            }
+            setting.button(ui, "Preview", Action::Preview(seconds));
+            let (folder, name) = (self.order.folder.clone(), self.order.name.clone());
+            let order = VideoRequest { folder, name, ending: self.ending, size: self.video_size, seconds };
+            setting.button(ui, "Make the video", Action::Record(Box::new(order)));
+        });
     }
 
     fn form(&mut self, ui: &mut Ui, setting: &mut Setting) {
