@@ -3,6 +3,8 @@
 //
 // `colour_tiles` colours the tiles in sight into one sheet for each level. `compose` then filters
 // those sheets into pixels, from the finest level to as coarse a one as it needs.
+//
+// With VIDEO set they make the frames of a video, whose samples are much finer than the viewer can afford.
 
 #include "shade.h"
 
@@ -38,7 +40,22 @@ INLINE void fetch(Cells *found, global const Cell *cells, const Placement *tile,
         load_cells(found, cells + middle + row + x);
         return;
     }
-#if LANES == 16 && !DISTANCE
+#if LANES == 16 && !DISTANCE && VIDEO
+    // A row is one vector. It moves along by some lanes, and takes in cells from the tile beside it.
+    uint beside = x < 0 ? tile->left : tile->right;
+    if (x != 0 && beside != NO_TILE) {
+        Cell both[2 * LANES];
+        for (int lane = 0; lane < LANES; lane++) {
+            both[lane] = cells[(x < 0 ? beside : middle) + row + lane];
+            both[LANES + lane] = cells[(x < 0 ? middle : beside) + row + lane];
+        }
+        private const float *first = (private const float *)(both + (x < 0 ? LANES + x : x));
+        float16 low = vload16(0, first), high = vload16(1, first);
+        found->count = as_uint16((float16)(low.even, high.even));
+        found->fraction = (float16)(low.odd, high.odd);
+        return;
+    }
+#elif LANES == 16 && !DISTANCE
     // A row is one vector. It moves along by a lane, and takes in one cell from the tile beside it.
     if (x != 0) {
         uint beside = x < 0 ? tile->left : tile->right;
@@ -78,11 +95,15 @@ INLINE Cell in_picture(Cell cell, float spacing, float4 axes)
 }
 
 // How many samples away to look for a slope. A fractal's slope depends on the distance that it is
-// taken over, and a still picture takes it over one pixel. The change from 2 to 1 is dithered.
+// taken over, and a still picture takes it over one pixel. The change from one stride to the next is dithered.
 INLINE int slope_stride(float spacing, int x, int y)
 {
+#if VIDEO
+    return clamp((int)(native_recip(spacing) + ((x * 7 + y * 11) & 15) / 16.0f), 1, 4);
+#else
     float threshold = 0.55f + 0.02f * ((x * 7 + y * 11) & 15);
     return LANES == 1 && spacing < threshold ? 2 : 1;
+#endif
 }
 
 // A sheet holds the square root of linear light, which a byte keeps well and one product undoes.
@@ -177,6 +198,10 @@ INLINE floats weigh(floats weights[4], floats beyond, global const Layer *layer)
 #pragma unroll
     for (int sample = 0; sample < 4; sample++) {
         floats apart = fabs(beyond - (float)(sample - 1));
+#if VIDEO
+        // Each sample counts for the share of its own square that is in the pixel's, as in a still picture.
+        weights[sample] = clamp(0.5f / layer->narrowing + 0.5f - apart, 0.0f, 1.0f);
+#else
         floats outer = max(1.5f - layer->narrowing * apart, 0.0f), inner = max(0.5f - layer->narrowing * apart, 0.0f);
         weights[sample] = 0.5f * outer * outer - 1.5f * inner * inner;
         if (layer->sharpening > 0) {
@@ -184,6 +209,7 @@ INLINE floats weigh(floats weights[4], floats beyond, global const Layer *layer)
             floats sharp = 0.5f * far * far * (far - 1) + near * near * (1 - 2 * near);
             weights[sample] += layer->sharpening * (sharp - weights[sample]);
         }
+#endif
         sum += weights[sample];
     }
     return sum;

@@ -76,8 +76,17 @@ pub struct MapKernels {
 }
 
 impl MapKernels {
+    /// The viewer's kernels.
     pub fn build(builder: &ProgramBuilder, tuning: Tuning, distance: bool) -> Result<Self> {
-        let program = builder.program("map.cl", &tuning.colouring_options(distance))?;
+        Self::with_options(builder, tuning, &(tuning.colouring_options(distance) + " -D VIDEO=0"))
+    }
+
+    pub fn for_video(builder: &ProgramBuilder, tuning: Tuning, distance: bool) -> Result<Self> {
+        Self::with_options(builder, tuning, &(tuning.colouring_options(distance) + " -D VIDEO=1"))
+    }
+
+    fn with_options(builder: &ProgramBuilder, tuning: Tuning, options: &str) -> Result<Self> {
+        let program = builder.program("map.cl", options)?;
         let lanes = tuning.lanes(Arithmetic::F32);
         let items = tuning.patch_area() / lanes;
         let kernels = Self {

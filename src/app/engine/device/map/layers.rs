@@ -39,19 +39,6 @@ pub struct Layer {
     pub sharpening: f32,
 }
 
-impl Layer {
-    /// A layer that has only the shape of its filter, for samples that are `spacing` pixels apart.
-    pub fn filter_for(spacing: f64) -> Self {
-        Self {
-            // The filter spans about a pixel, but never less than the gap between samples.
-            narrowing: (spacing / 0.6).clamp(0.75, 1.0) as f32,
-            // Sharpening is for a level that is magnified a little. With much, it would show the lattice.
-            sharpening: (spacing - 0.7).min(6.0 / spacing).clamp(0.0, 0.5) as f32,
-            ..Self::zeroed()
-        }
-    }
-}
-
 /// The tables for the kernels of `map.cl`.
 #[derive(Default)]
 pub struct Layers {
@@ -187,7 +174,10 @@ impl Layers {
             pitch,
             first_opacity: self.opacities.len() as u32,
             columns: opacities.size[0] as u32,
-            ..Layer::filter_for(lattice.spacing)
+            // The filter spans about a pixel, but never less than the gap between samples.
+            narrowing: (lattice.spacing / 0.6).clamp(0.75, 1.0) as f32,
+            // Sharpening is for a level that is magnified a little. With much, it would show the lattice.
+            sharpening: (lattice.spacing - 0.7).min(6.0 / lattice.spacing).clamp(0.0, 0.5) as f32,
         });
         self.opacities.extend(&opacities.items);
         self.texels += (pitch * side) as usize * size[1] as usize;

@@ -18,20 +18,20 @@ mod shots;
 
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use cardioid::cl;
 use cardioid::interop::Target;
 
 use super::launcher::{area, reserve, small_buffer};
 use super::layout::Frame;
-use super::map::{Layer, Layers, NO_TILE, Placement, Sheets};
+use super::map::{Layer, Layers, MapKernels, NO_TILE, Placement, Sheets};
 use super::memory::{Room, given_limit};
 use super::palette::PaletteTable;
-use super::programs::{Kernels, Programs};
+use super::programs::Programs;
 use super::references::References;
 use super::sampler::{Sampler, Slices};
 use super::still::Field;
-use crate::engine::{Compiler, Status, Strip};
+use crate::engine::{Compiler, ProgramBuilder, Status, Strip};
 use crate::fractal::{Arithmetic, Grid, OrbitPlan, Scene};
 use shots::MARGIN;
 pub use shots::{MOST_PIXELS, Shot, Shots};
@@ -53,8 +53,9 @@ pub struct Reel {
     keys: [Key; 2],
     /// Which of those is being iterated.
     begun: Option<usize>,
-    /// Those of the last key that was iterated.
-    kernels: Option<Kernels>,
+    /// The kernels that colour and filter, and the side of their tiles, once a key is finished.
+    kernels: Option<(MapKernels, u32)>,
+    compiler: Compiler,
     sheets: Sheets,
     palette: PaletteTable,
     pixels: cl::Buffer,
@@ -81,6 +82,7 @@ impl Reel {
             keys: [key()?, key()?],
             begun: None,
             kernels: None,
+            compiler: compiler.clone(),
             sheets: Sheets::new(context)?,
             palette: PaletteTable::new(context)?,
             pixels: small_buffer(context)?,
@@ -109,7 +111,7 @@ impl Reel {
         let kept = shots.iter().find_map(|(shot, _)| self.place_of(shot));
         let reference = self.references.current.as_ref().filter(|_| arithmetic.perturbed);
         tuning.paged = reference.is_some_and(|orbit| orbit.pages.len() > 1);
-        let Some(kernels) = self.programs.get(arithmetic, tuning, true)? else { return Ok(false) };
+        let Some(kernels) = self.programs.get(arithmetic, tuning, false)? else { return Ok(false) };
 
         let place = match self.begun {
             Some(place) => place,
@@ -139,17 +141,21 @@ impl Reel {
                 census: Some(key.field.census(&kernels.still, scene.limit())?),
                 ..Status::default()
             };
-            self.kernels = Some(kernels);
+            if self.kernels.is_none() {
+                let build = move |builder: &ProgramBuilder| {
+                    MapKernels::for_video(builder, tuning, arithmetic.distance)
+                };
+                self.kernels = Some((self.compiler.run(build)?, tuning.patch_side()));
+            }
         }
         Ok(false)
     }
 
     /// The frame that shows `scene`, from the finished keys of `shots`.
     pub fn frame(&mut self, scene: &Scene, shots: &[(Shot, f32)]) -> Result<Strip> {
-        let Some(Kernels { map: Some(kernels), iteration, .. }) = &self.kernels else {
-            bail!("there is no key yet")
-        };
-        let (grid, side) = (scene.view.grid(), iteration.tuning.patch_side());
+        let (grid, (kernels, side)) =
+            (scene.view.grid(), self.kernels.as_ref().context("there is no key yet")?);
+        let side = *side;
         self.palette.set(self.queue.context(), scene)?;
         // Room for both sheets is made at once, since more room would lose the first.
         let texels = shots.iter().map(|(shot, _)| area(shot.key.view.size)).sum();
@@ -168,7 +174,9 @@ impl Reel {
                 pitch: key.size[0],
                 first_opacity: layers.opacities.len() as u32,
                 columns: tiles[0] + 2,
-                ..Layer::filter_for(spacing)
+                // The filter is a little wider than a pixel, as far as its four samples each way allow.
+                narrowing: (spacing / 1.1).max(1.0 / 3.0) as f32,
+                sharpening: 0.0,
             });
             layers.opacities.extend(std::iter::repeat_n(*opacity, area(tiles.map(|count| count + 2))));
             layers.placements = tiles_in_sight(&grid, &key, side, first_texel);

@@ -17,9 +17,9 @@ pub const MOST_PIXELS: usize = 3840 * 2160;
 /// A key lasts into the next shot for this share of its own shot's length, and fades out meanwhile.
 const FADE_SHARE: f64 = 0.25;
 /// The filter and the slopes read this many samples beyond a frame's edge.
-pub const MARGIN: f64 = 5.0;
+pub const MARGIN: f64 = 7.0;
 /// A key's sides are multiples of this, which every device's tiles divide.
-const SIDE_UNIT: u32 = 32;
+const SIDE_UNIT: u32 = 64;
 
 /// Some frames in a row, which are filtered from one picture.
 #[derive(Clone)]
