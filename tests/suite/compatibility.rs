@@ -46,6 +46,8 @@ fn a_folder_that_the_second_release_began_is_resumed_and_kept_from_other_animati
         sandbox.expect(1, &format!("animate starfish --range 3..4 {rest}")).contains("another animation")
     );
     assert!(sandbox.run(&format!("animate seahorse-valley {rest}")).contains("2 of 4 frames are there"));
+    sandbox.run("animate seahorse-valley --device native --size 32x18 --frames 4 --samples 1 -o plain");
+    assert!(sandbox.decode("f/frame-000003.png") == sandbox.decode("plain/frame-000003.png"));
 }
 
 #[test]

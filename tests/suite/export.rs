@@ -131,7 +131,49 @@ fn a_video_between_two_places_is_the_same_however_it_is_split() {
     let whole = frames("whole");
     assert!(whole == frames("parts") && whole.len() == 8 && whole[5] == whole[7] && whole[4] != whole[5]);
     sandbox.run("render seahorse-valley --size 64x36 -o first.png");
-    assert!(whole[0] == sandbox.decode("first.png"));
+    sandbox.run(&format!("{video} --samples 1 --range ..1 -o plain"));
+    assert!(sandbox.decode("plain/frame-000000.png") == sandbox.decode("first.png"));
+    assert!(sandbox.expect(1, &format!("{video} --samples 1 -o whole")).contains("other --samples"));
+}
+
+#[test]
+fn filtered_frames_are_as_clean_as_four_samples_in_every_colouring_and_split_alike() {
+    for (name, flags) in [
+        ("auto", "--from starfish --rotate 70"),
+        ("classic", "--colouring classic --relief"),
+        ("distance", "--colouring distance --rotate 30 --ease"),
+    ] {
+        let sandbox = Sandbox::new();
+        let video = format!("animate seahorse-valley {flags} --size 96x54 --speed 2 --fps 30");
+        sandbox.run(&format!("{video} --range 60..90 -o whole"));
+        for index in [64, 71, 78, 85] {
+            let frame = |folder: &str, samples: &str| {
+                sandbox.run(&format!("{video} {samples} --range {index}..{} -o {folder}", index + 1));
+                sandbox.decode(&format!("{folder}/frame-{index:06}.png")).into_flattened()
+            };
+            let (filtered, truth) = (frame("whole", ""), frame("truth", "--samples 32"));
+            assert!(frame("part", "") == filtered, "{name}, frame {index}");
+            let error = |picture: &[u8]| {
+                picture.iter().zip(&truth).map(|(a, b)| f64::from(a.abs_diff(*b)).powi(2)).sum::<f64>()
+            };
+            let loss = 10.0 * (error(&filtered) / error(&frame("four", "--samples 4"))).log10();
+            assert!(loss < 1.0, "{name}, frame {index}: {loss} dB");
+        }
+    }
+}
+
+#[test]
+fn speed_sets_the_number_of_frames() {
+    let sandbox = Sandbox::new();
+    let video = "animate --center -0.75,0.1 --zoom 16 --device native --size 16x8 --fps 10";
+    sandbox.run(&format!("{video} --speed 2 -o a.gif"));
+    assert_eq!(sandbox.decode("a.gif").len(), 21 * 16 * 8);
+    assert!(
+        sandbox
+            .expect(2, &format!("{video} --speed 2 --sweep iterations -o b.gif"))
+            .contains("--speed needs")
+    );
+    assert!(sandbox.expect(2, "animate abyss --speed 0.001 -o b.gif").contains("the limit is a million"));
 }
 
 #[test]
