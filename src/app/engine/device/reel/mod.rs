@@ -3,7 +3,7 @@
 //! The problem: two frames in a row show almost the same place, so computing each from nothing repeats
 //! nearly all the work. With one sample a pixel they also sparkle, as the samples slide over the detail.
 //!
-//! The idea: `shots` cuts the video into shots of about one doubling of the zoom. Each has a key, which is a
+//! The idea: `shots` cuts the video into shots of a little less than one doubling of the zoom. Each has a key, which is a
 //! still picture that covers all of its frames with several samples a pixel. A key is iterated once. Each frame
 //! then colours the key's samples for its own view and filters them, with the map's two kernels. At a cut, the
 //! old key fades out over the new one.
@@ -11,8 +11,8 @@
 //! The map's own tiles would not do. Their samples are rounded by the view that first needs them, so a frame
 //! would depend on which frames had come before it, and a video could not be split between machines.
 //!
-//! The cost: a key has 13 samples for each pixel of a frame. At 60 frames a doubling, that is an eighteenth of
-//! what four samples in every frame would take.
+//! The cost: a key has 9 samples for each pixel of a frame, which comes to 12.5 for each doubling. At 60 frames a
+//! doubling, that is a nineteenth of what four samples in every frame would take.
 
 mod shots;
 

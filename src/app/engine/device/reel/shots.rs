@@ -8,8 +8,9 @@ use crate::fractal::{Decimal, Grid, Iteration, Scene, View};
 
 /// In a shot's own frames, the key's samples are at most this many pixels apart.
 const SPACING: f64 = 0.55;
-/// A shot ends before its key would need more samples than this for each pixel. That allows a doubling of the zoom.
-const SAMPLES_A_PIXEL: f64 = 13.3;
+/// A shot ends before its key would need more samples than this for each pixel. That allows a zoom by 1.65,
+/// the square root of e, at which the samples for each doubling are fewest.
+const SAMPLES_A_PIXEL: f64 = 9.0;
 /// It also ends before its key would need more than this many in all.
 const MOST_SAMPLES: f64 = 67e6;
 /// The largest frames whose keys are within that, however they are turned.
