@@ -47,6 +47,34 @@ fn the_mouse_finds_turns_recolours_names_and_saves() {
 }
 
 #[test]
+fn the_files_tab_previews_a_video_makes_it_and_cancels_another() {
+    let sandbox = Sandbox::new().with_display();
+    sandbox.write("cardioid.mp4", "mine");
+    let window = sandbox.open("--center -1.76,0 --zoom 20 --size 800x720 --samples 1 --stats stats.json");
+    window.rests();
+    let [form, small, large, preview, make] = [[580, 188], [500, 216], [668, 216], [555, 272], [650, 272]];
+    click(&window, &[MENU, TABS[3], form, small, preview, make]);
+    window.wait_for("cardioid-002.mp4");
+    click(&window, &[large]);
+    window.send(&format!("mousemove --window W {} {} click 1", make[0], make[1]));
+    let has_part = || sandbox.files().iter().any(|name| name.ends_with(".part"));
+    until("the second video to begin", || has_part().then_some(()));
+    // The card with the progress may lie above a notice, so its button is looked for from the bottom up.
+    until("the cancel", || {
+        (560..700)
+            .step_by(14)
+            .for_each(|y| _ = window.send(&format!("mousemove --window W 350 {y} sleep 0.05 click 1")));
+        (!has_part()).then_some(())
+    });
+    window.quit();
+    assert_eq!(sandbox.files(), ["cardioid-002.mp4", "cardioid.mp4", "data", "log", "stats.json"]);
+    assert_eq!(
+        (sandbox.read("cardioid.mp4"), sandbox.decode("cardioid-002.mp4").len()),
+        (b"mine".into(), 240 * 640 * 360)
+    );
+}
+
+#[test]
 fn places_are_typed_renamed_and_deleted_and_none_is_replaced() {
     let sandbox = Sandbox::new().with_display();
     let window = sandbox.open("--size 800x720 --samples 1");

@@ -154,7 +154,7 @@ mod tests {
 
     #[test]
     fn keys_cover_their_frames_finely_and_are_few() {
-        let [from, to] = [1, 3].map(|index| Place::all()[index].scene.at_size([160, 90]));
+        let [from, to] = [1, 3].map(|index| Place::all()[index].scene.at_size([3840, 2160]));
         let turned = Scene { view: View { rotation: 120.0, ..from.view.clone() }, ..from };
         for flight in [Flight::to(to.clone()), Flight::between(&turned, to)] {
             for count in [1, 3, 2000] {
