@@ -124,9 +124,12 @@ impl Session {
             Action::Render(order) => {
                 self.panels.saving.render(scene, *order, self.picture.devices(), &self.mode)?
             }
-            Action::Record(order) => {
-                self.panels.saving.record(scene, *order, self.picture.devices(), &self.mode)?
-            }
+            Action::Record(order) => self.panels.saving.record(
+                &self.controls.destination(),
+                *order,
+                self.picture.devices(),
+                &self.mode,
+            )?,
             Action::CancelRender => self.panels.saving.cancel(),
             Action::AddBookmark => self.change_places(bookmarks::add("bookmark", scene).map(kept))?,
             Action::AddPlace(name) => self.change_places(bookmarks::add_named(&name, scene).map(kept))?,

@@ -188,7 +188,7 @@ impl Controls {
                 let flight = Flight::to(Place::tour().scene);
                 self.fly(flight.tour_seconds(None), flight);
             }
-            Action::Preview(seconds) => self.fly(seconds, Flight::to(self.scene.clone())),
+            Action::Preview(seconds) => self.fly(seconds, Flight::to(self.destination())),
             Action::ScaleLimit(factor) => {
                 let limit = (factor * f64::from(self.scene.limit())) as u32;
                 self.scene.iteration.limit = Some(limit.clamp(1, Iteration::MAX_LIMIT));
@@ -214,6 +214,15 @@ impl Controls {
     pub fn fly(&mut self, seconds: f64, flight: Flight) {
         self.go_to(&flight.at(0.0));
         self.motion.fly(flight, seconds);
+    }
+
+    /// The scene as it will be when any flight has ended.
+    pub fn destination(&self) -> Scene {
+        let mut scene = self.scene.clone();
+        if let Some(end) = self.motion.destination() {
+            scene.move_to(end);
+        }
+        scene
     }
 
     /// Raises or lowers an automatic limit, by the `census` of the present picture. Returns whether it did.

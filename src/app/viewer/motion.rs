@@ -29,6 +29,11 @@ impl Motion {
         self.flight.is_some()
     }
 
+    /// Where the present flight ends.
+    pub fn destination(&self) -> Option<&Scene> {
+        self.flight.as_ref().map(|(flight, _)| &flight.destination)
+    }
+
     pub fn zoom_by(&mut self, view: &View, notches: f64, anchor: [f64; 2]) {
         let from = self.zoom.as_ref().map_or(&view.zoom, |(target, _)| target);
         if notches.is_finite() {
