@@ -165,7 +165,8 @@ fn filtered_frames_are_as_clean_as_four_samples_in_every_colouring_and_split_ali
 #[test]
 fn speed_sets_the_number_of_frames() {
     let sandbox = Sandbox::new();
-    let video = "animate --center -0.75,0.1 --zoom 16 --device native --size 16x8 --fps 10";
+    // That is four doublings from home.
+    let video = "animate --center -0.75,0.1 --zoom 32.5 --device native --size 16x8 --fps 10";
     sandbox.run(&format!("{video} --speed 2 -o a.gif"));
     assert_eq!(sandbox.decode("a.gif").len(), 21 * 16 * 8);
     assert!(
@@ -243,8 +244,10 @@ fn an_ffmpeg_without_libx264_still_writes_a_good_video_and_says_so() {
     sandbox.write("script", script);
     assert!(sandbox.command("install", "-m 755 script ffmpeg").status().unwrap().success());
     let path = format!("{}:/usr/bin:/bin", sandbox.path("").display());
-    let (sandbox, arguments) =
-        (sandbox.with("PATH", &path), "seahorse-valley --size 640x360 --palette grey --device native");
+    let (sandbox, arguments) = (
+        sandbox.with("PATH", &path),
+        "seahorse-valley --size 640x360 --palette grey --samples 1 --device native",
+    );
     assert!(sandbox.run(&format!("animate {arguments} --frames 60 -o a.mp4")).contains("no libx264"));
     sandbox.run(&format!("render {arguments} -o last.ppm"));
     let (video, last) = (sandbox.decode("a.mp4"), sandbox.decode("last.ppm"));

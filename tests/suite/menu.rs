@@ -54,7 +54,7 @@ fn the_files_tab_previews_a_video_makes_it_and_cancels_another() {
     window.rests();
     let [form, small, large, preview, make] = [[580, 188], [500, 216], [668, 216], [555, 272], [650, 272]];
     click(&window, &[MENU, TABS[3], form, small, preview, make]);
-    window.wait_for("cardioid-002.mp4");
+    until("the video", || sandbox.path("cardioid-002.mp4").exists().then_some(()));
     click(&window, &[large]);
     window.send(&format!("mousemove --window W {} {} click 1", make[0], make[1]));
     let has_part = || sandbox.files().iter().any(|name| name.ends_with(".part"));
