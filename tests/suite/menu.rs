@@ -59,11 +59,9 @@ fn the_files_tab_previews_a_video_makes_it_and_cancels_another() {
     window.send(&format!("mousemove --window W {} {} click 1", make[0], make[1]));
     let has_part = || sandbox.files().iter().any(|name| name.ends_with(".part"));
     until("the second video to begin", || has_part().then_some(()));
-    // The card with the progress may lie above a notice, so its button is looked for from the bottom up.
+    window.send("mousemove --window W 350 686");
     until("the cancel", || {
-        (560..700)
-            .step_by(14)
-            .for_each(|y| _ = window.send(&format!("mousemove --window W 350 {y} sleep 0.05 click 1")));
+        window.send("sleep 0.5 click 1");
         (!has_part()).then_some(())
     });
     window.quit();
