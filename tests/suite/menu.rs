@@ -50,13 +50,13 @@ fn the_mouse_finds_turns_recolours_names_and_saves() {
 fn the_files_tab_previews_a_video_makes_it_and_cancels_another() {
     let sandbox = Sandbox::new().with_display();
     sandbox.write("cardioid.mp4", "mine");
-    let window = sandbox.open("--center -1.76,0 --zoom 20 --size 800x720 --samples 1 --stats stats.json");
+    let window = sandbox.open("--center -1.76,0 --zoom 20 --size 800x720 --samples 1");
     window.rests();
     let [form, small, large, preview, make] = [[580, 188], [500, 216], [668, 216], [555, 272], [650, 272]];
     click(&window, &[MENU, TABS[3], form, small, preview, make]);
     until("the video", || sandbox.path("cardioid-002.mp4").exists().then_some(()));
     click(&window, &[large]);
-    window.send(&format!("mousemove --window W {} {} click 1", make[0], make[1]));
+    window.send(&format!("mousemove --window W {} {}", make[0], make[1])).rests().send("click 1");
     let has_part = || sandbox.files().iter().any(|name| name.ends_with(".part"));
     until("the second video to begin", || has_part().then_some(()));
     window.send("mousemove --window W 350 686");
@@ -65,7 +65,7 @@ fn the_files_tab_previews_a_video_makes_it_and_cancels_another() {
         (!has_part()).then_some(())
     });
     window.quit();
-    assert_eq!(sandbox.files(), ["cardioid-002.mp4", "cardioid.mp4", "data", "log", "stats.json"]);
+    assert_eq!(sandbox.files(), ["cardioid-002.mp4", "cardioid.mp4", "data", "log"]);
     assert_eq!(
         (sandbox.read("cardioid.mp4"), sandbox.decode("cardioid-002.mp4").len()),
         (b"mine".into(), 240 * 640 * 360)
