@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use cardioid::interop::{Path, Trial};
 
-use crate::engine::cache::CACHE;
+use crate::engine::cache::with_cache;
 use crate::engine::{INSTALL, usable};
 use crate::process;
 pub use report::Report;
@@ -52,7 +52,7 @@ fn choose_mode(must_imitate: bool) -> Result<&'static str> {
     const COPYING: &str = "Sharing is imitated by copying, so times say nothing about real sharing.";
     let devices =
         usable().map_err(|error| anyhow!("there is no OpenCL to run the program on: {error}. {INSTALL}"))?;
-    let trial = CACHE.iter().cloned().fold(Trial::default(), Trial::cached);
+    let trial = with_cache(Trial::default());
     if must_imitate {
         process::remark(&format!("check: {COPYING}"));
     } else if let Some(device) = devices.iter().find(|device| trial.run(device, Path::Interop).is_ok()) {

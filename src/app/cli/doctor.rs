@@ -7,7 +7,7 @@ use cardioid::interop::{Path, Trial};
 use cardioid::{cl, gl};
 use serde::Serialize;
 
-use crate::engine::cache::CACHE;
+use crate::engine::cache::with_cache;
 use crate::engine::{INSTALL, advice, usable};
 use crate::process;
 
@@ -55,9 +55,7 @@ fn examine() -> Report {
     // OpenCL is loaded before OpenGL, as in the viewer. Some drivers do not load after it.
     let all = cl::Device::all();
     let context = gl::Context::hidden();
-    let trial = context
-        .as_ref()
-        .map(|context| CACHE.iter().cloned().fold(Trial::new(context), Trial::cached).afresh());
+    let trial = context.as_ref().map(|context| with_cache(Trial::new(context)).afresh());
     let examine_device = |(index, device): (usize, cl::Device)| {
         let (info, survey) = (device.info(), trial.as_ref().map(|trial| trial.survey(&device)));
         let paths = [Path::Interop, Path::External, Path::Mapped].map(|path| {

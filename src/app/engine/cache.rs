@@ -3,10 +3,19 @@
 use std::sync::LazyLock;
 
 use cardioid::Cache;
+use cardioid::interop::Trial;
 
 /// `None` if the user has no home folder. Everything is then only slower.
 pub static CACHE: LazyLock<Option<Cache>> =
     LazyLock::new(|| Some(Cache::new(dirs::cache_dir()?.join("cardioid"))));
+
+/// Has `trial` keep its results in the user's cache, if there is one.
+pub fn with_cache(trial: Trial) -> Trial {
+    match CACHE.as_ref() {
+        Some(cache) => trial.cached(cache.clone()),
+        None => trial,
+    }
+}
 
 /// PoCL offers no device if it cannot write its own cache, as with a read-only home. It then gets a
 /// folder that only this user can enter. Call this while the process has one thread.

@@ -4,7 +4,7 @@ use anyhow::{Result, anyhow, bail};
 use cardioid::interop::{Link, Trial};
 use cardioid::{cl, gl};
 
-use super::cache::CACHE;
+use super::cache::with_cache;
 use super::compiler::TooSlow;
 use crate::job::Mode;
 use crate::process::Usage;
@@ -61,7 +61,7 @@ impl Devices {
     /// Links the best device to an OpenGL context that has no window.
     pub fn link_without_window(&self) -> Result<Link> {
         let gl = gl::Context::hidden()?;
-        let trial = CACHE.iter().cloned().fold(Trial::new(&gl), Trial::cached);
+        let trial = with_cache(Trial::new(&gl));
         Ok(Link::from_survey(&gl, &trial.best_of(&self.list)?)?)
     }
 

@@ -7,7 +7,7 @@ use cardioid::interop::{Link, Path, Survey, Trial};
 use cardioid::{cl, gl};
 
 use super::preview::Preview;
-use crate::engine::cache::CACHE;
+use crate::engine::cache::with_cache;
 use crate::engine::user::{KernelFlags, UserEngine};
 use crate::engine::{Awaited, Compiler, Devices, PictureSource, Request, Route, Screen, Status, advice};
 use crate::job::{Job, Mode};
@@ -99,7 +99,7 @@ impl Picture {
             }
             return;
         }
-        let trial = CACHE.iter().cloned().fold(Trial::new(&self.gl), Trial::cached);
+        let trial = with_cache(Trial::new(&self.gl));
         let may_restart = self.devices.failures.is_empty() && process::could_run_under_x11();
         let wanted = self.screen.wanted();
         self.trials = Some(Job::start(&self.mode, move |_| {
