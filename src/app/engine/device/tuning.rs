@@ -113,10 +113,11 @@ impl Tuning {
     }
 
     /// The work group for kernels that iterate a whole picture. On a GPU, each 32 lanes that run in
-    /// step get a compact tile, whose pixels tend to finish together. Small groups spread a few very
-    /// slow pixels more evenly over its compute units.
+    /// step get a compact tile, whose pixels tend to finish together. A few very slow pixels take
+    /// longer if their tiles share a scheduler. That happened least with this shape, of the ten that
+    /// were tried on the benchmark's heavy view.
     pub fn whole_group(self) -> [u32; 2] {
-        if self.kind == Kind::Cpu { [4, 4] } else { [8, 8] }
+        if self.kind == Kind::Cpu { [4, 4] } else { [4, 16] }
     }
 
     /// The work group for the benchmark's tuned kernel, which writes only counts.
