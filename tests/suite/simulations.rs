@@ -158,6 +158,17 @@ fn a_filter_shows_a_photo_at_its_size_and_the_right_way_up() {
         found.iter().zip(&photo).map(|(a, b)| usize::from(a[1].abs_diff(b[1]))).sum::<usize>()
             < 4 * photo.len()
     );
+
+    let frame = jpeg.windows(2).position(|marker| marker == b"\xff\xc0").unwrap();
+    let mut huge = jpeg.clone();
+    huge[frame + 5..][..4].copy_from_slice(&[0x3e, 0x80, 0x3e, 0x80]);
+    let thumbnail = b"\xff\xe2\x00\x04\xff\xd9";
+    let half = [&jpeg[..2], thumbnail, &jpeg[2..jpeg.len() / 2]].concat();
+    for (file, cause) in [(half, "cut short"), (huge, "16000x16000 is too large")] {
+        sandbox.write("b.jpg", file);
+        let error = sandbox.expect(1, &format!("render {} --arg in=b.jpg -o a.png", kernel("copy_image")));
+        assert!(error.contains(cause), "{error}");
+    }
 }
 
 #[test]

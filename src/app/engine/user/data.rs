@@ -1,14 +1,11 @@
 //! What a kernel's memory is filled with: a photo, an array, a typed list or noise.
 
-use std::io::Cursor;
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
-use image::{DynamicImage, ImageDecoder, ImageReader};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::element::Scalar;
-use super::npy;
-use crate::fractal::View;
+use super::{npy, photo};
 use crate::fractal::random::Random;
 
 /// How one pixel lies in an image or a buffer.
@@ -47,7 +44,7 @@ impl Data {
         ensure!(path.is_file(), "{} is not a file", path.display());
         let file = std::fs::read(path).map_err(crate::text::cannot("read", path))?;
         let is_photo = !file.starts_with(npy::MAGIC);
-        let (scalar, shape, bytes) = if is_photo { photo(&file) } else { npy::parse(&file) }
+        let (scalar, shape, bytes) = if is_photo { photo::parse(&file) } else { npy::parse(&file) }
             .with_context(|| path.display().to_string())?;
         Ok(Self { origin, scalar, shape, bytes, is_photo })
     }
@@ -142,31 +139,4 @@ impl Data {
         }
         Ok(bytes)
     }
-}
-
-/// A photo's RGBA, turned as its camera says.
-fn photo(file: &[u8]) -> Result<(Scalar, Vec<usize>, Vec<u8>)> {
-    let reader = ImageReader::new(Cursor::new(file)).with_guessed_format()?;
-    ensure!(
-        reader.format().is_some_and(|format| format.reading_enabled()),
-        "it is not a PNG, a JPEG or an .npy"
-    );
-    let decode = || {
-        let mut decoder = reader.into_decoder()?;
-        let (orientation, (width, height)) = (decoder.orientation()?, decoder.dimensions());
-        ensure!(
-            width.max(height) <= View::MAX_SIDE && decoder.total_bytes() < 1 << 31,
-            "{width}x{height} is too large"
-        );
-        let mut photo = DynamicImage::from_decoder(decoder)?;
-        photo.apply_orientation(orientation);
-        Ok(photo)
-    };
-    let photo = decode().map_err(|error| anyhow!("the picture cannot be read: {error}"))?;
-    let shape = vec![photo.height() as usize, photo.width() as usize, 4];
-    Ok(if photo.color().bytes_per_pixel() > photo.color().channel_count() {
-        (Scalar::Ushort, shape, bytemuck::cast_slice(&photo.into_rgba16()).to_vec())
-    } else {
-        (Scalar::Uchar, shape, photo.into_rgba8().into_raw())
-    })
 }

@@ -18,6 +18,7 @@ mod memory;
 mod names;
 mod npy;
 mod numbers;
+mod photo;
 mod source;
 mod text;
 mod usage;
