@@ -68,6 +68,22 @@ impl Buffer {
         Self { memory: unsafe { Memory::new(context, raw) }, size }
     }
 
+    /// Gives up the first `bytes`, and returns the rest as a buffer of its own. The first bytes stay
+    /// allocated, so a kernel that reads just before the start of the result finds them.
+    ///
+    /// `bytes` must suit the device's alignment, as a multiple of 4096 does.
+    pub fn skip(self, bytes: usize) -> Result<Self> {
+        require!(bytes < self.size, "a buffer of {} bytes has nothing after byte {bytes}", self.size);
+        let region = [bytes, self.size - bytes];
+        // SAFETY: a `cl_buffer_region` is these two sizes. The new buffer's one reference is ours, and
+        // OpenCL keeps its parent alive.
+        unsafe {
+            let kind = sys::CL_BUFFER_CREATE_TYPE_REGION;
+            let raw = cl3::memory::create_sub_buffer(self.as_raw(), 0, kind, region.as_ptr().cast());
+            Ok(Self::own(&self.memory.object.context, raw.named("clCreateSubBuffer")?, region[1]))
+        }
+    }
+
     /// The size in bytes.
     pub fn size(&self) -> usize {
         self.size

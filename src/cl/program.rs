@@ -69,12 +69,16 @@ impl Program {
         let describe = if device.predates_1_2() { "" } else { " -cl-kernel-arg-info" };
         let (options, device) = (c_string(&format!("{options}{describe}"))?, device.as_raw());
         match cl3::program::build_program(raw, &[device], &options, None, std::ptr::null_mut()) {
-            Err(sys::CL_BUILD_PROGRAM_FAILURE) => {
-                let log = cl3::program::get_program_build_data(raw, device, sys::CL_PROGRAM_BUILD_LOG);
-                Err(Error::Build(text(log.unwrap_or_default())))
-            }
+            Err(sys::CL_BUILD_PROGRAM_FAILURE) => Err(Error::Build(self.log())),
             other => other.named("clBuildProgram").map(|()| self),
         }
+    }
+
+    /// What the compiler said, such as its warnings. A program from a cache may have lost that.
+    pub fn log(&self) -> String {
+        let device = self.object.context.device().as_raw();
+        let log = cl3::program::get_program_build_data(self.as_raw(), device, sys::CL_PROGRAM_BUILD_LOG);
+        text(log.unwrap_or_default())
     }
 
     /// A cache's entry: a line for each parameter of each kernel, a zero, and the driver's binary.
