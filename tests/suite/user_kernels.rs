@@ -202,3 +202,27 @@ fn a_slider_takes_a_typed_number() {
     assert_eq!(sandbox.decode("shown.ppm")[0], [51; 3]);
     assert_eq!(sandbox.json("stats.json")["view"]["iterations"], 1000);
 }
+
+#[test]
+fn macros_and_flags_come_from_the_command_line_or_a_comment() {
+    let sandbox = Sandbox::new();
+    std::fs::create_dir(sandbox.path("lab")).unwrap();
+    sandbox.run("render --device native --size 2x1 --center 9,9 --iterations 7 -o lab/in.npy");
+    let render = |status, comment: &str, rest: &str| {
+        let kernels = "kernel void other(global int *out) {}
+            kernel void k(global int *out, global const int *in, int gain) { out[get_global_id(0)] += in[0] / in[1] * gain * LEVEL; }";
+        sandbox.write("lab/k.cl", format!("// cardioid: {comment}\r\n{kernels}"));
+        sandbox.expect(status, &format!("render --kernel lab/k.cl -o a.npy {rest}"))
+    };
+    let comment = "--entry k -D 'LEVEL=(2 + 1)' --arg in=in.npy\n  //cardioid: --arg gain=5 --steps 2";
+    for (rest, expected) in [("", 30_u32), ("-DLEVEL", 10), ("--define LEVEL=7 --arg GAIN=1 --steps 1", 7)] {
+        render(0, comment, rest);
+        assert_eq!(sandbox.read("a.npy")[128..], expected.to_le_bytes().repeat(2), "{rest}");
+    }
+    for flag in ["-o stolen.png", "--screenshot stolen.png", "--kernel other.cl", "--help"] {
+        let error = render(1, flag, "");
+        assert!(error.contains("`// cardioid:` comment") && error.contains(flag.split(' ').next().unwrap()));
+    }
+    assert!(render(2, comment, "-D 1x=2").contains("name of a macro"));
+    assert_eq!(sandbox.files(), ["a.npy", "lab"]);
+}

@@ -62,7 +62,7 @@ pub fn run(args: &AnimateArgs) -> Result<()> {
         held: held as u32,
         ease: args.ease,
         fps: args.fps,
-        kernel: args.kernel.flags(None),
+        kernel: args.kernel.flags(None).map(|flags| flags.with_comments()).transpose()?,
         has_samples: args.scene.has_samples(),
     };
     let bar = process::progress_bar(0);

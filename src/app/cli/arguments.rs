@@ -12,6 +12,7 @@ use super::picture::{DeviceArgs, KernelArgs, SceneArgs};
 use super::values::{self, PathChoice};
 use crate::bench::Suite;
 use crate::engine::Channel;
+use crate::fractal::View;
 
 /// A real-time Mandelbrot viewer whose OpenCL kernel writes straight into the OpenGL texture
 #[derive(Parser)]
@@ -185,7 +186,7 @@ pub struct BenchArgs {
     #[arg(long, value_parser = values::named::<Suite>())]
     pub suite: Option<Suite>,
     /// A picture size; may be repeated
-    #[arg(long, value_name = "WxH", value_parser = values::size, allow_hyphen_values = true)]
+    #[arg(long, value_name = "WxH", value_parser = View::parse_size, allow_hyphen_values = true)]
     pub size: Vec<[u32; 2]>,
     /// Fewer sizes and fewer runs
     #[arg(long)]

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::engine::user::{Given, KernelFlags};
+use crate::engine::user::KernelFlags;
 use crate::engine::{Devices, Exporter};
 use crate::files::{Location, bookmarks, palette};
 use crate::fractal::{Colouring, Decimal, Flight, Iteration, Method, Precision, Preset, Scene, View};
@@ -39,7 +39,7 @@ pub struct SceneArgs {
     #[arg(long, value_name = "R", value_parser = values::number, allow_hyphen_values = true)]
     pub escape_radius: Option<f64>,
     /// In pixels [default: 1920x1080 for render, otherwise 1280x720]
-    #[arg(long, value_name = "WxH", value_parser = values::size, allow_hyphen_values = true)]
+    #[arg(long, value_name = "WxH", value_parser = View::parse_size, allow_hyphen_values = true)]
     pub size: Option<[u32; 2]>,
     /// What chooses each pixel's colour [default: auto]
     #[arg(long, value_name = "METHOD", value_parser = values::named::<Method>())]
@@ -90,21 +90,8 @@ pub struct KernelArgs {
     /// An OpenCL C file to run in place of the built-in kernel
     #[arg(long, value_name = "FILE")]
     pub kernel: Option<PathBuf>,
-    /// The kernel function, if the file has several
-    #[arg(long, value_name = "NAME", requires = "kernel")]
-    pub entry: Option<String>,
-    /// Give an argument numbers, a file (PNG, JPEG or .npy) or `noise`; may be repeated
-    #[arg(long, value_name = "NAME=VALUE", value_parser = values::assignment, requires = "kernel")]
-    pub arg: Vec<(String, Given)>,
-    /// The size of its work groups
-    #[arg(long, value_name = "WxH", value_parser = values::work_group, requires = "kernel", allow_hyphen_values = true)]
-    pub work_group: Option<[u32; 2]>,
-    /// Launches before the picture, or for each frame [default: 1]
-    #[arg(long, value_name = "N", requires = "kernel", allow_hyphen_values = true)]
-    pub steps: Option<u32>,
-    /// Compile debug.h to nothing
-    #[arg(long, requires = "kernel")]
-    pub no_debug: bool,
+    #[command(flatten)]
+    flags: KernelFlags,
 }
 
 impl DeviceArgs {
@@ -116,21 +103,12 @@ impl DeviceArgs {
 impl KernelArgs {
     /// `size` is the one that was asked for.
     pub fn flags(&self, size: Option<[u32; 2]>) -> Option<KernelFlags> {
-        Some(KernelFlags {
-            path: self.kernel.clone()?,
-            entry: self.entry.clone(),
-            given: self.arg.clone(),
-            dropped: None,
-            size,
-            group: self.work_group,
-            steps: self.steps,
-            debug: !self.no_debug,
-        })
+        Some(KernelFlags { path: self.kernel.clone()?, size, ..self.flags.clone() })
     }
 
     /// What is shown if nothing says where to look. A Julia set lies around 0.
     pub fn home(&self, size: [u32; 2]) -> Scene {
-        match self.flags(None) {
+        match self.flags(None).and_then(|flags| flags.with_comments().ok()) {
             Some(flags) if flags.is_julia() => {
                 Scene::new(View::new(Default::default(), Decimal::new(18, -1), size))
             }
@@ -160,9 +138,7 @@ impl KernelArgs {
             if scene.colouring.samples > 1 || scene.colouring.relief || scene.needs_distances() {
                 log::warn!("--samples, --relief and --colouring apply only to the built-in kernel");
             }
-            if let Some(input) =
-                kernel.fixed_input().filter(|_| self.steps > Some(1) && !kernel.is_animated())
-            {
+            if let Some(input) = kernel.fixed_input().filter(|_| kernel.steps > 1 && !kernel.is_animated()) {
                 log::warn!(
                     "`{input}` never changes, so all steps are alike: to start a simulation from its file, give that to `{}`",
                     kernel.output_name()

@@ -25,7 +25,8 @@ pub fn run(args: &RenderArgs) -> Result<()> {
     let mut output = Output::create(&args.output)?;
     let mut exporter = args.kernel.exporter(&args.device.select()?, &mut scene, args.scene.size)?;
     if let Some(user) = exporter.kernel() {
-        user.schedule(args.kernel.steps.unwrap_or(1).into(), 1.0 / 30.0);
+        let steps = user.built(&scene)?.steps;
+        user.schedule(steps.into(), 1.0 / 30.0);
         if format == Format::Npy && user.built(&scene)?.has_floats() {
             format = Format::FloatNpy;
         }

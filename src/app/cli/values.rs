@@ -9,8 +9,7 @@ use cardioid::gl::Format;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use crate::engine::Route;
-use crate::engine::user::Given;
-use crate::fractal::{Decimal, Palette, View};
+use crate::fractal::{Decimal, Palette};
 use crate::names::Named;
 
 type Parsed<T> = Result<T, String>;
@@ -91,13 +90,6 @@ pub fn decimals<const N: usize>(text: &str) -> Parsed<[Decimal; N]> {
         .map_err(|_| format!("expected {N} numbers between commas, with points as decimal marks"))
 }
 
-pub fn size(text: &str) -> Parsed<[u32; 2]> {
-    let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=View::MAX_SIDE).contains(side));
-    let sides =
-        text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
-    sides.ok_or_else(|| format!("expected WIDTHxHEIGHT, each from 1 to {}", View::MAX_SIDE))
-}
-
 pub fn seconds(text: &str) -> Parsed<Duration> {
     let seconds = number(text)?;
     if (0.0..=1e9).contains(&seconds) {
@@ -128,16 +120,4 @@ pub fn range(text: &str) -> Parsed<Range<u32>> {
         |text: &str, default: u32| if text.is_empty() { Some(default) } else { text.trim().parse().ok() };
     let range = text.split_once("..").and_then(|(from, to)| Some(end(from, 0)?..end(to, u32::MAX)?));
     range.filter(|range| !range.is_empty()).ok_or_else(|| "expected A..B, with A below B".into())
-}
-
-/// `NAME=VALUE`.
-pub fn assignment(text: &str) -> Parsed<(String, Given)> {
-    let (name, value) =
-        text.split_once('=').filter(|(name, _)| !name.trim().is_empty()).ok_or("expected NAME=VALUE")?;
-    Ok((name.trim().into(), value.parse().map_err(|error| format!("{error}"))?))
-}
-
-/// `WxH`, or one number for a row.
-pub fn work_group(text: &str) -> Parsed<[u32; 2]> {
-    size(text).or_else(|error| size(&format!("{text}x1")).map_err(|_| error))
 }

@@ -47,8 +47,9 @@ impl Kernel {
                 _ => format!("{name}={given}"),
             });
         }
+        arguments.extend(flags.defines.iter().map(|(name, value)| format!("-D {name}={value}")));
         let (entry, steps) = (flags.entry.clone(), flags.steps.unwrap_or(1));
-        let source = checksum(&Text::read(&flags.path)?.files)?;
+        let source = checksum(&Text::read(flags)?.files)?;
         Ok(Self { source, entry, arguments, work_group: flags.group, steps, fps })
     }
 }
@@ -120,7 +121,10 @@ impl Animation {
         let differences = [
             (differ(&self.from, &held.from)? || differ(&self.to, &held.to)?, "another view or colouring"),
             ((self.moving_frames, self.ease) != (held.moving_frames, held.ease), "other --frames or --ease"),
-            (self.kernel != held.kernel, "another kernel, --entry, --arg, --work-group, --steps or --fps"),
+            (
+                self.kernel != held.kernel,
+                "another kernel, --entry, --arg, -D, --work-group, --steps or --fps",
+            ),
             (self.filtered != held.filtered, "other --samples"),
         ];
         Ok(differences.into_iter().find(|(differs, _)| *differs).map(|(_, what)| what))

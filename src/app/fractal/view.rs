@@ -1,6 +1,6 @@
 //! A picture's geometry: what part of the plane it shows, and with how many pixels.
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
 use super::Decimal;
 
@@ -35,6 +35,14 @@ impl View {
     pub fn home(size: [u32; 2]) -> Self {
         let zoom = Decimal::from(128).divide(&Decimal::from(63), 16);
         Self::new([Decimal::new(-75, -2), Decimal::default()], zoom, size)
+    }
+
+    /// Parses `1920x1080`.
+    pub fn parse_size(text: &str) -> Result<[u32; 2]> {
+        let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=Self::MAX_SIDE).contains(side));
+        let sides =
+            text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
+        sides.with_context(|| format!("expected WIDTHxHEIGHT, each from 1 to {}", Self::MAX_SIDE))
     }
 
     /// The middle of the picture, in pixels from its top left corner.

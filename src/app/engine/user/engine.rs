@@ -73,7 +73,7 @@ pub struct UserEngine {
 
 impl UserEngine {
     pub fn new(compiler: &Compiler, flags: KernelFlags) -> Result<Self> {
-        let (files, mut watch) = (Text::read(&flags.path)?.files, None);
+        let (files, mut watch) = (Text::read(&flags)?.files, None);
         if let Mode::Interactive(waker) = compiler.mode() {
             watch.insert(Watch::new(waker).context("cannot watch the kernel's file")?).add(&files);
         }
@@ -84,7 +84,7 @@ impl UserEngine {
             cursor: None,
             buttons: 0,
             paused: false,
-            steps: flags.steps.unwrap_or(1).clamp(1, MOST_STEPS),
+            steps: 1,
             due: 0,
             seconds_per_step: 0.0,
             last_frame: Instant::now(),
@@ -216,7 +216,8 @@ impl UserEngine {
             let settle = self.watch.as_ref().map(Watch::settle);
             self.build = Some(self.compiler.start(move |builder| {
                 settle.into_iter().for_each(|settle| settle());
-                let text = Text::read(&flags.path)?;
+                let flags = flags.with_comments()?;
+                let text = Text::read(&flags)?;
                 let kernel = UserKernel::build(builder, &flags, &text, &scene).and_then(|mut kernel| {
                     if builder.context().device().info().is_cpu {
                         process::report_kernel_crashes();
@@ -243,6 +244,9 @@ impl UserEngine {
             Err(error) => return self.fail(error),
         };
         self.sliders.iter().for_each(|(name, values)| kernel.set_sliders(name, values));
+        if self.kernel.as_ref().is_none_or(|old| old.steps != kernel.steps) {
+            self.control(Control::SetSteps(kernel.steps));
+        }
         process::remark(&kernel.describe());
         (self.kernel, self.error) = (Some(kernel), None);
         Ok(())

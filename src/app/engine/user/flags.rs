@@ -1,89 +1,101 @@
-//! What the user says about their kernel.
+//! What the user says about their kernel, on the command line or in a comment in its file.
 
-use std::fmt;
-use std::path::PathBuf;
-use std::str::FromStr;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
+use clap::builder::Resettable;
+use clap::{Args, Command, FromArgMatches};
 
-use super::{Text, names};
-use crate::fractal::Decimal;
+use super::{Given, Text, names};
+use crate::fractal::View;
+use crate::text;
 
-/// Which kernel to build, and how.
-#[derive(Clone, Debug, Default)]
+const IN_COMMENTS: &str = "--entry, --arg, -D, --work-group, --steps and --no-debug";
+
+// Which kernel to build, and how. The fields' comments are the help.
+#[derive(Args, Clone, Debug, Default)]
 pub struct KernelFlags {
-    pub path: PathBuf,
-    /// The kernel's name, needed if the file has several.
+    /// The kernel function, if the file has several
+    #[arg(long, value_name = "NAME", requires = "kernel")]
     pub entry: Option<String>,
-    /// Each `--arg`. One argument may have several.
+    /// Give an argument numbers, a file (PNG, JPEG or .npy) or `noise`; may be repeated
+    #[arg(long = "arg", value_name = "NAME=VALUE", value_parser = assignment, requires = "kernel")]
     pub given: Vec<(String, Given)>,
+    /// Define a macro, as 1 if it has no value; may be repeated
+    #[arg(short = 'D', long = "define", value_name = "NAME[=VALUE]", value_parser = definition, requires = "kernel")]
+    pub defines: Vec<(String, String)>,
+    /// The size of its work groups
+    #[arg(long = "work-group", value_name = "WxH", value_parser = work_group, requires = "kernel", allow_hyphen_values = true)]
+    pub group: Option<[u32; 2]>,
+    /// Steps before the picture, or for each frame [default: 1]
+    #[arg(long, value_name = "N", requires = "kernel", allow_hyphen_values = true)]
+    pub steps: Option<u32>,
+    /// Compile debug.h to nothing
+    #[arg(long, requires = "kernel")]
+    pub no_debug: bool,
+    #[arg(skip)]
+    pub path: PathBuf,
     /// A file that was dropped on the window, for the first argument that can take it.
+    #[arg(skip)]
     pub dropped: Option<PathBuf>,
     /// The size that was asked for, if any was.
+    #[arg(skip)]
     pub size: Option<[u32; 2]>,
-    pub group: Option<[u32; 2]>,
-    /// Launches for each picture.
-    pub steps: Option<u32>,
-    /// Whether `debug.h` logs.
-    pub debug: bool,
 }
 
-/// What follows `NAME=`.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Given {
-    Numbers(Vec<f64>),
-    /// The values at the two ends of the palette.
-    Range([f64; 2]),
-    Word(&'static str),
-    File(PathBuf),
+fn assignment(text: &str) -> Result<(String, Given)> {
+    Given::assignment(text, Path::new(""))
 }
 
-const WORDS: [&str; 12] = [
-    "output", "input", "noise", "grey", "rgb", "rgba", "packed", "counts", "values", "linear", "repeat",
-    "zero",
-];
-
-impl FromStr for Given {
-    type Err = anyhow::Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        let number = |text: &str| text.parse::<Decimal>().map(|number| number.to_f64());
-        let all = |text: &str, mark: &str| text.split(mark).map(number).collect::<Result<Vec<f64>>>();
-        let given = match (all(text, ","), all(text, "..").as_deref()) {
-            (Ok(numbers), _) => Self::Numbers(numbers),
-            (_, Ok(&[low, high])) => Self::Range([low, high]),
-            _ => match WORDS.into_iter().find(|word| text.replace("gray", "grey").eq_ignore_ascii_case(word))
-            {
-                Some(word) => Self::Word(word),
-                None => Self::File(text.into()),
-            },
-        };
-        match &given {
-            Self::Numbers(all) => ensure!(all.iter().all(|n| n.is_finite()), "a number is too large"),
-            Self::Range([low, high]) => {
-                ensure!(low < high && (high - low).is_finite(), "a range runs upwards")
-            }
-            Self::File(path) => {
-                ensure!(path.exists(), "{text:?} is not a number, a file or one of {}", WORDS.join(", "))
-            }
-            Self::Word(_) => {}
-        }
-        Ok(given)
-    }
+fn definition(text: &str) -> Result<(String, String)> {
+    let (name, value) = text.split_once('=').unwrap_or((text, "1"));
+    let identifier = name.split('(').next().unwrap_or(name).trim();
+    let is_identifier = identifier.starts_with(|c: char| !c.is_ascii_digit())
+        && identifier.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    ensure!(is_identifier, "{name:?} cannot be the name of a macro");
+    ensure!(!text.contains(['\n', '\r']) && !text.ends_with('\\'), "a macro must fit on one line");
+    Ok((name.trim().into(), value.into()))
 }
 
-impl fmt::Display for Given {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::Numbers(numbers) => write!(formatter, "{numbers:?}"),
-            Self::Range([low, high]) => write!(formatter, "{low}..{high}"),
-            Self::Word(word) => formatter.write_str(word),
-            Self::File(path) => write!(formatter, "the file {}", path.display()),
-        }
-    }
+/// `WxH`, or one number for a row.
+fn work_group(text: &str) -> Result<[u32; 2]> {
+    View::parse_size(text).or_else(|error| View::parse_size(&format!("{text}x1")).map_err(|_| error))
 }
 
 impl KernelFlags {
+    /// These flags, and those in the file's `// cardioid:` comments that they do not override.
+    pub fn with_comments(&self) -> Result<Self> {
+        let (mut words, folder) = (Vec::new(), self.path.with_file_name(""));
+        for line in text::read(&self.path)?.lines() {
+            let comment = line.trim_start().strip_prefix("//").unwrap_or_default();
+            if let Some(flags) = comment.trim_start().strip_prefix("cardioid:") {
+                words.extend(shlex::split(flags).context("a `// cardioid:` comment has an open quote")?);
+            }
+        }
+        let command =
+            Self::augment_args(Command::new("cardioid").no_binary_name(true).disable_help_flag(true))
+                .mut_args(|arg| arg.requires(Resettable::Reset))
+                .mut_arg("given", |arg| arg.value_parser(move |text: &str| Given::assignment(text, &folder)));
+        let parsed = command.try_get_matches_from(words).and_then(|matches| Self::from_arg_matches(&matches));
+        let mut own = parsed.map_err(|error| {
+            let message = error.to_string();
+            let cause = message.lines().next().unwrap_or_default().trim_start_matches("error: ");
+            anyhow!("in the `// cardioid:` comment: {cause}. It can hold {IN_COMMENTS}")
+        })?;
+
+        own.given.retain(|(name, given)| self.given_for(name).all(|other| other.topic() != given.topic()));
+        own.defines.retain(|(name, _)| self.defines.iter().all(|(other, _)| other != name));
+        Ok(Self {
+            entry: self.entry.clone().or(own.entry),
+            given: [own.given, self.given.clone()].concat(),
+            defines: [own.defines, self.defines.clone()].concat(),
+            group: self.group.or(own.group),
+            steps: self.steps.or(own.steps),
+            no_debug: self.no_debug || own.no_debug,
+            ..self.clone()
+        })
+    }
+
     /// The `LOW..HIGH` that the user has given for `name`.
     pub(super) fn range_of(&self, name: &str) -> Option<[f64; 2]> {
         self.given_for(name)
@@ -114,7 +126,7 @@ impl KernelFlags {
         let is_julia = |name: &str| name.to_lowercase().contains("julia");
         match &self.entry {
             Some(entry) => is_julia(entry),
-            None => Text::read(&self.path).is_ok_and(|text| text.kernel_names().any(is_julia)),
+            None => Text::read(self).is_ok_and(|text| text.kernel_names().any(is_julia)),
         }
     }
 }

@@ -33,6 +33,8 @@ pub struct UserKernel {
     pub report: Report,
     /// Whether a step depends on the one before.
     pub is_simulation: bool,
+    /// The steps that were asked for in each frame.
+    pub steps: u32,
     /// The picture's size, if a file decides it.
     pub own_size: Option<[u32; 2]>,
     /// Whether `paint` takes the step, between the acquire and the release, as in a program of its own.
@@ -54,7 +56,7 @@ impl UserKernel {
         scene: &Scene,
     ) -> Result<Self> {
         let context = builder.context();
-        let options = if flags.debug { "-DCARDIOID_DEBUG" } else { "" };
+        let options = if flags.no_debug { "" } else { "-DCARDIOID_DEBUG" };
         let program = cl::Program::build(context, &text.expanded, options).map_err(|error| match error {
             Error::Build(log) => Error::Build(relocate(&log, &text.expanded)),
             other => other,
@@ -113,6 +115,7 @@ impl UserKernel {
             own_size: largest.map(|size| flags.size.unwrap_or(size)),
             inputs: Inputs::still(scene.clone()),
             report: Report::default(),
+            steps: flags.steps.unwrap_or(1),
             steps_in_paint: false,
             stores: Vec::new(),
             rows: Rows::Fixed,

@@ -11,6 +11,7 @@ mod element;
 mod engine;
 mod entry;
 mod flags;
+mod given;
 mod grid;
 mod kernel;
 pub mod log;
@@ -27,7 +28,8 @@ mod watch;
 
 pub use binding::Binding;
 pub use engine::{Control, UserEngine};
-pub use flags::{Given, KernelFlags};
+pub use flags::KernelFlags;
+pub use given::Given;
 pub use kernel::UserKernel;
 pub use log::Report;
 pub use source::{Inputs, Source};

@@ -1,7 +1,8 @@
 //! A kernel file's text, and the few facts that only the text can tell.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
+use super::KernelFlags;
 use crate::engine::source::expand;
 use crate::text;
 use anyhow::Result;
@@ -17,10 +18,15 @@ pub struct Text {
 }
 
 impl Text {
-    /// Reads `path`. Includes are looked for beside it, then among the built-in headers.
-    pub fn read(path: &Path) -> Result<Self> {
+    /// Reads the file of `flags`, after their macros. Includes are looked for beside it, then among the
+    /// built-in headers.
+    pub fn read(flags: &KernelFlags) -> Result<Self> {
+        let (path, mut macros) = (&flags.path, String::new());
+        for (name, value) in &flags.defines {
+            macros += &format!("#define {name} {value}\n");
+        }
         let main = text::read(path)?;
-        let (mut files, mut tokens) = (vec![path.to_owned()], tokenise(&main));
+        let (mut files, mut tokens) = (vec![path.to_owned()], [tokenise(&macros), tokenise(&main)].concat());
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let expanded = expand(&name, &main, &mut |included| {
             let file = path.with_file_name(included);
@@ -31,7 +37,7 @@ impl Text {
             files.push(file);
             Some(contents)
         });
-        Ok(Self { expanded, files, tokens })
+        Ok(Self { expanded: format!("#line 1 \"-D\"\n{macros}{expanded}"), files, tokens })
     }
 
     /// Keeps only the function `entry` and what it calls, directly or not, and all outside braces.
