@@ -4,7 +4,7 @@ use cardioid::cl::{Edge, Filter};
 
 use super::binding::{Contents, Memory, Purpose, Role};
 use super::display::Kind;
-use super::entry::INIT;
+use super::pass::INIT;
 use super::{Binding, Source, UserKernel};
 
 /// An argument's meaning and, if that is a guess, what `--arg NAME=` takes to override it.

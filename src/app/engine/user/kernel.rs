@@ -11,9 +11,9 @@ use cardioid::{Error, gl, timeline};
 
 use super::binding::{self, Contents, Purpose, Role};
 use super::display::{Display, Kind};
-use super::entry::{self, Entry, INIT};
 use super::log::Log;
 use super::memory::{self, Store};
+use super::pass::{self, Entry, INIT};
 use super::source::Rows;
 use super::{Binding, Inputs, KernelFlags, Report, Source, Text, names};
 use crate::engine::device::area;
@@ -61,7 +61,7 @@ impl UserKernel {
             Error::Build(log) => Error::Build(relocate(&log, &text.expanded)),
             other => other,
         })?;
-        let name = entry::choose(&program, flags)?;
+        let name = pass::choose(&program, flags)?;
         let mut main = Entry::new(context, program.kernel(&name)?, text, flags)?;
         let shown =
             binding::connect(&mut main.bindings, &main.text, flags).with_context(|| format!("`{name}`"))?;
