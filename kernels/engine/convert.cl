@@ -54,13 +54,29 @@ kernel void measure_range(Written written, global const uchar *source, global ui
     atomic_max(&range[1], ranks.y);
 }
 
+const sampler_t nearest = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_NONE | CLK_FILTER_NEAREST;
+
+// Sets `found` if any number that is shown is an infinity or a NaN.
+kernel void find_infinite(Written written, global const uchar *source, read_only image2d_t picture, global uint *found)
+{
+    bool finite = true;
+    for (uint y = get_global_id(1); y < written.height; y += get_global_size(1))
+        for (uint x = get_global_id(0); x < written.width; x += get_global_size(0))
+            if (written.kind == IMAGE)
+                finite &= all(isfinite(read_imagef(picture, nearest, (int2)(x, y)).xyz));
+            else
+                for (uint channel = 0; channel < min(written.channels, 3u); channel++)
+                    finite &= isfinite(number(source, written.scalar, ((size_t)y * written.row + x) * written.slots + channel));
+    if (!finite)
+        atomic_or(found, 1);
+}
+
 #define SOURCES                                                                                           \
     Written written, Colouring colouring, global const uchar4 *palette, global const uchar4 *ramp, \
         global const uint *range, global const uchar *source, read_only image2d_t picture
 
 uchar4 converted(int x, int y, SOURCES)
 {
-    const sampler_t nearest = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_NONE | CLK_FILTER_NEAREST;
     if (written.kind >= IMAGE && written.low != written.high) {
         float4 colour = written.kind == IMAGE ? read_imagef(picture, nearest, (int2)(x, y))
                                               : convert_float4(read_imageui(picture, nearest, (int2)(x, y)));

@@ -27,9 +27,9 @@ pub fn run(args: &RenderArgs) -> Result<()> {
     if let Some(user) = exporter.kernel() {
         let steps = user.built(&scene)?.steps;
         user.schedule(steps.into(), 1.0 / 30.0);
-        if format == Format::Npy && user.built(&scene)?.has_floats() {
-            format = Format::FloatNpy;
-        }
+    }
+    if format == Format::Npy && exporter.kernel().is_some() {
+        return output.finish_with(&exporter.kernel_numbers(&scene)?);
     }
     let bar = process::progress_bar(1000);
     render_into(&mut exporter, &scene, (format, channel), &mut output, &mut |share, status| {

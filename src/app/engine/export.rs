@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::time::Duration;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow};
 
 use super::device::reel::{Reel, Shot, Shots};
 use super::user::{KernelFlags, UserEngine};
@@ -178,6 +178,13 @@ impl Exporter {
         self.status = reel.status;
         self.census = reel.status.census.filter(|_| scene.iteration.limit.is_none()).unwrap_or_default();
         reel.frame(scene, keys).map(Some)
+    }
+
+    /// Takes the steps that are due of the user's kernel, and returns its output as an `.npy` file.
+    pub fn kernel_numbers(&mut self, scene: &Scene) -> Result<Vec<u8>> {
+        let request = Request::new(scene, Duration::from_millis(100));
+        while !self.source.engine().advance(&request)?.complete {}
+        self.kernel().context("there is no kernel")?.finished()?.npy()
     }
 
     /// All of a picture.

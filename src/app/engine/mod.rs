@@ -28,7 +28,7 @@ use cardioid::{cl, gl};
 
 use crate::fractal::{Arithmetic, Cell, Census, Decimal, Scene};
 use crate::names::Named;
-pub use compiler::{Build, Compiler, ProgramBuilder};
+pub use compiler::{Build, Compiler, ProgramBuilder, TooSlow};
 pub use devices::{Devices, INSTALL, advice, usable};
 pub use export::Exporter;
 pub use picture_source::PictureSource;

@@ -48,6 +48,7 @@ impl Kernel {
             });
         }
         arguments.extend(flags.defines.iter().map(|(name, value)| format!("-D {name}={value}")));
+        arguments.extend(flags.items.map(|items| format!("--items {items}")));
         let (entry, steps) = (flags.entry.clone(), flags.steps.unwrap_or(1));
         let source = checksum(&Text::read(flags)?.files)?;
         Ok(Self { source, entry, arguments, work_group: flags.group, steps, fps })
@@ -123,7 +124,7 @@ impl Animation {
             ((self.moving_frames, self.ease) != (held.moving_frames, held.ease), "other --frames or --ease"),
             (
                 self.kernel != held.kernel,
-                "another kernel, --entry, --arg, -D, --work-group, --steps or --fps",
+                "another kernel, --entry, --arg, -D, --items, --work-group, --steps or --fps",
             ),
             (self.filtered != held.filtered, "other --samples"),
         ];

@@ -6,6 +6,7 @@ use std::path::Path;
 use super::location::PNG_KEYWORD;
 use super::{Location, Output};
 use crate::engine::Strip;
+use crate::engine::user::{Scalar, npy};
 use crate::fractal::Scene;
 use crate::text::cannot;
 use anyhow::{Result, anyhow, ensure};
@@ -73,10 +74,11 @@ pub fn write_strips(
         Format::Ppm => {
             write!(output, "P6\n{width} {height}\n255\n").map_err(&failed).and_then(|()| body(output))
         }
-        Format::Npy | Format::FloatNpy => output
-            .write_all(&npy_header(format, scene.view.size))
-            .map_err(&failed)
-            .and_then(|()| body(output)),
+        Format::Npy | Format::FloatNpy => {
+            let scalar = if format == Format::Npy { Scalar::Uint } else { Scalar::Float };
+            output.write_all(&npy::header(scalar, [height as usize, width as usize])).map_err(&failed)?;
+            body(output)
+        }
         Format::Gif => {
             let mut rgb = Vec::new();
             body(&mut rgb)?;
@@ -131,12 +133,4 @@ fn bytes(format: Format, strip: &Strip) -> Vec<u8> {
 
 pub(super) fn gif_frame([width, height]: [u32; 2], rgb: &[u8]) -> gif::Frame<'static> {
     gif::Frame::from_rgb_speed(width as u16, height as u16, rgb, 10)
-}
-
-/// Version 1.0, padded so that the data starts at byte 128.
-fn npy_header(format: Format, [width, height]: [u32; 2]) -> Vec<u8> {
-    let kind = if format == Format::FloatNpy { 'f' } else { 'u' };
-    let description =
-        format!("{{'descr': '<{kind}4', 'fortran_order': False, 'shape': ({height}, {width}), }}");
-    [b"\x93NUMPY\x01\x00\x76\x00", format!("{description:117}\n").as_bytes()].concat()
 }

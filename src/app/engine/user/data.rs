@@ -75,6 +75,33 @@ impl Data {
         Self { is_photo: self.is_photo || self.scalar == Scalar::Uchar, ..self }
     }
 
+    /// The same, with a table of up to four columns taken for one row of vectors.
+    pub fn as_row(&self) -> Self {
+        match self.shape[..] {
+            [rows, columns @ 1..=4] => Self { shape: vec![1, rows, columns], ..self.clone() },
+            _ => self.clone(),
+        }
+    }
+
+    /// The same numbers as one list.
+    pub fn as_flat(&self) -> Self {
+        Self { shape: vec![self.count()], ..self.clone() }
+    }
+
+    pub fn into_bytes(self) -> Vec<u8> {
+        self.bytes
+    }
+
+    /// How many numbers it has.
+    pub fn count(&self) -> usize {
+        self.bytes.len() / self.scalar.bytes()
+    }
+
+    /// Whether it is a picture with several channels, which can be turned into other numbers of them.
+    pub fn has_colours(&self) -> bool {
+        matches!(self.shape[..], [_, _, 3 | 4])
+    }
+
     pub fn has_only_bytes(&self) -> bool {
         self.scalar == Scalar::Uchar
     }
@@ -88,7 +115,7 @@ impl Data {
 
     /// Its pixels as `layout` has them. If `spread`, one channel may stand for red, green and blue.
     pub fn encode(&self, layout: Layout, spread: bool) -> Result<Vec<u8>> {
-        let (origin, count) = (&self.origin, self.bytes.len() / self.scalar.bytes());
+        let (origin, count) = (&self.origin, self.count());
         let has = match self.shape[..] {
             [_, _, channels] => channels,
             [_, _] if self.size(layout.channels).is_some() => 1,
@@ -102,6 +129,11 @@ impl Data {
             self.shape,
             layout.channels
         );
+        // A long does not survive the way through a double.
+        if (self.scalar, has, self.is_photo) == (layout.scalar, layout.slots, false) && has == layout.channels
+        {
+            return Ok(self.bytes.clone());
+        }
         let white = if layout.scalar.is_whole() { 255.0 } else { 1.0 };
         let own_white = if self.scalar == Scalar::Ushort { 65535.0 } else { 255.0 };
         let mut bytes = Vec::with_capacity(count / has * layout.bytes());

@@ -2,9 +2,10 @@
 
 use cardioid::cl::{Edge, Filter};
 
-use super::binding::{Contents, Memory, Purpose, Role};
+use super::binding::Role;
 use super::display::Kind;
-use super::pass::INIT;
+use super::memory::{Contents, Memory, Purpose};
+use super::step::INIT;
 use super::{Binding, Source, UserKernel};
 
 /// An argument's meaning and, if that is a guess, what `--arg NAME=` takes to override it.
@@ -14,24 +15,22 @@ pub struct Meaning {
 }
 
 impl UserKernel {
-    /// The main kernel's arguments, and then the sliders that only `init` has.
-    pub fn bindings(&self) -> impl Iterator<Item = &Binding> {
-        let is_extra = |binding: &&Binding| {
-            binding.has_slider() && self.main.bindings.iter().all(|main| main.name != binding.name)
-        };
-        self.main
-            .bindings
-            .iter()
-            .chain(self.init.iter().flat_map(|(init, _)| &init.bindings).filter(is_extra))
+    /// The passes' arguments, each name once, and then the sliders that only `init` has.
+    pub fn bindings(&self) -> Vec<&Binding> {
+        let of_passes = self.step.passes.iter().flat_map(|pass| &pass.bindings);
+        let of_init = self.step.init.iter().flat_map(|init| &init.bindings);
+        let mut bindings: Vec<&Binding> = Vec::new();
+        for binding in of_passes.chain(of_init.filter(|binding| binding.has_slider())) {
+            if bindings.iter().all(|other| other.name != binding.name) {
+                bindings.push(binding);
+            }
+        }
+        bindings
     }
 
     /// Sets the sliders of every argument called `name`.
     pub(super) fn set_sliders(&mut self, name: &str, values: &[f64]) {
-        let all = self
-            .main
-            .bindings
-            .iter_mut()
-            .chain(self.init.iter_mut().flat_map(|(init, _)| &mut init.bindings));
+        let all = self.step.bindings_mut();
         for binding in all.filter(|binding| binding.name == name && binding.sources.len() == values.len()) {
             binding.sources = values.iter().copied().map(Source::Slider).collect();
         }
@@ -39,21 +38,15 @@ impl UserKernel {
 
     /// The name of the output that is shown.
     pub fn output_name(&self) -> &str {
-        &self.main.bindings[self.shown].name
+        &self.shown_memory().name
     }
 
     /// An input from a file that could instead be what the output starts as.
     pub fn fixed_input(&self) -> Option<&str> {
-        let output = self.main.bindings[self.shown].memory()?;
-        let is_alike = |input: &Memory| {
-            (input.purpose, input.is_image, input.layout, input.is_table)
-                == (Purpose::Input, output.is_image, output.layout, false)
+        let is_alike = |input: &&Memory| {
+            input.purpose == Purpose::Input && input.data().is_some() && input.is_like(self.shown_memory())
         };
-        self.main
-            .bindings
-            .iter()
-            .find(|binding| binding.memory().is_some_and(is_alike))
-            .map(|binding| binding.name.as_str())
+        self.step.memories.iter().find(is_alike).map(|input| input.name.as_str())
     }
 
     pub fn meaning(&self, binding: &Binding) -> Meaning {
@@ -63,7 +56,10 @@ impl UserKernel {
             }
             Role::Log => ("the debug log".into(), None),
             &Role::Local(element, count) => {
-                let elements = self.main.local_bytes(element, count, self.device()) / element;
+                let mut passes = self.step.passes.iter();
+                let owner = passes.find(|pass| pass.bindings.iter().any(|other| other.name == binding.name));
+                let device = self.step.queue.context().device();
+                let elements = owner.map_or(0, |pass| pass.local_bytes(element, count, device)) / element;
                 (format!("local memory, {elements} elements"), count.is_none().then_some("COUNT"))
             }
             Role::Sampler(filter, edge) => {
@@ -75,34 +71,30 @@ impl UserKernel {
                 };
                 (format!("{filter}, {edge}"), Some("linear, repeat or zero"))
             }
-            Role::Memory(memory) => self.meaning_of_memory(&binding.name, memory),
+            &Role::Memory(index) => self.meaning_of_memory(&self.step.memories[index]),
         };
         Meaning { text, choices }
     }
 
-    fn meaning_of_memory(&self, name: &str, memory: &Memory) -> (String, Option<&'static str>) {
+    fn meaning_of_memory(&self, memory: &Memory) -> (String, Option<&'static str>) {
         let contents = match &memory.contents {
             Contents::Data(data) => &data.origin,
             Contents::Noise(_) => "noise",
-            Contents::Zeros if self.init.is_some() => INIT,
+            Contents::Zeros if self.step.init.is_some() => INIT,
             Contents::Zeros => "zeros",
         };
-        let is_one_number = !memory.is_image
-            && !memory.is_table
-            && !self.main.bindings.iter().any(|binding| {
-                binding.name == name && binding.type_name.contains(|c: char| c.is_ascii_digit())
-            });
+        let is_one_number = memory.is_plain_numbers() && !memory.is_table;
         let choices = is_one_number.then_some("grey, rgb or rgba");
         match memory.purpose {
             Purpose::Previous(output) => {
-                (format!("the last step's {}", self.main.bindings[output].name), Some("FILE"))
+                (format!("the last step's {}", self.step.memories[output].name), Some("FILE"))
             }
             Purpose::Input => {
                 let channels =
                     ["", "", "", " as rgb", " as rgba"].get(memory.layout.channels).filter(|_| is_one_number);
                 (format!("input: {contents}{}", channels.unwrap_or(&"")), choices)
             }
-            Purpose::Output if name != self.output_name() => {
+            Purpose::Output if memory.name != self.output_name() => {
                 ("an output that is not shown".into(), Some("output"))
             }
             Purpose::Output => {
@@ -126,11 +118,9 @@ impl UserKernel {
             let choices = choices.map_or(String::new(), |choices| format!(" (or --arg {name}={choices})"));
             format!("\n  {:<28} {text}{choices}", format!("{} {name}", binding.type_name))
         };
-        format!(
-            "kernel {}, on {}:{}",
-            self.name(),
-            self.main.grid.describe(),
-            self.bindings().map(line).collect::<String>()
-        )
+        let mut grids: Vec<String> = self.step.passes.iter().map(|pass| pass.grid.describe()).collect();
+        grids.dedup();
+        let lines: String = self.bindings().into_iter().map(line).collect();
+        format!("kernel {}, on {}:{lines}", self.name(), grids.join(" and then "))
     }
 }

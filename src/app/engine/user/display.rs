@@ -3,12 +3,14 @@
 use anyhow::Result;
 use bytemuck::{Pod, Zeroable};
 use cardioid::cl::{self, Arg, Value};
+use cardioid::gl::Format;
 use cardioid::interop::Target;
 
 use super::KernelFlags;
-use super::binding::Memory;
 use super::element::Scalar;
-use super::memory::Store;
+use super::grid::Shape;
+use super::memory::Memory;
+use super::store::Store;
 use crate::engine::ProgramBuilder;
 use crate::engine::device::PaletteTable;
 use crate::fractal::{Scene, TableKey};
@@ -46,6 +48,7 @@ pub struct Display {
     /// The values at the two ends of the ramp, if the output is shown through it.
     pub range: Option<[f32; 2]>,
     measure: cl::Kernel,
+    find_infinite: cl::Kernel,
     convert: [cl::Kernel; 2],
     table: PaletteTable,
     ramp: Option<(TableKey, cl::Buffer)>,
@@ -55,15 +58,13 @@ pub struct Display {
 }
 
 impl Display {
-    /// For the output `name`.
     pub(super) fn new(
         builder: &ProgramBuilder,
-        name: &str,
         output: &Memory,
         is_simulation: bool,
         flags: &KernelFlags,
     ) -> Result<Self> {
-        let layout = output.layout;
+        let (name, layout) = (&output.name, output.layout);
         let range = flags.range_of(name);
         let kind = match layout.scalar {
             Scalar::Uchar if output.is_image => Kind::UnsignedImage,
@@ -92,6 +93,7 @@ impl Display {
             },
             range: range.filter(|_| kind == Kind::Values).map(|_| [low, high]),
             measure: program.kernel("measure_range")?,
+            find_infinite: program.kernel("find_infinite")?,
             convert: [program.kernel("convert_image")?, program.kernel("convert_buffer")?],
             table: PaletteTable::new(context)?,
             ramp: None,
@@ -100,7 +102,8 @@ impl Display {
         })
     }
 
-    pub fn resize(&mut self, [width, height]: [u32; 2], row: u32) {
+    pub fn resize(&mut self, shape: Shape) {
+        let ([width, height], row) = (shape.size, shape.told[0]);
         self.written = Written { width, height, row, ..self.written };
     }
 
@@ -125,16 +128,41 @@ impl Display {
             return Ok(None);
         }
         queue.clear(&self.ranks)?;
-        let items = if queue.context().device().info().is_cpu { [1, 64] } else { [256, 256] };
         Ok(Some(queue.launch(
             &self.measure,
             &[&Value::of(&self.written), output.arg(), &self.ranks],
-            items,
+            sweep(queue),
             None,
         )?))
     }
 
-    /// Fetches that range, which is eight bytes.
+    /// Whether the output is free of infinities and NaNs. This waits for the queue.
+    pub fn is_finite(&self, queue: &cl::Queue, output: &Store) -> Result<bool> {
+        let is_bytes = matches!(output, Store::Image(image) if image.format() != Format::Rgba32F);
+        if is_bytes || self.written.scalar < Scalar::Float as u32 {
+            return Ok(true);
+        }
+        let (mut found, (buffer, image)) = ([0_u32], self.sources(output));
+        let flag = cl::Buffer::from_slice(queue.context(), &found)?;
+        queue.launch(
+            &self.find_infinite,
+            &[&Value::of(&self.written), buffer, image, &flag],
+            sweep(queue),
+            None,
+        )?;
+        cardioid::timeline::labelled("range", || queue.read(&flag, &mut found))?;
+        Ok(found == [0])
+    }
+
+    /// The kernels take a buffer and an image, and read only the one that is the output.
+    fn sources<'a>(&'a self, output: &'a Store) -> (&'a cl::Buffer, &'a cl::Image) {
+        match output {
+            Store::Buffer(buffer) => (buffer, &self.no_image),
+            Store::Image(image) => (&self.ranks, image),
+        }
+    }
+
+    /// Fetches the range that [`Self::measure`] found, which is eight bytes.
     pub fn fetch_range(&mut self, queue: &cl::Queue) -> Result<()> {
         if self.kind == Kind::Values && self.measures() {
             let mut ranks = [0_u32; 2];
@@ -153,24 +181,26 @@ impl Display {
             Some((old, ramp)) if old == key => ramp,
             _ => cl::Buffer::from_slice(context, &scene.colouring.ramp())?,
         };
-        let (_, ramp) = self.ramp.insert((key, ramp));
-        let (buffer, image) = match output {
-            Store::Buffer(buffer) => (buffer, &self.no_image),
-            Store::Image(image) => (&self.ranks, image),
-        };
+        let (buffer, image) = self.sources(output);
         let (kernel, target): (&cl::Kernel, &dyn Arg) = match target {
             Target::Image(image) => (&self.convert[0], image),
             Target::Buffer(buffer) => (&self.convert[1], buffer),
         };
         let (written, colouring) = (Value::of(&self.written), Value::of(&self.table.shader));
         let args: [&dyn Arg; 8] =
-            [&written, &colouring, &self.table.buffer, ramp, &self.ranks, buffer, image, target];
+            [&written, &colouring, &self.table.buffer, &ramp, &self.ranks, buffer, image, target];
         queue.launch(
             kernel,
             &args,
             [self.written.width, self.written.height],
             Some(kernel.fit_group([32, 8])),
         )?;
+        self.ramp = Some((key, ramp));
         Ok(())
     }
+}
+
+/// The work items of a kernel that strides over the whole output.
+fn sweep(queue: &cl::Queue) -> [u32; 2] {
+    if queue.context().device().info().is_cpu { [1, 64] } else { [256, 256] }
 }

@@ -55,6 +55,10 @@ impl Scalar {
         SCALARS[self as usize].1
     }
 
+    pub fn numpy_name(self) -> &'static str {
+        SCALARS[self as usize].2
+    }
+
     pub fn bytes(self) -> usize {
         with_type!(self, Number => size_of::<Number>())
     }

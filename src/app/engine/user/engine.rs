@@ -6,10 +6,11 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 
+use super::kernel::compile;
 use super::waiting::{self, Stopwatch};
 use super::watch::Watch;
 use super::{Given, Inputs, KernelFlags, Report, Source, Text, UserKernel};
-use crate::engine::{Awaited, Build, Channel, Compiler, Engine, Output, Request, Status, Strip};
+use crate::engine::{Awaited, Build, Channel, Compiler, Engine, Output, Request, Status, Strip, TooSlow};
 use crate::fractal::Scene;
 use crate::job::{Job, Mode};
 use crate::process;
@@ -66,7 +67,8 @@ pub struct UserEngine {
     running: Option<Job<()>>,
     stopwatch: Stopwatch,
     has_warned: bool,
-    has_shown_black: bool,
+    /// When the output was last searched for numbers that are not finite.
+    checked: Instant,
     printed: (Report, Option<Instant>),
     compiler: Compiler,
 }
@@ -98,7 +100,7 @@ impl UserEngine {
             running: None,
             stopwatch: Stopwatch::default(),
             has_warned: false,
-            has_shown_black: false,
+            checked: Instant::now(),
             printed: (Report::default(), None),
             compiler: compiler.clone(),
         })
@@ -115,6 +117,14 @@ impl UserEngine {
             self.warn_if_stuck();
         }
         self.kernel.as_ref().context("the kernel is not built")
+    }
+
+    /// In a batch, once the steps have ended: prints what they logged, and checks their output.
+    pub fn finished(&mut self) -> Result<&mut UserKernel> {
+        let kernel = self.kernel.as_mut().context("the kernel is not built")?;
+        kernel.report.lines().iter().for_each(|line| process::remark(line));
+        kernel.check_finite()?;
+        Ok(kernel)
     }
 
     pub fn control(&mut self, control: Control) {
@@ -163,12 +173,12 @@ impl UserEngine {
     pub fn takes_buttons(&self) -> bool {
         self.kernel
             .as_ref()
-            .is_some_and(|kernel| kernel.main.uses(|source| matches!(source, Source::Buttons(_))))
+            .is_some_and(|kernel| kernel.step.uses(|source| matches!(source, Source::Buttons(_))))
     }
 
     /// Whether the view means nothing to the kernel.
     pub fn ignores_view(&self) -> bool {
-        self.kernel.as_ref().is_none_or(|kernel| !kernel.main.uses(Source::follows_view))
+        self.kernel.as_ref().is_none_or(|kernel| !kernel.step.uses(Source::follows_view))
     }
 
     /// Where the picture's corner lies in a `window` that it is fitted into, and its scale.
@@ -205,9 +215,15 @@ impl UserEngine {
 
     /// Starts and ends builds. Returns whether there is none under way.
     fn keep_built(&mut self, scene: &Scene) -> Result<bool> {
-        if let Some(built) = self.build.as_mut().and_then(|build| build.take().transpose()) {
-            self.build = None;
-            self.adopt(built)?;
+        match self.build.as_mut().and_then(|build| build.take().transpose()) {
+            // A build ends by launching the kernel, which may take as long as it likes.
+            Some(Err(error)) if error.is::<TooSlow>() && self.is_running() => {}
+            Some(built) => {
+                self.build = None;
+                self.stopwatch.set(false);
+                self.adopt(built)?;
+            }
+            None => {}
         }
         if self.build.is_none()
             && (std::mem::take(&mut self.stale) || self.watch.as_ref().is_some_and(Watch::has_changed))
@@ -218,14 +234,12 @@ impl UserEngine {
                 settle.into_iter().for_each(|settle| settle());
                 let flags = flags.with_comments()?;
                 let text = Text::read(&flags)?;
-                let kernel = UserKernel::build(builder, &flags, &text, &scene).and_then(|mut kernel| {
+                let kernel = compile(builder, &flags, &text).and_then(|program| {
                     if builder.context().device().info().is_cpu {
                         process::report_kernel_crashes();
                     }
                     stopwatch.set(true);
-                    let found = kernel.find_row_order();
-                    stopwatch.set(false);
-                    found.map(|()| kernel)
+                    UserKernel::new(builder, &program, (&flags, &text), &scene)
                 });
                 Ok((text.files, kernel))
             }));
@@ -248,6 +262,7 @@ impl UserEngine {
             self.control(Control::SetSteps(kernel.steps));
         }
         process::remark(&kernel.describe());
+        kernel.warnings.iter().for_each(|warning| log::warn!("{warning}"));
         (self.kernel, self.error) = (Some(kernel), None);
         Ok(())
     }
@@ -280,13 +295,13 @@ impl UserEngine {
         let Some(kernel) = &mut self.kernel else { return Ok(false) };
         let scene = request.scene.with_samples(1).at_size(kernel.size_for(window));
         let follows_mouse = kernel
-            .main
+            .step
             .uses(|source| matches!(source, Source::Mouse(_) | Source::MousePoint(_) | Source::Buttons(_)));
         let (mouse, buttons) = if follows_mouse { (mouse, self.buttons) } else { (scene.view.middle(), 0) };
         let new = Inputs { scene, mouse, buttons, watched: self.watched, ..kernel.inputs.clone() };
         let old = std::mem::replace(&mut kernel.inputs, new);
         let changed = old != kernel.inputs;
-        let moved = kernel.main.uses(Source::follows_view)
+        let moved = kernel.step.uses(Source::follows_view)
             && (&old.scene.view, old.scene.iteration)
                 != (&kernel.inputs.scene.view, kernel.inputs.scene.iteration);
         let starts = std::mem::take(&mut self.reset)
@@ -319,7 +334,7 @@ impl UserEngine {
         kernel.steps_in_paint = repeats;
         if count > 0 && !repeats {
             let frame = kernel.inputs.frame;
-            last = kernel.step(count, seconds)?;
+            last = kernel.take_steps(count, seconds)?;
             if !kernel.is_simulation && self.paused && changed {
                 kernel.inputs.frame = frame;
             }
@@ -346,6 +361,10 @@ impl UserEngine {
         {
             self.stopwatch.set(false);
             kernel.collect()?;
+            if self.watch.is_some() && (!kernel.is_animated() || self.checked.elapsed().as_secs() >= 1) {
+                self.checked = Instant::now();
+                kernel.check_finite()?;
+            }
         }
         Ok(has_ended)
     }
@@ -378,18 +397,13 @@ impl Engine for UserEngine {
         Some(Output::Device(self.kernel.as_mut().filter(|kernel| kernel.has_started())?))
     }
 
-    fn read(&mut self, channel: Channel) -> Result<Strip> {
-        let kernel = self.kernel.as_mut().context("the kernel is not built")?;
-        kernel.report.lines().iter().for_each(|line| process::remark(line));
-        if channel != Channel::Colour {
-            return kernel.numbers();
-        }
+    fn read(&mut self, _: Channel) -> Result<Strip> {
+        let kernel = self.finished()?;
         let (pixels, name) = (kernel.pixels()?, kernel.output_name());
-        let is_black = pixels.iter().all(|pixel| pixel[..3].iter().all(|&byte| byte <= 1));
-        if is_black && !std::mem::replace(&mut self.has_shown_black, true) {
-            log::warn!(
+        if pixels.iter().all(|pixel| pixel[..3].iter().all(|&byte| byte <= 1)) {
+            kernel.warn(format!(
                 "the picture is black. If the kernel writes small numbers, add --arg {name}=0..1; if it needs a start, add --arg {name}=noise or a file"
-            );
+            ));
         }
         Ok(pixels)
     }

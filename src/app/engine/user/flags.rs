@@ -10,13 +10,13 @@ use super::{Given, Text, names};
 use crate::fractal::View;
 use crate::text;
 
-const IN_COMMENTS: &str = "--entry, --arg, -D, --work-group, --steps and --no-debug";
+const IN_COMMENTS: &str = "--entry, --arg, -D, --items, --work-group, --steps and --no-debug";
 
 // Which kernel to build, and how. The fields' comments are the help.
 #[derive(Args, Clone, Debug, Default)]
 pub struct KernelFlags {
-    /// The kernel function, if the file has several
-    #[arg(long, value_name = "NAME", requires = "kernel")]
+    /// The kernel functions that each step launches in turn, if the file has several
+    #[arg(long, value_name = "A,B,C", requires = "kernel")]
     pub entry: Option<String>,
     /// Give an argument numbers, a file (PNG, JPEG or .npy) or `noise`; may be repeated
     #[arg(long = "arg", value_name = "NAME=VALUE", value_parser = assignment, requires = "kernel")]
@@ -24,6 +24,9 @@ pub struct KernelFlags {
     /// Define a macro, as 1 if it has no value; may be repeated
     #[arg(short = 'D', long = "define", value_name = "NAME[=VALUE]", value_parser = definition, requires = "kernel")]
     pub defines: Vec<(String, String)>,
+    /// The work items of a 1-D kernel, such as particles [default: one for each pixel]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1 << 26), requires = "kernel", allow_hyphen_values = true)]
+    pub items: Option<u32>,
     /// The size of its work groups
     #[arg(long = "work-group", value_name = "WxH", value_parser = work_group, requires = "kernel", allow_hyphen_values = true)]
     pub group: Option<[u32; 2]>,
@@ -89,6 +92,7 @@ impl KernelFlags {
             entry: self.entry.clone().or(own.entry),
             given: [own.given, self.given.clone()].concat(),
             defines: [own.defines, self.defines.clone()].concat(),
+            items: self.items.or(own.items),
             group: self.group.or(own.group),
             steps: self.steps.or(own.steps),
             no_debug: self.no_debug || own.no_debug,

@@ -17,9 +17,9 @@ pub enum Given {
     File(PathBuf),
 }
 
-const WORDS: [&str; 12] = [
+const WORDS: [&str; 13] = [
     "output", "input", "noise", "grey", "rgb", "rgba", "packed", "counts", "values", "linear", "repeat",
-    "zero",
+    "zero", "clear",
 ];
 
 impl Given {

@@ -3,23 +3,34 @@
 use anyhow::{Context, Result, ensure};
 use cardioid::cl;
 
-use super::Text;
+use super::{KernelFlags, Text};
+
+/// A picture's size, and the two that follow from rounding it up to whole work groups.
+#[derive(Clone, Copy, Debug)]
+pub struct Shape {
+    pub size: [u32; 2],
+    /// The size that the kernels are told, which is also the length of their buffers' rows.
+    pub told: [u32; 2],
+    /// A picture with a pixel for every work item of every pass.
+    pub covered: [u32; 2],
+}
 
 #[derive(Clone, Copy, Debug)]
 pub struct LaunchGrid {
-    /// Whether it takes one work item a pixel in a single dimension.
+    /// Whether its work items lie in a single dimension.
     pub flat: bool,
+    /// The length of that dimension, if it is not the number of pixels.
+    pub items: Option<u32>,
+    /// The work items for each pixel, in a third dimension.
+    pub depth: u32,
     pub group: Option<[u32; 2]>,
     /// Whether the group is Cardioid's guess.
     guessed: bool,
-    /// Whether the kernel can be told the true size when the grid is larger than the picture.
-    pub keeps_in_bounds: bool,
 }
 
 impl LaunchGrid {
-    /// `wanted` is the group that the user has asked for.
-    pub fn new(kernel: &cl::Kernel, text: &Text, wanted: Option<[u32; 2]>) -> Result<Self> {
-        let (name, flat) = (kernel.name(), text.asks_only_for_dimension_zero());
+    pub fn new(kernel: &cl::Kernel, text: &Text, flags: &KernelFlags) -> Result<Self> {
+        let (name, flat, wanted) = (kernel.name(), text.asks_only_for_dimension_zero(), flags.group);
         let shown = |[x, y]: [u32; 2]| format!("{x}x{y}");
         let group = match (kernel.required_group(), wanted) {
             (Some([x, y, z]), _) => {
@@ -40,7 +51,7 @@ impl LaunchGrid {
                 );
                 Some(group)
             }
-            _ if ["get_local_id", "get_local_size", "local", "__local"].iter().any(|word| text.has(word)) => {
+            _ if text.uses_groups() => {
                 let mut group = if flat { [256, 1] } else { [16, 16] };
                 // The first array decides, since a kernel is often written for one size only.
                 if let Some((array, fitting)) = text.local_arrays(flat).next() {
@@ -53,29 +64,29 @@ impl LaunchGrid {
             _ => None,
         };
         let guessed = kernel.required_group().is_none() && wanted.is_none();
-        Ok(Self { flat, group, guessed, keeps_in_bounds: false })
+        Ok(Self { flat, items: flags.items.filter(|_| flat), depth: 1, group, guessed })
     }
 
     /// The work items for a picture of `size`: whole groups of them.
-    pub fn items(&self, size: [u32; 2]) -> [u32; 2] {
-        let exact = if self.flat { [size[0] * size[1], 1] } else { size };
+    pub fn work_items(&self, size: [u32; 2]) -> [u32; 2] {
+        let exact = if self.flat { [self.items.unwrap_or(size[0] * size[1]), 1] } else { size };
         [0, 1].map(|axis| exact[axis].next_multiple_of(self.group.map_or(1, |group| group[axis])))
     }
 
-    /// A picture with a pixel for every work item.
+    /// A picture with a pixel for every work item, unless those are not pixels.
     pub fn covered(&self, size: [u32; 2]) -> [u32; 2] {
-        let items = self.items(size);
-        if self.flat { [size[0], items[0].div_ceil(size[0])] } else { items }
-    }
-
-    /// The size that the kernel is told, which is also the length of its buffers' rows.
-    pub fn told(&self, size: [u32; 2]) -> [u32; 2] {
-        if self.keeps_in_bounds || self.flat { size } else { self.covered(size) }
+        match (self.flat, self.items) {
+            (false, _) => self.work_items(size),
+            (true, None) => [size[0], self.work_items(size)[0].div_ceil(size[0])],
+            (true, Some(_)) => size,
+        }
     }
 
     pub fn describe(&self) -> String {
         let advice = if self.guessed { " (a guess, which --work-group overrides)" } else { "" };
         let groups = self.group.map_or(String::new(), |[x, y]| format!(" in groups of {x}x{y}{advice}"));
-        format!("a {}-D grid{groups}", if self.flat { 1 } else { 2 })
+        let items = self.items.map_or(String::new(), |items| format!(" of {items} items"));
+        let dimensions = if self.flat { 1 } else { self.depth.min(2) + 1 };
+        format!("a {dimensions}-D grid{items}{groups}")
     }
 }

@@ -5,26 +5,24 @@
 
 use anyhow::{Context, Result, ensure};
 use bytemuck::Zeroable;
-use cardioid::cl::{self, Arg};
 use cardioid::interop::Target;
-use cardioid::{Error, gl, timeline};
+use cardioid::{Error, cl, gl, timeline};
 
-use super::binding::{self, Contents, Purpose, Role};
+use super::binding::Role;
 use super::display::{Display, Kind};
 use super::log::Log;
-use super::memory::{self, Store};
-use super::pass::{self, Entry, INIT};
+use super::memory::{Contents, Memory};
 use super::source::Rows;
-use super::{Binding, Inputs, KernelFlags, Report, Source, Text, names};
+use super::step::Step;
+use super::store::{self, Store};
+use super::{Inputs, KernelFlags, Report, Source, Text, npy, probe, roles};
 use crate::engine::device::area;
 use crate::engine::source::relocate;
 use crate::engine::{Painter, ProgramBuilder, Strip};
-use crate::fractal::{Decimal, Iteration, Scene, View};
+use crate::fractal::Scene;
 
 pub struct UserKernel {
-    pub(super) main: Entry,
-    /// With the main kernel's argument for each of its own.
-    pub(super) init: Option<(Entry, Vec<usize>)>,
+    pub(super) step: Step,
     /// The index of the output that is shown.
     pub(super) shown: usize,
     /// What the next step is given. The scene has the picture's size.
@@ -40,115 +38,79 @@ pub struct UserKernel {
     /// Whether `paint` takes the step, between the acquire and the release, as in a program of its own.
     pub(super) steps_in_paint: bool,
     pub(super) display: Display,
-    /// One for each argument, or none at all before the first start.
-    stores: Vec<Option<Store>>,
-    rows: Rows,
-    log: Option<cl::Buffer>,
-    queue: cl::Queue,
+    /// What the compiler has said, and what seems wrong with the kernel's results.
+    pub warnings: Vec<String>,
+    /// One for each memory, or none at all before the first start.
+    stores: Vec<Store>,
+}
+
+/// Compiles `text`. The messages name the user's files and lines.
+pub(super) fn compile(builder: &ProgramBuilder, flags: &KernelFlags, text: &Text) -> Result<cl::Program> {
+    let options = if flags.no_debug { "" } else { "-DCARDIOID_DEBUG" };
+    match cl::Program::build(builder.context(), &text.expanded, options) {
+        Err(Error::Build(log)) => Err(Error::Build(relocate(&log, &text.expanded)).into()),
+        program => Ok(program?),
+    }
 }
 
 impl UserKernel {
-    /// Builds `text` and binds its arguments.
-    pub(super) fn build(
+    /// Binds the arguments of `program`, which was compiled from `text`. This launches its kernels.
+    pub(super) fn new(
         builder: &ProgramBuilder,
-        flags: &KernelFlags,
-        text: &Text,
+        program: &cl::Program,
+        (flags, text): (&KernelFlags, &Text),
         scene: &Scene,
     ) -> Result<Self> {
-        let context = builder.context();
-        let options = if flags.no_debug { "" } else { "-DCARDIOID_DEBUG" };
-        let program = cl::Program::build(context, &text.expanded, options).map_err(|error| match error {
-            Error::Build(log) => Error::Build(relocate(&log, &text.expanded)),
-            other => other,
-        })?;
-        let name = pass::choose(&program, flags)?;
-        let mut main = Entry::new(context, program.kernel(&name)?, text, flags)?;
-        let shown =
-            binding::connect(&mut main.bindings, &main.text, flags).with_context(|| format!("`{name}`"))?;
-        let output = main.bindings[shown].memory().context("there is no output")?.clone();
-        main.assign_numbers(flags, output.layout.channels);
-
-        let mut init = None;
-        if name != INIT && program.kernel_names().iter().any(|name| name == INIT) {
-            let mut entry = Entry::new(
-                context,
-                program.kernel(INIT)?,
-                text,
-                &KernelFlags { group: main.grid.group, ..flags.clone() },
-            )?;
-            entry.assign_numbers(flags, output.layout.channels);
-            // It may write only what the main kernel's memory has room for.
-            if entry.grid.flat != main.grid.flat {
-                entry.grid.group = entry.kernel.required_group().map(|[x, y, _]| [x, y]);
-            }
-            let memory = entry.match_memory(&main)?;
-            init = Some((entry, memory));
-        }
+        let mut step = Step::new(&builder.queue, program, text, flags)?;
+        let (name, init) = (step.name(), step.find_init(program, text, flags)?);
         for (wanted, _) in &flags.given {
-            let mut all = main.bindings.iter().chain(init.iter().flat_map(|(init, _)| &init.bindings));
-            let exists = all.any(|binding| names::normalise(&binding.name) == names::normalise(wanted));
+            let mut all = step.bindings().chain(init.iter().flat_map(|(init, _)| &init.bindings));
+            let exists = all.any(|binding| binding.is_called(wanted));
             ensure!(exists, "--arg names `{wanted}`, but `{name}` has no such argument");
         }
-        let knows_width =
-            main.uses(|source| matches!(source, Source::Size(0) | Source::Side | Source::Pixels));
-        if !(knows_width || main.text.has("get_global_size") || output.is_image || main.grid.flat) {
-            log::warn!("`{name}` takes no width: if it has a size built in, give the same with --size");
-        }
+        let roles =
+            roles::settle(&mut step, init, flags, scene.view.size).with_context(|| format!("`{name}`"))?;
 
-        let remembers = |binding: &Binding| match binding.memory().map(|memory| memory.purpose) {
-            Some(Purpose::Previous(_)) => true,
-            Some(Purpose::Output) => main.text.reads(&binding.name) && !main.text.overwrites(&binding.name),
-            _ => false,
-        };
-        let is_simulation = main.bindings.iter().any(remembers);
-        let pictures =
-            main.bindings.iter().filter_map(Binding::memory).filter_map(|memory| match &memory.contents {
-                Contents::Data(data) if !memory.is_table => {
-                    data.size(if memory.is_image { 1 } else { memory.layout.channels })
-                }
-                _ => None,
-            });
-        let largest = pictures.filter(|size| size[1] > 1).max_by_key(|&size| area(size));
-        let has_log = main.bindings.iter().any(|binding| matches!(binding.role, Role::Log));
-        Ok(Self {
-            display: Display::new(builder, &main.bindings[shown].name, &output, is_simulation, flags)?,
-            own_size: largest.map(|size| flags.size.unwrap_or(size)),
+        let mut warnings = Vec::new();
+        for line in relocate(&program.log(), &text.expanded).lines().filter(|line| line.contains("warning: "))
+        {
+            warnings.push(line.replacen("warning: ", "", 1));
+        }
+        warnings.extend(roles.warnings);
+        let mut kernel = Self {
+            display: Display::new(builder, &step.memories[roles.shown], roles.is_simulation, flags)?,
+            own_size: step.own_size().map(|size| flags.size.unwrap_or(size)),
             inputs: Inputs::still(scene.clone()),
             report: Report::default(),
             steps: flags.steps.unwrap_or(1),
             steps_in_paint: false,
             stores: Vec::new(),
-            rows: Rows::Fixed,
-            log: has_log.then(|| cl::Buffer::from_slice(context, &[Log::zeroed()])).transpose()?,
-            queue: builder.queue.clone(),
-            main,
-            init,
-            shown,
-            is_simulation,
-        })
+            shown: roles.shown,
+            is_simulation: roles.is_simulation,
+            warnings,
+            step,
+        };
+        kernel.find_row_order()?;
+        Ok(kernel)
     }
 
-    pub fn name(&self) -> &str {
-        self.main.kernel.name()
-    }
-
-    pub(super) fn device(&self) -> &cl::Device {
-        self.queue.context().device()
+    pub fn name(&self) -> String {
+        self.step.name()
     }
 
     /// Whether it takes the parameter of `debug.h`.
     pub fn can_log(&self) -> bool {
-        self.log.is_some()
+        self.step.bindings().any(|binding| matches!(binding.role, Role::Log))
     }
 
     /// Whether its picture changes from step to step by itself.
     pub fn is_animated(&self) -> bool {
-        self.is_simulation || self.main.uses(|source| matches!(source, Source::Time | Source::Frame))
+        self.is_simulation || self.step.uses(|source| matches!(source, Source::Time | Source::Frame))
     }
 
     /// The size of its picture, where `room` is wanted.
     pub fn size_for(&self, room: [u32; 2]) -> [u32; 2] {
-        let square = self.main.uses(|source| source == Source::Side).then(|| [room[0].min(room[1]); 2]);
+        let square = self.step.uses(|source| source == Source::Side).then(|| [room[0].min(room[1]); 2]);
         self.own_size.or(square).unwrap_or(room)
     }
 
@@ -163,28 +125,26 @@ impl UserKernel {
 
     /// Whether it is given the texture itself.
     fn is_direct(&self) -> bool {
-        let size = self.inputs.scene.view.size;
+        let (size, output) = (self.inputs.scene.view.size, self.shown_memory());
         self.steps_in_paint
-            && matches!(self.display.kind, Kind::Image | Kind::UnsignedImage)
-            && !self.is_simulation
-            && self.main.grid.covered(size) == size
+            && output.is_image
+            && !(self.is_simulation || output.is_declared_read || output.is_cleared)
+            && self.step.shape(size).is_ok_and(|shape| shape.covered == size)
     }
 
     /// Tutorials disagree on which way rows run. So move the view up, and see where the picture goes.
-    pub(super) fn find_row_order(&mut self) -> Result<()> {
+    fn find_row_order(&mut self) -> Result<()> {
         if !self
-            .main
+            .step
             .uses(|source| matches!(source, Source::Centre(1) | Source::Least(1) | Source::Greatest(1)))
         {
             return Ok(());
         }
         let size = self.size_for(self.inputs.scene.view.size);
         let rows = size[1] / 8;
-        self.inputs.scene.view =
-            View { centre: [Decimal::new(-5, -1), Decimal::new(2, -1)], ..View::home(size) };
-        self.inputs.scene.iteration = Iteration::up_to(24);
+        self.inputs.scene = probe::scene(size);
         let first_picture =
-            |this: &mut Self| this.start().and_then(|_| this.step(1, 0.0)).and_then(|_| this.pixels());
+            |this: &mut Self| this.start().and_then(|_| this.take_steps(1, 0.0)).and_then(|_| this.pixels());
         let before = first_picture(self)?;
         self.inputs.scene.view.pan([0.0, -f64::from(rows)]);
         let after = first_picture(self)?;
@@ -192,17 +152,17 @@ impl UserKernel {
         let shift = area([size[0], rows]);
         let matches =
             |a: &[[u8; 4]], b: &[[u8; 4]]| a.iter().zip(&b[shift..]).filter(|(a, b)| a == b).count();
-        self.rows =
+        self.step.rows =
             if matches(&after, &before) > matches(&before, &after) { Rows::Ascend } else { Rows::Descend };
 
         // A lone corner is where the rows start, whatever it is called.
-        let [first, last] = if self.rows == Rows::Ascend {
+        let [first, last] = if self.step.rows == Rows::Ascend {
             [Source::Least(1), Source::Greatest(1)]
         } else {
             [Source::Greatest(1), Source::Least(1)]
         };
-        if !self.main.uses(|source| source == first) {
-            let sources = self.main.bindings.iter_mut().flat_map(|binding| &mut binding.sources);
+        if !self.step.uses(|source| source == first) {
+            let sources = self.step.bindings_mut().flat_map(|binding| &mut binding.sources);
             sources.filter(|source| **source == last).for_each(|source| *source = first);
         }
         Ok(())
@@ -210,131 +170,120 @@ impl UserKernel {
 
     /// Goes back to before the first step, at the size in `inputs`. Returns the last launch.
     pub(super) fn start(&mut self) -> Result<Option<cl::Event>> {
-        let [width, height] = self.inputs.scene.view.size;
-        let side = self.main.bindings.iter().find(|binding| binding.sources == [Source::Side]);
-        ensure!(
-            side.is_none() || width == height,
-            "`{}` is the side of a square, and the picture is {width}x{height}",
-            side.map_or("", |side| &side.name)
-        );
-        (self.inputs.frame, self.inputs.told) = (0, self.main.grid.told([width, height]));
+        let (step, [width, height]) = (&self.step, self.inputs.scene.view.size);
+        if let Some(side) = step.bindings().find(|binding| binding.sources == [Source::Side]) {
+            ensure!(
+                width == height,
+                "`{}` is the side of a square, and the picture is {width}x{height}",
+                side.name
+            );
+        }
+        let shape = step.shape([width, height])?;
+        (self.inputs.frame, self.inputs.told) = (0, shape.told);
         self.stores.clear();
-        self.stores = memory::allocate(&self.queue, &self.main.bindings, &self.main.grid, [width, height])?;
-        self.display.resize([width, height], self.inputs.told[0]);
+        self.stores = store::allocate(&step.queue, &step.memories, shape)?;
+        self.display.resize(shape);
 
         let mut last = None;
-        let has_start = self.main.bindings[self.shown]
-            .memory()
-            .is_some_and(|output| !matches!(output.contents, Contents::Zeros));
-        // Once for each half of the state.
-        for _ in 0..if has_start { 0 } else { 2 } {
-            self.swap();
-            if let Some((init, memory)) = &self.init {
-                let room = if self.main.grid.keeps_in_bounds { [width, height] } else { self.inputs.told };
-                let inputs = Inputs { scene: self.inputs.scene.at_size(room), ..self.inputs.clone() };
-                ensure!(
-                    area(init.grid.covered(room)) <= area(self.main.grid.covered(room)),
-                    "`{INIT}` needs the same work groups as `{}`",
-                    self.name()
-                );
-                last = Some(init.launch(&self.queue, &inputs, self.rows, |at| self.memory(memory[at]))?);
+        if let (Some(init), Contents::Zeros) = (&step.init, &step.memories[self.shown].contents) {
+            // Once for each half of the state.
+            for _ in 0..2 {
+                step.swap(&mut self.stores);
+                last = Some(init.launch(
+                    &step.queue,
+                    (&self.inputs, step.rows),
+                    (&self.stores, &step.log),
+                    None,
+                )?);
             }
         }
-        Ok(self.display.measure(&self.queue, self.output()?)?.or(last))
+        Ok(self.display.measure(&step.queue, self.output()?)?.or(last))
     }
 
     /// Zeroes the output. Some tutorials leave the interior unwritten.
     pub(super) fn clear(&self) -> Result<()> {
-        self.output()?.clear(&self.queue).map(drop)
+        self.output()?.clear(&self.step.queue).map(drop)
+    }
+
+    pub(super) fn shown_memory(&self) -> &Memory {
+        &self.step.memories[self.shown]
     }
 
     fn output(&self) -> Result<&Store> {
-        self.stores.get(self.shown).and_then(Option::as_ref).context("the kernel has not run")
-    }
-
-    fn memory(&self, at: usize) -> &dyn Arg {
-        match (self.stores.get(at), &self.log) {
-            (Some(Some(store)), _) => store.arg(),
-            (_, Some(log)) => log,
-            _ => &None::<&cl::Buffer>,
-        }
-    }
-
-    /// Makes each output the next step's input.
-    fn swap(&mut self) {
-        for (at, binding) in self.main.bindings.iter().enumerate() {
-            if let Some(Purpose::Previous(output)) = binding.memory().map(|memory| memory.purpose) {
-                self.stores.swap(at, output);
-            }
-        }
+        self.stores.get(self.shown).context("the kernel has not run")
     }
 
     /// Starts `count` steps, each `seconds` after the last. Returns the last launch.
-    pub(super) fn step(&mut self, count: u32, seconds: f64) -> Result<Option<cl::Event>> {
-        if let Some(log) = &self.log {
+    pub(super) fn take_steps(&mut self, count: u32, seconds: f64) -> Result<Option<cl::Event>> {
+        if self.can_log() {
             let [width, height] = self.inputs.scene.view.size;
+            let is_flat = self.step.passes.iter().all(|pass| pass.grid.flat);
             let only = self.inputs.watched.map_or([-1; 2], |[x, y]| {
                 let y = if self.is_mirrored() { (height - 1).saturating_sub(y) } else { y };
-                if self.main.grid.flat { [y.wrapping_mul(width).wrapping_add(x), 0] } else { [x, y] }
-                    .map(|n| n as i32)
+                if is_flat { [y.wrapping_mul(width).wrapping_add(x), 0] } else { [x, y] }.map(|n| n as i32)
             });
-            timeline::labelled("debug log", || self.queue.write(log, &[only, [0; 2]]))?;
+            timeline::labelled("debug log", || self.step.queue.write(&self.step.log, &[only, [0; 2]]))?;
         }
         let mut last = None;
         for _ in 0..count {
-            self.swap();
-            last = Some(self.main.launch(&self.queue, &self.inputs, self.rows, |at| self.memory(at))?);
+            self.step.swap(&mut self.stores);
+            last = self.step.launch(&self.stores, &self.inputs, None)?;
             (self.inputs.frame, self.inputs.time) = (self.inputs.frame + 1, self.inputs.time + seconds);
         }
-        Ok(self.display.measure(&self.queue, self.output()?)?.or(last))
+        Ok(self.display.measure(&self.step.queue, self.output()?)?.or(last))
     }
 
     /// Fetches the log and the range, once the steps have ended.
     pub(super) fn collect(&mut self) -> Result<()> {
-        if let Some(buffer) = &self.log {
+        if self.can_log() {
             let mut log = [Log::zeroed()];
-            timeline::labelled("debug log", || self.queue.read(buffer, &mut log))?;
+            timeline::labelled("debug log", || self.step.queue.read(&self.step.log, &mut log))?;
             self.report = log[0].report();
         }
-        self.display.fetch_range(&self.queue)
+        self.display.fetch_range(&self.step.queue)
+    }
+
+    /// Adds a warning, and prints it, unless it has been given before.
+    pub(super) fn warn(&mut self, warning: String) {
+        if !self.warnings.contains(&warning) {
+            log::warn!("{warning}");
+            self.warnings.push(warning);
+        }
+    }
+
+    /// Warns if the output holds an infinity or a NaN.
+    pub(super) fn check_finite(&mut self) -> Result<()> {
+        if !self.display.is_finite(&self.step.queue, self.output()?)? {
+            let colour = if self.display.kind == Kind::Values { ", which are shown in magenta" } else { "" };
+            self.warn(format!(
+                "the kernel gave `{}` numbers that are not finite{colour}. It may read before the start of a buffer, divide by zero, or take too long a time step",
+                self.shown_memory().name
+            ));
+        }
+        Ok(())
     }
 
     /// Copies the picture to the host, top row first.
     pub(super) fn pixels(&mut self) -> Result<Strip> {
         let mut pixels = vec![[0; 4]; area(self.inputs.scene.view.size)];
-        let buffer = cl::Buffer::new(self.queue.context(), size_of_val(&pixels[..]))?;
+        let buffer = cl::Buffer::new(self.step.queue.context(), size_of_val(&pixels[..]))?;
         self.paint(Target::Buffer(&buffer))?;
-        self.queue.read(&buffer, &mut pixels)?;
+        self.step.queue.read(&buffer, &mut pixels)?;
         Ok(self.upright(pixels))
     }
 
-    /// Whether [`Self::numbers`] are floats.
-    pub fn has_floats(&self) -> bool {
-        self.main.bindings[self.shown].memory().is_some_and(|output| !output.layout.scalar.is_whole())
-    }
-
-    /// Copies the output's first channel to the host, as `f32` or `u32`, top row first.
-    pub(super) fn numbers(&self) -> Result<Strip> {
-        let layout = self.main.bindings[self.shown]
-            .memory()
-            .map(|output| output.layout)
-            .filter(|layout| layout.channels <= 2);
-        let (Store::Buffer(buffer), Some(layout)) = (self.output()?, layout) else {
-            anyhow::bail!("`{}` writes pixels, so it has no counts to save", self.name());
-        };
-        let ([width, height], row) =
-            (self.inputs.scene.view.size.map(|side| side as usize), self.inputs.told[0] as usize);
-        let mut bytes = vec![0_u8; row * height * layout.bytes()];
-        self.queue.read(buffer, &mut bytes)?;
-        let number = |pixel: usize| {
-            let value = layout.scalar.get(&bytes, (pixel / width * row + pixel % width) * layout.slots);
-            if layout.scalar.is_whole() {
-                (value as i64 as u32).to_ne_bytes()
-            } else {
-                (value as f32).to_ne_bytes()
-            }
-        };
-        Ok(self.upright((0..width * height).map(number).collect()))
+    /// The output's first channel as an `.npy` file, top row first.
+    pub fn npy(&self) -> Result<Vec<u8>> {
+        let layout = self.shown_memory().layout;
+        ensure!(layout.channels <= 2, "`{}` writes pixels, so it has no counts to save", self.name());
+        let [width, height] = self.inputs.scene.view.size.map(|side| side as usize);
+        let (bytes, mut numbers) = (self.output()?.read(&self.step.queue)?, Vec::new());
+        for y in 0..height {
+            let y = if self.is_mirrored() { height - 1 - y } else { y };
+            let row = bytes.chunks(layout.bytes()).skip(y * self.inputs.told[0] as usize).take(width);
+            numbers.extend(row.flat_map(|pixel| &pixel[..layout.scalar.bytes()]));
+        }
+        Ok(npy::file(layout.scalar, [height, width], &numbers))
     }
 
     fn upright(&self, strip: Strip) -> Strip {
@@ -353,7 +302,7 @@ impl Painter for UserKernel {
     }
 
     fn is_mirrored(&self) -> bool {
-        self.rows.are_mirrored(&self.inputs.scene.view)
+        self.step.rows.are_mirrored(&self.inputs.scene.view)
     }
 
     fn format(&self) -> gl::Format {
@@ -366,16 +315,14 @@ impl Painter for UserKernel {
 
     fn paint(&mut self, target: Target) -> Result<()> {
         if let (true, Target::Image(image)) = (self.is_direct(), target) {
-            let memory = |at: usize| if at == self.shown { image } else { self.memory(at) };
-            return self.main.launch(&self.queue, &self.inputs, self.rows, memory).map(drop);
+            return self.step.launch(&self.stores, &self.inputs, Some((self.shown, image))).map(drop);
         }
         if self.steps_in_paint {
-            self.step(1, 0.0)?;
+            self.take_steps(1, 0.0)?;
             // Any other kernel repeats its first frame, so that the paths can be checked against each other.
             self.inputs.frame *= u64::from(self.is_simulation);
         }
-        let output =
-            self.stores.get(self.shown).and_then(Option::as_ref).context("the kernel has not run")?;
-        self.display.paint(&self.queue, output, &self.inputs.scene, target)
+        let output = self.stores.get(self.shown).context("the kernel has not run")?;
+        self.display.paint(&self.step.queue, output, &self.inputs.scene, target)
     }
 }

@@ -1,151 +1,160 @@
-//! A kernel's images and buffers on the device.
+//! What is known of an image or a buffer that one or more passes take.
 
 use anyhow::{Context, Result, ensure};
-use cardioid::cl::{self, Arg};
-use cardioid::gl::Format;
+use cardioid::cl::{Parameter, ParameterKind};
 
-use super::Binding;
-use super::binding::{Contents, Memory, Purpose};
 use super::data::{Data, Layout};
-use super::element::Scalar;
-use super::grid::LaunchGrid;
-use crate::engine::device::area;
+use super::element::{Element, Scalar};
+use super::{Given, KernelFlags, Text, names};
 
-/// A table is padded with zeros to this many bytes, in case it is read past its end.
-const LEAST_TABLE: usize = 4096;
-
-pub enum Store {
-    Image(cl::Image),
-    Buffer(cl::Buffer),
+#[derive(Clone, Debug)]
+pub struct Memory {
+    pub name: String,
+    pub is_image: bool,
+    /// What a pointer to it points to. An image has `float4` or `uchar4`.
+    pub element: Element,
+    pub layout: Layout,
+    pub purpose: Purpose,
+    /// What an input holds, or what an output starts as.
+    pub contents: Contents,
+    /// Whether it is `constant`, or is called a mask or the like, and so is never a picture.
+    pub is_table: bool,
+    /// Whether any pass declares it `const` or `read_only`.
+    pub is_declared_read: bool,
+    /// Whether it is zeroed before each step.
+    pub is_cleared: bool,
+    /// Its length, if it has an element for each of `--items` and not for each pixel.
+    pub items: Option<u32>,
 }
 
-impl Store {
-    pub fn arg(&self) -> &dyn Arg {
-        match self {
-            Self::Image(image) => image,
-            Self::Buffer(buffer) => buffer,
-        }
-    }
-
-    pub fn clear(&self, queue: &cl::Queue) -> Result<cl::Event> {
-        Ok(match self {
-            Self::Image(image) => queue.clear_image(image),
-            Self::Buffer(buffer) => queue.clear(buffer),
-        }?)
-    }
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    Output,
+    /// What the output with this index held after the last step.
+    Previous(usize),
+    Input,
 }
 
-/// Makes each argument's memory for a picture of `size`, with what it starts as.
-pub fn allocate(
-    queue: &cl::Queue,
-    bindings: &[Binding],
-    grid: &LaunchGrid,
-    size: [u32; 2],
-) -> Result<Vec<Option<Store>>> {
-    ensure!(area(size) < 1 << 31, "a picture of your own kernel is limited to 2^31 pixels");
-    let outputs =
-        || bindings.iter().filter_map(Binding::memory).filter(|memory| memory.purpose == Purpose::Output);
-    let store = |(index, binding): (usize, &Binding)| {
-        let Some(own) = binding.memory() else { return Ok(None) };
-        // Both halves of a pair start alike, since a kernel may leave the border unwritten.
-        let pair = if let Purpose::Previous(output) = own.purpose { output } else { index };
-        let memory = bindings[pair].memory().unwrap_or(own);
-        let is_state =
-            bindings.iter().filter_map(Binding::memory).any(|other| other.purpose == Purpose::Previous(pair));
-        let is_like_output = !memory.is_table && outputs().any(|output| output.layout == memory.layout);
-        let store = if memory.is_image {
-            image(queue, memory, is_state, grid, size)
+#[derive(Clone, Debug)]
+pub enum Contents {
+    Zeros,
+    /// Over the range that the user has given, if any.
+    Noise(Option<[f64; 2]>),
+    Data(Data),
+}
+
+/// The numbers in a pixel of the buffer `name`, if the user has said.
+pub fn said_channels(flags: &KernelFlags, name: &str) -> Option<usize> {
+    let said = [("grey", 1), ("rgb", 3), ("rgba", 4)].into_iter().find(|(word, _)| flags.says(name, word));
+    said.map(|(_, channels)| channels)
+}
+
+impl Memory {
+    /// What the declaration and the user say. Whatever may be written counts as an output for now.
+    pub fn declared(
+        parameter: &Parameter,
+        element: Option<Element>,
+        text: &Text,
+        flags: &KernelFlags,
+    ) -> Result<Self> {
+        let (name, is_image) = (&parameter.name, parameter.kind == ParameterKind::Image);
+        let says = |word: &str| flags.says(name, word);
+        let element = if is_image {
+            let verb = if parameter.read_only { "read_image" } else { "write_image" };
+            ensure!(
+                !text.uses_image_as(name, verb, "i"),
+                "{verb}i needs an image of signed numbers: use {verb}f or {verb}ui"
+            );
+            let scalar = if text.uses_image_as(name, verb, "ui") { Scalar::Uchar } else { Scalar::Float };
+            Element { scalar, lanes: 4 }
         } else {
-            buffer(queue, memory, is_like_output, grid, size)
+            element.context("a buffer must be of numbers or vectors, since a struct's layout is not known")?
         };
-        store.map(Some).with_context(|| format!("the argument `{}`", bindings[pair].name))
-    };
-    bindings.iter().enumerate().map(store).collect()
-}
-
-fn contents(memory: &Memory, size: [u32; 2]) -> Option<Data> {
-    match &memory.contents {
-        Contents::Zeros => None,
-        Contents::Noise(range) => Some(Data::noise(size, memory.layout, *range)),
-        Contents::Data(data) => Some(data.clone()),
-    }
-}
-
-fn check_size(data: &Data, found: Option<[u32; 2]>, pixels: usize, [width, height]: [u32; 2]) -> Result<()> {
-    let has = found.map_or_else(|| format!("has {pixels} elements"), |[x, y]| format!("is {x}x{y}"));
-    let fits = found.map_or(pixels == area([width, height]), |found| found == [width, height]);
-    ensure!(fits, "{} {has}, and the picture is {width}x{height}", data.origin);
-    Ok(())
-}
-
-/// Lengthens rows of `from` bytes to `to`, with zeros.
-fn pad_rows(bytes: &[u8], from: usize, to: usize) -> Vec<u8> {
-    bytes.chunks(from).flat_map(|row| row.iter().copied().chain(std::iter::repeat_n(0, to - from))).collect()
-}
-
-fn image(
-    queue: &cl::Queue,
-    memory: &Memory,
-    is_state: bool,
-    grid: &LaunchGrid,
-    size: [u32; 2],
-) -> Result<Store> {
-    let (data, is_input) = (contents(memory, size).map(Data::for_image), memory.purpose == Purpose::Input);
-    let (format, scalar) = match memory.layout.scalar {
-        Scalar::Uchar => (Format::Rgba8Ui, Scalar::Uchar),
-        // Eight bits would stop a slow change dead.
-        _ if is_state || data.as_ref().is_some_and(|data| !data.has_only_bytes()) => {
-            (Format::Rgba32F, Scalar::Float)
+        let mut contents =
+            if says("noise") { Contents::Noise(flags.range_of(name)) } else { Contents::Zeros };
+        for given in flags.given_for(name) {
+            match given {
+                Given::File(path) => contents = Contents::Data(Data::open(path)?),
+                Given::Numbers(numbers) => contents = Contents::Data(Data::list(numbers)),
+                _ => {}
+            }
         }
-        _ => (Format::Rgba8, Scalar::Uchar),
-    };
-    let Some(data) = data else {
-        let store = Store::Image(cl::Image::with_format(queue.context(), grid.covered(size), format)?);
-        return store.clear(queue).map(|_| store);
-    };
-    let found = data.size(1);
-    let mut bytes = data.encode(Layout { scalar, ..memory.layout }, found.is_some())?;
-    let pixels = bytes.len() / format.bytes([1, 1]);
-    let mut own_size = found.unwrap_or([pixels as u32, 1]);
-    if !is_input {
-        check_size(&data, found, pixels, size)?;
-        own_size = grid.covered(size);
-        bytes = pad_rows(&bytes, format.bytes([size[0], 1]), format.bytes([own_size[0], 1]));
-        bytes.resize(format.bytes(own_size), 0);
+        let mut memory = Self {
+            name: name.clone(),
+            is_image,
+            element,
+            layout: Layout {
+                scalar: element.scalar,
+                channels: element.lanes,
+                slots: element.slots(),
+                packed: false,
+            },
+            purpose: if parameter.read_only || says("input") { Purpose::Input } else { Purpose::Output },
+            contents,
+            is_table: parameter.constant || names::is_table(name),
+            is_declared_read: parameter.read_only,
+            is_cleared: says("clear"),
+            items: None,
+        };
+        if let Some(channels) = said_channels(flags, name) {
+            memory.set_channels(channels);
+        }
+        memory.layout.packed = says("packed") && memory.can_pack();
+        Ok(memory)
     }
-    let image = cl::Image::with_format(queue.context(), own_size, format)?;
-    queue.write_pixels(&image, &bytes)?;
-    Ok(Store::Image(image))
-}
 
-fn buffer(
-    queue: &cl::Queue,
-    memory: &Memory,
-    is_like_output: bool,
-    grid: &LaunchGrid,
-    size: [u32; 2],
-) -> Result<Store> {
-    let (layout, mut bytes) = (memory.layout, Vec::new());
-    if let Some(data) = contents(memory, size) {
-        bytes = data.encode(layout, false)?;
-        let found =
-            data.size(layout.channels).filter(|found| !memory.is_table && (found[1] > 1 || is_like_output));
-        if found.is_some() || is_like_output {
-            check_size(&data, found, bytes.len() / layout.bytes(), size)?;
-            let row = |width: u32| width as usize * layout.bytes();
-            bytes = pad_rows(&bytes, row(size[0]), row(grid.told(size)[0]));
+    /// Adds it to `memories` or, if one there has its name, becomes that one. Returns its index.
+    pub fn join(self, memories: &mut Vec<Self>) -> Result<usize> {
+        let Some(index) = memories.iter().position(|other| other.name == self.name) else {
+            memories.push(self);
+            return Ok(memories.len() - 1);
+        };
+        let known = &mut memories[index];
+        ensure!(known.has_type_of(&self), "an earlier pass takes `{}` as another type", self.name);
+        known.is_declared_read |= self.is_declared_read;
+        if self.purpose == Purpose::Output {
+            known.purpose = Purpose::Output;
+        }
+        Ok(index)
+    }
+
+    pub fn has_type_of(&self, other: &Self) -> bool {
+        (self.is_image, self.element) == (other.is_image, other.element)
+    }
+
+    /// Whether the two could be swapped.
+    pub fn is_like(&self, other: &Self) -> bool {
+        (self.is_image, self.layout, self.is_table) == (other.is_image, other.layout, other.is_table)
+    }
+
+    /// Whether its type leaves open how many numbers make a pixel.
+    pub fn is_plain_numbers(&self) -> bool {
+        self.element.lanes == 1
+    }
+
+    /// Has this many of its numbers make a pixel, unless they are vectors.
+    pub fn set_channels(&mut self, channels: usize) {
+        if self.is_plain_numbers() {
+            (self.layout.channels, self.layout.slots) = (channels, channels);
         }
     }
-    // Every work item has a pixel, with room for four channels in case their number was guessed wrong.
-    let room = if memory.is_table {
-        LEAST_TABLE
-    } else {
-        area(grid.covered(size)) * layout.slots.max(4) * layout.scalar.bytes()
-    };
-    let buffer = cl::Buffer::new(queue.context(), room.max(bytes.len()))?;
-    queue.clear(&buffer)?;
-    if !bytes.is_empty() {
-        queue.write(&buffer, &bytes)?;
+
+    /// Whether one of its numbers could be a whole colour.
+    pub fn can_pack(&self) -> bool {
+        matches!(self.layout.scalar, Scalar::Int | Scalar::Uint) && self.layout.channels == 1
     }
-    Ok(Store::Buffer(buffer))
+
+    pub fn is_input_table(&self) -> bool {
+        self.is_table && self.purpose == Purpose::Input
+    }
+
+    pub fn data(&self) -> Option<&Data> {
+        if let Contents::Data(data) = &self.contents { Some(data) } else { None }
+    }
+
+    /// The size of the picture in its file, if it has one.
+    pub fn picture_size(&self) -> Option<[u32; 2]> {
+        let data = self.data().filter(|_| !self.is_table && self.items.is_none())?;
+        data.size(if self.is_image { 1 } else { self.layout.channels }).filter(|size| size[1] > 1)
+    }
 }

@@ -1,7 +1,9 @@
 //! Users' own kernels, run unmodified.
 //!
-//! `text` and `usage` read the source, and `binding` and `numbers` decide from that what each argument
-//! is given. `kernel` launches it on the `grid`, with its `memory`, and `display` shows the result.
+//! A `step` launches one or more kernel functions, each of which is a `pass`. Their arguments are numbers,
+//! which get values by their names (`numbers`), and images and buffers (`memory`). A declaration does not
+//! say whether a buffer is written, or how many of its numbers make a pixel. So `probe` takes a step on
+//! made-up data, and `roles` decides from what that step did. `display` then shows one of the outputs.
 
 mod binding;
 mod data;
@@ -16,17 +18,21 @@ mod kernel;
 pub mod log;
 mod memory;
 mod names;
-mod npy;
+pub mod npy;
 mod numbers;
 mod pass;
 mod photo;
+mod probe;
+mod roles;
 mod source;
+mod step;
+mod store;
 mod text;
-mod usage;
 mod waiting;
 mod watch;
 
 pub use binding::Binding;
+pub use element::Scalar;
 pub use engine::{Control, UserEngine};
 pub use flags::KernelFlags;
 pub use given::Given;

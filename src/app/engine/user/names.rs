@@ -22,9 +22,26 @@ pub(super) fn is_channels(name: &str) -> bool {
 
 /// Whether an input is a table, which cannot be the last step's output.
 pub(super) fn is_table(name: &str) -> bool {
-    ["mask", "filter", "kernel", "weight", "coeff", "lut", "table", "palette"]
-        .iter()
-        .any(|part| normalise(name).starts_with(part))
+    let starts =
+        "mask filter kernel weight coeff lut table palette cmap colormap colourmap colortable colourtable";
+    starts.split(' ').any(|start| normalise(name).starts_with(start))
+}
+
+/// Whether `name` is the length of `buffer`, as `maskSize` is of `mask`. An `inputSize` is the picture's.
+pub(super) fn is_length_of(name: &str, buffer: &str) -> bool {
+    let is_length = |rest: &str| ["size", "len", "length", "count"].contains(&rest);
+    !is_among(OWNERS, buffer) && normalise(name).strip_prefix(&normalise(buffer)).is_some_and(is_length)
+}
+
+/// What `pos`, `oldPos` and `pos_out` have in common.
+pub(super) fn stem(name: &str) -> String {
+    let name = normalise(name);
+    for word in "input output previous current prev next curr old new src dst out in".split(' ') {
+        if let Some(rest) = name.strip_prefix(word).or(name.strip_suffix(word)) {
+            return rest.into();
+        }
+    }
+    name
 }
 
 pub(super) fn is_output(name: &str) -> bool {

@@ -1,4 +1,4 @@
-//! Reading NumPy's `.npy`.
+//! Reading and writing NumPy's `.npy`.
 
 use anyhow::{Context, Result, ensure};
 
@@ -47,4 +47,31 @@ fn by_rows(body: &[u8], shape: &[usize], size: usize) -> Vec<u8> {
         shape.iter().rev().fold((0, index), |(at, rest), &side| (at * side + rest % side, rest / side)).0
     };
     (0..body.len() / size).flat_map(|index| &body[stored_at(index) * size..][..size]).copied().collect()
+}
+
+/// The start of a file of little-endian `scalar`s: version 1.0, padded so that they start at byte 128.
+pub fn header(scalar: Scalar, [rows, columns]: [usize; 2]) -> Vec<u8> {
+    let kind = scalar.numpy_name();
+    let description =
+        format!("{{'descr': '<{kind}', 'fortran_order': False, 'shape': ({rows}, {columns}), }}");
+    [MAGIC, b"\x01\x00\x76\x00", format!("{description:117}\n").as_bytes()].concat()
+}
+
+/// A file of `numbers`, which are `scalar`s. Whole numbers are saved as `uint32` if all fit, or else as
+/// `int32` if all fit, and otherwise as they are.
+pub fn file(scalar: Scalar, shape: [usize; 2], numbers: &[u8]) -> Vec<u8> {
+    let values = || (0..numbers.len() / scalar.bytes()).map(|index| scalar.get(numbers, index));
+    let fits = |other: &Scalar| scalar.is_whole() && values().all(|value| other.holds(value));
+    let (saved, mut body) = match [Scalar::Uint, Scalar::Int].into_iter().find(fits) {
+        Some(saved) => {
+            let mut body = Vec::new();
+            values().for_each(|value| saved.push(value, &mut body));
+            (saved, body)
+        }
+        None => (scalar, numbers.to_vec()),
+    };
+    if cfg!(target_endian = "big") {
+        body.chunks_mut(saved.bytes()).for_each(<[u8]>::reverse);
+    }
+    [header(saved, shape), body].concat()
 }

@@ -1,12 +1,18 @@
 //! What tutorials call the numbers that they pass, and the value that each of them gets.
 
-use super::binding::{Binding, Purpose, Role};
-use super::names::{is_among, is_channels, normalise};
-use super::{Given, KernelFlags, Source, Text};
+use super::binding::{Binding, Role};
+use super::element::Element;
+use super::memory::{Memory, Purpose, said_channels};
+use super::names::{is_among, is_channels, is_length_of, normalise};
+use super::step::Step;
+use super::{Given, KernelFlags, Source};
 
 const SCALARS: &[(Source, &str)] = &[
-    (Source::Size(0), "width w hres xres resx sizex xsize nx cols columns numcols ncols dimx xdim"),
-    (Source::Size(1), "height h vres yres resy sizey ysize ny rows numrows nrows dimy ydim"),
+    (
+        Source::Size(0),
+        "width w hres xres resx sizex xsize nx cols columns numcols ncols dimx xdim dim0 size0",
+    ),
+    (Source::Size(1), "height h vres yres resy sizey ysize ny rows numrows nrows dimy ydim dim1 size1"),
     (
         Source::Limit,
         "iter iters iterations maxiter maxiters maxiteration maxiterations itermax maxit niter numiterations iterlimit iterationlimit limit nmax maxn maxcount",
@@ -64,6 +70,12 @@ const SLIDERS: &[(Source, &str)] = &[
         "ci cim cimag cimaginary jy ji jim juliay juliaim juliaimag constim constimag constantim imagc imag im",
     ),
     (Source::Slider(2.0), "radius power exponent sigma"),
+    (
+        Source::Slider(100.0),
+        "maxsteps maxstep steps nsteps numsteps stepcount marchsteps maxmarchsteps maxraysteps",
+    ),
+    (Source::Slider(16.0), "samples nsamples numsamples maxsamples samplecount spp"),
+    (Source::Slider(4.0), "bounces maxbounces numbounces maxdepth octaves numoctaves"),
     // The Gray-Scott model grows a maze at these rates.
     (Source::Slider(0.0545), "feed feedrate"),
     (Source::Slider(0.062), "kill killrate"),
@@ -76,67 +88,117 @@ const SLIDERS: &[(Source, &str)] = &[
 ];
 /// Parts of the names of escape bounds.
 const BOUNDS: [&str; 6] = ["escape", "bailout", "magic", "thresh", "diverg", "horizon"];
-/// Names that mean the picture's extent, where the kernel has no other name for that.
+/// Names that may mean how many work items there are, or how many in a row.
 const EXTENTS: &str = "n size dim side length count total numelements numpixels npixels";
+/// Further names for that, with `--items`.
+const ITEMS: &str = "items nitems numitems particles nparticles numparticles particlecount bodies nbodies numbodies bodycount npoints numpoints";
+
+/// What a number with one of the [`EXTENTS`] for its name is given.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Extent {
+    /// It is a slider like any other.
+    None,
+    Pixels,
+    Side,
+    Items(u32),
+}
 
 fn find<T: Copy>(table: &[(T, &str)], name: &str) -> Option<T> {
     table.iter().find(|(_, names)| is_among(names, name)).map(|(source, _)| *source)
 }
 
-/// Gives every number among `bindings` its sources. `channels` are those of the output.
-pub(super) fn assign(
-    bindings: &mut [Binding],
-    kernel: &str,
-    text: &Text,
-    flags: &KernelFlags,
+/// Whether the step has a number that may be an [`Extent`], and that the user has not set.
+pub(super) fn has_open_extent(step: &Step, flags: &KernelFlags) -> bool {
+    step.bindings().any(|binding| {
+        matches!(binding.role, Role::Numbers(Element { lanes: 1, .. }))
+            && binding.is_whole()
+            && is_among(EXTENTS, &binding.name)
+            && flags.given_for(&binding.name).next().is_none()
+    })
+}
+
+/// What a name's meaning depends on, apart from the name.
+struct Setting<'a> {
+    /// In a filter or a simulation, `dx` and `scale` have nothing to do with the view.
+    ignores_view: bool,
+    /// Whether it is a Julia set with no better name for its constant than `cx` and `cy`.
+    lacks_constant: bool,
+    has_items: bool,
     channels: usize,
-) {
+    extent: Extent,
+    memories: &'a [Memory],
+}
+
+/// Gives every number of `step` its sources.
+pub(super) fn assign(step: &mut Step, flags: &KernelFlags, extent: Extent) {
     let has = |test: &dyn Fn(Source) -> bool| {
         let known =
             |name: &str| [find(SCALARS, name), find(SLIDERS, name), find(VECTORS, name).map(|all| all[0])];
-        bindings.iter().any(|binding| known(&binding.name).into_iter().flatten().any(test))
+        step.bindings().any(|binding| known(&binding.name).into_iter().flatten().any(test))
     };
-    let has_inputs = bindings
-        .iter()
-        .filter_map(Binding::memory)
-        .any(|memory| memory.purpose != Purpose::Output && !memory.is_table);
-    // In a filter or a simulation, `dx` and `scale` have nothing to do with the view.
-    let ignores_view = has_inputs && !has(&|source| matches!(source, Source::Centre(_) | Source::Least(_)));
-    let lacks_constant = normalise(kernel).contains("julia")
-        && !has(&|source| source == JULIA[0] || source == Source::MousePoint(0));
-    let lacks_size = !bindings.iter().any(|binding| find(SCALARS, &binding.name) == Some(Source::Size(0)));
-    let flat = text.asks_only_for_dimension_zero();
+    let has_inputs = step.memories.iter().any(|memory| memory.purpose != Purpose::Output && !memory.is_table);
+    let setting = Setting {
+        ignores_view: (has_inputs || flags.items.is_some())
+            && !has(&|source| matches!(source, Source::Centre(_) | Source::Least(_))),
+        lacks_constant: normalise(&step.name()).contains("julia")
+            && !has(&|source| source == JULIA[0] || source == Source::MousePoint(0)),
+        has_items: flags.items.is_some(),
+        channels: step
+            .memories
+            .iter()
+            .filter_map(|memory| said_channels(flags, &memory.name))
+            .max()
+            .unwrap_or(4),
+        extent,
+        memories: &step.memories,
+    };
+    let sources: Vec<Vec<Source>> = step.bindings().map(|binding| setting.sources(binding, flags)).collect();
+    for (binding, sources) in step.bindings_mut().zip(sources) {
+        binding.sources = sources;
+    }
+}
 
-    for binding in bindings {
-        let (Role::Numbers(element), name) = (&binding.role, binding.name.as_str()) else { continue };
-        let whole = element.scalar.is_whole();
-        let scalar = match find(SCALARS, name) {
-            Some(Source::Centre(axis)) if lacks_constant && is_among("cx cy", name) => JULIA[axis],
-            Some(Source::Step) if whole && is_among("step", name) => Source::Frame,
-            Some(source) if !(ignores_view && source.follows_view()) => source,
-            _ if is_channels(name) => Source::Slider(channels as f64),
-            _ if whole && is_among("pitch stride", name) => Source::Size(0),
-            _ if whole
-                && is_among(EXTENTS, name)
-                && flat
-                && text.compares(name)
-                && !text.divides_by(name) =>
-            {
-                Source::Pixels
+impl Setting<'_> {
+    fn sources(&self, binding: &Binding, flags: &KernelFlags) -> Vec<Source> {
+        let (Role::Numbers(element), name) = (binding.role, binding.name.as_str()) else { return Vec::new() };
+        match (flags.given_for(name).last(), element.lanes) {
+            (Some(Given::Numbers(numbers)), _) => numbers.iter().copied().map(Source::Slider).collect(),
+            (_, 1) => vec![self.scalar(name, element.scalar.is_whole())],
+            (_, lanes) => find(VECTORS, name).unwrap_or([ZERO; 4])[..lanes].to_vec(),
+        }
+    }
+
+    fn scalar(&self, name: &str, whole: bool) -> Source {
+        let is_extent = whole && (is_among(EXTENTS, name) || (self.has_items && is_among(ITEMS, name)));
+        let measured = self.memories.iter().find(|memory| is_length_of(name, &memory.name));
+        let length = measured.and_then(|memory| match memory.items {
+            Some(items) => Some(items),
+            None => {
+                Some((memory.data().filter(|_| memory.is_table)?.count() / memory.layout.channels) as u32)
             }
-            _ if whole && is_among(EXTENTS, name) && lacks_size && text.multiplies_by(name) => Source::Side,
-            _ if BOUNDS.iter().any(|part| normalise(name).contains(part)) => match (ignores_view, whole) {
+        });
+        match (find(SCALARS, name), self.extent) {
+            (Some(Source::Centre(axis)), _) if self.lacks_constant && is_among("cx cy", name) => JULIA[axis],
+            (Some(Source::Step), _) if whole && is_among("step", name) => Source::Frame,
+            (Some(source), _) if !(self.ignores_view && source.follows_view()) => source,
+            _ if let Some(length) = length => Source::Length(length),
+            _ if is_channels(name) => Source::Slider(self.channels as f64),
+            _ if whole && is_among("pitch stride", name) => Source::Size(0),
+            (_, Extent::Pixels) if is_extent => Source::Pixels,
+            (_, Extent::Side) if is_extent => Source::Side,
+            (_, Extent::Items(items)) if is_extent => Source::Length(items),
+            // A step of 1 would throw particles out of the view.
+            _ if self.has_items && !whole && is_among("dt deltat deltatime timestep", name) => {
+                Source::Slider(0.01)
+            }
+            _ if BOUNDS.iter().any(|part| normalise(name).contains(part)) => match (self.ignores_view, whole)
+            {
                 (false, _) => Source::Slider(4.0),
                 (true, whole) => Source::Slider(if whole { 128.0 } else { 0.5 }),
             },
             _ => find(SLIDERS, name)
                 .filter(|&slider| !whole || matches!(slider, Source::Slider(value) if value >= 1.0))
                 .unwrap_or(ONE),
-        };
-        binding.sources = match (flags.given_for(name).last(), element.lanes) {
-            (Some(Given::Numbers(numbers)), _) => numbers.iter().copied().map(Source::Slider).collect(),
-            (_, 1) => vec![scalar],
-            (_, lanes) => find(VECTORS, name).unwrap_or([ZERO; 4])[..lanes].to_vec(),
-        };
+        }
     }
 }

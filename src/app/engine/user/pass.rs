@@ -1,19 +1,19 @@
 //! One kernel function with every argument bound.
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result};
 use cardioid::cl::{self, Arg, Local, Value};
 
-use super::binding::{self, Purpose, Role};
+use super::binding::Role;
 use super::grid::LaunchGrid;
+use super::memory::Memory;
 use super::source::Rows;
-use super::{Binding, Inputs, KernelFlags, Source, Text, numbers};
+use super::store::Store;
+use super::{Binding, Inputs, KernelFlags, Source, Text};
 
-/// The kernel that sets a simulation's first state.
-pub const INIT: &str = "init";
 /// The pixels on each side of a work group that a `local` argument has room for.
 const HALO: usize = 8;
 
-pub struct Entry {
+pub struct Pass {
     pub kernel: cl::Kernel,
     pub bindings: Vec<Binding>,
     pub grid: LaunchGrid,
@@ -22,82 +22,37 @@ pub struct Entry {
     samplers: Vec<Option<cl::Sampler>>,
 }
 
-/// The kernel that the user means.
-pub fn choose(program: &cl::Program, flags: &KernelFlags) -> Result<String> {
-    let mut names = program.kernel_names();
-    if names.len() > 1 {
-        names.retain(|name| name != INIT);
-    }
-    match (&flags.entry, &names[..]) {
-        (Some(name), _) | (None, [name]) => Ok(name.clone()),
-        (None, []) => bail!("the file has no kernel function"),
-        (None, names) => {
-            bail!("the file has several kernels ({}): choose one with --entry", names.join(", "))
-        }
-    }
-}
-
-impl Entry {
-    /// Its images and buffers are still to be connected, and its numbers assigned.
-    pub fn new(context: &cl::Context, kernel: cl::Kernel, text: &Text, flags: &KernelFlags) -> Result<Self> {
-        let text = text.reached_from(kernel.name());
-        if text.asks_for_dimension_two() {
-            log::warn!("`{}` asks for a third dimension, which is only one work item deep", kernel.name());
-        }
+impl Pass {
+    /// Adds its images and buffers to `memories`. Its numbers are still to be assigned.
+    pub fn new(
+        context: &cl::Context,
+        kernel: cl::Kernel,
+        text: &Text,
+        flags: &KernelFlags,
+        memories: &mut Vec<Memory>,
+    ) -> Result<Self> {
+        let (text, mut bindings, mut samplers) = (text.reached_from(kernel.name()), Vec::new(), Vec::new());
         let parameters =
             kernel.parameters().context("the driver does not say what the kernel's arguments are")?;
-        let bindings = binding::bind(parameters, &text, flags)?;
-        let sampler = |binding: &Binding| match binding.role {
-            Role::Sampler(filter, edge) => cl::Sampler::new(context, filter, edge).map(Some),
-            _ => Ok(None),
-        };
-        let samplers = bindings.iter().map(sampler).collect::<cardioid::Result<_>>()?;
-        let grid = LaunchGrid::new(&kernel, &text, flags.group)?;
+        for parameter in parameters {
+            let binding = Binding::new(parameter, &text, flags, memories)?;
+            samplers.push(match binding.role {
+                Role::Sampler(filter, edge) => Some(cl::Sampler::new(context, filter, edge)?),
+                _ => None,
+            });
+            bindings.push(binding);
+        }
+        let grid = LaunchGrid::new(&kernel, &text, flags)?;
         Ok(Self { kernel, bindings, grid, text, samplers })
     }
 
-    pub fn assign_numbers(&mut self, flags: &KernelFlags, channels: usize) {
-        numbers::assign(&mut self.bindings, self.kernel.name(), &self.text, flags, channels);
-        let is_width = |binding: &&Binding| {
-            binding.sources.iter().any(|source| matches!(source, Source::Size(0) | Source::Side))
-        };
-        let only_images =
-            self.bindings.iter().filter_map(Binding::memory).all(|memory| memory.is_image || memory.is_table);
-        self.grid.keeps_in_bounds =
-            only_images || self.bindings.iter().filter(is_width).any(|width| self.text.compares(&width.name));
+    pub fn takes(&self, memory: usize) -> bool {
+        self.bindings.iter().any(|binding| binding.memory() == Some(memory))
     }
 
     /// Whether any argument's source passes `test`.
     pub fn uses(&self, test: impl Fn(Source) -> bool) -> bool {
         self.bindings.iter().flat_map(|binding| &binding.sources).copied().any(test)
-    }
-
-    /// For each image or buffer of this `init` kernel, the argument of `main` that it stands for: the
-    /// one of its name, or else the next output of its type.
-    pub fn match_memory(&self, main: &Self) -> Result<Vec<usize>> {
-        let mut taken: Vec<usize> = Vec::new();
-        for binding in &self.bindings {
-            let candidates = main.bindings.iter().enumerate().filter_map(|(at, other)| {
-                let memory = other.memory().filter(|_| other.type_name == binding.type_name)?;
-                let at = if let Purpose::Previous(output) = memory.purpose { output } else { at };
-                let is_named = other.name == binding.name;
-                (is_named || (memory.purpose == Purpose::Output && !taken.contains(&at)))
-                    .then_some((!is_named, at))
-            });
-            taken.push(match candidates.min() {
-                Some((_, at)) => at,
-                None if binding.memory().is_none() => usize::MAX,
-                None => {
-                    return Err(anyhow!(
-                        "`{INIT}` takes `{} {}`, and `{}` has no output of that type",
-                        binding.type_name,
-                        binding.name,
-                        main.kernel.name()
-                    ));
-                }
-            });
-        }
-        Ok(taken)
     }
 
     /// The bytes for a `local` argument: enough for a tile with a halo, as far as the device has room.
@@ -109,13 +64,13 @@ impl Entry {
         element * count.unwrap_or(((x + 2 * HALO) * (y + 2 * HALO)).min(share).max(x * y))
     }
 
-    /// Starts it. `memory` gives the image, the buffer or the log for an argument's index.
-    pub fn launch<'a>(
+    /// Starts it. `direct` is an image to write in place of the store with that index.
+    pub fn launch(
         &self,
         queue: &cl::Queue,
-        inputs: &Inputs,
-        rows: Rows,
-        memory: impl Fn(usize) -> &'a dyn Arg,
+        (inputs, rows): (&Inputs, Rows),
+        (stores, log): (&[Store], &cl::Buffer),
+        direct: Option<(usize, &cl::Image)>,
     ) -> Result<cl::Event> {
         let numbers: Vec<Vec<u8>> = self.bindings.iter().map(|binding| binding.bytes(inputs, rows)).collect();
         let local = |binding: &Binding| match binding.role {
@@ -124,15 +79,19 @@ impl Entry {
         };
         let locals: Vec<Local> = self.bindings.iter().map(local).collect();
         let values: Vec<Value> = numbers.iter().map(|bytes| Value(bytes)).collect();
-        let arg = |(at, binding): (usize, &Binding)| -> &dyn Arg {
-            match (&binding.role, &self.samplers[at]) {
-                (_, Some(sampler)) => sampler,
-                (Role::Numbers(_), _) => &values[at],
-                (Role::Local(..), _) => &locals[at],
-                _ => memory(at),
-            }
-        };
-        let args: Vec<&dyn Arg> = self.bindings.iter().enumerate().map(arg).collect();
-        Ok(queue.launch(&self.kernel, &args, self.grid.items(inputs.scene.view.size), self.grid.group)?)
+        let mut args: Vec<&dyn Arg> = Vec::new();
+        for (at, binding) in self.bindings.iter().enumerate() {
+            args.push(match (binding.role, &self.samplers[at], direct) {
+                (_, Some(sampler), _) => sampler,
+                (Role::Memory(index), _, Some((replaced, image))) if index == replaced => image,
+                (Role::Memory(index), ..) => stores[index].arg(),
+                (Role::Numbers(_), ..) => &values[at],
+                (Role::Local(..), ..) => &locals[at],
+                _ => log,
+            });
+        }
+        let ([width, height], group) = (self.grid.work_items(inputs.told), self.grid.group);
+        let (items, group) = ([width, height, self.grid.depth], group.map(|[x, y]| [x, y, 1]));
+        Ok(queue.launch_grid(&self.kernel, &args, items, group)?)
     }
 }

@@ -15,6 +15,8 @@ pub enum Source {
     Side,
     /// The pixels in the picture.
     Pixels,
+    /// How many items there are, or how many elements in a table.
+    Length(u32),
     /// The iteration limit.
     Limit,
     /// The view's centre.
@@ -113,7 +115,8 @@ impl Source {
             Self::Size(axis) => inputs.told[axis].into(),
             Self::PerPixel(axis) => 1.0 / f64::from(inputs.told[axis]),
             Self::Side => inputs.told[0].into(),
-            Self::Pixels => f64::from(size[0]) * f64::from(size[1]),
+            Self::Pixels => f64::from(inputs.told[0]) * f64::from(inputs.told[1]),
+            Self::Length(length) => length.into(),
             Self::Buttons(mask) if mask.is_power_of_two() => (inputs.buttons & mask != 0).into(),
             Self::Buttons(mask) => (inputs.buttons & mask).into(),
             Self::Limit => inputs.scene.limit().into(),
@@ -141,6 +144,7 @@ impl fmt::Display for Source {
             Self::PerPixel(axis) => write!(formatter, "1 / {}", Self::Size(*axis)),
             Self::Side => formatter.write_str("width and height"),
             Self::Pixels => formatter.write_str("number of pixels"),
+            Self::Length(length) => write!(formatter, "length, {length}"),
             Self::Buttons(1) => formatter.write_str("left button"),
             Self::Buttons(2) => formatter.write_str("right button"),
             Self::Buttons(_) => formatter.write_str("mouse buttons"),

@@ -1,4 +1,4 @@
-//! A kernel file's text, and the few facts that only the text can tell.
+//! A kernel file's text, and the few declarations that the driver does not report.
 
 use std::path::PathBuf;
 
@@ -93,6 +93,58 @@ impl Text {
         self.tokens.windows(3).any(|call| call == ["get_global_id", "(", "2"])
     }
 
+    /// Whether its result may depend on the size of its work groups.
+    pub(super) fn uses_groups(&self) -> bool {
+        ["get_local_id", "get_local_size", "local", "__local"].iter().any(|word| self.has(word))
+    }
+
+    /// The tokens after each `word`.
+    fn after<'a>(&'a self, word: &'a str) -> impl Iterator<Item = &'a [String]> {
+        (0..self.tokens.len()).filter(move |&at| self.tokens[at] == word).map(|at| &self.tokens[at + 1..])
+    }
+
+    /// Whether the image `name` is used by the function `verb` + `suffix`, as in `read_image` + `ui`.
+    pub(super) fn uses_image_as(&self, name: &str, verb: &str, suffix: &str) -> bool {
+        let calls = self.tokens.windows(3).filter(|call| call[2] == name);
+        let suffixes: Vec<&str> = calls.filter_map(|call| call[0].strip_prefix(verb)).collect();
+        // It may have another name inside a helper.
+        if suffixes.is_empty() { self.has(&format!("{verb}{suffix}")) } else { suffixes.contains(&suffix) }
+    }
+
+    /// The value of a whole number, or of a macro that is one.
+    fn constant(&self, token: &str) -> Option<u32> {
+        let mut definitions =
+            self.after("define").filter(|rest| rest.first().is_some_and(|name| name == token));
+        let text = definitions.next().and_then(|rest| rest.iter().skip(1).find(|token| *token != "("));
+        text.map_or(token, String::as_str).trim_end_matches(['u', 'U']).parse().ok()
+    }
+
+    /// For each `local` array, the largest work group that it seems to be meant for.
+    pub(super) fn local_arrays(&self, flat: bool) -> impl Iterator<Item = (&str, Option<[u32; 2]>)> {
+        let declarations = self.after("local").chain(self.after("__local"));
+        let declarations = declarations.filter_map(|rest| {
+            rest.split(|token| [";", ",", ")", "="].contains(&token.as_str())).next().map(|head| (head, rest))
+        });
+        declarations.filter_map(move |(head, rest)| {
+            let bracket = head.iter().position(|token| token == "[").filter(|&at| at > 0)?;
+            let (next, first) = after_brackets(&rest[bracket..])?;
+            let second = after_brackets(next).filter(|_| next[0] == "[").map(|(_, second)| second);
+            // A side such as `TILE + 2` or `18` has room for a halo.
+            let side = |tokens: &[String]| {
+                let value =
+                    tokens.iter().find(|token| *token != "(").and_then(|token| self.constant(token))?;
+                Some(if tokens.len() > 1 { value } else { 1 << value.max(1).ilog2() })
+            };
+            let group = match second {
+                Some(second) => side(second).zip(side(first)).map(Into::into),
+                None if flat => side(first).map(|items| [items, 1]),
+                None if first.iter().any(|token| token == "*") => side(first).map(|side| [side; 2]),
+                None => side(first).map(|items| [1 << (items.max(1).ilog2() / 2); 2]),
+            };
+            Some((head[bracket - 1].as_str(), group))
+        })
+    }
+
     /// The type that `name` stands for, if exactly one `typedef` says; otherwise `name`.
     pub(super) fn resolve(&self, name: &str) -> String {
         let declarations = self
@@ -107,6 +159,17 @@ impl Text {
             _ => name.to_owned(),
         }
     }
+}
+
+/// What follows the bracket that closes the one at the start of `tokens`, and what is between the two.
+fn after_brackets(tokens: &[String]) -> Option<(&[String], &[String])> {
+    let mut depth = 0;
+    let end = tokens.iter().position(|token| {
+        depth +=
+            i32::from(["[", "("].contains(&token.as_str())) - i32::from(["]", ")"].contains(&token.as_str()));
+        depth <= 0
+    })?;
+    (end > 0).then(|| (&tokens[end + 1..], &tokens[1..end]))
 }
 
 fn tokenise(mut text: &str) -> Vec<String> {

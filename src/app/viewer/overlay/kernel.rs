@@ -60,12 +60,18 @@ pub fn show(context: &egui::Context, user: &UserEngine, actions: &mut Vec<Action
                 ui.end_row();
             }
         });
-        if kernel.bindings().any(|binding| kernel.meaning(binding).choices.is_some()) {
+        if kernel.bindings().into_iter().any(|binding| kernel.meaning(binding).choices.is_some()) {
             ui.label(faint("* A guess. Point at it to see how to override it.").size(13.0));
         }
         range(ui, kernel);
         ui.add_space(4.0);
         controls(ui, user, kernel, &mut ask);
+        for warning in kernel.warnings.iter().take(LINES / 2) {
+            ui.scope(|ui| {
+                ui.set_max_width(420.0);
+                ui.add(egui::Label::new(RichText::new(warning).size(14.0).color(ACCENT)).wrap());
+            });
+        }
         log(ui, user, kernel);
     });
 }
