@@ -1,4 +1,4 @@
-// From what a user's kernel wrote to pixels.
+// From what a user's kernel wrote to pixels, or to the vertices of points.
 
 #include "cell.h"
 #include "colour.h"
@@ -7,7 +7,7 @@
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #endif
 
-enum { COUNTS, VALUES, COLOURS, CELLS, PACKED, IMAGE, UNSIGNED_IMAGE };
+enum { COUNTS, VALUES, COLOURS, CELLS, PACKED, POINTS, IMAGE, UNSIGNED_IMAGE };
 enum { CHAR, UCHAR, SHORT, USHORT, INT, UINT, LONG, ULONG, FLOAT, DOUBLE };
 
 typedef struct {
@@ -69,6 +69,17 @@ kernel void find_infinite(Written written, global const uchar *source, read_only
                     finite &= isfinite(number(source, written.scalar, ((size_t)y * written.row + x) * written.slots + channel));
     if (!finite)
         atomic_or(found, 1);
+}
+
+// The points are one row. A vertex has x and y in shares of the picture, and the point's place in that row.
+kernel void place_points(Written written, global const uchar *source, float2 centre, float2 scale, global float4 *vertices)
+{
+    size_t index = get_global_id(0), first = index * written.slots;
+    if (index >= written.width)
+        return;
+    float2 point = (float2)(number(source, written.scalar, first), number(source, written.scalar, first + 1));
+    float2 at = 0.5f + scale * (point - centre);
+    vertices[index] = (float4)(all(isfinite(at)) ? at : (float2)(-9), (float)index / written.width, 0);
 }
 
 #define SOURCES                                                                                           \

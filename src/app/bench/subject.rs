@@ -33,8 +33,9 @@ impl Subject {
     /// The scene called `name`, with its kernels built. A `format` of RGBA8 gives way to the kernel's own.
     pub fn new(link: &Link, name: &str, size: [u32; 2], format: gl::Format, plan: &Plan) -> Result<Self> {
         let mut subject = unprepared(link, name, size, plan)?;
-        let (own_format, is_mirrored) = match subject.painter() {
-            Ok(painter) => (painter.format(), painter.is_mirrored()),
+        let (own_format, is_mirrored) = match compute_afresh(subject.source.engine(), &subject.scene) {
+            Ok(Output::Device(painter)) => (painter.format(), painter.is_mirrored()),
+            Ok(_) => (gl::Format::Rgba8, false),
             Err(error) if name == "kernel" => return Err(error.context(BadKernel)),
             Err(error) => bail!("{}", error.root_cause()),
         };
@@ -56,6 +57,7 @@ impl Subject {
     fn painter(&mut self) -> Result<&mut dyn Painter> {
         match compute_afresh(self.source.engine(), &self.scene)? {
             Output::Device(painter) => Ok(painter),
+            Output::Points(_) => bail!("points are drawn from a vertex buffer, and this row needs a texture"),
             Output::Host { .. } => bail!("the picture is not on the device"),
         }
     }
@@ -85,7 +87,9 @@ impl Subject {
 }
 
 fn unprepared(link: &Link, name: &str, size: [u32; 2], plan: &Plan) -> Result<Subject> {
-    let (compiler, scene) = (Compiler::new(link.queue(), Mode::unwatched()), Scene::home(size));
+    let compiler = Compiler::new(link.queue(), Mode::unwatched());
+    let scene =
+        if let Workload::Kernel(flags) = &plan.workload { flags.home(size) } else { Scene::home(size) };
     let gradient =
         |time: Duration| anyhow::Ok(PictureSource::Fractal(Box::new(Gradient::new(&compiler, time)?)));
     let source = match (&plan.workload, name) {

@@ -106,14 +106,9 @@ impl KernelArgs {
         Some(KernelFlags { path: self.kernel.clone()?, size, ..self.flags.clone() })
     }
 
-    /// What is shown if nothing says where to look. A Julia set lies around 0.
+    /// What is shown if nothing says where to look.
     pub fn home(&self, size: [u32; 2]) -> Scene {
-        match self.flags(None).and_then(|flags| flags.with_comments().ok()) {
-            Some(flags) if flags.is_julia() => {
-                Scene::new(View::new(Default::default(), Decimal::new(18, -1), size))
-            }
-            _ => Scene::home(size),
-        }
+        self.flags(None).map_or_else(|| Scene::home(size), |flags| flags.home(size))
     }
 
     /// A user's kernel takes a rectangle along the axes, so its view cannot be turned.

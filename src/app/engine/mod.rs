@@ -13,6 +13,7 @@ mod export;
 pub mod native;
 pub mod orbits;
 mod picture_source;
+mod points;
 mod screen;
 pub mod source;
 #[cfg(test)]
@@ -179,6 +180,7 @@ impl Status {
 /// Where an engine's picture is.
 pub enum Output<'a> {
     Device(&'a mut dyn Painter),
+    Points(&'a mut dyn points::Plotter),
     /// Every `stride`th pixel each way of `scene`, which may be an earlier one than was asked for.
     Host {
         pixels: &'a [[u8; 4]],

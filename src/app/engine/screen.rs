@@ -5,6 +5,7 @@ use cardioid::gl;
 use cardioid::interop::{Link, LinkedTexture, Path, Target};
 
 use super::cpu_palette::CpuPalette;
+use super::points::{Plotter, PointLayer};
 use super::{Engine, Output, Painter, compute_afresh};
 use crate::fractal::{Scene, View};
 use crate::names::Named;
@@ -42,6 +43,7 @@ impl Route {
 enum Texture {
     Linked(LinkedTexture),
     CpuPalette(CpuPalette),
+    Points(PointLayer),
     /// Holds every so many pixels each way.
     Uploaded(gl::Texture, u32),
 }
@@ -109,6 +111,9 @@ impl Screen {
     pub fn route(&self) -> Option<Route> {
         match &self.texture {
             Some(Texture::Linked(texture)) if !self.outdated => Some(Route::Path(texture.path())),
+            Some(Texture::Points(layer)) if !self.outdated && self.wanted.is_none() => {
+                Some(Route::Path(layer.vertices.path()))
+            }
             _ => self.link.as_ref().map(|link| self.wanted.unwrap_or(Route::Path(link.path()))),
         }
     }
@@ -155,6 +160,11 @@ impl Screen {
                 let size = painter.size().unwrap_or(view.size);
                 let bytes = self.paint(painter, size)?;
                 self.shown = Some((view.clone(), painter.is_mirrored()));
+                Ok(bytes)
+            }
+            Output::Points(plotter) => {
+                let bytes = self.plot(plotter)?;
+                self.shown = Some((view.clone(), false));
                 Ok(bytes)
             }
             Output::Host { pixels, scene, stride } => {
@@ -204,8 +214,21 @@ impl Screen {
                 Ok(texture.host_bytes())
             }
             Texture::CpuPalette(path) => path.paint(painter),
-            Texture::Uploaded(..) => Ok(0),
+            Texture::Uploaded(..) | Texture::Points(_) => Ok(0),
         }
+    }
+
+    fn plot(&mut self, plotter: &mut dyn Plotter) -> Result<u64> {
+        let (link, cloud) = (self.link.as_ref().context("there is no device to plot with")?, plotter.cloud());
+        let path = self.wanted.map(|route| if let Route::Path(path) = route { path } else { Path::Readback });
+        let outdated = std::mem::take(&mut self.outdated);
+        let mut layer = match self.texture.take() {
+            Some(Texture::Points(old)) if !outdated && old.vertices.gl().size() == cloud.bytes() => old,
+            _ => PointLayer::new(link, path, cloud)?,
+        };
+        let bytes = layer.plot(plotter);
+        self.texture = Some(Texture::Points(layer));
+        bytes
     }
 
     /// Draws the last picture over the whole viewport.
@@ -233,7 +256,7 @@ impl Screen {
         self.draw_part(corner.map(|n| n as f32), extent.map(|n| n as f32));
     }
 
-    /// Draws the part of it from `corner` on, in shares of its size.
+    /// Draws the part of it from `corner` on, in shares of its size. Points are always drawn whole.
     pub fn draw_part(&self, mut corner: [f32; 2], mut extent: [f32; 2]) {
         if self.shown.as_ref().is_some_and(|(_, mirrored)| *mirrored) {
             (corner[1], extent[1]) = (1.0 - corner[1], -extent[1]);
@@ -243,6 +266,7 @@ impl Screen {
             Some(Texture::CpuPalette(CpuPalette { texture, .. }) | Texture::Uploaded(texture, _)) => {
                 texture.draw_part(corner, extent)
             }
+            Some(Texture::Points(layer)) => layer.draw(),
             None => {}
         }
     }

@@ -79,7 +79,7 @@ impl UserKernel {
     fn meaning_of_memory(&self, memory: &Memory) -> (String, Option<&'static str>) {
         let contents = match &memory.contents {
             Contents::Data(data) => &data.origin,
-            Contents::Noise(_) => "noise",
+            Contents::Noise(_) | Contents::Scatter => "noise",
             Contents::Zeros if self.step.init.is_some() => INIT,
             Contents::Zeros => "zeros",
         };
@@ -102,6 +102,7 @@ impl UserKernel {
                     if self.is_simulation { format!(", starting from {contents}") } else { String::new() };
                 let choices = match self.display.kind {
                     _ if self.is_simulation && contents == "zeros" => Some("noise or FILE"),
+                    Kind::Points => None,
                     Kind::Counts | Kind::Packed => Some("counts, values or packed"),
                     Kind::Values => Some("LOW..HIGH, grey, rgb or rgba"),
                     _ => choices,

@@ -6,14 +6,14 @@ use cardioid::cl::{self, Arg, Value};
 use cardioid::gl::Format;
 use cardioid::interop::Target;
 
-use super::KernelFlags;
 use super::element::Scalar;
 use super::grid::Shape;
 use super::memory::Memory;
 use super::store::Store;
+use super::{Given, KernelFlags};
 use crate::engine::ProgramBuilder;
 use crate::engine::device::PaletteTable;
-use crate::fractal::{Scene, TableKey};
+use crate::fractal::{Scene, TableKey, View};
 
 /// What an output's numbers mean. They are in the kernel's order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,6 +24,7 @@ pub enum Kind {
     /// Grey bytes that may be only 0 and 1.
     Cells,
     Packed,
+    Points,
     Image,
     UnsignedImage,
 }
@@ -49,6 +50,7 @@ pub struct Display {
     pub range: Option<[f32; 2]>,
     measure: cl::Kernel,
     find_infinite: cl::Kernel,
+    place_points: cl::Kernel,
     convert: [cl::Kernel; 2],
     table: PaletteTable,
     ramp: Option<(TableKey, cl::Buffer)>,
@@ -66,9 +68,11 @@ impl Display {
     ) -> Result<Self> {
         let (name, layout) = (&output.name, output.layout);
         let range = flags.range_of(name);
+        let is_points = flags.given.iter().any(|(_, given)| *given == Given::Word("points"));
         let kind = match layout.scalar {
             Scalar::Uchar if output.is_image => Kind::UnsignedImage,
             _ if output.is_image => Kind::Image,
+            _ if is_points => Kind::Points,
             _ if range.is_some() || flags.says(name, "values") => Kind::Values,
             _ if layout.packed => Kind::Packed,
             _ if layout.channels >= 3 || flags.says(name, "grey") => Kind::Colours,
@@ -94,6 +98,7 @@ impl Display {
             range: range.filter(|_| kind == Kind::Values).map(|_| [low, high]),
             measure: program.kernel("measure_range")?,
             find_infinite: program.kernel("find_infinite")?,
+            place_points: program.kernel("place_points")?,
             convert: [program.kernel("convert_image")?, program.kernel("convert_buffer")?],
             table: PaletteTable::new(context)?,
             ramp: None,
@@ -102,8 +107,11 @@ impl Display {
         })
     }
 
-    pub fn resize(&mut self, shape: Shape) {
-        let ([width, height], row) = (shape.size, shape.told[0]);
+    pub fn resize(&mut self, shape: Shape, output: &Memory) {
+        let ([width, height], row) = match output.items {
+            Some(items) if self.kind == Kind::Points => ([items, 1], items),
+            _ => (shape.size, shape.told[0]),
+        };
         self.written = Written { width, height, row, ..self.written };
     }
 
@@ -113,6 +121,7 @@ impl Display {
             (Kind::Values, _) => "values",
             (Kind::Colours | Kind::Cells, 1 | 2) => "grey",
             (Kind::Colours | Kind::Cells, 3) => "rgb",
+            (Kind::Points, _) => "points",
             (Kind::Packed, _) => "packed",
             _ => "rgba",
         }
@@ -171,6 +180,17 @@ impl Display {
                 ranks.map(|rank| f32::from_bits(if rank >> 31 == 1 { rank ^ 1 << 31 } else { !rank }));
             self.range = Some([0.0 - least, greatest]);
         }
+        Ok(())
+    }
+
+    /// Starts writing a vertex for each point of `output`, where it lies in `view`.
+    pub fn plot(&self, queue: &cl::Queue, output: &Store, view: &View, vertices: &cl::Buffer) -> Result<()> {
+        let (grid, centre) = (view.grid(), view.centre.each_ref().map(|part| part.to_f64() as f32));
+        let [width, height] = view.size.map(|side| f64::from(side) * grid.wide_step.scaled(0));
+        let scale = [1.0 / width, grid.down / height].map(|part| part as f32);
+        let args: [&dyn Arg; 5] = [&Value::of(&self.written), output.arg(), &centre, &scale, vertices];
+        let group = self.place_points.fit_group([256]);
+        queue.launch_grid(&self.place_points, &args, [self.written.width], Some(group))?;
         Ok(())
     }
 

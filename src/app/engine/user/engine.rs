@@ -178,7 +178,9 @@ impl UserEngine {
 
     /// Whether the view means nothing to the kernel.
     pub fn ignores_view(&self) -> bool {
-        self.kernel.as_ref().is_none_or(|kernel| !kernel.step.uses(Source::follows_view))
+        self.kernel
+            .as_ref()
+            .is_none_or(|kernel| !kernel.is_points() && !kernel.step.uses(Source::follows_view))
     }
 
     /// Where the picture's corner lies in a `window` that it is fitted into, and its scale.
@@ -306,7 +308,7 @@ impl UserEngine {
                 != (&kernel.inputs.scene.view, kernel.inputs.scene.iteration);
         let starts = std::mem::take(&mut self.reset)
             || !kernel.has_started()
-            || old.scene.view.size != kernel.inputs.scene.view.size
+            || (old.scene.view.size != kernel.inputs.scene.view.size && kernel.depends_on_size())
             || (moved && kernel.is_simulation);
 
         let seconds = std::mem::replace(&mut self.last_frame, Instant::now()).elapsed().as_secs_f64();
@@ -394,13 +396,14 @@ impl Engine for UserEngine {
     }
 
     fn output(&mut self) -> Option<Output<'_>> {
-        Some(Output::Device(self.kernel.as_mut().filter(|kernel| kernel.has_started())?))
+        let kernel = self.kernel.as_mut().filter(|kernel| kernel.has_started())?;
+        Some(if kernel.is_points() { Output::Points(kernel) } else { Output::Device(kernel) })
     }
 
     fn read(&mut self, _: Channel) -> Result<Strip> {
         let kernel = self.finished()?;
         let (pixels, name) = (kernel.pixels()?, kernel.output_name());
-        if pixels.iter().all(|pixel| pixel[..3].iter().all(|&byte| byte <= 1)) {
+        if !kernel.is_points() && pixels.iter().all(|pixel| pixel[..3].iter().all(|&byte| byte <= 1)) {
             kernel.warn(format!(
                 "the picture is black. If the kernel writes small numbers, add --arg {name}=0..1; if it needs a start, add --arg {name}=noise or a file"
             ));

@@ -7,7 +7,7 @@ use clap::builder::Resettable;
 use clap::{Args, Command, FromArgMatches};
 
 use super::{Given, Text, names};
-use crate::fractal::View;
+use crate::fractal::{Decimal, Scene, View};
 use crate::text;
 
 const IN_COMMENTS: &str = "--entry, --arg, -D, --items, --work-group, --steps and --no-debug";
@@ -18,7 +18,7 @@ pub struct KernelFlags {
     /// The kernel functions that each step launches in turn, if the file has several
     #[arg(long, value_name = "A,B,C", requires = "kernel")]
     pub entry: Option<String>,
-    /// Give an argument numbers, a file (PNG, JPEG or .npy) or `noise`; may be repeated
+    /// Give an argument numbers, a file (PNG, JPEG or .npy), `noise` or `points`; may be repeated
     #[arg(long = "arg", value_name = "NAME=VALUE", value_parser = assignment, requires = "kernel")]
     pub given: Vec<(String, Given)>,
     /// Define a macro, as 1 if it has no value; may be repeated
@@ -125,12 +125,20 @@ impl KernelFlags {
         self.given.extend(self.dropped.take().map(|path| (to.into(), Given::File(path))));
     }
 
-    /// Whether the kernel calls itself a Julia set, which lies around 0.
-    pub fn is_julia(&self) -> bool {
+    /// What is shown if nothing says where to look. Points and Julia sets lie around 0.
+    pub fn home(&self, size: [u32; 2]) -> Scene {
+        // A file that cannot be read is reported when it is built.
+        let Ok(flags) = self.with_comments() else { return Scene::home(size) };
         let is_julia = |name: &str| name.to_lowercase().contains("julia");
-        match &self.entry {
+        let is_julia = match &flags.entry {
             Some(entry) => is_julia(entry),
-            None => Text::read(self).is_ok_and(|text| text.kernel_names().any(is_julia)),
-        }
+            None => Text::read(&flags).is_ok_and(|text| text.kernel_names().any(is_julia)),
+        };
+        let zoom = match flags.given.iter().any(|(_, given)| *given == Given::Word("points")) {
+            true => Decimal::new(16, -1),
+            false if is_julia => Decimal::new(18, -1),
+            false => return Scene::home(size),
+        };
+        Scene::new(View::new(Default::default(), zoom, size))
     }
 }

@@ -17,9 +17,9 @@ pub enum Given {
     File(PathBuf),
 }
 
-const WORDS: [&str; 13] = [
+const WORDS: [&str; 14] = [
     "output", "input", "noise", "grey", "rgb", "rgba", "packed", "counts", "values", "linear", "repeat",
-    "zero", "clear",
+    "zero", "clear", "points",
 ];
 
 impl Given {
@@ -39,7 +39,7 @@ impl Given {
             Self::Range(_) => "range",
             Self::Word("input" | "output") => "purpose",
             Self::Word("grey" | "rgb" | "rgba") => "channels",
-            Self::Word("packed" | "counts" | "values") => "meaning",
+            Self::Word("packed" | "counts" | "values" | "points") => "meaning",
             Self::Word("repeat" | "zero") => "edge",
             Self::Word(word) => word,
         }

@@ -17,6 +17,7 @@ use super::step::Step;
 use super::store::{self, Store};
 use super::{Inputs, KernelFlags, Report, Source, Text, npy, probe, roles};
 use crate::engine::device::area;
+use crate::engine::points::{Cloud, Plotter, Vertex};
 use crate::engine::source::relocate;
 use crate::engine::{Painter, ProgramBuilder, Strip};
 use crate::fractal::Scene;
@@ -91,6 +92,7 @@ impl UserKernel {
             step,
         };
         kernel.find_row_order()?;
+        kernel.check_points_in_sight()?;
         Ok(kernel)
     }
 
@@ -123,6 +125,18 @@ impl UserKernel {
         !self.stores.is_empty()
     }
 
+    /// Whether a picture of another size needs a new start. Points alone can be drawn at any.
+    pub(super) fn depends_on_size(&self) -> bool {
+        !self.is_points()
+            || self.step.passes.iter().any(|pass| !pass.grid.flat)
+            || self.step.memories.iter().any(|memory| memory.is_image)
+            || self.step.uses(|source| matches!(source, Source::Size(_) | Source::PerPixel(_)))
+    }
+
+    pub fn is_points(&self) -> bool {
+        self.display.kind == Kind::Points
+    }
+
     /// Whether it is given the texture itself.
     fn is_direct(&self) -> bool {
         let (size, output) = (self.inputs.scene.view.size, self.shown_memory());
@@ -134,10 +148,9 @@ impl UserKernel {
 
     /// Tutorials disagree on which way rows run. So move the view up, and see where the picture goes.
     fn find_row_order(&mut self) -> Result<()> {
-        if !self
-            .step
-            .uses(|source| matches!(source, Source::Centre(1) | Source::Least(1) | Source::Greatest(1)))
-        {
+        let is_height =
+            |source: Source| matches!(source, Source::Centre(1) | Source::Least(1) | Source::Greatest(1));
+        if self.is_points() || !self.step.uses(is_height) {
             return Ok(());
         }
         let size = self.size_for(self.inputs.scene.view.size);
@@ -168,6 +181,38 @@ impl UserKernel {
         Ok(())
     }
 
+    /// Warns if the first step leaves few points in the view, and says which view has them.
+    fn check_points_in_sight(&mut self) -> Result<()> {
+        if !self.is_points() {
+            return Ok(());
+        }
+        self.inputs.scene.view.size = self.size_for(self.inputs.scene.view.size);
+        self.start()?;
+        self.take_steps(1, 0.0)?;
+        let vertices = self.vertices()?;
+        self.stores.clear();
+        let in_sight = vertices
+            .iter()
+            .filter(|vertex| vertex[..2].iter().all(|share| (0.0..1.0).contains(share)))
+            .count();
+        if in_sight * 10 < vertices.len() {
+            let view = &self.inputs.scene.view;
+            let corners = [f32::min, f32::max].map(|pick| {
+                let share =
+                    |axis: usize| vertices.iter().map(|vertex| vertex[axis]).reduce(pick).unwrap_or(0.0);
+                let position = [0, 1].map(|axis| f64::from(share(axis)) * f64::from(view.size[axis]));
+                view.point_at(position).map(|part| part.to_f64())
+            });
+            let [[left, top], [right, bottom]] = corners;
+            self.warnings.push(format!(
+                "most points lie outside the view. To see them all, add --bounds {left:.2},{right:.2},{:.2},{:.2}",
+                top.min(bottom),
+                top.max(bottom)
+            ));
+        }
+        Ok(())
+    }
+
     /// Goes back to before the first step, at the size in `inputs`. Returns the last launch.
     pub(super) fn start(&mut self) -> Result<Option<cl::Event>> {
         let (step, [width, height]) = (&self.step, self.inputs.scene.view.size);
@@ -182,7 +227,7 @@ impl UserKernel {
         (self.inputs.frame, self.inputs.told) = (0, shape.told);
         self.stores.clear();
         self.stores = store::allocate(&step.queue, &step.memories, shape)?;
-        self.display.resize(shape);
+        self.display.resize(shape, &step.memories[self.shown]);
 
         let mut last = None;
         if let (Some(init), Contents::Zeros) = (&step.init, &step.memories[self.shown].contents) {
@@ -263,8 +308,19 @@ impl UserKernel {
         Ok(())
     }
 
+    fn vertices(&mut self) -> Result<Vec<Vertex>> {
+        let buffer = cl::Buffer::new(self.step.queue.context(), self.cloud().bytes())?;
+        let mut vertices = vec![[0.0; 4]; buffer.size() / size_of::<Vertex>()];
+        self.plot(&buffer)?;
+        self.step.queue.read(&buffer, &mut vertices)?;
+        Ok(vertices)
+    }
+
     /// Copies the picture to the host, top row first.
     pub(super) fn pixels(&mut self) -> Result<Strip> {
+        if self.is_points() {
+            return Ok(self.cloud().draw_on_host(&self.vertices()?, self.inputs.scene.view.size));
+        }
         let mut pixels = vec![[0; 4]; area(self.inputs.scene.view.size)];
         let buffer = cl::Buffer::new(self.step.queue.context(), size_of_val(&pixels[..]))?;
         self.paint(Target::Buffer(&buffer))?;
@@ -272,9 +328,16 @@ impl UserKernel {
         Ok(self.upright(pixels))
     }
 
-    /// The output's first channel as an `.npy` file, top row first.
+    /// The output as an `.npy` file: a row for each point, or else the first channel of each pixel.
     pub fn npy(&self) -> Result<Vec<u8>> {
-        let layout = self.shown_memory().layout;
+        let Memory { layout, items, .. } = *self.shown_memory();
+        if let Some(count) = items.filter(|_| self.is_points()).map(|items| items as usize) {
+            let bytes = self.output()?.read(&self.step.queue)?;
+            let rows = bytes.chunks(layout.bytes()).take(count);
+            let numbers: Vec<u8> =
+                rows.flat_map(|row| &row[..layout.channels * layout.scalar.bytes()]).copied().collect();
+            return Ok(npy::file(layout.scalar, [count, layout.channels], &numbers));
+        }
         ensure!(layout.channels <= 2, "`{}` writes pixels, so it has no counts to save", self.name());
         let [width, height] = self.inputs.scene.view.size.map(|side| side as usize);
         let (bytes, mut numbers) = (self.output()?.read(&self.step.queue)?, Vec::new());
@@ -284,6 +347,15 @@ impl UserKernel {
             numbers.extend(row.flat_map(|pixel| &pixel[..layout.scalar.bytes()]));
         }
         Ok(npy::file(layout.scalar, [height, width], &numbers))
+    }
+
+    fn step_if_in_paint(&mut self) -> Result<()> {
+        if self.steps_in_paint {
+            self.take_steps(1, 0.0)?;
+            // Any other kernel repeats its first frame, so that the paths can be checked against each other.
+            self.inputs.frame *= u64::from(self.is_simulation);
+        }
+        Ok(())
     }
 
     fn upright(&self, strip: Strip) -> Strip {
@@ -317,12 +389,19 @@ impl Painter for UserKernel {
         if let (true, Target::Image(image)) = (self.is_direct(), target) {
             return self.step.launch(&self.stores, &self.inputs, Some((self.shown, image))).map(drop);
         }
-        if self.steps_in_paint {
-            self.take_steps(1, 0.0)?;
-            // Any other kernel repeats its first frame, so that the paths can be checked against each other.
-            self.inputs.frame *= u64::from(self.is_simulation);
-        }
+        self.step_if_in_paint()?;
         let output = self.stores.get(self.shown).context("the kernel has not run")?;
         self.display.paint(&self.step.queue, output, &self.inputs.scene, target)
+    }
+}
+
+impl Plotter for UserKernel {
+    fn cloud(&self) -> Cloud {
+        Cloud::new(self.shown_memory().items.unwrap_or(1), self.inputs.scene.view.size)
+    }
+
+    fn plot(&mut self, vertices: &cl::Buffer) -> Result<()> {
+        self.step_if_in_paint()?;
+        self.display.plot(&self.step.queue, self.output()?, &self.inputs.scene.view, vertices)
     }
 }

@@ -41,6 +41,8 @@ pub enum Contents {
     /// Over the range that the user has given, if any.
     Noise(Option<[f64; 2]>),
     Data(Data),
+    /// Points that lie at random within 1 of the origin. A fourth number, often a mass, is 1.
+    Scatter,
 }
 
 /// The numbers in a pixel of the buffer `name`, if the user has said.

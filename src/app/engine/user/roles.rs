@@ -49,7 +49,7 @@ pub fn settle(
         let is_unsaid = !["counts", "values"].iter().any(|word| flags.says(&memory.name, word));
         memory.layout.packed |= is_unsaid && memory.can_pack() && probe.traces[index].has_packed_colours;
     }
-    let shown = choose_shown(step, flags, &probe, &inputs)?;
+    let mut shown = choose_shown(step, flags, &probe, &inputs)?;
     warnings.extend(deepen_grids(step, shown, &probe));
     warnings.extend(complaints(step, shown, &probe, carries[shown]));
     step.keeps_in_bounds = keeps_in_bounds(step, &probe)?;
@@ -67,6 +67,14 @@ pub fn settle(
         step.adopt_init(init, &declared)?;
     }
     numbers::assign(step, flags, extent);
+    if let Some(index) = step.memories.iter().position(|memory| flags.says(&memory.name, "points")) {
+        shown = prepare_points(step, index)?;
+    } else if step.memories[shown].items.is_some_and(|items| probe.traces[shown].end <= 4 * items as usize) {
+        let name = &step.memories[shown].name;
+        warnings.push(format!(
+            "`{name}` is shown as pixels. To draw its items as points, add --arg {name}=points"
+        ));
+    }
     let is_paired = step.memories.iter().any(|memory| matches!(memory.purpose, Purpose::Previous(_)));
     Ok(Roles { shown, is_simulation: is_paired || carries.contains(&true), warnings })
 }
@@ -274,6 +282,24 @@ fn keeps_in_bounds(step: &mut Step, probe: &Probe) -> Result<bool> {
     let mut pictures =
         step.memories.iter().zip(traces).filter(|(memory, _)| !memory.is_image && memory.items.is_none());
     Ok(pictures.all(|(memory, trace)| trace.end <= area(size) * memory.layout.slots))
+}
+
+/// Checks that the memory `index` can be drawn as points, and has them start apart. Returns the index of
+/// the memory with their newest positions.
+fn prepare_points(step: &mut Step, index: usize) -> Result<usize> {
+    let index = if let Purpose::Previous(output) = step.memories[index].purpose { output } else { index };
+    let memory = &mut step.memories[index];
+    let name = &memory.name;
+    ensure!(!memory.is_image, "`{name}` is an image, and points are a buffer");
+    ensure!(memory.items.is_some(), "say how many points `{name}` has, with --items N");
+    ensure!(
+        memory.layout.channels >= 2,
+        "a point needs x and y, so make `{name}` a buffer of float2 or float4"
+    );
+    if matches!(memory.contents, Contents::Zeros) && step.init.is_none() {
+        memory.contents = Contents::Scatter;
+    }
+    Ok(index)
 }
 
 /// Gives a file that was dropped on the window to the first input, or else to the output.

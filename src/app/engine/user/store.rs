@@ -108,6 +108,10 @@ fn contents(memory: &Memory, size: [u32; 2]) -> Option<Data> {
     match &memory.contents {
         Contents::Zeros => None,
         Contents::Noise(range) => Some(Data::noise(size, memory.layout, *range)),
+        Contents::Scatter => {
+            let layout = Layout { channels: memory.layout.channels.min(3), ..memory.layout };
+            Some(Data::noise(size, layout, Some([-1.0, 1.0])))
+        }
         Contents::Data(data) => Some(data.clone()),
     }
 }

@@ -75,7 +75,7 @@ fn index_of(device: &cl::Device) -> Result<usize> {
 fn painter<'a>(engine: &'a mut dyn Engine, scene: &Scene) -> Result<&'a mut dyn Painter> {
     match compute_afresh(engine, scene)? {
         Output::Device(painter) => Some(painter),
-        Output::Host { .. } => None,
+        Output::Host { .. } | Output::Points(_) => None,
     }
     .context("the picture is not on the device")
 }
