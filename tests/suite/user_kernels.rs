@@ -133,7 +133,17 @@ fn the_log_is_bounded_and_can_follow_one_pixel() {
 #[test]
 fn the_gallery_draws_pictures() {
     let sandbox = Sandbox::new();
-    for name in ["julia", "integer", "monte_carlo", "debugging", "life", "reaction_diffusion", "blur"] {
+    for name in [
+        "julia",
+        "integer",
+        "monte_carlo",
+        "debugging",
+        "life",
+        "reaction_diffusion",
+        "blur",
+        "wave",
+        "galaxy",
+    ] {
         sandbox.run(&format!(
             "render --size 170x90 --steps 30 --kernel {ROOT}/kernels/gallery/{name}.cl -o a.ppm"
         ));
