@@ -35,8 +35,8 @@ kernel void init(global float4 *position, global float4 *velocity, uint n)
     float3 motion = speed * (cos(angle) * up - sin(angle) * across);
 
     float mass = is_core ? 0.1f * CORE : 0.2f * (1 - CORE) * stride / n;
-    position[item] = (float4)(side * (float3)(0.95f, -0.2f, 0) + place, mass);
-    velocity[item] = (float4)(side * (float3)(-0.085f, 0.115f, 0) + motion, 0);
+    position[item] = (float4)(side * (float3)(0.7f, -0.15f, 0) + place, mass);
+    velocity[item] = (float4)(side * (float3)(-0.02f, 0.095f, 0) + motion, 0);
 }
 
 kernel void pull(global const float4 *position, global float4 *velocity, uint n, float dt)

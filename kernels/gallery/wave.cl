@@ -14,7 +14,8 @@ bool is_wall(int x, int y, int width, int height)
 // A round dent, 1 deep in its middle.
 float dent(float2 offset)
 {
-    return exp(-dot(offset, offset) / 30);
+    float depth = fmax(1 - dot(offset, offset) / 90, 0.0f);
+    return depth * depth;
 }
 
 kernel void accelerate(global const float *level, global float *speed, int width, int height, uint frame,
@@ -32,7 +33,8 @@ kernel void accelerate(global const float *level, global float *speed, int width
         uint2 hash = (frame / 150 + 1) * (uint2)(0x9e3779b1u, 0xc13fa9a9u);
         force -= 0.5f * dent((float2)(x, y) - convert_float2(hash) / 4294967296.0f * (float2)(width, height));
     }
-    force -= 0.3f * mouse.z * sin(0.2f * frame) * dent((float2)(x, y) - mouse.xy);
+    if (mouse.z > 0)
+        force -= 0.3f * sin(0.2f * frame) * dent((float2)(x, y) - mouse.xy);
 
     // The shore swallows waves, so that they do not come back.
     float shore = fmax(0.0f, 1 - min(min(x, width - 1 - x), min(y, height - 1 - y)) / 28.0f);
@@ -50,10 +52,11 @@ kernel void light(global const float *level, write_only image2d_t picture, int w
     int x = get_global_id(0), y = get_global_id(1);
     float here = level[y * width + x];
     float right = level[y * width + min(x + 1, width - 1)], below = level[min(y + 1, height - 1) * width + x];
-    float3 normal = normalize((float3)(here - right, here - below, 0.3f));
-    float facing = fmax(dot(normal, normalize((float3)(-0.5f, -0.5f, 0.7f))), 0.0f);
+    float3 normal = (float3)(here - right, here - below, 0.3f);
+    float facing = fmax(dot(normal, (float3)(-0.5f, -0.5f, 0.7f)) / sqrt(dot(normal, normal)), 0.0f);
+    float glint = fmax(10 * facing - 9, 0.0f);
 
-    float3 water = mix((float3)(0.01f, 0.07f, 0.2f), (float3)(0.12f, 0.58f, 0.74f), 0.45f + 0.5f * tanh(2.5f * here));
-    float3 colour = water * (0.45f + 0.7f * facing) + 0.5f * pown(facing, 40);
+    float3 water = mix((float3)(0.01f, 0.07f, 0.2f), (float3)(0.12f, 0.58f, 0.74f), 0.45f + here / (0.6f + 2 * fabs(here)));
+    float3 colour = water * (0.45f + 0.7f * facing) + 0.5f * glint * glint;
     write_imagef(picture, (int2)(x, y), (float4)(is_wall(x, y, width, height) ? (float3)(0.9f, 0.85f, 0.72f) : colour, 1));
 }

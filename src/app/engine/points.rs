@@ -30,7 +30,7 @@ pub struct Cloud {
 impl Cloud {
     /// Few points are large and bright. Many are small, and so faint that only a crowd is white.
     pub fn new(count: u32, [width, height]: [u32; 2]) -> Self {
-        const MEAN_BRIGHTNESS: f32 = 0.04;
+        const MEAN_BRIGHTNESS: f32 = 0.06;
         let pixels_each = width as f32 * height as f32 / count as f32;
         let size = (0.55 * pixels_each.sqrt()).clamp(2.0, 8.0);
         let light_each = std::f32::consts::PI / 12.0 * size * size;
