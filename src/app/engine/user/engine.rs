@@ -54,6 +54,8 @@ pub struct UserEngine {
     /// In a batch, the launches that are still to be made, and the seconds that each stands for.
     due: u64,
     seconds_per_step: f64,
+    /// How many of those are launched at once. Too many would look like a kernel that is stuck.
+    at_once: u64,
     last_frame: Instant,
     /// Whether to start again, to launch although nothing has changed, and to build again.
     reset: bool,
@@ -88,6 +90,7 @@ impl UserEngine {
             paused: false,
             steps: 1,
             due: 0,
+            at_once: 1,
             seconds_per_step: 0.0,
             last_frame: Instant::now(),
             reset: false,
@@ -317,7 +320,7 @@ impl UserEngine {
             || (!kernel.is_simulation && (starts || changed || request.recompute));
         let (count, seconds) = match () {
             () if !interactive && request.recompute => (1, 0.0),
-            () if !interactive => (self.due.min(64) as u32, self.seconds_per_step),
+            () if !interactive => (self.due.min(self.at_once) as u32, self.seconds_per_step),
             () if runs && kernel.is_simulation => (self.steps, seconds.min(1.0) / f64::from(self.steps)),
             () if runs => (1, seconds.min(1.0)),
             () => (once.into(), 0.0),
@@ -361,6 +364,8 @@ impl UserEngine {
         let has_ended = launched && self.running.is_none();
         if let Some(kernel) = self.kernel.as_mut().filter(|_| has_ended && self.stopwatch.elapsed().is_some())
         {
+            let was_quick = self.stopwatch.elapsed() < Some(PATIENCE / 16);
+            self.at_once = if was_quick { self.at_once * 2 } else { self.at_once / 2 }.clamp(1, 64);
             self.stopwatch.set(false);
             kernel.collect()?;
             if self.watch.is_some() && (!kernel.is_animated() || self.checked.elapsed().as_secs() >= 1) {
