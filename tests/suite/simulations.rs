@@ -6,16 +6,6 @@ fn kernel(entry: &str) -> String {
     format!("--kernel {ROOT}/tests/data/simulations.cl --entry {entry}")
 }
 
-fn npy(kind: &str, fortran: bool, shape: &str, data: &[u8]) -> Vec<u8> {
-    let order = if fortran { "True" } else { "False" };
-    let header = format!("{{'descr': '{kind}', 'fortran_order': {order}, 'shape': ({shape}), }}");
-    [b"\x93NUMPY\x01\x00\x76\x00", format!("{header:117}\n").as_bytes(), data].concat()
-}
-
-fn numbers<T>(sandbox: &Sandbox, name: &str, read: fn([u8; 4]) -> T) -> Vec<T> {
-    sandbox.read(name)[128..].as_chunks().0.iter().copied().map(read).collect()
-}
-
 #[test]
 fn life_equals_the_hosts_after_100_steps_on_every_path() {
     let (width, height) = (70_usize, 45_usize);

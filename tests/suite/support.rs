@@ -261,3 +261,15 @@ pub fn layer_count(log: &str, name: &str) -> u64 {
         log.rsplit_once(&format!(" {name}=")).unwrap_or_else(|| panic!("the layer was not loaded:\n{log}")).1;
     rest.split_whitespace().next().unwrap().parse().unwrap()
 }
+
+/// A NumPy file.
+pub fn npy(kind: &str, fortran: bool, shape: &str, data: &[u8]) -> Vec<u8> {
+    let order = if fortran { "True" } else { "False" };
+    let header = format!("{{'descr': '{kind}', 'fortran_order': {order}, 'shape': ({shape}), }}");
+    [b"\x93NUMPY\x01\x00\x76\x00", format!("{header:117}\n").as_bytes(), data].concat()
+}
+
+/// The numbers of a NumPy file that the program wrote.
+pub fn numbers<T>(sandbox: &Sandbox, name: &str, read: fn([u8; 4]) -> T) -> Vec<T> {
+    sandbox.read(name)[128..].as_chunks().0.iter().copied().map(read).collect()
+}
