@@ -222,7 +222,7 @@ fn macros_and_flags_come_from_the_command_line_or_a_comment() {
         let kernels = "kernel void other(global int *out) {}
             kernel void k(global int *out, global const int *in, int gain) { out[get_global_id(0)] += in[0] / in[1] * gain * LEVEL; }";
         sandbox.write("lab/k.cl", format!("// cardioid: {comment}\r\n{kernels}"));
-        sandbox.expect(status, &format!("render --kernel lab/k.cl -o a.npy {rest}"))
+        sandbox.expect(status, &format!("render --kernel lab/k.cl --size 2x1 -o a.npy {rest}"))
     };
     let comment = "--entry k -D 'LEVEL=(2 + 1)' --arg in=in.npy\n  //cardioid: --arg gain=5 --steps 2";
     for (rest, expected) in [("", 30_u32), ("-DLEVEL", 10), ("--define LEVEL=7 --arg GAIN=1 --steps 1", 7)] {

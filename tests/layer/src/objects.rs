@@ -102,6 +102,7 @@ pub fn install(table: &mut cl_icd_dispatch) {
     releases!(table: clReleaseContext, clReleaseCommandQueue, clReleaseProgram, clReleaseKernel, clReleaseMemObject, clReleaseSampler, clReleaseEvent);
     retains!(table: clRetainContext, clRetainCommandQueue, clRetainProgram, clRetainKernel, clRetainMemObject, clRetainSampler);
     table.clCreateBuffer = Some(create_buffer);
+    table.clCreateSubBuffer = Some(create_sub_buffer);
     table.clSetKernelArg = Some(set_argument);
 }
 
@@ -188,6 +189,16 @@ extern "C" fn create_buffer(
     let copies = plays(Quirk::OwnMemory) && flags & CL_MEM_USE_HOST_PTR != 0;
     let flags = if copies { flags ^ CL_MEM_USE_HOST_PTR ^ CL_MEM_COPY_HOST_PTR } else { flags };
     created("buffer", size, next!(clCreateBuffer(context, flags, size, host, status)))
+}
+
+extern "C" fn create_sub_buffer(
+    buffer: Handle,
+    flags: u64,
+    kind: u32,
+    region: *const std::ffi::c_void,
+    status: *mut i32,
+) -> Handle {
+    created("buffer", 0, next!(clCreateSubBuffer(buffer, flags, kind, region, status)))
 }
 
 extern "C" fn map_buffer(
