@@ -66,7 +66,8 @@ impl Text {
             .position(|(head, _)| head.windows(2).any(|pair| pair[1] == "(" && called.contains(&pair[0])))
         {
             let (_, body) = bodies.swap_remove(index);
-            called.extend(body.windows(2).filter(|pair| pair[1] == "(").map(|pair| pair[0].clone()));
+            let is_call = |pair: &&[String]| pair[1] == "(" && pair[0].contains(char::is_alphabetic);
+            called.extend(body.windows(2).filter(is_call).map(|pair| pair[0].clone()));
             tokens.extend_from_slice(body);
         }
         Self { expanded: String::new(), files: Vec::new(), tokens }
