@@ -48,7 +48,9 @@ pub struct UserKernel {
 /// Compiles `text`. The messages name the user's files and lines.
 pub(super) fn compile(builder: &ProgramBuilder, flags: &KernelFlags, text: &Text) -> Result<cl::Program> {
     let options = if flags.no_debug { "" } else { "-DCARDIOID_DEBUG" };
-    match cl::Program::build(builder.context(), &text.expanded, options) {
+    // NVIDIA's driver says nothing about a source that it has seen before, so no two are the same.
+    let source = format!("{}\n// {:?}\n", text.expanded, std::time::SystemTime::now());
+    match cl::Program::build(builder.context(), &source, options) {
         Err(Error::Build(log)) => Err(Error::Build(relocate(&log, &text.expanded)).into()),
         program => Ok(program?),
     }
