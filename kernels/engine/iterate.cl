@@ -3,7 +3,7 @@
 // A pass gives each sample a budget of steps. A sample that is still undecided then keeps its state
 // in the patch's slot and goes on the slot's list, and the next pass takes only those on the list.
 
-#include "formula.h"
+#include "iteration.h"
 
 #define AREA (SIDE * SIDE)
 
