@@ -1,11 +1,11 @@
-// The tuned iteration of z <- z^2 + c.
+// The tuned iteration of the formula, in ordinary numbers.
 //
-// A step is three or four instructions, and a test for escape would add half as much again. So
+// A step of z^2 + c is three or four instructions, and a test for escape would add half as much again. So
 // steps are taken in unrolled blocks with one test at the end. A block that fails is undone and
 // shorter ones find the exact step: once beyond the radius a point never comes back.
 //
 // With SHORTCUTS, points that cannot escape stop early: those in the main cardioid and the largest
-// bulb, and those whose z repeats exactly. These tests use & and |, since && and || branch.
+// bulb, and those whose z repeats exactly.
 
 #define REFERENCE_PARAMETERS
 #define REFERENCE_ARGUMENTS
@@ -22,24 +22,26 @@ typedef struct {
     reals seen_x, seen_y; // An earlier z, renewed whenever n doubles (Brent's method).
     reals norm;           // |z|^2 on escape.
     WITH_DISTANCE(reals dx; reals dy;) // The derivative.
-    WITH_DISTANCE(real step;)          // From this sample to the next.
+    WITH_DISTANCE(real step;)          // How much c changes from this sample to the next.
     counters n, stop;
     masks escaped, inside;
 } Orbit;
 
-// The margin is wider than the rounding of these tests.
-masks in_main_body(reals x, reals y)
-{
-    reals u = x - 0.25f, v = x + 1, yy = y * y, q = FMA(u, u, yy);
-    return (q * (q + u) < FMA((reals)0.25f, yy, (reals)-1e-6f)) | (FMA(v, v, yy) < 0.0625f - 1e-6f);
-}
-
 // Starts the pixels that lie `right` and `down` of the centre. The next are `spacing` pixels away.
 void begin(Orbit *o, const Frame *frame, floats right, floats down, float spacing)
 {
+#if JULIA
+    point_at(frame, right, down, &o->x, &o->y);
+    o->cx = frame->seed[0];
+    o->cy = frame->seed[1];
+    WITH_DISTANCE(o->dx = spacing * frame->step[0]; o->dy = 0; o->step = 0;)
+#else
     point_at(frame, right, down, &o->cx, &o->cy);
-    o->x = o->y = o->seen_x = o->seen_y = 0;
+    o->x = o->y = 0;
     WITH_DISTANCE(o->dx = o->dy = 0; o->step = spacing * frame->step[0];)
+#endif
+    o->seen_x = o->x;
+    o->seen_y = o->y;
     o->n = 0;
     o->inside = SHORTCUTS ? in_main_body(o->cx, o->cy) : (masks)0;
 }
@@ -68,38 +70,6 @@ Wide outward_of(Orbit *o, int lane)
     return quotient(wide((real2)(LANE(real, o->x, lane), LANE(real, o->y, lane)), 0),
                     wide((real2)(LANE(real, o->dx, lane), LANE(real, o->dy, lane)), 0));
 }
-#endif
-
-// The derivative's step, d <- 2zd + the spacing of the samples.
-#define DERIVE                                                                    \
-    {                                                                             \
-        reals next = FMA(x + x, dx, FMA(-(y + y), dy, (reals)o->step));           \
-        dy = FMA(x + x, dy, (y + y) * dx);                                        \
-        dx = next;                                                                \
-    }
-
-#define STEP                              \
-    {                                     \
-        WITH_DISTANCE(DERIVE)             \
-        reals twice_x = x + x;            \
-        x = FMA(-y, y, FMA(x, x, o->cx)); \
-        y = FMA(twice_x, y, o->cy);       \
-    }
-
-// Two steps in seven instructions. The first leaves y halved, which saves its doubling, and one
-// product mends that for both halves of the second. Powers of two round nothing, so the result is
-// that of two STEPs. The order matters for speed: on NVIDIA, x^2 must be added before y^2.
-#if DISTANCE
-#define TWO_STEPS {STEP STEP}
-#else
-#define TWO_STEPS                                    \
-    {                                                \
-        reals half_y = FMA(x, y, 0.5f * o->cy);      \
-        x = FMA(-y, y, FMA(x, x, o->cx));            \
-        reals twice_y = 4 * half_y;                  \
-        y = FMA(x, twice_y, o->cy);                  \
-        x = FMA(-twice_y, half_y, FMA(x, x, o->cx)); \
-    }
 #endif
 
 // Takes blocks of `length` steps until the next would pass `until` or `stop`. A block that escapes
@@ -160,16 +130,25 @@ INLINE uint advance(Orbit *o, const Frame *frame, uint budget)
 
     // A lane that stopped short did so before the step that escapes.
     o->escaped = o->n < goal && !o->inside;
+    masks steps_out = o->escaped;
     reals x = o->x, y = o->y;
     WITH_DISTANCE(reals dx = o->dx; reals dy = o->dy;)
     STEP
-#if DISTANCE
-    o->x = o->escaped ? x : o->x;
-    o->y = o->escaped ? y : o->y;
-    o->dx = o->escaped ? dx : o->dx;
-    o->dy = o->escaped ? dy : o->dy;
+#if JULIA
+    // A pixel of a Julia set may start beyond the radius, and then takes no step at all.
+    steps_out = steps_out && FMA(o->x, o->x, o->y * o->y) <= frame->bailout;
+    x = steps_out ? x : o->x;
+    y = steps_out ? y : o->y;
 #endif
+#if DISTANCE
+    o->x = steps_out ? x : o->x;
+    o->y = steps_out ? y : o->y;
+    o->dx = steps_out ? dx : o->dx;
+    o->dy = steps_out ? dy : o->dy;
+#endif
+    x *= NORM_SCALE;
+    y *= NORM_SCALE;
     o->norm = FMA(x, x, y * y);
-    o->n = o->escaped ? o->n + 1 : o->n;
+    o->n = steps_out ? o->n + 1 : o->n;
     return LANE(counter, o->n, 0) - LANE(counter, start, 0);
 }

@@ -44,6 +44,7 @@ typedef struct {
     // centre's offset from the reference, and the spacing, both divided by 2^exponent.
     real re[2], im[2], step[2];
     real along[2], across[2]; // The spacing times the cosine, and the sine, of the view's rotation.
+    real seed[2];             // A Julia set's c.
     real bailout; // The escape radius, squared.
     real log2_bailout;
     float middle_x, middle_y; // Where the centre is, in pixels.

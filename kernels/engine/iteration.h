@@ -1,7 +1,7 @@
 // The formula in the program's arithmetic, and from its orbits to cells.
 //
-// A formula is a header that gives an Orbit and a State, with begin, resume, advance and suspend.
-// With DISTANCE, it also follows how much z changes from sample to sample, and gives outward_of.
+// direct.h and perturb.h each give an Orbit and a State, with begin, resume, advance and suspend.
+// With DISTANCE, they also follow how much z changes from sample to sample, and give outward_of.
 
 #pragma OPENCL FP_CONTRACT OFF
 
@@ -9,6 +9,7 @@
 #include "cell.h"
 #include "mapping.h"
 #include "wide.h"
+#include "formula.h"
 #if PERTURBED
 #include "perturb.h"
 #else
@@ -18,8 +19,11 @@
 // How far beyond the last whole step the orbits crossed the escape radius, from 0 to 1.
 floats fractions_of(const Orbit *o, const Frame *frame)
 {
-    floats beyond = native_log2(CONVERT(float, o->norm)) * native_recip((float)frame->log2_bailout);
-    return fmin(fmax(1 - native_log2(beyond), 0.0f), 1.0f);
+    floats log2_norm = native_log2(CONVERT(float, o->norm));
+    if (POWER > 2)
+        log2_norm += NORM_SHIFT;
+    floats beyond = native_log2(log2_norm * native_recip((float)frame->log2_bailout));
+    return fmin(fmax(1 - (POWER == 2 ? beyond : beyond / log2((float)POWER)), 0.0f), 1.0f);
 }
 
 Cell cell_of(Orbit *o, const Frame *frame, floats *fractions, int lane)
@@ -34,7 +38,8 @@ Cell cell_of(Orbit *o, const Frame *frame, floats *fractions, int lane)
     float2 outward = convert_float2(ratio.w);
     float size = length(outward);
     bool is_known = size > 0.5f && size < 4;
-    float distance = size * 0.5f * log((float)LANE(real, o->norm, lane)) * exp2((float)clamp(ratio.e, -110, 100));
+    float log_norm = log((float)LANE(real, o->norm, lane)) + NORM_SHIFT * M_LN2_F;
+    float distance = size * 0.5f * log_norm * exp2((float)clamp(ratio.e, -110, 100));
     outward = is_known ? to_pixels(frame, outward / size) : (float2)0;
     cell.distance = is_known ? clamp(distance, 1e-30f, 1e30f) : 1e-30f;
     cell.out_x = outward.x;

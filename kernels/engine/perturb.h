@@ -1,4 +1,6 @@
-// Deep zoom: a pixel iterates only its offset z from a reference orbit Z, z <- (2Z + z)z + c.
+// Deep zoom: a pixel iterates only its offset z from a reference orbit Z, z <- (2Z + z)z + c for a
+// square. A pixel of a Julia set has no c. It follows the orbit of the view's centre until it first rebases,
+// and from then on the orbit of 0.
 //
 // Offsets carry an exponent of their own. A pixel moves along the orbit in three ways:
 //
@@ -19,6 +21,8 @@
 #define PERIODS 64               // Periods of a minibrot in one turn.
 #define LEAST_SCALE (DOUBLE ? -900 : -100) // A scale below 2^this is taken as 0, as tiny numbers are slow.
 
+#define MOST_PLAIN_NORM 4096 // With a higher power, plain steps stop here, before z can overflow.
+
 // The work that the host is told of, in plain steps.
 #define SKIP_WORK 8
 #define CAREFUL_WORK 12
@@ -35,15 +39,16 @@ typedef struct {
     real2 z;
     Seen seen;
     int exponent;
-    uint m;
+    uint m; // In a Julia set, its top bit is Orbit.on_centre.
     WITH_DISTANCE(Wide derivative;)
 } __attribute__((aligned(16))) State;
 
 typedef struct {
     Wide c, z;
     uint m; // The index into the reference.
+    bool on_centre;
     Seen seen;
-    WITH_DISTANCE(Wide step; Wide derivative; real2 last;)
+    WITH_DISTANCE(Wide step; Wide derivative; Wide last;)
     real norm;
     counter n;
     WHOLE escaped, inside;
@@ -51,39 +56,42 @@ typedef struct {
 
 INLINE void begin(Orbit *o, const Frame *frame, float right, float down, float spacing)
 {
-    o->c = wide(offset_at(frame, right, down), frame->exponent);
-    o->z = (Wide){(real2)0, ZERO_EXPONENT};
+    Wide offset = wide(offset_at(frame, right, down), frame->exponent), zero = {(real2)0, ZERO_EXPONENT};
+    o->c = JULIA ? zero : offset;
+    o->z = JULIA ? offset : zero;
+    WITH_DISTANCE(Wide step = wide((real2)(spacing * frame->step[0], 0), frame->exponent);)
+    WITH_DISTANCE(o->step = JULIA ? zero : step; o->derivative = JULIA ? step : zero;)
     o->seen = (Seen){0};
-    WITH_DISTANCE(o->step = wide((real2)(spacing * frame->step[0], 0), frame->exponent); o->derivative = o->z;)
-    o->m = o->n = 0;
+    o->m = o->on_centre = JULIA;
+    o->n = 0;
     o->inside = false;
 }
 
 INLINE void resume(Orbit *o, int lane, State state)
 {
     o->z = (Wide){state.z, state.exponent};
-    o->m = state.m;
+    o->on_centre = JULIA && state.m >> 31;
+    o->m = state.m - ((uint)o->on_centre << 31);
     o->seen = state.seen;
     WITH_DISTANCE(o->derivative = state.derivative;)
 }
 
 INLINE State suspend(Orbit *o, int lane)
 {
-    return (State){o->z.w, o->seen, o->z.e, o->m, WITH_DISTANCE(o->derivative)};
+    return (State){o->z.w, o->seen, o->z.e, o->m + ((uint)o->on_centre << 31), WITH_DISTANCE(o->derivative)};
 }
 
 #if DISTANCE
-// Takes the derivative through a step from the whole value w: d <- 2wd + `added`.
+// Takes the derivative through a step from the whole value w: d <- 2wd + `added`, for a square.
 INLINE void derive(Orbit *o, Wide w, Wide added)
 {
-    w.e++;
-    o->derivative = sum(product(w, o->derivative), added);
+    o->derivative = sum(product(slope_at(w), o->derivative), added);
 }
 
 // The whole value / its derivative, once it has escaped.
 INLINE Wide outward_of(Orbit *o, int lane)
 {
-    return quotient(wide(o->last, 0), o->derivative);
+    return quotient(o->last, o->derivative);
 }
 #endif
 
@@ -109,28 +117,6 @@ INLINE void skip(Orbit *o, const Frame *frame REFERENCE_PARAMETERS)
     o->n += length;
 }
 
-// Whether a pixel has come so much nearer to 0 than Z is that its offset is losing bits. A double has
-// bits to spare, so it waits until the pixel is near 0 too.
-INLINE bool should_rebase(real whole_norm, real2 point)
-{
-    if (DOUBLE && whole_norm >= 0x1p-12f)
-        return false;
-    return 64 * whole_norm < norm_of(point);
-}
-
-// (2Z + z)z + c, where z, c and the result are divided by `scale`.
-INLINE real2 scaled_step(real2 point, real2 z, real2 c, real scale)
-{
-    real2 factor = FMA(z, (real2)scale, 2 * point);
-#if UNROLLED
-    real2 turned = (real2)(-factor.y, factor.x);
-#else
-    // A CPU has both parts in one register, and gets i times the factor sooner by computing it alongside.
-    real2 turned = FMA(z.yx, (real2)(-scale, scale), point.yx * (real2)(-2, 2));
-#endif
-    return FMA(turned, z.yy, FMA(factor, z.xx, c));
-}
-
 // Takes plain steps to the end of a block, and on through further blocks while no skip holds. Returns
 // whether it is stuck.
 INLINE bool take_blocks(Orbit *o, const Frame *frame REFERENCE_PARAMETERS)
@@ -141,6 +127,7 @@ INLINE bool take_blocks(Orbit *o, const Frame *frame REFERENCE_PARAMETERS)
     real scale = exponent > LEAST_SCALE ? POWER_OF_TWO(exponent) : 0;
     uint m = o->m, to_limit = frame->limit - o->n;
     bool is_stuck = to_limit <= LEAF;
+    real bailout = POWER == 2 ? frame->bailout : min(frame->bailout, (real)MOST_PLAIN_NORM);
 
     for (int blocks = 0; blocks < RUN && !is_stuck && m - o->m + LEAF < to_limit; blocks++) {
         global const Block *block = block_at((m - 1) / LEAF REFERENCE_ARGUMENTS);
@@ -162,7 +149,7 @@ INLINE bool take_blocks(Orbit *o, const Frame *frame REFERENCE_PARAMETERS)
                 continue;
             real2 whole = FMA(z, (real2)scale, points[k]);
             real whole_norm = norm_of(whole);
-            if (whole_norm > frame->bailout || should_rebase(whole_norm, points[k]))
+            if (whole_norm > bailout || should_rebase(whole_norm, points[k]))
                 break;
             WITH_DISTANCE(derive(o, wide(whole, 0), o->step);)
             z = scaled_step(points[k], z, c, scale);
@@ -179,14 +166,14 @@ INLINE bool take_blocks(Orbit *o, const Frame *frame REFERENCE_PARAMETERS)
     return is_stuck;
 }
 
-// Near a minibrot, a period from Z = 0 is z <- A(z^2 + c) + Bc + Z. With v = Az that is v <- v^2 + k,
-// which reads no memory. Returns the periods taken.
+// Near a minibrot, a period of squares from Z = 0 is z <- A(z^2 + c) + Bc + Z. With v = Az that is
+// v <- v^2 + k, which reads no memory. Returns the periods taken.
 INLINE uint take_periods(Orbit *o, const Frame *frame REFERENCE_PARAMETERS)
 {
     int2 bounds = orbit.whole.bounds - (int2)(LINEAR_BITS, 0);
     bool is_linear = (o->c.e < min(bounds.y, bounds.x - 2)) & (2 * o->z.e + 6 < bounds.x);
     bool is_period = (orbit.again == 0) & (orbit.end > LEAF) & (orbit.whole.exponents.x != ZERO_EXPONENT);
-    if ((o->m != 0) | !is_linear | !is_period)
+    if ((POWER > 2) | (o->m != 0) | !is_linear | !is_period)
         return 0;
     Wide a = {orbit.whole.series[0], orbit.whole.exponents.x}, b = {orbit.whole.b, orbit.whole.exponents.y};
     Wide wide_k = product(a, sum(product(sum(a, b), o->c), point_at(orbit.end REFERENCE_ARGUMENTS)));
@@ -221,29 +208,32 @@ INLINE void look_for_cycle(Orbit *o)
 INLINE uint unstick(Orbit *o, const Frame *frame REFERENCE_PARAMETERS)
 {
     Wide point = point_at(o->m REFERENCE_ARGUMENTS), whole = sum(point, o->z);
-    o->norm = norm_of(plain(whole));
-    WITH_DISTANCE(o->last = plain(whole);)
-    o->escaped = o->norm > frame->bailout;
+    real norm = norm_of(plain(whole));
+    o->norm = POWER == 2 ? norm : norm_of(plain((Wide){whole.w, whole.e - NORM_SHIFT / 2}));
+    WITH_DISTANCE(o->last = whole;)
+    o->escaped = norm > frame->bailout;
 
     // The pixel rebases if Z0 = 0 is nearer than Z.
-    bool is_nearer = norm_of(plain((Wide){whole.w, whole.e - o->z.e})) < norm_of(o->z.w);
+    bool is_nearer = norm_of(plain((Wide){whole.w, whole.e - o->z.e})) < norm_of(o->z.w), was_on_centre = o->on_centre;
+    if (POWER > 2)
+        is_nearer |= should_rebase(norm, plain(point));
     if (is_nearer | (o->m == 0) | ((o->m == orbit.end) & (orbit.again == 0))) {
         o->z = whole;
-        o->m = 0;
+        o->m = o->on_centre = 0;
         point = (Wide){(real2)0, ZERO_EXPONENT};
         look_for_cycle(o);
     } else if (o->m == orbit.end) {
         o->m = orbit.again;
         look_for_cycle(o);
+        o->inside |= JULIA && !o->escaped && o->z.e < orbit.merged;
     }
     if (o->escaped | o->inside)
         return CAREFUL_WORK;
 
-    uint periods = take_periods(o, frame REFERENCE_ARGUMENTS);
+    uint periods = was_on_centre ? 0 : take_periods(o, frame REFERENCE_ARGUMENTS);
     if (periods == 0) {
         WITH_DISTANCE(derive(o, whole, o->step);)
-        point.e++;
-        o->z = sum(product(sum(point, o->z), o->z), o->c);
+        o->z = sum(product(offset_factor(point, o->z), o->z), o->c);
         o->m++;
         o->n++;
     }
@@ -255,7 +245,13 @@ INLINE uint advance(Orbit *o, const Frame *frame, uint budget REFERENCE_PARAMETE
 {
     uint work = 0;
     o->escaped = false;
+    uint3 of_zero = (uint3)(orbit.first, orbit.end, orbit.again);
     while (work < budget && o->n < frame->limit && !o->escaped && !o->inside) {
+        if (JULIA) {
+            orbit.first = o->on_centre ? 0 : of_zero.x;
+            orbit.end = o->on_centre ? orbit.centre_end : of_zero.y;
+            orbit.again = o->on_centre ? orbit.centre_again : of_zero.z;
+        }
         bool is_stuck = o->m == 0;
         for (int moves = 0; moves < MOVES && !is_stuck; moves++) {
             bool skips = may_skip(o, frame REFERENCE_ARGUMENTS);

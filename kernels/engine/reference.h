@@ -25,6 +25,10 @@ typedef struct {
     Skip whole;      // The run from the first point to the last.
     uint end, again; // The last point's index, and the index at which pixels go on from there.
     uint page;       // The blocks in each buffer. A device limits the size of one.
+    // A Julia set has two orbits. The fields above are of the orbit of 0, whose blocks start at `first`.
+    // Before those come the blocks of the orbit of the view's centre, which has an end of its own.
+    uint first, centre_end, centre_again;
+    int merged; // A pixel whose offset from a cycle has an exponent below this has joined that cycle.
     uint spare;
 } Summary;
 
@@ -35,6 +39,8 @@ typedef struct {
 // Choosing among buffers costs a tenth of the time, so only an orbit that needs several is built PAGED.
 INLINE global const Block *block_at(uint index REFERENCE_PARAMETERS)
 {
+    if (JULIA)
+        index += orbit.first;
     if (!PAGED || index < orbit.page)
         return page0 + index;
     uint page = index / orbit.page;

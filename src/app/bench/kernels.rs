@@ -202,8 +202,15 @@ fn on_device(
 fn on_host(entry: Entry, scene: &Scene, time: Duration) -> Measured {
     let (points, width, limit) =
         (Points::new(&scene.view.grid()), scene.view.size[0] as usize, scene.limit());
-    let rules =
-        Rules { limit, escape_radius: 2.0, shortcuts: false, step: None, cancel: &AtomicBool::new(false) };
+    let rules = Rules {
+        power: 2,
+        seed: None,
+        limit,
+        escape_radius: 2.0,
+        shortcuts: false,
+        step: None,
+        cancel: &AtomicBool::new(false),
+    };
     let reals: Vec<f64> = (0..width).map(|x| points.at([x as f64, 0.0])[0]).collect();
     let row = |(y, counts): (usize, &mut [u32])| {
         let im = points.at([0.0, y as f64])[1];

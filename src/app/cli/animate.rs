@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::arguments::{AnimateArgs, Sweep};
 use super::picture::flight_to;
 use crate::files::{Film, Motion, Video};
-use crate::fractal::{Iteration, Place};
+use crate::fractal::Iteration;
 use crate::process::{self, Usage};
 
 pub fn run(args: &AnimateArgs) -> Result<()> {
@@ -16,7 +16,7 @@ pub fn run(args: &AnimateArgs) -> Result<()> {
         }
     }
     let to_the_tour = sweep == Some(Sweep::Zoom) && !args.scene.has_place() && args.kernel.kernel.is_none();
-    let start = if to_the_tour { Place::tour().scene } else { args.kernel.home([1280, 720]) };
+    let start = if to_the_tour { args.scene.tour() } else { args.kernel.home([1280, 720]) };
     let mut last = args.scene.apply(start, &args.device)?;
     Video::check(&args.output, last.view.size).map_err(Usage::from)?;
     let mut exporter = args.kernel.exporter(&args.device.select()?, &mut last, args.scene.size)?;

@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use crate::engine::user::KernelFlags;
 use crate::engine::{Devices, Exporter};
 use crate::files::{Location, bookmarks, palette};
-use crate::fractal::{Colouring, Decimal, Flight, Iteration, Method, Precision, Preset, Scene, View};
+use crate::fractal::{
+    Colouring, Decimal, Flight, Formula, Iteration, Method, Place, Precision, Preset, Scene, View,
+};
 use crate::process::Usage;
 use anyhow::{Result, ensure};
 use clap::Args;
@@ -32,6 +34,12 @@ pub struct SceneArgs {
     /// A rectangle to contain, in place of a centre and a zoom
     #[arg(long, value_name = "REMIN,REMAX,IMMIN,IMMAX", value_parser = values::decimals::<4>, allow_hyphen_values = true, conflicts_with_all = ["center", "zoom"])]
     pub bounds: Option<[Decimal; 4]>,
+    /// Draw the Julia set of this point, which may have any number of digits
+    #[arg(long, value_name = "RE,IM", value_parser = values::decimals::<2>, allow_hyphen_values = true)]
+    pub julia: Option<[Decimal; 2]>,
+    /// Iterate z^N + c, with N from 2 to 8 [default: 2]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(2..=8), allow_hyphen_values = true)]
+    pub power: Option<u32>,
     /// The iteration limit, up to 4e9 [default: follows the depth, from 1000]
     #[arg(long, value_name = "N", value_parser = Iteration::parse_limit, allow_hyphen_values = true)]
     pub iterations: Option<u32>,
@@ -111,10 +119,13 @@ impl KernelArgs {
         self.flags(None).map_or_else(|| Scene::home(size), |flags| flags.home(size))
     }
 
-    /// A user's kernel takes a rectangle along the axes, so its view cannot be turned.
+    /// A user's kernel takes a rectangle along the axes, so its view cannot be turned. It has a formula of its own.
     pub fn straighten(&self, scene: &mut Scene) {
         if self.kernel.is_some() && std::mem::take(&mut scene.view.rotation) != 0.0 {
             log::warn!("the rotation applies only to the built-in kernel");
+        }
+        if self.kernel.is_some() && std::mem::take(&mut scene.formula) != Formula::default() {
+            log::warn!("--julia and --power apply only to the built-in kernel");
         }
     }
 
@@ -184,6 +195,11 @@ impl SceneArgs {
         self.samples.is_some()
     }
 
+    /// Where a zoom goes if nothing says where.
+    pub fn tour(&self) -> Scene {
+        Place::tour_of(&Formula { power: self.power.unwrap_or(2), julia: self.julia.clone() })
+    }
+
     /// Whether anything says where to look.
     pub fn has_place(&self) -> bool {
         self.location.is_some()
@@ -220,7 +236,13 @@ impl SceneArgs {
             scene.colouring.method = preset.colouring.method;
             scene.colouring.set_palette(preset.colouring.palette);
         }
-        let Scene { view, iteration, colouring } = &mut scene;
+        let Scene { view, formula, iteration, colouring } = &mut scene;
+        let before = formula.clone();
+        formula.power = self.power.unwrap_or(formula.power);
+        formula.julia = self.julia.clone().or(formula.julia.take());
+        if *formula != before && location.is_none() && self.preset.is_none() {
+            *view = formula.home(view.size);
+        }
         view.size = self.size.unwrap_or(view.size);
         view.centre = self.center.as_ref().unwrap_or(&view.centre).clone();
         view.zoom = self.zoom.as_ref().unwrap_or(&view.zoom).clone();

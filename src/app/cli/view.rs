@@ -5,7 +5,7 @@ use anyhow::{Result, bail};
 use super::arguments::ViewArgs;
 use super::picture::flight_to;
 use crate::files::Format;
-use crate::fractal::{Flight, Place, Scene};
+use crate::fractal::{Flight, Scene};
 use crate::process::Usage;
 use crate::viewer::{self, DEFAULT_SIZE, PictureOptions, Presenter, Record, Setup};
 
@@ -45,7 +45,7 @@ pub fn run(args: &ViewArgs, presenter: Option<Box<dyn Presenter>>) -> Result<()>
 
 /// The flight to the location or, without one, to a built-in place, and the seconds that it takes.
 fn tour(args: &ViewArgs, scene: &Scene) -> Result<(Flight, f64)> {
-    let destination = if args.scene.has_place() { scene.clone() } else { Place::tour().scene };
+    let destination = if args.scene.has_place() { scene.clone() } else { args.scene.tour() };
     let flight = flight_to(destination, args.from.as_deref(), &args.kernel)?;
     let seconds = flight.tour_seconds(args.speed);
     Ok((flight, seconds))

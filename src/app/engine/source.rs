@@ -15,6 +15,7 @@ const ENGINE: &[(&str, &str)] = embed!(
     "engine/" "colour.h",
     "engine/" "convert.cl",
     "engine/" "direct.h",
+    "engine/" "formula.h",
     "engine/" "frame.h",
     "engine/" "gradient.cl",
     "engine/" "iterate.cl",

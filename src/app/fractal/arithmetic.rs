@@ -13,6 +13,9 @@ pub struct Arithmetic {
     pub perturbed: bool,
     /// Whether it follows the derivative too, which gives the distance to the set.
     pub distance: bool,
+    /// The formula, less the value of a Julia set's c.
+    pub power: u32,
+    pub julia: bool,
 }
 
 /// What a device offers in double precision.
@@ -30,15 +33,16 @@ pub enum DoubleSpeed {
 
 impl Arithmetic {
     /// Direct iteration in single precision.
-    pub const F32: Self = Self { double: false, perturbed: false, distance: false };
+    pub const F32: Self = Self { double: false, perturbed: false, distance: false, power: 2, julia: false };
     /// Direct iteration in double precision.
-    pub const F64: Self = Self { double: true, perturbed: false, distance: false };
+    pub const F64: Self = Self { double: true, ..Self::F32 };
 
     /// The arithmetic for `scene`, at the depth of `grid`.
     pub fn choose(scene: &Scene, grid: &Grid, double: DoubleSpeed) -> Result<Self> {
         let fast_double = matches!(double, DoubleSpeed::Fast | DoubleSpeed::Free);
         // Rounding builds up along an orbit, so a pixel must span hundreds of representable values.
-        let accurate = |direct: Self| direct.spare_bits(grid) >= 9.0;
+        let resolution = scene.formula.log2_resolution(grid.wide_step.log2(), scene.limit());
+        let accurate = |direct: Self| direct.spare_bits(resolution) >= 9.0;
         let chosen = match scene.iteration.precision {
             Precision::F32 => Self::F32,
             Precision::F64 if double == DoubleSpeed::Missing => {
@@ -50,20 +54,21 @@ impl Arithmetic {
             Precision::Auto if accurate(Self::F32) => Self::F32,
             Precision::Auto if fast_double && accurate(Self::F64) => Self::F64,
             Precision::Auto | Precision::Perturbation => {
-                Self { double: double == DoubleSpeed::Free, perturbed: true, distance: false }
+                Self { double: double == DoubleSpeed::Free, perturbed: true, ..Self::F32 }
             }
         };
-        Ok(Self { distance: scene.needs_distances(), ..chosen })
+        let (power, julia) = (scene.formula.power, scene.formula.julia.is_some());
+        Ok(Self { distance: scene.needs_distances(), power, julia, ..chosen })
     }
 
-    /// The base-2 logarithm of how many values near 1 fit between two pixels.
-    fn spare_bits(self, grid: &Grid) -> f64 {
-        grid.wide_step.log2() + if self.double { 53.0 } else { 24.0 }
+    /// The base-2 logarithm of how many values near 1 fit between two that are 2^`log2_step` apart.
+    fn spare_bits(self, log2_step: f64) -> f64 {
+        log2_step + if self.double { 53.0 } else { 24.0 }
     }
 
     /// Whether neighbouring pixels of `grid` round to the same point.
     pub fn is_exhausted(self, grid: &Grid) -> bool {
-        !self.perturbed && self.spare_bits(grid) < 1.0
+        !self.perturbed && self.spare_bits(grid.wide_step.log2()) < 1.0
     }
 
     /// A name for people.

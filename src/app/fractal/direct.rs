@@ -13,6 +13,9 @@ const BLOCK: u32 = 16;
 /// What all the points of a call share.
 #[derive(Clone, Copy)]
 pub struct Rules<'a> {
+    pub power: u32,
+    /// A Julia set's c.
+    pub seed: Option<[f64; 2]>,
     /// The iteration limit.
     pub limit: u32,
     /// The escape radius.
@@ -27,10 +30,12 @@ pub struct Rules<'a> {
 
 /// Iterates `points` in single or double precision.
 pub fn iterate(points: &[[f64; 2]], double: bool, rules: Rules, cells: &mut [Cell]) {
-    dispatch!(Level::new(), simd => if double {
-        in_lanes::<_, f64x8<_>>(simd, points, rules, cells);
-    } else {
-        in_lanes::<_, f32x16<_>>(simd, points, rules, cells);
+    dispatch!(Level::new(), simd => match (double, rules.power == 2) {
+        (true, true) => in_lanes::<_, f64x8<_>>(simd, points, Rules { power: 2, ..rules }, cells),
+        (false, true) => in_lanes::<_, f32x16<_>>(simd, points, Rules { power: 2, ..rules }, cells),
+        // These are compiled apart, so that the squares have no test of the power in their loop.
+        (true, false) => in_lanes::<_, f64x8<_>>(simd, points, rules, cells),
+        (false, false) => in_lanes::<_, f32x16<_>>(simd, points, rules, cells),
     });
 }
 
@@ -49,38 +54,51 @@ fn in_lanes<S: Simd, V: SimdFloat<S, Element: Real>>(
 ) {
     let zero = V::splat(simd, V::Element::narrow(0.0));
     let bailout = V::splat(simd, V::Element::narrow(rules.escape_radius * rules.escape_radius));
+    let (power, has_main_body) = (rules.power, rules.shortcuts && rules.power == 2 && rules.seed.is_none());
     for (points, cells) in points.chunks(V::LEN).zip(cells.chunks_mut(V::LEN)) {
-        let (mut cx, mut cy, mut live) = (zero, zero, 0_u64);
+        let (mut pixels, mut live) = ([zero; 2], 0_u64);
         for (lane, &point) in points.iter().enumerate() {
-            cx.as_mut_slice()[lane] = V::Element::narrow(point[0]);
-            cy.as_mut_slice()[lane] = V::Element::narrow(point[1]);
-            live |= u64::from(!(rules.shortcuts && in_main_body(point))) << lane;
+            pixels[0].as_mut_slice()[lane] = V::Element::narrow(point[0]);
+            pixels[1].as_mut_slice()[lane] = V::Element::narrow(point[1]);
+            live |= u64::from(!(has_main_body && in_main_body(point))) << lane;
         }
+        let (start, c) = match rules.seed {
+            Some(seed) => (pixels, seed.map(|part| V::splat(simd, V::Element::narrow(part)))),
+            None => ([zero; 2], pixels),
+        };
         cells.fill(Cell::INSIDE);
+        // Notes which of the `lanes` have escaped with `z`, and returns those.
+        let mut note_escapes = |lanes: u64, z: [V; 2], count: u32| {
+            let norms = norm::<S, V>(z);
+            let escaped = lanes & !norms.simd_le(bailout).to_bitmask();
+            let mut left = escaped;
+            while left != 0 {
+                let lane = left.trailing_zeros() as usize;
+                // With a high power, the norm is too large for an `f32`.
+                let [x, y]: [f64; 2] = z.map(|part| part.as_slice()[lane].into());
+                let size = if power == 2 { norms.as_slice()[lane].into() } else { x * x + y * y };
+                cells[lane] = Cell::escaped(count, size, rules.escape_radius, power);
+                left &= left - 1;
+            }
+            escaped
+        };
+        live &= !note_escapes(live, start, 0);
 
-        let (mut z, mut seen, mut n) = ([zero; 2], [zero; 2], 0_u32);
+        let (mut z, mut seen, mut n) = (start, start, 0_u32);
         while live != 0 && n < rules.limit && !rules.cancel.load(Ordering::Relaxed) {
             let steps = BLOCK.min(rules.limit - n);
             let mut ahead = z;
             for _ in 0..steps {
-                ahead = step::<S, V>(ahead, cx, cy);
+                ahead = step::<S, V>(ahead, c, power);
             }
             // Lanes that left, or overflowed, are replayed a step at a time to find when.
             let mut left = live & !norm::<S, V>(ahead).simd_le(bailout).to_bitmask();
             live &= !left;
             let mut count = n;
             while left != 0 {
-                z = step::<S, V>(z, cx, cy);
+                z = step::<S, V>(z, c, power);
                 count += 1;
-                let norms = norm::<S, V>(z);
-                let mut now = left & !norms.simd_le(bailout).to_bitmask();
-                left &= !now;
-                while now != 0 {
-                    let lane = now.trailing_zeros() as usize;
-                    cells[lane] =
-                        Cell::escaped(count, norms.as_slice()[lane].into() as f32, rules.escape_radius);
-                    now &= now - 1;
-                }
+                left &= !note_escapes(left, z, count);
             }
             z = ahead;
             if rules.shortcuts {
@@ -92,7 +110,7 @@ fn in_lanes<S: Simd, V: SimdFloat<S, Element: Real>>(
             n += steps;
         }
         if let Some(spacing) = rules.step {
-            measure::<S, V>(simd, [cx, cy], V::splat(simd, V::Element::narrow(spacing)), rules.cancel, cells);
+            measure::<S, V>(simd, [start, c], V::splat(simd, V::Element::narrow(spacing)), rules, cells);
         }
     }
 }
@@ -101,22 +119,24 @@ fn in_lanes<S: Simd, V: SimdFloat<S, Element: Real>>(
 #[inline(always)]
 fn measure<S: Simd, V: SimdFloat<S, Element: Real>>(
     simd: S,
-    [cx, cy]: [V; 2],
+    [mut z, c]: [[V; 2]; 2],
     spacing: V,
-    cancel: &AtomicBool,
+    rules: Rules,
     cells: &mut [Cell],
 ) {
-    let zero = V::splat(simd, V::Element::narrow(0.0));
-    let (mut z, mut d, mut n) = ([zero; 2], [zero; 2], 0_u32);
+    let [zero, power] = [0.0, rules.power.into()].map(|number| V::splat(simd, V::Element::narrow(number)));
+    // From pixel to pixel, a Julia set's first z changes, and otherwise c does.
+    let (mut d, added) = if rules.seed.is_some() { ([spacing, zero], zero) } else { ([zero; 2], spacing) };
+    let (mut n, mut first_wanted) = (0_u32, 0_u32);
     while let Some(next) =
-        cells.iter().map(|cell| cell.count).filter(|&count| count > n && count < u32::MAX).min()
+        cells.iter().map(|cell| cell.count).filter(|&count| count >= first_wanted && count < u32::MAX).min()
     {
-        while n < next && !cancel.load(Ordering::Relaxed) {
-            let [x, y] = [z[0] + z[0], z[1] + z[1]];
-            d = [x.mul_add(d[0], (-y).mul_add(d[1], spacing)), x.mul_add(d[1], y * d[0])];
-            (z, n) = (step::<S, V>(z, cx, cy), n + 1);
+        while n < next && !rules.cancel.load(Ordering::Relaxed) {
+            let [x, y] = raised::<S, V>(z, rules.power - 1).map(|part| power * part);
+            d = [x.mul_add(d[0], (-y).mul_add(d[1], added)), x.mul_add(d[1], y * d[0])];
+            (z, n) = (step::<S, V>(z, c, rules.power), n + 1);
         }
-        n = next;
+        (n, first_wanted) = (next, next + 1);
         for (lane, cell) in cells.iter_mut().enumerate().filter(|(_, cell)| cell.count == n) {
             let [z, d]: [[f64; 2]; 2] = [z, d].map(|number| number.map(|part| part.as_slice()[lane].into()));
             cell.measure(z, d, 0);
@@ -125,8 +145,25 @@ fn measure<S: Simd, V: SimdFloat<S, Element: Real>>(
 }
 
 #[inline(always)]
-fn step<S: Simd, V: SimdFloat<S>>([x, y]: [V; 2], cx: V, cy: V) -> [V; 2] {
-    [(-y).mul_add(y, x.mul_add(x, cx)), (x + x).mul_add(y, cy)]
+fn step<S: Simd, V: SimdFloat<S>>([x, y]: [V; 2], [cx, cy]: [V; 2], power: u32) -> [V; 2] {
+    if power == 2 {
+        return [(-y).mul_add(y, x.mul_add(x, cx)), (x + x).mul_add(y, cy)];
+    }
+    let [u, v] = raised::<S, V>([x, y], power);
+    [u + cx, v + cy]
+}
+
+/// Squares for each binary digit of the `power` after the first, and multiplies by z for each 1.
+#[inline(always)]
+fn raised<S: Simd, V: SimdFloat<S>>([x, y]: [V; 2], power: u32) -> [V; 2] {
+    let [mut u, mut v] = [x, y];
+    for digit in (0..power.ilog2()).rev() {
+        [u, v] = [(-v).mul_add(v, u * u), (u + u) * v];
+        if power >> digit & 1 == 1 {
+            [u, v] = [(-v).mul_add(y, u * x), u.mul_add(y, v * x)];
+        }
+    }
+    [u, v]
 }
 
 #[inline(always)]

@@ -32,7 +32,8 @@ impl Flight {
     /// From home.
     pub fn to(destination: Scene) -> Self {
         let View { size, rotation, .. } = destination.view;
-        let (home, first) = (View { rotation, ..View::home(size) }, Iteration::automatic_limit(0.0));
+        let (home, first) =
+            (View { rotation, ..destination.formula.home(size) }, Iteration::automatic_limit(0.0));
         Self {
             start: home.clone(),
             top: home,

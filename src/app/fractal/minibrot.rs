@@ -4,7 +4,7 @@ use std::fmt;
 
 use dashu_int::IBig;
 
-use super::{Complex, Decimal, Iteration, Scene, View, big};
+use super::{Complex, Decimal, Formula, Iteration, Scene, View, big};
 
 /// Candidate periods that are tried for each size of disc.
 const TRIES: usize = 48;
@@ -109,7 +109,8 @@ fn is_near_the_set(point: &[Decimal; 2]) -> bool {
 
 impl Disc {
     fn new(centre: [Decimal; 2], radius: Complex) -> Option<Self> {
-        let orbit = is_near_the_set(&centre).then(|| big::orbit(&centre, 60.0 - radius.rough_log2()))?;
+        let orbit = is_near_the_set(&centre)
+            .then(|| big::orbit(&Formula::default(), &centre, 60.0 - radius.rough_log2()))?;
         let zero = Complex::ZERO;
         Some(Self {
             centre,
@@ -217,7 +218,7 @@ struct Pass {
 
 /// `None` if it was stopped, and `Some(None)` if the point escapes.
 fn pass(point: &[Decimal; 2], bits: usize, mut progress: Progress, watcher: Watcher) -> Option<Option<Pass>> {
-    let mut orbit = big::orbit(point, bits as f64);
+    let mut orbit = big::orbit(&Formula::default(), point, bits as f64);
     // The derivatives of Z by C and by Z₁, and of the first of them by both.
     let (mut z, mut by_c, mut by_z) = (orbit.step(bits as f64), Complex::ONE, Complex::ONE);
     let (mut by_c_c, mut by_c_z, mut nearest) = (Complex::ZERO, Complex::ZERO, (0, f64::INFINITY));
@@ -333,7 +334,7 @@ impl Minibrot {
         Scene {
             view: View { centre: self.nucleus.clone(), zoom, ..from.view.clone() },
             iteration: Iteration { limit: Some(limit), ..from.iteration },
-            colouring: from.colouring.clone(),
+            ..from.clone()
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The mathematics: views, big numbers, reference orbits, skips and palettes. It needs no GPU.
 //!
-//! `direct`, `perturb`, `shade` and `random` are twins of the kernels' files of the same names.
+//! `direct`, `formula`, `perturb`, `shade` and `random` are twins of the kernels' files of the same names.
 
 mod arithmetic;
 mod big;
@@ -10,6 +10,7 @@ mod colouring;
 mod decimal;
 pub mod direct;
 mod flight;
+mod formula;
 mod grid;
 pub mod minibrot;
 mod palette;
@@ -35,6 +36,7 @@ pub use census::Census;
 pub use colouring::{Colouring, Gradient, Method, TableKey};
 pub use decimal::Decimal;
 pub use flight::Flight;
+pub use formula::Formula;
 pub use grid::{Grid, Points};
 pub use palette::{Colours, Palette};
 pub use places::{Place, Preset};

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use super::skips::{LEAF, LINEAR_BITS, TERMS};
 use super::tables::{Block, Skip, Summary};
 use super::wide::{exponent_of, multiply_add, norm, power_of_two, scaled};
-use super::{Cell, Complex, Wide};
+use super::{Cell, Complex, Formula, Wide, formula};
 
 /// The most blocks, or periods, between two looks at whether the work is cancelled.
 const RUN: u32 = 64;
@@ -15,69 +15,48 @@ const LEAST_SCALE: i32 = -900;
 /// An `f64` has bits to spare, so a pixel rebases only once its squared modulus is below this.
 const NEAR_ZERO: f64 = 1.0 / 4096.0;
 
+/// With a higher power, plain steps stop at this squared modulus, before z can overflow.
+const MOST_PLAIN_NORM: f64 = 4096.0;
+
 /// All that a perturbed pixel reads.
 pub struct Tables {
+    pub formula: Formula,
     pub blocks: Vec<Block<f64>>,
     pub summary: Summary<f64>,
 }
 
-/// With `DISTANCE`, it follows its derivative too.
-struct Pixel<'a, const DISTANCE: bool> {
+/// With `DISTANCE`, it follows its derivative too. `SQUARE` says that the power is 2.
+struct Pixel<'a, const DISTANCE: bool, const SQUARE: bool> {
     tables: &'a Tables,
+    /// The orbit that it follows now, its last index, and the index at which it goes on from there.
+    blocks: &'a [Block<f64>],
+    end: usize,
+    again: usize,
     c: Complex,
     z: Complex,
-    /// The pixel spacing, and how much z changes over it.
+    /// How much c changes from pixel to pixel, and how much z does.
     step: Complex,
     derivative: Complex,
-    /// The index into the reference orbit.
+    /// The index into that orbit.
     m: usize,
     n: u32,
     limit: u32,
-    bailout: f64,
+    escape_radius: f64,
 }
 
-/// Iterates the point that lies `c` from the reference. The result means nothing once cancelled.
+/// Iterates the point that lies `offset` from the reference. The result means nothing once cancelled.
 pub fn cell<const DISTANCE: bool>(
     tables: &Tables,
-    c: Complex,
+    offset: Complex,
     step: Wide,
     limit: u32,
     escape_radius: f64,
     cancel: &AtomicBool,
 ) -> Cell {
-    let (z, step) = (Complex::ZERO, Complex::new(step.mantissa, 0.0, step.exponent));
-    let bailout = escape_radius.powi(2);
-    let mut pixel = Pixel::<DISTANCE> { tables, c, z, step, derivative: z, m: 0, n: 0, limit, bailout };
-    let Summary { end, again, .. } = tables.summary;
-    // An earlier z and m, which are renewed whenever the count has doubled (Brent's method).
-    let (mut seen, mut seen_at) = (None, 0);
-    while pixel.n < limit && !cancel.load(Ordering::Relaxed) {
-        if pixel.m > 0 && (pixel.skip() || pixel.take_blocks()) {
-            continue;
-        }
-        let whole = pixel.reference(pixel.m) + pixel.z;
-        if norm(whole.plain()) > bailout {
-            return pixel.escaped(whole, escape_radius);
-        }
-        let is_at_end = pixel.m == end as usize;
-        if whole.rough_log2() < pixel.z.rough_log2() || (is_at_end && again == 0) {
-            (pixel.z, pixel.m) = (whole, 0);
-        } else if is_at_end {
-            pixel.m = again as usize;
-        }
-        if pixel.m == 0 || is_at_end {
-            if seen == Some((pixel.z, pixel.m)) {
-                break;
-            }
-            if pixel.n / 2 >= seen_at {
-                (seen, seen_at) = (Some((pixel.z, pixel.m)), pixel.n);
-            }
-        }
-        if !pixel.take_periods() {
-            pixel.step_carefully(whole);
-        }
+    match tables.formula.power {
+        2 => Pixel::<DISTANCE, true>::new(tables, offset, step, limit, escape_radius).run(cancel),
+        _ => Pixel::<DISTANCE, false>::new(tables, offset, step, limit, escape_radius).run(cancel),
     }
-    Cell::INSIDE
 }
 
 /// The linear factors A and B of a skip.
@@ -85,16 +64,99 @@ fn factors(&Skip { series, b, exponents, .. }: &Skip<f64>) -> [Complex; 2] {
     [(series[0], exponents[0]), (b, exponents[1])].map(|([re, im], exponent)| Complex { re, im, exponent })
 }
 
-impl<const DISTANCE: bool> Pixel<'_, DISTANCE> {
+impl<'a, const DISTANCE: bool, const SQUARE: bool> Pixel<'a, DISTANCE, SQUARE> {
+    fn new(tables: &'a Tables, offset: Complex, step: Wide, limit: u32, escape_radius: f64) -> Self {
+        let (zero, step) = (Complex::ZERO, Complex::new(step.mantissa, 0.0, step.exponent));
+        let (blocks, summary) = (&tables.blocks[..], &tables.summary);
+        let [end, again] = [summary.centre_end, summary.centre_again].map(|index| index as usize);
+        // In a Julia set the offset is that of the first z, on the centre's orbit.
+        let mut pixel = Self {
+            tables,
+            blocks,
+            end,
+            again,
+            c: zero,
+            z: offset,
+            step: zero,
+            derivative: step,
+            m: 1,
+            n: 0,
+            limit,
+            escape_radius,
+        };
+        if tables.formula.julia.is_none() {
+            (pixel.c, pixel.step, pixel.derivative) = (offset, step, zero);
+            pixel.rebase(zero);
+        }
+        pixel
+    }
+
+    fn power(&self) -> u32 {
+        if SQUARE { 2 } else { self.tables.formula.power }
+    }
+
+    /// Goes on with the value `whole` from the start of the orbit of 0.
+    fn rebase(&mut self, whole: Complex) {
+        let Summary { end, again, first, .. } = self.tables.summary;
+        (self.blocks, self.end, self.again) =
+            (&self.tables.blocks[first as usize..], end as usize, again as usize);
+        (self.z, self.m) = (whole, 0);
+    }
+
+    fn run(mut self, cancel: &AtomicBool) -> Cell {
+        // An earlier z and m, which are renewed whenever the count has doubled (Brent's method).
+        let (mut seen, mut seen_at) = (None, 0);
+        while self.n < self.limit && !cancel.load(Ordering::Relaxed) {
+            if self.m > 0 && (self.skip() || self.take_blocks()) {
+                continue;
+            }
+            let point = self.reference(self.m);
+            let whole = point + self.z;
+            if norm(whole.plain()) > self.escape_radius.powi(2) {
+                return self.escaped(whole);
+            }
+            let is_at_end = self.m == self.end;
+            let is_nearer = whole.rough_log2() < self.z.rough_log2()
+                || (!SQUARE && self.should_rebase(norm(whole.plain()), point.plain()));
+            if is_nearer || (is_at_end && self.again == 0) {
+                self.rebase(whole);
+            } else if is_at_end {
+                self.m = self.again;
+                if self.tables.formula.julia.is_some() && self.z.exponent < self.tables.summary.merged {
+                    break;
+                }
+            }
+            if self.m == 0 || is_at_end {
+                if seen == Some((self.z, self.m)) {
+                    break;
+                }
+                if self.n / 2 >= seen_at {
+                    (seen, seen_at) = (Some((self.z, self.m)), self.n);
+                }
+            }
+            if !self.take_periods() {
+                self.step_carefully(whole);
+            }
+        }
+        Cell::INSIDE
+    }
+
+    fn should_rebase(&self, whole_norm: f64, point: [f64; 2]) -> bool {
+        if SQUARE {
+            return whole_norm < NEAR_ZERO && 64.0 * whole_norm < norm(point);
+        }
+        (1.0 + 14.0 / f64::from(self.power() * self.power() - 7)) * whole_norm < norm(point)
+    }
+
     fn reference(&self, m: usize) -> Complex {
         let Some(index) = m.checked_sub(1) else { return Complex::ZERO };
-        let block = &self.tables.blocks[index / LEAF];
+        let block = &self.blocks[index / LEAF];
         let [re, im] = block.z[index % LEAF];
         Complex::new(re, im, block.exponents[index % LEAF])
     }
 
-    fn escaped(&self, whole: Complex, escape_radius: f64) -> Cell {
-        let mut cell = Cell::escaped(self.n, norm(whole.plain()) as f32, escape_radius);
+    fn escaped(&self, whole: Complex) -> Cell {
+        let mut cell = Cell::escaped(self.n, norm(whole.plain()), self.escape_radius, self.power());
         if DISTANCE {
             let Complex { re, im, exponent } = self.derivative;
             cell.measure(whole.plain(), [re, im], exponent);
@@ -105,13 +167,13 @@ impl<const DISTANCE: bool> Pixel<'_, DISTANCE> {
     /// Takes the derivative through a step from the whole value `w`.
     fn derive(&mut self, w: Complex) {
         if DISTANCE {
-            self.derivative = w.doubled() * self.derivative + self.step;
+            self.derivative = formula::slope(w, self.power()) * self.derivative + self.step;
         }
     }
 
     fn step_carefully(&mut self, whole: Complex) {
         self.derive(whole);
-        self.z = (self.reference(self.m).doubled() + self.z) * self.z + self.c;
+        self.z = formula::offset_factor(self.reference(self.m), self.z, self.power()) * self.z + self.c;
         (self.m, self.n) = (self.m + 1, self.n + 1);
     }
 
@@ -121,7 +183,7 @@ impl<const DISTANCE: bool> Pixel<'_, DISTANCE> {
         let ([a, b], [z_bound, c_bound]) = (factors(&whole), whole.bounds);
         let z_bound = z_bound - LINEAR_BITS;
         let is_linear = self.c.exponent < c_bound.min(z_bound - 2) && 2 * self.z.exponent + 6 < z_bound;
-        if self.m != 0 || again != 0 || !is_linear || end <= LEAF as u32 || a == Complex::ZERO {
+        if !SQUARE || self.m != 0 || again != 0 || !is_linear || end <= LEAF as u32 || a == Complex::ZERO {
             return false;
         }
         let (k, v) = (a * ((a + b) * self.c + self.reference(end as usize)), a * self.z);
@@ -152,8 +214,8 @@ impl<const DISTANCE: bool> Pixel<'_, DISTANCE> {
 
     /// Takes the longest skip that holds. Returns whether any does.
     fn skip(&mut self) -> bool {
-        let (blocks, first) = (&self.tables.blocks, self.m / LEAF);
-        let to_end = self.tables.summary.end as usize - self.m;
+        let (blocks, first) = (self.blocks, self.m / LEAF);
+        let to_end = self.end - self.m;
         let serves = |run: &Skip<f64>, leaves: usize| {
             self.holds(run, self.z.exponent) && to_end.min(LEAF * leaves) <= (self.limit - self.n) as usize
         };
@@ -198,9 +260,10 @@ impl<const DISTANCE: bool> Pixel<'_, DISTANCE> {
         let divided = |number: Complex| Complex { exponent: number.exponent - exponent, ..number }.plain();
         let (mut z, c, before) = (divided(self.z), divided(self.c), self.n);
         let scale = if exponent > LEAST_SCALE { power_of_two(exponent) } else { 0.0 };
+        let bailout = self.escape_radius.powi(2).min(if SQUARE { f64::INFINITY } else { MOST_PLAIN_NORM });
 
         for _ in 0..(RUN * LEAF as u32).min(self.limit - self.n) {
-            let (block, at) = (&self.tables.blocks[(self.m - 1) / LEAF], (self.m - 1) % LEAF);
+            let (block, at) = (&self.blocks[(self.m - 1) / LEAF], (self.m - 1) % LEAF);
             if at == 0 && self.n > before {
                 let growth = exponent_of(z[0].abs().max(z[1].abs()));
                 if growth.abs() > 20 || self.holds(&block.leaf, exponent + growth) {
@@ -209,11 +272,11 @@ impl<const DISTANCE: bool> Pixel<'_, DISTANCE> {
             }
             let point = block.z[at];
             let whole = [point[0] + scale * z[0], point[1] + scale * z[1]];
-            if norm(whole) > self.bailout || (norm(whole) < NEAR_ZERO && 64.0 * norm(whole) < norm(point)) {
+            if norm(whole) > bailout || self.should_rebase(norm(whole), point) {
                 break;
             }
             self.derive(Complex::new(whole[0], whole[1], 0));
-            z = multiply_add([2.0 * point[0] + scale * z[0], 2.0 * point[1] + scale * z[1]], z, c);
+            z = multiply_add(formula::plain_offset_factor(point, scaled(z, scale), self.power()), z, c);
             (self.m, self.n) = (self.m + 1, self.n + 1);
         }
         if self.n > before {

@@ -1,6 +1,6 @@
 //! Views that come with the program.
 
-use super::{Colouring, Decimal, Iteration, Method, Palette, Scene, View};
+use super::{Colouring, Decimal, Formula, Iteration, Method, Palette, Scene, View};
 use crate::names::Named;
 
 const SIZE: [u32; 2] = [1280, 720];
@@ -33,6 +33,17 @@ impl Place {
     /// Where the tour goes.
     pub fn tour() -> Self {
         Self::named("embroidery").unwrap_or_else(|| Self { name: "home".into(), scene: Scene::home(SIZE) })
+    }
+
+    /// Where a tour of `formula` goes.
+    pub fn tour_of(formula: &Formula) -> Scene {
+        if *formula == Formula::default() {
+            return Self::tour().scene;
+        }
+        Scene {
+            formula: formula.clone(),
+            ..Scene::new(View::new(formula.point_on_edge(), Decimal::new(1, 9), SIZE))
+        }
     }
 
     /// The built-in place called `name`.
@@ -75,6 +86,7 @@ impl Preset {
         let zoom = Decimal::from(4).divide(&Decimal::new(height, -5), 16);
         Scene {
             view: View::new([Decimal::new(centre, -2), Decimal::default()], zoom, size),
+            formula: Formula::default(),
             iteration: Iteration { escape_radius: 2.0, ..Iteration::up_to(iterations) },
             colouring: Colouring { method: Method::Classic, palette, ..Colouring::default() },
         }

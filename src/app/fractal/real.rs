@@ -7,6 +7,7 @@ use super::Decimal;
 /// `f32` or `f64`.
 pub trait Real: Pod + Default + Send + Sync + Into<f64> {
     /// A reference point below 2^this keeps its own exponent. Larger ones cannot make z underflow within a block.
+    /// That is for squares. A higher power shrinks z more, so it gets a share of this.
     const TINY: i32;
 
     /// The nearest value.

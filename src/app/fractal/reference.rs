@@ -3,18 +3,21 @@
 use dashu_int::IBig;
 
 use super::wide::{power_of_two, times};
-use super::{Complex, Decimal, Grid, big};
+use super::{Complex, Decimal, Formula, Grid, big, formula};
 
 /// Bits that the orbit keeps beyond the pixel spacing.
 const GUARD_BITS: f64 = 40.0;
 /// Steps are taken with about this many bits more than they need.
 const SLACK_BITS: f64 = 8.0;
+/// An orbit serves views that are up to this many bits deeper than it was planned for.
+const MOST_SPARE_BITS: f64 = 12.0;
 /// The orbit is handed on in pieces of this many points, a power of two.
 pub const PIECE: usize = 1 << 11;
 
 /// Which orbit to compute, and for how deep a view.
 #[derive(Clone, Debug, PartialEq)]
 pub struct OrbitPlan {
+    pub formula: Formula,
     /// The point.
     pub point: [Decimal; 2],
     /// The base-2 logarithm of the finest pixel spacing to serve.
@@ -27,8 +30,29 @@ pub struct OrbitPlan {
 
 impl OrbitPlan {
     /// The cheapest plan for one picture.
-    pub fn new(grid: &Grid, limit: u32) -> Self {
-        Self { point: grid.centre.clone(), log2_step: grid.wide_step.log2(), radius: grid.radius(), limit }
+    pub fn new(formula: &Formula, grid: &Grid, limit: u32) -> Self {
+        let (formula, point) = (formula.clone(), grid.centre.clone());
+        Self { formula, point, log2_step: grid.wide_step.log2(), radius: grid.radius(), limit }
+    }
+
+    /// The base-2 logarithm of the least distance between two pixels' values. In a Julia set, pixels
+    /// that pass near 0 have their distance raised to the power.
+    fn log2_resolution(&self) -> f64 {
+        match self.formula.julia {
+            Some(_) => f64::from(self.formula.power) * (self.log2_step - MOST_SPARE_BITS).min(0.0),
+            None => self.log2_step,
+        }
+    }
+
+    /// A pixel whose offset from a cycle has an exponent below this has joined that cycle.
+    pub fn merged_exponent(&self) -> i32 {
+        (self.log2_resolution() - GUARD_BITS) as i32
+    }
+
+    /// For a Julia set, the plan of its second orbit: that of 0, to which pixels rebase.
+    pub fn critical(&self) -> Option<Self> {
+        let (point, formula) = (self.formula.julia.clone()?, self.formula.without_seed());
+        Some(Self { formula, point, log2_step: self.log2_resolution(), ..*self })
     }
 
     /// Whether this is the same orbit as `other`, and no shorter.
@@ -37,22 +61,23 @@ impl OrbitPlan {
     }
 
     /// This plan if it serves `grid`, and otherwise the grid's own.
-    pub fn or_own(&self, grid: &Grid, limit: u32, double: bool) -> Self {
-        if self.limit >= limit && self.covers(grid, 0.0, double) {
+    pub fn or_own(&self, formula: &Formula, grid: &Grid, limit: u32, double: bool) -> Self {
+        if self.limit >= limit && self.covers(formula, grid, 0.0, double) {
             self.clone()
         } else {
-            Self::new(grid, limit)
+            Self::new(formula, grid, limit)
         }
     }
 
-    /// Whether the orbit is near and precise enough for `grid`, zoomed in by `further` bits.
+    /// Whether the orbit is of `formula`, and is near and precise enough for `grid`, zoomed in by `further` bits.
     ///
     /// A distant point, or an orbit that was stopped for a wider view, costs a pixel's offset some
     /// of its bits. Doubles have more of them to spare.
-    pub fn covers(&self, grid: &Grid, further: f64, double: bool) -> bool {
-        let spare_bits: f64 = if double { 12.0 } else { 1.5 };
+    pub fn covers(&self, formula: &Formula, grid: &Grid, further: f64, double: bool) -> bool {
+        let spare_bits: f64 = if double { MOST_SPARE_BITS } else { 1.5 };
         let [re, im] = grid.steps_from(&self.point);
-        grid.wide_step.log2() - further >= self.log2_step - spare_bits
+        self.formula == *formula
+            && grid.wide_step.log2() - further >= self.log2_step - spare_bits
             && re.hypot(im) <= grid.radius() * spare_bits.exp2()
     }
 }
@@ -97,11 +122,14 @@ fn next_derivative(z: Complex, derivative: Complex) -> Complex {
     Complex::new(re * scale + power_of_two(-exponent), im * scale, exponent)
 }
 
-/// Computes Z₁, Z₂ and so on, a piece at a time.
+/// Computes Z₁, Z₂ and so on, a piece at a time. Z₁ is the plan's point.
 pub struct Reference {
     big: Option<Box<dyn big::Orbit>>,
-    /// The bits after the point that the first step needs, and those that steps are taken with now.
+    power: u32,
+    is_julia: bool,
+    /// The bits after the point that the first step needs, the most that any does, and those in use now.
     bits: f64,
+    most_bits: f64,
     precision: f64,
     log2_radius: f64,
     limit: u32,
@@ -117,14 +145,18 @@ impl Reference {
     pub fn new(plan: &OrbitPlan, most: u32) -> Self {
         let first = Complex::from_parts(plan.point[0].to_wide(), plan.point[1].to_wide());
         let (bits, is_far) = (GUARD_BITS - plan.log2_step, first.exponent >= 2);
+        let (most_bits, is_julia) = (GUARD_BITS - plan.log2_resolution(), plan.formula.julia.is_some());
         Self {
-            big: (!is_far).then(|| big::orbit(&plan.point, bits)),
+            big: (!is_far).then(|| big::orbit(&plan.formula, &plan.point, most_bits)),
+            power: plan.formula.power,
+            is_julia,
             bits,
+            most_bits,
             precision: bits,
             log2_radius: plan.log2_step + plan.radius.log2(),
             limit: plan.limit,
             most,
-            z: if is_far { first } else { Complex::ZERO },
+            z: if is_far || is_julia { first } else { Complex::ZERO },
             derivative: Complex::ZERO,
             seen: None,
             steps: 0,
@@ -150,16 +182,23 @@ impl Reference {
     fn step(&mut self) -> Option<Ending> {
         self.steps += 1;
         let Some(big) = &mut self.big else { return Some(Ending::Complete) };
-        self.derivative = next_derivative(self.z, self.derivative);
-        // Neighbouring pixels are now |dZ/dC| steps apart, so that many low bits tell nothing.
+        self.derivative = match (self.is_julia, self.power) {
+            (false, 2) => next_derivative(self.z, self.derivative),
+            (false, power) => formula::slope(self.z, power) * self.derivative + Complex::ONE,
+            (true, _) if self.steps == 1 => Complex::ONE,
+            (true, power) => formula::slope(self.z, power) * self.derivative,
+        };
+        // Neighbouring pixels are now |derivative| steps apart, so that many low bits tell nothing.
         let spread = self.derivative.rough_log2();
-        let bits = self.bits - spread.max(0.0);
+        let bits = (self.bits - spread).min(self.most_bits);
         // The precision seldom changes, so the CPU can start the big step before it knows `bits`.
         if !(bits..bits + 2.0 * SLACK_BITS).contains(&self.precision) {
             std::hint::cold_path();
-            self.precision = (bits + SLACK_BITS).min(self.bits);
+            self.precision = (bits + SLACK_BITS).min(self.most_bits);
         }
-        self.z = big.step(self.precision);
+        if !self.is_julia || self.steps > 1 {
+            self.z = big.step(self.precision);
+        }
         let size = self.z.rough_log2();
         if size < spread + self.log2_radius || size > 1.9 {
             return Some(Ending::Complete);
@@ -170,7 +209,7 @@ impl Reference {
             let z = seen.z;
             z.exponent == self.z.exponent && (z.re - self.z.re).abs() + (z.im - self.z.im).abs() < 1e-13
         };
-        let all = self.bits.max(0.0) as usize;
+        let all = self.most_bits.max(0.0) as usize;
         if let Some(seen) = self.seen.take_if(is_near).filter(|seen| spread < seen.spread + 0.1) {
             let [x, y] = big.value(all);
             if Complex::from_fixed(&[x - &seen.exact[0], y - &seen.exact[1]], all).rough_log2() < 8.0 - bits {

@@ -2,13 +2,14 @@
 
 use anyhow::{Result, ensure};
 
-use super::{Colouring, Decimal, Method, Precision, View};
+use super::{Colouring, Decimal, Formula, Method, Precision, View};
 
 /// A change to one part redoes only its own stage and those after it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Scene {
     /// The geometry: which point each pixel stands for.
     pub view: View,
+    pub formula: Formula,
     pub iteration: Iteration,
     pub colouring: Colouring,
 }
@@ -71,7 +72,12 @@ impl Iteration {
 impl Scene {
     /// `view` with the default iteration and colouring.
     pub fn new(view: View) -> Self {
-        Self { view, iteration: Iteration::default(), colouring: Colouring::default() }
+        Self {
+            view,
+            formula: Formula::default(),
+            iteration: Iteration::default(),
+            colouring: Colouring::default(),
+        }
     }
 
     /// The whole set, at `size`.
@@ -89,10 +95,11 @@ impl Scene {
         Self { colouring: Colouring { samples, ..self.colouring.clone() }, ..self.clone() }
     }
 
-    /// Goes to the place of `other`, with its limit and escape radius. The size, the precision and the
-    /// colouring stay.
+    /// Goes to the place of `other`, with its formula, its limit and its escape radius. The size, the
+    /// precision and the colouring stay.
     pub fn move_to(&mut self, other: &Self) {
         self.view = View { size: self.view.size, ..other.view.clone() };
+        self.formula = other.formula.clone();
         self.iteration = Iteration { precision: self.iteration.precision, ..other.iteration };
     }
 
@@ -119,6 +126,7 @@ impl Scene {
             (2.0..=Iteration::MAX_ESCAPE_RADIUS).contains(&radius),
             "the escape radius must be from 2 to 1e9, not {radius}"
         );
+        self.formula.check(radius)?;
         self.colouring.check()
     }
 }

@@ -15,8 +15,8 @@
 //! Each run has one bound for z and another for c. The table therefore depends on the orbit alone,
 //! and survives panning and zooming either way.
 
-use super::Complex;
 use super::wide::{EXPONENT_LIMIT, Plain, multiply_add, norm, power_of_two, rough_log2, scaled, times};
+use super::{Complex, formula};
 
 /// Steps in the shortest run.
 pub const LEAF: usize = 8;
@@ -91,21 +91,29 @@ impl Run {
         exponent_below(self.c_bound)
     }
 
-    /// The one step z ← 2Z z (1 + z / 2Z) + c.
-    fn step(z: Complex) -> Self {
-        let mut run = Self { a: z.doubled(), b: Complex::ONE, z_bound: f64::NEG_INFINITY, ..Self::EMPTY };
-        let share = squared_share(norm(z.plain()));
-        if z != Complex::ZERO && share > 0.0 {
-            run.z_bound = z.rough_log2() + 0.5 * rough_log2(share);
-            run.terms[0] = (Complex { exponent: run.z_exponent(), ..Complex::ONE } / run.a).plain();
+    /// The one step from `z`. For a square that is z ← 2Z z (1 + z / 2Z) + c, and a higher `power` has
+    /// more terms of the binomial series.
+    fn step(z: Complex, power: u32) -> Self {
+        let mut run =
+            Self { a: formula::slope(z, power), b: Complex::ONE, z_bound: f64::NEG_INFINITY, ..Self::EMPTY };
+        let share = squared_share(norm(z.plain())) / f64::from(power - 1).powi(2);
+        if z == Complex::ZERO || share <= 0.0 {
+            return run;
         }
-        run
+        run.z_bound = z.rough_log2() + 0.5 * rough_log2(share);
+        let ratio = (Complex { exponent: run.z_exponent(), ..Complex::ONE } / z).plain();
+        let mut term = [1.0, 0.0];
+        for (index, slot) in (1..power).zip(&mut run.terms) {
+            term = scaled(times(term, ratio), f64::from(power - index) / f64::from(index + 1));
+            *slot = term;
+        }
+        if power as usize > TERMS + 1 { run.converging() } else { run }
     }
 
-    /// The steps from `points`. If none is tiny, plain numbers will do, and are many times as fast.
-    fn leaf(points: &[Complex]) -> Self {
-        if points.iter().any(|z| !(-50..1).contains(&z.exponent) || norm(z.plain()) > 4.0) {
-            return Self::halves_joined(points);
+    /// The steps from `points`. For squares of points that are not tiny, plain numbers are many times as fast.
+    fn leaf(points: &[Complex], power: u32) -> Self {
+        if power > 2 || points.iter().any(|z| !(-50..1).contains(&z.exponent) || norm(z.plain()) > 4.0) {
+            return Self::halves_joined(points, power);
         }
         // The factors of z to z⁵, and of c. A step takes the series x to 2Zx + x².
         let [mut a1, mut a2, mut a3, mut a4, mut a5] = [[1.0, 0.0], [0.0; 2], [0.0; 2], [0.0; 2], [0.0; 2]];
@@ -138,10 +146,10 @@ impl Run {
         run.converging()
     }
 
-    fn halves_joined(points: &[Complex]) -> Self {
+    fn halves_joined(points: &[Complex], power: u32) -> Self {
         match points.split_at(points.len() / 2) {
-            ([], [z]) => Self::step(*z),
-            (first, second) => Self::leaf(first).then(&Self::leaf(second)),
+            ([], [z]) => Self::step(*z, power),
+            (first, second) => Self::leaf(first, power).then(&Self::leaf(second, power)),
         }
     }
 
@@ -206,8 +214,8 @@ pub struct Tree {
 impl Tree {
     /// Adds the leaf for the steps from `points`, and returns it. `joined` hears of each node that this
     /// completes: the last leaf of its left half, and its run.
-    pub fn add(&mut self, points: &[Complex], mut joined: impl FnMut(usize, &Run)) -> Run {
-        let leaf = Run::leaf(points);
+    pub fn add(&mut self, points: &[Complex], power: u32, mut joined: impl FnMut(usize, &Run)) -> Run {
+        let leaf = Run::leaf(points, power);
         self.open.push((self.leaves, leaf));
         self.leaves += 1;
         for _ in 0..self.leaves.trailing_zeros() {

@@ -51,12 +51,20 @@ pub struct Summary<R> {
     pub again: u32,
     /// The blocks in each of the buffers that hold them.
     pub page: u32,
+    /// A Julia set has two orbits. The fields above are of the orbit of 0, whose blocks start at this one.
+    pub first: u32,
+    /// Before those come the blocks of the orbit of the view's centre, which has an end of its own.
+    pub centre_end: u32,
+    pub centre_again: u32,
+    /// See [`super::OrbitPlan::merged_exponent`].
+    pub merged: i32,
     pub spare: u32,
 }
 
 /// Turns an orbit's pieces into blocks.
 #[derive(Default)]
 pub struct Builder<R> {
+    power: u32,
     tree: Tree,
     /// The blocks that have not been taken, and the number that have.
     blocks: Vec<Block<R>>,
@@ -83,13 +91,17 @@ impl<R: Real> Skip<R> {
 }
 
 /// A point as a block holds it: its mantissa and its exponent.
-fn stored<R: Real>(z: Complex, is_last: bool) -> ([R; 2], i32) {
+fn stored<R: Real>(z: Complex, is_last: bool, power: u32) -> ([R; 2], i32) {
     let z = if z == Complex::ZERO { Complex { re: 1.0, ..z } } else { z };
-    let exponent = if z.exponent < R::TINY || is_last { z.exponent - MARK } else { 0 };
+    let exponent = if z.exponent < 2 * R::TINY / power as i32 || is_last { z.exponent - MARK } else { 0 };
     (Complex { exponent: z.exponent - exponent, ..z }.plain().map(R::narrow), exponent)
 }
 
 impl<R: Real> Builder<R> {
+    pub fn new(power: u32) -> Self {
+        Self { power, ..Self::default() }
+    }
+
     /// Returns the summary after the last piece.
     pub fn add(&mut self, (points, ending): &Piece) -> Option<Summary<R>> {
         self.points += points.len();
@@ -105,7 +117,7 @@ impl<R: Real> Builder<R> {
             end: self.points as u32,
             again,
             page: u32::MAX,
-            spare: 0,
+            ..Summary::zeroed()
         })
     }
 
@@ -115,12 +127,13 @@ impl<R: Real> Builder<R> {
         let mut block = Block::<R>::zeroed();
         let (mut mantissas, mut exponents) = (block.z, block.exponents);
         for (at, &z) in points.iter().enumerate() {
-            (mantissas[at], exponents[at]) = stored(z, at == steps.len());
+            (mantissas[at], exponents[at]) = stored(z, at == steps.len(), self.power);
         }
         (block.z, block.exponents) = (mantissas, exponents);
         if !steps.is_empty() {
-            let Self { tree, blocks, taken, late, .. } = self;
-            block.leaf = Skip::new(&tree.add(steps, |at, run| place_node(blocks, *taken, late, at, run)));
+            let Self { power, tree, blocks, taken, late, .. } = self;
+            block.leaf =
+                Skip::new(&tree.add(steps, *power, |at, run| place_node(blocks, *taken, late, at, run)));
             block.node = block.leaf;
         }
         self.blocks.push(block);

@@ -141,6 +141,11 @@ impl Complex {
         Self { exponent: self.exponent + 1, ..self }
     }
 
+    /// The value to a `power`.
+    pub fn raised(self, power: u32) -> Self {
+        (0..power).fold(Self::ONE, |product, _| product * self)
+    }
+
     /// Both parts as ordinary numbers, which may underflow.
     #[inline]
     pub fn plain(self) -> [f64; 2] {

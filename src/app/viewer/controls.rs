@@ -182,10 +182,10 @@ impl Controls {
             Action::Forward => self.retrace(false),
             Action::Home => {
                 let iteration = Iteration { limit: None, least: 0, ..self.scene.iteration };
-                self.go_to(&Scene { iteration, ..Scene::home(size) });
+                self.go_to(&Scene { iteration, view: self.scene.formula.home(size), ..self.scene.clone() });
             }
             Action::Tour => {
-                let flight = Flight::to(Place::tour().scene);
+                let flight = Flight::to(Place::tour_of(&self.scene.formula));
                 self.fly(flight.tour_seconds(None), flight);
             }
             Action::Preview(seconds) => self.fly(seconds, Flight::to(self.destination())),
@@ -258,8 +258,10 @@ impl Controls {
 
     /// A view that was looked at for a moment goes into the history when it is left.
     fn begin_move(&mut self) {
-        let is_here =
-            |last: &Scene| View { size: self.scene.view.size, ..last.view.clone() } == self.scene.view;
+        let is_here = |last: &Scene| {
+            last.formula == self.scene.formula
+                && View { size: self.scene.view.size, ..last.view.clone() } == self.scene.view
+        };
         if self.still_for > 0.5 && !self.back.last().is_some_and(is_here) {
             self.back.drain(..self.back.len().saturating_sub(HISTORY));
             self.back.push(self.scene.clone());

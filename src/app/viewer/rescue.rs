@@ -60,5 +60,8 @@ pub fn keep() {
     let ([re, im], zoom, limit) = (&scene.view.centre, &scene.view.zoom, scene.limit());
     let saved = bookmarks::add("recovered", &scene)
         .map_or_else(|error| format!(" ({error:#})"), |path| format!(", saved as {}", path.display()));
-    process::remark(&format!("You were at --center {re},{im} --zoom {zoom} --iterations {limit}{saved}"));
+    let formula = scene.formula.flags();
+    process::remark(&format!(
+        "You were at --center {re},{im} --zoom {zoom} --iterations {limit}{formula}{saved}"
+    ));
 }

@@ -16,7 +16,7 @@ use super::schedule::Schedule;
 use super::{Presenter, Setup, bindings, rescue};
 use crate::engine::{Request, Route, frame_time};
 use crate::files::bookmarks;
-use crate::fractal::{Method, Scene, View};
+use crate::fractal::{Formula, Method, Scene, View};
 use crate::job::Mode;
 use crate::stages::stage_times;
 
@@ -302,7 +302,7 @@ impl Session {
         let scene = &self.controls.scene;
         if self.presenter.is_none()
             && self.picture.kernel().is_none()
-            && scene.view != View::home(scene.view.size)
+            && (scene.view != View::home(scene.view.size) || scene.formula != Formula::default())
         {
             bookmarks::keep_last_view(scene).unwrap_or_else(|error| log::debug!("{error:#}"));
         }

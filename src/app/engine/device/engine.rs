@@ -371,7 +371,7 @@ impl Engine for DeviceEngine {
     }
 
     fn head_for(&mut self, last: &Scene) {
-        self.references.fixed_plan = Some(OrbitPlan::new(&last.view.grid(), last.limit()));
+        self.references.fixed_plan = Some(OrbitPlan::new(&last.formula, &last.view.grid(), last.limit()));
     }
 }
 

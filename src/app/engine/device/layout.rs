@@ -17,6 +17,7 @@ pub struct Fields<R> {
     pub step: [R; 2],
     pub along: [R; 2],
     pub across: [R; 2],
+    pub seed: [R; 2],
     pub bailout: R,
     pub log2_bailout: R,
     pub middle_x: f32,
@@ -82,6 +83,7 @@ fn bytes<R: Real>(scene: &Scene, reference: Option<&Uploaded>, rows: Range<u32>)
         step,
         along,
         across,
+        seed: scene.formula.seed().unwrap_or_default().map(R::narrow),
         bailout: R::narrow(bailout),
         log2_bailout: R::narrow(bailout.log2()),
         middle_x,
@@ -114,7 +116,7 @@ pub fn cell_of(words: &[u32]) -> Cell {
 }
 
 /// The size of a kernel's `State`, which the host only allocates.
-pub fn state_size(Arithmetic { double, perturbed, distance }: Arithmetic) -> usize {
+pub fn state_size(Arithmetic { double, perturbed, distance, .. }: Arithmetic) -> usize {
     16 * [true, double, perturbed, distance, double && perturbed && distance]
         .map(usize::from)
         .iter()

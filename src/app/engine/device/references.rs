@@ -75,11 +75,12 @@ impl References {
         if std::mem::replace(&mut self.double, double) != double {
             self.clear();
         }
-        let limit = scene.limit();
-        let serves =
-            |plan: &OrbitPlan, further: f64| plan.limit >= limit && plan.covers(grid, further, double);
+        let (limit, formula) = (scene.limit(), &scene.formula);
+        let serves = |plan: &OrbitPlan, further: f64| {
+            plan.limit >= limit && plan.covers(formula, grid, further, double)
+        };
         self.collect(|plan| serves(plan, 0.0))?;
-        if let Some(plan) = self.fixed_plan.as_ref().map(|fixed| fixed.or_own(grid, limit, double)) {
+        if let Some(plan) = self.fixed_plan.as_ref().map(|fixed| fixed.or_own(formula, grid, limit, double)) {
             let ready =
                 |this: &Self| this.current.as_ref().is_some_and(|current| current.plan.includes(&plan));
             if !ready(self) && self.coming_plan() != Some(&plan) {
@@ -101,7 +102,7 @@ impl References {
         let current = self.current.as_ref().map(|current| &current.plan);
         let on_its_way = self.coming_plan().is_some_and(|plan| serves(plan, 0.0));
         if !on_its_way && !current.is_some_and(|plan| serves(plan, ahead(0.25))) {
-            let mut plan = OrbitPlan::new(grid, limit);
+            let mut plan = OrbitPlan::new(formula, grid, limit);
             if let Some(target) = target {
                 let last = target.end.as_ref().map_or(scene.iteration.limit, |end| end.iteration.limit);
                 let later = last.unwrap_or_else(|| {
@@ -120,12 +121,14 @@ impl References {
                 } else {
                     OrbitPlan { point: plan.point, ..ahead_plan }
                 };
-            } else if let Some(short) = current.filter(|plan| plan.covers(grid, 0.0, double)) {
+            } else if let Some(short) = current.filter(|plan| plan.covers(formula, grid, 0.0, double)) {
                 plan = OrbitPlan { limit, ..short.clone() }; // The same orbit, longer.
             }
             // A place that was reached by zooming has left an orbit with another plan.
             let (grid, is_watched) = (grid.clone(), self.mode.is_interactive() && target.is_none());
-            let serves = move |plan: &OrbitPlan| plan.limit >= limit && plan.covers(&grid, 0.0, double);
+            let formula = formula.clone();
+            let serves =
+                move |plan: &OrbitPlan| plan.limit >= limit && plan.covers(&formula, &grid, 0.0, double);
             self.start(plan, if is_watched { Reuse::Any(Arc::new(serves)) } else { Reuse::Same });
             self.collect(|_| true)?;
         }

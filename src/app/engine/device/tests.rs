@@ -29,11 +29,11 @@ macro_rules! facts {
 /// Has the device report its sizes and offsets, and lists those that differ from the host's.
 fn mismatches(queue: &cl::Queue, arithmetic: Arithmetic) -> Result<Vec<String>> {
     fn in_precision<R>(perturbed: bool) -> Vec<(String, usize)> {
-        let mut facts = facts!("Frame", Fields<R>: re, im, step, along, across, bailout, log2_bailout, middle_x, middle_y, down,
+        let mut facts = facts!("Frame", Fields<R>: re, im, step, along, across, seed, bailout, log2_bailout, middle_x, middle_y, down,
             exponent, width, height, limit);
         if perturbed {
             facts.extend(facts!("Block", Block<R>: z, exponents, leaf, node));
-            facts.extend(facts!("Summary", Summary<R>: whole, end, again, page));
+            facts.extend(facts!("Summary", Summary<R>: whole, end, again, page, first, centre_end, centre_again, merged));
             facts.extend(facts!("Skip", Skip<R>: bounds, exponents, series, b));
         }
         facts
@@ -109,7 +109,11 @@ fn host_and_device_agree_on_every_struct() {
         if !double || compiler.device().info().has_fp64 {
             for distance in [false, true] {
                 assert_eq!(
-                    mismatches(compiler.queue(), Arithmetic { double, perturbed, distance }).unwrap(),
+                    mismatches(
+                        compiler.queue(),
+                        Arithmetic { double, perturbed, distance, ..Arithmetic::F32 }
+                    )
+                    .unwrap(),
                     [""; 0]
                 );
             }

@@ -94,6 +94,8 @@ impl Tuning {
             ("DOUBLE", arithmetic.double.into()),
             ("PERTURBED", arithmetic.perturbed.into()),
             ("DISTANCE", arithmetic.distance.into()),
+            ("POWER", arithmetic.power),
+            ("JULIA", arithmetic.julia.into()),
             ("PAGED", self.paged.into()),
             ("FUSED", self.fused.into()),
             ("LANES", self.lanes(arithmetic)),

@@ -8,7 +8,6 @@ use anyhow::Result;
 use cardioid::cl;
 
 use crate::engine::orbits::{Made, OrbitRequest};
-use crate::fractal::reference::Ending;
 use crate::fractal::tables::{Block, Skip, Summary};
 use crate::fractal::{OrbitPlan, Real};
 
@@ -46,7 +45,7 @@ impl Uploaded {
         let page = (page_bytes as usize / block).min(1 << 29);
         // Its length is not known until it ends, so it goes up in pieces, which are then joined.
         let mut pieces = Vec::new();
-        let Made { plan, summary, ending, late, time } = request.make::<R>(cancel, |blocks| {
+        let Made { plan, summary, cut_short, late, time } = request.make::<R>(cancel, |blocks| {
             blocks.chunks(page).try_for_each(|blocks| {
                 cl::Buffer::from_slice(context, blocks).map(|piece| pieces.push(piece))
             })?;
@@ -58,7 +57,7 @@ impl Uploaded {
             pages,
             summary: bytemuck::bytes_of(&Summary { page: page as u32, ..summary }).to_vec(),
             timing: Timing { reference: time, table: start.elapsed().saturating_sub(time) },
-            cut_short: (ending == Ending::CutShort).then_some(summary.end),
+            cut_short,
         })
     }
 }

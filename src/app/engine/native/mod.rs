@@ -141,6 +141,6 @@ impl Engine for NativeEngine {
     }
 
     fn head_for(&mut self, last: &Scene) {
-        self.renderer().fixed_plan = Some(OrbitPlan::new(&last.view.grid(), last.limit()));
+        self.renderer().fixed_plan = Some(OrbitPlan::new(&last.formula, &last.view.grid(), last.limit()));
     }
 }

@@ -11,7 +11,6 @@ use crate::engine::orbits::{Made, OrbitRequest, Reuse, most_steps};
 use crate::engine::{Request, Strip};
 use crate::fractal::perturb::Tables;
 use crate::fractal::random::{JITTER_TILE, jitter};
-use crate::fractal::reference::Ending;
 use crate::fractal::{
     Arithmetic, Cell, Census, Complex, DoubleSpeed, Grid, OrbitPlan, Points, Scene, Shader, Srgb, direct,
     perturb,
@@ -33,6 +32,7 @@ impl Pass {
     /// Whether it has the counts that `request` asks for, at its own stride.
     pub fn has_counts_of(&self, scene: &Scene, rows: &Range<u32>) -> bool {
         (&self.scene.view, self.scene.iteration, &self.rows) == (&scene.view, scene.iteration, rows)
+            && self.scene.formula == scene.formula
             && self.scene.needs_distances() == scene.needs_distances()
     }
 
@@ -127,11 +127,14 @@ impl Renderer {
         });
     }
 
-    fn prepare_orbit(&mut self, grid: &Grid, limit: u32, cancel: &AtomicBool) -> Result<()> {
+    fn prepare_orbit(&mut self, scene: &Scene, grid: &Grid, cancel: &AtomicBool) -> Result<()> {
+        let (formula, limit) = (&scene.formula, scene.limit());
         let current = self.orbit.as_ref().map(|(plan, _)| plan);
         let preferred = self.fixed_plan.as_ref().or(current);
-        let plan =
-            preferred.map_or_else(|| OrbitPlan::new(grid, limit), |plan| plan.or_own(grid, limit, true));
+        let plan = preferred.map_or_else(
+            || OrbitPlan::new(formula, grid, limit),
+            |plan| plan.or_own(formula, grid, limit, true),
+        );
         if !current.is_some_and(|current| current.includes(&plan)) {
             let watch = || self.watch.lock().unwrap_or_else(PoisonError::into_inner);
             let most = most_steps::<f64>(plan.limit, None);
@@ -142,12 +145,12 @@ impl Renderer {
                 Ok(())
             });
             watch().coming = None;
-            let Made { plan, summary, ending, late, .. } = made?;
-            watch().cut_short = (ending == Ending::CutShort).then_some(summary.end);
+            let Made { plan, summary, cut_short, late, .. } = made?;
+            watch().cut_short = cut_short;
             for (at, node) in late {
                 blocks[at].node = node;
             }
-            self.orbit = Some((plan, Tables { blocks, summary }));
+            self.orbit = Some((plan, Tables { formula: formula.clone(), blocks, summary }));
         }
         Ok(())
     }
@@ -161,13 +164,15 @@ impl Renderer {
     ) -> Result<Vec<Cell>> {
         let (limit, escape_radius) = (pass.scene.limit(), pass.scene.iteration.escape_radius);
         if arithmetic.perturbed {
-            self.prepare_orbit(grid, limit, cancel)?;
+            self.prepare_orbit(&pass.scene, grid, cancel)?;
         }
         let orbit = self.orbit.as_ref().filter(|_| arithmetic.perturbed);
         let orbit = orbit.map(|(plan, tables)| (grid.steps_from(&plan.point), tables));
         let (points, step) = (Points::new(grid), grid.wide_step);
         let spacing = arithmetic.distance.then(|| step.scaled(0));
-        let rules = direct::Rules { limit, escape_radius, shortcuts: true, step: spacing, cancel };
+        let (power, seed) = (arithmetic.power, pass.scene.formula.seed());
+        let rules =
+            direct::Rules { power, seed, limit, escape_radius, shortcuts: true, step: spacing, cancel };
         let perturbed = if arithmetic.distance { perturb::cell::<true> } else { perturb::cell::<false> };
         let offsets = (pass.sample > 0).then(|| jitter(pass.sample));
         let (stride, top) = (pass.stride as usize, pass.rows.start as usize);

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, anyhow};
 
 use crate::fractal::reference::{Ending, Piece, Reference};
-use crate::fractal::tables::{Block, Builder, Skip, Summary};
+use crate::fractal::tables::{Block, Builder, LEAF, Skip, Summary};
 use crate::fractal::{OrbitPlan, Real};
 pub use room::most_steps;
 use store::{Reader, Writer};
@@ -54,7 +54,8 @@ pub struct Progress {
 pub struct Made<R> {
     pub plan: OrbitPlan,
     pub summary: Summary<R>,
-    pub ending: Ending,
+    /// Its length, if there was no room for the rest.
+    pub cut_short: Option<u32>,
     /// See [`Builder::late`].
     pub late: Vec<(usize, Skip<R>)>,
     /// The time until the last point was known.
@@ -84,8 +85,37 @@ impl OrbitRequest {
         (steps > 0 && elapsed.as_millis() > 400).then(|| Progress { steps, most_left: elapsed.mul_f64(left) })
     }
 
-    /// Makes the orbit. `sink` is given its blocks in order.
+    /// Makes the orbit or, for a Julia set, both. `sink` is given the blocks in order.
     pub fn make<R: Real>(
+        &self,
+        cancel: &AtomicBool,
+        mut sink: impl FnMut(Vec<Block<R>>) -> Result<()> + Send,
+    ) -> Result<Made<R>> {
+        if self.plan.formula.julia.is_none() {
+            return self.make_one(cancel, sink);
+        }
+        // The kernels keep a flag in the top bit of a Julia pixel's index.
+        let half = Self { most: self.most / 2, ..self.clone() };
+        let centre = half.make_one(cancel, &mut sink)?;
+        let plan =
+            OrbitPlan { limit: self.plan.limit, ..centre.plan.critical().context("there is no seed")? };
+        let reuse = if matches!(self.reuse, Reuse::Never) { Reuse::Never } else { Reuse::Same };
+        let critical = Self { plan, reuse, ..half }.make_one(cancel, &mut sink)?;
+
+        let Summary { end: centre_end, again: centre_again, .. } = centre.summary;
+        let (first, merged) = (centre_end.div_ceil(LEAF as u32), centre.plan.merged_exponent());
+        let mut late = centre.late;
+        late.extend(critical.late.into_iter().map(|(block, node)| (block + first as usize, node)));
+        Ok(Made {
+            plan: OrbitPlan { limit: centre.plan.limit.min(critical.plan.limit), ..centre.plan },
+            summary: Summary { first, centre_end, centre_again, merged, ..critical.summary },
+            cut_short: centre.cut_short.or(critical.cut_short),
+            late,
+            time: centre.time + critical.time,
+        })
+    }
+
+    fn make_one<R: Real>(
         &self,
         cancel: &AtomicBool,
         mut sink: impl FnMut(Vec<Block<R>>) -> Result<()> + Send,
@@ -108,7 +138,7 @@ impl OrbitRequest {
                 .context("cancelled"),
         };
 
-        let (mut builder, mut outcome) = (Builder::<R>::default(), None);
+        let (mut builder, mut outcome) = (Builder::<R>::new(plan.formula.power), None);
         let mut consume = |piece: Piece| {
             outcome = builder.add(&piece).zip(piece.1);
             writer.iter_mut().for_each(|writer| writer.add(&piece));
@@ -142,7 +172,8 @@ impl OrbitRequest {
             { summary.end },
             if stored.is_some() { " from the disk" } else { "" }
         );
-        Ok(Made { plan: ending.serving(plan), summary, ending, late: builder.late, time })
+        let cut_short = (ending == Ending::CutShort).then_some(summary.end);
+        Ok(Made { plan: ending.serving(plan), summary, cut_short, late: builder.late, time })
     }
 }
 

@@ -14,7 +14,7 @@ use flate2::{CrcReader, CrcWriter};
 use super::Reuse;
 use crate::engine::cache::CACHE;
 use crate::fractal::reference::{Ending, PIECE, Piece};
-use crate::fractal::{Complex, OrbitPlan};
+use crate::fractal::{Complex, Formula, OrbitPlan};
 
 /// An orbit is kept if it took longer than this.
 pub const WORTH_KEEPING: Duration = Duration::from_secs(1);
@@ -60,11 +60,19 @@ impl Reader {
         let (mut file, mut line) =
             (BufReader::new(File::options().read(true).write(true).open(path).ok()?), String::new());
         file.by_ref().take(1 << 20).read_line(&mut line).ok()?;
-        let [re, im, log2_step, radius, limit] = line.split_whitespace().collect::<Vec<&str>>()[..] else {
-            return None;
+        let words: Vec<&str> = line.split_whitespace().collect();
+        let [re, im, log2_step, radius, limit, ref rest @ ..] = words[..] else { return None };
+        let formula = match *rest {
+            [] => Formula::default(),
+            [power] => Formula { power: power.parse().ok()?, julia: None },
+            [power, re, im] => {
+                Formula { power: power.parse().ok()?, julia: Some([re.parse().ok()?, im.parse().ok()?]) }
+            }
+            _ => return None,
         };
         let point = [re.parse().ok()?, im.parse().ok()?];
         let plan = OrbitPlan {
+            formula,
             point,
             log2_step: log2_step.parse().ok()?,
             radius: radius.parse().ok()?,
@@ -113,8 +121,9 @@ pub struct Writer {
 
 impl Writer {
     pub fn new(plan: &OrbitPlan) -> Self {
-        let OrbitPlan { point: [re, im], log2_step, radius, limit } = plan;
-        let line = format!("{re} {im} {log2_step} {radius} {limit}\n");
+        let OrbitPlan { formula, point: [re, im], log2_step, radius, limit } = plan;
+        let seed = formula.julia.as_ref().map_or(String::new(), |[re, im]| format!(" {re} {im}"));
+        let line = format!("{re} {im} {log2_step} {radius} {limit} {}{seed}\n", formula.power);
         let name =
             CACHE.as_ref().and_then(|cache| Some(cache.file(&line).file_name()?.to_string_lossy().into()));
         Self {

@@ -23,7 +23,7 @@ fn neck(im: &str) -> Scene {
 }
 
 fn plan_of(scene: &Scene) -> OrbitPlan {
-    OrbitPlan::new(&scene.view.grid(), scene.limit())
+    OrbitPlan::new(&scene.formula, &scene.view.grid(), scene.limit())
 }
 
 #[test]

@@ -5,12 +5,12 @@ use toml::de::DeValue;
 
 use super::fields::{self, Fields};
 use super::{Location, other_formula, unreadable};
-use crate::fractal::{Colouring, Decimal, Gradient, Iteration, Method, Scene, View};
+use crate::fractal::{Colouring, Decimal, Formula, Gradient, Iteration, Method, Scene, View};
 use crate::names::Named;
 
 /// The version of the `[cardioid]` table. Version 1 had only the classic colouring. In versions 1 and 2,
-/// `transform.reflect` did not reverse the rotation.
-const VERSION: u32 = 3;
+/// `transform.reflect` did not reverse the rotation. Version 4 adds Julia sets and powers.
+const VERSION: u32 = 4;
 /// Fraktaler 3 leaves out every value that equals its default.
 const DEFAULT_SIZE: [u32; 2] = [1024, 576];
 
@@ -24,7 +24,7 @@ const KNOWN: [(&str, &str); 4] = [
     ("transform", "reflect rotate stretch_angle"),
     (
         "cardioid",
-        "version colouring palette gradient gradient_cycle gradient_sine density offset relief light_angle light_strength samples precision automatic_iterations",
+        "version julia_real julia_imag colouring palette gradient gradient_cycle gradient_sine density offset relief light_angle light_strength samples precision automatic_iterations",
     ),
 ];
 /// Tables that tell Fraktaler 3 how to work, and not what to show.
@@ -53,13 +53,7 @@ pub(super) fn parse(text: &str) -> Result<Location> {
     for name in ["location", "bailout", "image", "transform", "cardioid"] {
         ensure!(fields.get(name).is_none_or(DeValue::is_table), "{name} must be a table");
     }
-    match fields.get("formula") {
-        Some(DeValue::Array(formulas)) => {
-            formulas.iter().try_for_each(|formula| check_formula(formula.get_ref()))?
-        }
-        Some(formula) => check_formula(formula)?,
-        None => {}
-    }
+    let formula = Formula { power: read_power(&fields)?, julia: read_seed(&fields)? };
 
     for key in table.keys().map(|key| key.get_ref().as_ref()).filter(|&key| key != "formula") {
         let value = fields.read(key, |text| Ok(text.to_owned())).ok().flatten();
@@ -67,7 +61,8 @@ pub(super) fn parse(text: &str) -> Result<Location> {
     }
 
     let mut location = place(&fields)?;
-    let Scene { view, iteration, colouring } = &mut location.scene;
+    location.scene.formula = formula;
+    let Scene { view, iteration, colouring, .. } = &mut location.scene;
     let size = [fields.whole("image.width")?, fields.whole("image.height")?];
     view.size = [0, 1].map(|axis| size[axis].unwrap_or(DEFAULT_SIZE[axis]));
     view.flipped = fields.flag("transform.reflect")?;
@@ -178,23 +173,60 @@ fn note_the_rest(fields: &Fields, location: &mut Location) {
     }
 }
 
-fn check_formula(formula: &DeValue) -> Result<()> {
-    let fields = Fields(formula.as_table().ok_or_else(|| anyhow!("formula must be a table"))?);
-    if let Some(opcodes) =
-        fields.read("opcodes", |text| Ok(text.split_whitespace().collect::<Vec<&str>>().join(" ")))?
-    {
-        return if opcodes == "sqr add" { Ok(()) } else { Err(other_formula(&format!("{opcodes:?}"))) };
+fn read_seed(fields: &Fields) -> Result<Option<[Decimal; 2]>> {
+    let part = |key: &str| fields.read(key, str::parse::<Decimal>);
+    match (part("cardioid.julia_real")?, part("cardioid.julia_imag")?) {
+        (Some(re), Some(im)) => Ok(Some([re, im])),
+        (None, None) => Ok(None),
+        _ => bail!("a Julia set needs both cardioid.julia_real and cardioid.julia_imag"),
     }
-    let known = ["abs_x", "abs_y", "neg_x", "neg_y", "power"];
+}
+
+/// Fraktaler 3 takes its formulas in turn, so they must all be the same power.
+fn read_power(fields: &Fields) -> Result<u32> {
+    let mut powers = match fields.get("formula") {
+        Some(DeValue::Array(all)) => all.iter().map(|one| power_of(one.get_ref())).collect::<Result<_>>()?,
+        Some(one) => vec![power_of(one)?],
+        None => Vec::new(),
+    };
+    powers.dedup();
+    match powers[..] {
+        [] => Ok(2),
+        [power] if Formula::POWERS.contains(&power) => Ok(power),
+        [power] => Err(other_formula(&format!("of power {power}"))),
+        _ => Err(other_formula(&format!("a hybrid of the powers {powers:?}"))),
+    }
+}
+
+/// The power that `opcodes` raise z to, if they do nothing else before they add c.
+fn power_of_opcodes(opcodes: &[&str]) -> Option<u32> {
+    let (mut power, mut stored) = (1_u32, 1_u32);
+    for &opcode in opcodes.strip_suffix(&["add"])? {
+        match opcode {
+            "store" => stored = power,
+            "sqr" => power = power.checked_mul(2)?,
+            "mul" => power = power.checked_add(stored)?,
+            _ => return None,
+        }
+    }
+    Some(power)
+}
+
+fn power_of(formula: &DeValue) -> Result<u32> {
+    let fields = Fields(formula.as_table().ok_or_else(|| anyhow!("formula must be a table"))?);
+    let text = fields.read("opcodes", |text| Ok(text.to_owned()))?.unwrap_or_default();
+    let opcodes: Vec<&str> = text.split_whitespace().collect();
+    if !opcodes.is_empty() {
+        return power_of_opcodes(&opcodes).ok_or_else(|| other_formula(&format!("{:?}", opcodes.join(" "))));
+    }
+    let known = ["abs_x", "abs_y", "neg_x", "neg_y", "power", "opcodes"];
     let keys = fields.0.keys().map(|key| key.get_ref().to_string());
     let mut changes: Vec<String> = keys.filter(|key| !known.contains(&key.as_str())).collect();
     for flag in ["abs_x", "abs_y", "neg_x", "neg_y"] {
         changes.extend(fields.flag(flag)?.then(|| flag.to_owned()));
     }
-    changes
-        .extend(fields.float("power")?.filter(|&power| power != 2.0).map(|power| format!("power {power}")));
     match changes.join(", ").as_str() {
-        "" => Ok(()),
+        "" => Ok(fields.whole("power")?.unwrap_or(2)),
         "abs_x, abs_y" => Err(other_formula("Burning Ship (abs_x, abs_y)")),
         changes => Err(other_formula(&format!("a variant with {changes}"))),
     }
@@ -217,6 +249,11 @@ pub(super) fn write(scene: &Scene) -> String {
     let (limit, automatic, escape_radius) =
         (scene.limit(), scene.iteration.limit.is_none(), scene.iteration.escape_radius);
     let rotation = reversed_if(*flipped, *rotation);
+    let Formula { power, julia } = &scene.formula;
+    let formula = if *power == 2 { String::new() } else { format!("[[formula]]\npower = {power}\n\n") };
+    let seed = julia
+        .as_ref()
+        .map_or(String::new(), |[re, im]| format!("julia_real = \"{re}\"\njulia_imag = \"{im}\"\n"));
     let (palette, precision) = (palette.name(), scene.iteration.precision.name());
     format!(
         r#"[location]
@@ -239,9 +276,9 @@ height = {height}
 reflect = {flipped}
 rotate = {rotation:?}
 
-[cardioid]
+{formula}[cardioid]
 version = {VERSION}
-colouring = "{method}"
+{seed}colouring = "{method}"
 palette = "{palette}"
 {gradient}density = {density:?}
 offset = {offset:?}

@@ -158,7 +158,7 @@ fn not_a_location() -> Error {
 }
 
 fn other_formula(name: &str) -> Error {
-    anyhow!("the formula is {name}, and Cardioid draws only the Mandelbrot set, z^2 + c")
+    anyhow!("the formula is {name}, and Cardioid draws only z^n + c, with n from 2 to 8")
 }
 
 /// Names the key whose value is wrong.

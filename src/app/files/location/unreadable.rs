@@ -44,7 +44,9 @@ pub(super) fn check_key(key: &str, value: &str) -> Result<()> {
             .contains(&plain.as_str()),
     };
     if has(FORMULA_WORDS) && !is_usual {
-        bail!("{key} may ask for another formula, and Cardioid draws only the Mandelbrot set, z^2 + c");
+        bail!(
+            "{key} may ask for another formula, which is not read from this kind of text: if it is z^n + c, take it out and give --power or --julia"
+        );
     }
     Ok(())
 }

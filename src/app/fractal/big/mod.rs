@@ -1,8 +1,9 @@
-//! The big-number step Z ← Z² + C, in fixed point and without allocating.
+//! The big-number step Z ← Z² + C, in fixed point and without allocating, and the steps of other formulas.
 //!
 //! There are several ways to take it, and the fastest for the length and the CPU is chosen at run time.
 
 mod fourier;
+mod general;
 mod limbs;
 mod short;
 #[cfg(target_arch = "x86_64")]
@@ -12,9 +13,9 @@ mod vector;
 
 use dashu_int::IBig;
 
-use super::{Complex, Decimal};
+use super::{Complex, Decimal, Formula};
 
-/// The orbit of one point, from Z = 0. Both parts of C are at most 4 in size, as Z's must stay.
+/// The orbit of one point. Both parts of C are at most 4 in size, as Z's must stay.
 pub trait Orbit {
     /// Takes a step that is right to `bits` after the point, and returns the new Z.
     fn step(&mut self, bits: f64) -> Complex;
@@ -74,9 +75,13 @@ impl Multiplier {
     }
 }
 
-/// An orbit of `c` by the best method.
-pub fn orbit(c: &[Decimal; 2], bits: f64) -> Box<dyn Orbit> {
-    Multiplier::best(bits).orbit(c, bits)
+/// The orbit of the pixel at `point`, by the best method.
+pub fn orbit(formula: &Formula, point: &[Decimal; 2], bits: f64) -> Box<dyn Orbit> {
+    match (&formula.julia, formula.power) {
+        (None, 2) => Multiplier::best(bits).orbit(point, bits),
+        (None, power) => Box::new(general::General::new(&Default::default(), point, power, bits)),
+        (Some(seed), power) => Box::new(general::General::new(point, seed, power, bits)),
+    }
 }
 
 /// `count` digits of `width` bits, the first being the whole part and the only one that can be negative.

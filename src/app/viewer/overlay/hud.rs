@@ -14,7 +14,7 @@ const WIDTH: usize = 30;
 
 pub fn show(context: &egui::Context, panels: &Panels, scene: &Scene, picture: &mut Picture) {
     // A filter or a simulation has no place in the plane.
-    let skipped = if picture.kernel().is_some_and(|user| user.ignores_view()) { 5 } else { 0 };
+    let skipped = if picture.kernel().is_some_and(|user| user.ignores_view()) { 6 } else { 0 };
     let (view, status, readout) = (&scene.view, &picture.status, &panels.readout);
     let places = (view.zoom.log10() + 4.0).max(4.0) as i32;
     let coordinate = |part: &Decimal| shorten(&part.to_places(places).to_string());
@@ -34,7 +34,8 @@ pub fn show(context: &egui::Context, panels: &Panels, scene: &Scene, picture: &m
     let turned =
         if view.rotation == 0.0 { String::new() } else { format!(", turned {:.1}°", view.rotation) };
     let through_host = if readout.host_bytes == 0 { GOOD } else { ACCENT };
-    let rows: [(&str, String, Color32); 10] = [
+    let rows: [(&str, String, Color32); 11] = [
+        ("Formula", scene.formula.to_string(), TEXT),
         ("Real", coordinate(&view.centre[0]), TEXT),
         ("Imaginary", coordinate(&view.centre[1]), TEXT),
         ("Zoom", format!("{}{turned}", view.zoom.to_digits(4)), TEXT),

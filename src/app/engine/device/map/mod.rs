@@ -40,7 +40,7 @@ use super::palette::PaletteTable;
 use super::sampler::{Launches, Slices, Task};
 use super::still::StillKernels;
 use super::uploaded::Uploaded;
-use crate::fractal::{Arithmetic, Census, Grid, Iteration, Precision, Scene, View};
+use crate::fractal::{Arithmetic, Census, Formula, Grid, Iteration, Precision, Scene, View};
 use fade::Fade;
 pub use kernels::{MapKernels, Sheets};
 pub use layers::{Layer, Layers, NO_TILE, Placement};
@@ -61,8 +61,9 @@ const SLOW_FRAME_MEMORY: f64 = 0.95;
 const LIMIT_HEADROOM: f64 = 1.5;
 
 /// All that decides a sample's cell, apart from where it lies and how far it has been iterated.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(PartialEq)]
 struct Rules {
+    formula: Formula,
     escape_radius: f64,
     precision: Precision,
     distance: bool,
@@ -153,8 +154,9 @@ impl Map {
         }
         self.note_roughness()?;
         let Iteration { escape_radius, precision, .. } = scene.iteration;
-        let rules = Rules { escape_radius, precision, distance: arithmetic.distance };
-        if self.rules != Some(rules) || self.tiles.capacity < room.tiles {
+        let rules =
+            Rules { formula: scene.formula.clone(), escape_radius, precision, distance: arithmetic.distance };
+        if self.rules.as_ref() != Some(&rules) || self.tiles.capacity < room.tiles {
             reserve(
                 self.queue.context(),
                 &mut self.cells,
@@ -342,6 +344,7 @@ impl Outlook {
         let served = reference.map_or(u32::MAX, |orbit| orbit.cut_short.unwrap_or(orbit.plan.limit));
         let limit = if is_zooming_in { ahead.min(served).max(limit) } else { limit };
         let scene = Scene {
+            formula: self.scene.formula.clone(),
             view: View { rotation: 0.0, flipped: true, ..self.scene.view.clone() },
             iteration: Iteration { limit: Some(limit), ..self.scene.iteration },
             colouring: self.scene.colouring.clone(),

@@ -71,7 +71,7 @@ impl Reel {
         // One orbit serves the whole video, down to the last key's samples.
         let mut finest = last.view.grid();
         finest.wide_step.exponent -= 1;
-        references.fixed_plan = Some(OrbitPlan::new(&finest, last.limit()));
+        references.fixed_plan = Some(OrbitPlan::new(&last.formula, &finest, last.limit()));
         let key = || Field::new(context).map(|field| Key { first_frame: None, field });
         Ok(Self {
             queue: queue.clone(),

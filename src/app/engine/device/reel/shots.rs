@@ -81,7 +81,7 @@ impl Cover {
             ..last.view.clone()
         };
         let iteration = Iteration { limit: Some(self.limit), ..last.iteration };
-        Scene { view, iteration, colouring: last.colouring.clone() }
+        Scene { view, iteration, ..last.clone() }
     }
 }
 

@@ -94,6 +94,7 @@ impl Still {
     pub fn aim(&mut self, scene: &Scene, rows: Range<u32>, arithmetic: Arithmetic) {
         let old = self.subject.take().filter(|old| {
             (&old.scene.view, &old.rows, old.arithmetic) == (&scene.view, &rows, arithmetic)
+                && old.scene.formula == scene.formula
                 && old.scene.iteration.escape_radius == scene.iteration.escape_radius
         });
         let is_higher = old.as_ref().is_some_and(|old| old.scene.limit() < scene.limit());
@@ -152,7 +153,7 @@ impl Still {
         let (scene, arithmetic, tuning) = (&subject.scene, subject.arithmetic, kernels.tuning);
         let steps_per_second = if arithmetic.double { speed.double } else { speed.single } / 8.0;
         let steps = area(scene.view.size) as f64 * f64::from(scene.limit());
-        let steps = if arithmetic.distance { 3.0 * steps } else { steps };
+        let steps = f64::from(arithmetic.power - 1) * if arithmetic.distance { 3.0 * steps } else { steps };
         let worst = Duration::from_secs_f64((steps / steps_per_second).min(1e6));
         // On a CPU, drawing from the map would itself take about `time`.
         let affordable = if tuning.is_gpu() { time } else { 2 * time };
