@@ -3,10 +3,12 @@
 use anyhow::Result;
 
 use super::{Location, at_key, other_formula, pasted};
-use crate::fractal::Decimal;
+use crate::fractal::{Decimal, Formula, Scene};
 
 /// Keys whose values could be mistaken for a place. Here `real` and `imag` shape the bailout.
-const NOT_THE_PLACE: [&str; 9] = [
+const NOT_THE_PLACE: [&str; 11] = [
+    "Power",
+    "UseHybridFormula",
     "real",
     "imag",
     "Rotate",
@@ -56,12 +58,19 @@ pub(super) fn recognises(text: &str) -> bool {
 
 pub(super) fn parse(text: &str) -> Result<Location> {
     let keys = Keys(text);
-    check_formula(&keys)?;
+    let formula = Formula { power: read_power(&keys)?, julia: None };
+    // That program comes with files that only choose a formula.
+    if keys.value("FractalType").is_some() && keys.value("Re").is_none() && keys.value("Im").is_none() {
+        let mut location = Location::of(Scene { view: formula.home([1, 1]), formula, ..Scene::home([1, 1]) });
+        location.warnings.push("it gives a formula and no place, so the whole set is shown".into());
+        return Ok(location);
+    }
     let lines = text.lines().filter(|line| !NOT_THE_PLACE.iter().any(|key| has_key(line, key)));
     // Kalles Fraktaler takes the first of two equal keys. Other text may hold two locations.
     let is_file = text.lines().filter(|line| has_key(line, "Re")).count() == 1
         && text.lines().all(|line| line.trim().is_empty() || line.contains(':'));
     let mut location = pasted::parse(&lines.collect::<Vec<&str>>().join("\n"), is_file)?;
+    location.scene.formula = formula;
     // Older files have radians, which turn the other way.
     let angle = match keys.value("RotateAngle") {
         Some(_) => keys.number("RotateAngle", 0)?,
@@ -86,32 +95,36 @@ pub(super) fn parse(text: &str) -> Result<Location> {
     Ok(location)
 }
 
-/// Whether a `HybridFormula` has one line, which only squares. It starts with where it loops and how often
-/// it repeats. Then come the line's two operators, each with four flags, a power and a factor, and its mode.
-fn is_plain_hybrid(formula: &str) -> bool {
-    const SQUARE: [f64; 15] = [0.0, 0.0, 0.0, 0.0, 2.0, 1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0];
-    let numbers: Option<Vec<f64>> =
-        formula.split(['/', '|', ',', ';']).map(|word| word.trim().parse().ok()).collect();
-    matches!(numbers.as_deref(), Some([0.0, repeats, line @ ..]) if *repeats >= 1.0 && line == SQUARE)
+/// The power of a `HybridFormula` that has one line, which only raises z to a power. It starts with where it
+/// loops and how often it repeats. Then come the line's two operators, each with four flags, a power and a
+/// factor, and its mode.
+fn power_of_hybrid(formula: &str) -> Option<f64> {
+    let numbers: Vec<f64> =
+        formula.split(['/', '|', ',', ';']).map(|word| word.trim().parse().ok()).collect::<Option<_>>()?;
+    match numbers[..] {
+        [0.0, (1.0..), 0.0, 0.0, 0.0, 0.0, power, 1.0, ref rest @ ..] if rest == [0.0; 9] => Some(power),
+        _ => None,
+    }
 }
 
-fn check_formula(keys: &Keys) -> Result<()> {
-    let (kind, power) = (keys.number("FractalType", 0)?, keys.number("Power", 2)?);
+fn read_power(keys: &Keys) -> Result<u32> {
+    let kind = keys.number("FractalType", 0)?;
+    let power = match keys.number("UseHybridFormula", 0)? {
+        0.0 => Some(keys.number("Power", 2)?),
+        _ => keys.value("HybridFormula").and_then(power_of_hybrid),
+    };
     let known = ["Burning Ship", "Buffalo", "Celtic", "Mandelbar"].into_iter().zip(1..);
-    let name = match known.into_iter().find(|&(_, number)| f64::from(number) == kind) {
-        Some((name, _)) => format!("{name} (FractalType {kind})"),
-        None if kind != 0.0 => format!("FractalType {kind}"),
-        None if power == 3.0 => "cubic (Power 3)".into(),
-        None if power != 2.0 => format!("of Power {power}"),
-        None if keys.number("UseHybridFormula", 0)? != 0.0
-            && !keys.value("HybridFormula").is_some_and(is_plain_hybrid) =>
-        {
-            "a hybrid (UseHybridFormula)".into()
-        }
-        None if keys.number("SeedR", 0)? != 0.0 || keys.number("SeedI", 0)? != 0.0 => {
+    let name = match (known.into_iter().find(|&(_, number)| f64::from(number) == kind), power) {
+        (Some((name, _)), _) => format!("{name} (FractalType {kind})"),
+        _ if kind != 0.0 => format!("FractalType {kind}"),
+        (_, None) => "a hybrid (UseHybridFormula)".into(),
+        _ if keys.number("SeedR", 0)? != 0.0 || keys.number("SeedI", 0)? != 0.0 => {
             "started from a seed other than 0 (SeedR, SeedI)".into()
         }
-        None => return Ok(()),
+        (_, Some(power)) if power.fract() == 0.0 && Formula::POWERS.contains(&(power as u32)) => {
+            return Ok(power as u32);
+        }
+        (_, Some(power)) => format!("of Power {power}"),
     };
     Err(other_formula(&name))
 }

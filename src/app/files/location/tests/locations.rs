@@ -49,7 +49,7 @@ fn files_open_however_they_were_saved() {
 fn refusals_name_the_cause() {
     for (text, cause) in [
         ("FractalType: 1\nPower: 2", "Burning Ship"),
-        ("Power: 3", "cubic"),
+        ("Power: 9", "Power 9"),
         ("Re: 0\nIm: 0\nSeedR: 0.1", "seed"),
         ("Re: 0\nIm: 0\nUseHybridFormula: 1", "hybrid"),
         ("[[formula]]\nabs_x = true\nabs_y = true", "Burning Ship"),
@@ -121,7 +121,7 @@ fn a_location_is_found_in_any_text_of_a_png_or_a_jpeg() {
         assert_eq!(read(jpeg).unwrap(), expected(flipped));
     }
     assert!(read(png(0, true, "A cat")).unwrap_err().to_string().contains("holds no location"));
-    assert!(read(png(0, true, "Power: 3")).unwrap_err().to_string().contains("cubic"));
+    assert!(read(png(0, true, "Power: 9")).unwrap_err().to_string().contains("Power 9"));
 }
 
 #[test]
@@ -182,5 +182,24 @@ proptest! {
         if let Ok(location) = Location::parse(&text) {
             prop_assert!(location.scene.check().is_ok());
         }
+    }
+}
+
+#[test]
+fn powers_and_julia_sets_open_and_are_kept() {
+    let place = "Re: 0.1\nIm: 0.7\nZoom: 5\n";
+    let hybrid = "UseHybridFormula: 1\nHybridFormula: 0/1|0,0,0,0,4,1,0;0,0,0,0,0,0,0;0";
+    for (text, power) in [
+        (format!("{place}Power: 3"), 3),
+        (format!("{place}Power: 2\n{hybrid}"), 4),
+        (format!("FractalType: 0\nPower: 4\n{hybrid}"), 4),
+        (format!("{TOML}[[formula]]\npower = 8"), 8),
+        (format!("{TOML}[[formula]]\nopcodes = \"store sqr sqr mul add\"\n[[formula]]\npower = 5"), 5),
+    ] {
+        let mut scene = Location::parse(&text).unwrap().scene;
+        assert_eq!((scene.formula.power, &scene.formula.julia), (power, &None), "{text}");
+        scene.formula.julia =
+            Some([format!("-0.{}", "123".repeat(200)), "1e-300".into()].map(|part| part.parse().unwrap()));
+        assert_eq!(Location::parse(&Location::text(&scene)).unwrap().scene, scene);
     }
 }
