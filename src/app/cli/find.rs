@@ -17,7 +17,7 @@ pub fn run(args: &FindArgs) -> Result<()> {
     }
     let output = args.output.as_deref().map(Output::create).transpose()?;
     let bar = process::progress_bar(1000);
-    let found = search(&Region::whole(&scene), &mut |progress| {
+    let found = search(&Region::whole(&scene)?, &mut |progress| {
         bar.set_position((1000.0 * progress.share) as u64);
         bar.set_message(progress.to_string());
         true
@@ -37,6 +37,11 @@ pub fn run(args: &FindArgs) -> Result<()> {
             json!({"period": period, "re": re.to_string(), "im": im.to_string(), "zoom": zoom.to_string()})
         )
     } else {
-        format!("Period = {period}\nRe = {re}\nIm = {im}\nZoom = {zoom}\nIterations = {limit}\n")
+        let power = if scene.formula.power == 2 {
+            String::new()
+        } else {
+            format!("Power = {}\n", scene.formula.power)
+        };
+        format!("{power}Period = {period}\nRe = {re}\nIm = {im}\nZoom = {zoom}\nIterations = {limit}\n")
     })
 }

@@ -2,9 +2,10 @@
 
 use std::fmt;
 
+use anyhow::{Result, ensure};
 use dashu_int::IBig;
 
-use super::{Complex, Decimal, Formula, Iteration, Scene, View, big};
+use super::{Complex, Decimal, Formula, Iteration, Scene, View, big, formula};
 
 /// Candidate periods that are tried for each size of disc.
 const TRIES: usize = 48;
@@ -26,6 +27,7 @@ pub struct Minibrot {
 #[derive(Clone)]
 pub struct Region {
     view: View,
+    formula: Formula,
     position: [f64; 2],
     reach: [f64; 2],
     longest: u32,
@@ -53,14 +55,18 @@ impl fmt::Display for Progress {
 }
 
 impl Region {
-    pub fn whole(scene: &Scene) -> Self {
-        let (view, middle) = (scene.view.clone(), scene.view.middle());
-        Self { view, position: middle, reach: middle, longest: scene.limit().max(1_000_000) }
+    pub fn whole(scene: &Scene) -> Result<Self> {
+        ensure!(
+            scene.formula.julia.is_none(),
+            "a Julia set has no minibrots, because all of its points have the same c: look in the Mandelbrot set"
+        );
+        let (view, formula, middle) = (scene.view.clone(), scene.formula.clone(), scene.view.middle());
+        Ok(Self { view, formula, position: middle, reach: middle, longest: scene.limit().max(1_000_000) })
     }
 
     /// Around `position`: a tenth of the view's height each way.
-    pub fn near(scene: &Scene, position: [f64; 2]) -> Self {
-        Self { position, reach: [f64::from(scene.view.size[1]) / 10.0; 2], ..Self::whole(scene) }
+    pub fn near(scene: &Scene, position: [f64; 2]) -> Result<Self> {
+        Ok(Self { position, reach: [f64::from(scene.view.size[1]) / 10.0; 2], ..Self::whole(scene)? })
     }
 
     /// How far outside it `point` lies: above 1 it is outside.
@@ -80,6 +86,7 @@ impl Region {
         let disc = |index: u32| {
             let tile = [index % count, index / count].map(|at| f64::from(2 * at + 1) - f64::from(count));
             Disc::new(
+                &self.formula,
                 self.view.point_at([0, 1].map(|axis| self.position[axis] + tile[axis] * part[axis])),
                 radius,
             )
@@ -92,6 +99,7 @@ impl Region {
 struct Disc {
     centre: [Decimal; 2],
     radius: Complex,
+    power: u32,
     orbit: Box<dyn big::Orbit>,
     z: Complex,
     derivative: Complex,
@@ -108,13 +116,14 @@ fn is_near_the_set(point: &[Decimal; 2]) -> bool {
 }
 
 impl Disc {
-    fn new(centre: [Decimal; 2], radius: Complex) -> Option<Self> {
-        let orbit = is_near_the_set(&centre)
-            .then(|| big::orbit(&Formula::default(), &centre, 60.0 - radius.rough_log2()))?;
+    fn new(formula: &Formula, centre: [Decimal; 2], radius: Complex) -> Option<Self> {
+        let orbit =
+            is_near_the_set(&centre).then(|| big::orbit(formula, &centre, 60.0 - radius.rough_log2()))?;
         let zero = Complex::ZERO;
         Some(Self {
             centre,
             radius,
+            power: formula.power,
             orbit,
             z: zero,
             derivative: zero,
@@ -125,14 +134,26 @@ impl Disc {
         })
     }
 
+    /// The terms of (|Z| + spread)^power after the first two.
+    fn beyond_linear(&self) -> Complex {
+        let (mut total, mut binomial) = (Complex::ZERO, f64::from(self.power));
+        for degree in 2..=self.power {
+            binomial *= f64::from(self.power + 1 - degree) / f64::from(degree);
+            let term = self.z.size().raised(self.power - degree) * self.spread.raised(degree);
+            total = total + Complex::new(binomial, 0.0, 0) * term;
+        }
+        total
+    }
+
     /// Steps on until the disc holds 0. That step is a candidate for a period.
     fn next(&mut self, longest: u32, watcher: Watcher) -> Option<bool> {
         while self.steps < longest && !self.is_spent {
             if self.steps.is_multiple_of(1024) {
                 watcher(Progress { steps: self.steps, pass: 0, share: 0.0 }).then_some(())?;
             }
-            self.error = self.z.size().doubled() * self.error + self.spread * self.spread;
-            self.derivative = (self.z * self.derivative).doubled() + Complex::ONE;
+            let slope = formula::slope(self.z, self.power);
+            self.error = slope.size() * self.error + self.beyond_linear();
+            self.derivative = slope * self.derivative + Complex::ONE;
             self.z = self.orbit.step(60.0 - self.radius.rough_log2() - self.derivative.rough_log2().max(0.0));
             (self.spread, self.steps) = (self.derivative.size() * self.radius + self.error, self.steps + 1);
             self.is_spent = self.z.rough_log2() > 1.1 || self.spread.exponent > 3;
@@ -217,8 +238,14 @@ struct Pass {
 }
 
 /// `None` if it was stopped, and `Some(None)` if the point escapes.
-fn pass(point: &[Decimal; 2], bits: usize, mut progress: Progress, watcher: Watcher) -> Option<Option<Pass>> {
-    let mut orbit = big::orbit(&Formula::default(), point, bits as f64);
+fn pass(
+    formula: &Formula,
+    point: &[Decimal; 2],
+    bits: usize,
+    mut progress: Progress,
+    watcher: Watcher,
+) -> Option<Option<Pass>> {
+    let (mut orbit, power) = (big::orbit(formula, point, bits as f64), formula.power);
     // The derivatives of Z by C and by Z₁, and of the first of them by both.
     let (mut z, mut by_c, mut by_z) = (orbit.step(bits as f64), Complex::ONE, Complex::ONE);
     let (mut by_c_c, mut by_c_z, mut nearest) = (Complex::ZERO, Complex::ZERO, (0, f64::INFINITY));
@@ -234,8 +261,10 @@ fn pass(point: &[Decimal; 2], bits: usize, mut progress: Progress, watcher: Watc
         if distance < nearest.1 - 1.0 {
             nearest = (step, distance);
         }
-        (by_c_c, by_c_z) = ((z * by_c_c + by_c * by_c).doubled(), (z * by_c_z + by_c * by_z).doubled());
-        (by_c, by_z) = ((z * by_c).doubled() + Complex::ONE, (z * by_z).doubled());
+        let slope = formula::slope(z, power);
+        let bend = Complex::new((power * (power - 1)).into(), 0.0, 0) * z.raised(power - 2) * by_c;
+        (by_c_c, by_c_z) = (slope * by_c_c + bend * by_c, slope * by_c_z + bend * by_z);
+        (by_c, by_z) = (slope * by_c + Complex::ONE, slope * by_z);
         z = orbit.step(bits as f64 - by_c.rough_log2().max(0.0));
     }
     if by_c == Complex::ZERO {
@@ -243,16 +272,12 @@ fn pass(point: &[Decimal; 2], bits: usize, mut progress: Progress, watcher: Watc
     }
     // At a nucleus of a lower period the size means nothing, and `nearest` says so.
     let by_z = if by_z == Complex::ZERO { Complex::ONE } else { by_z };
-    let scale = Complex::ONE / (by_c * by_z);
-    // This is 0 for a true cardioid and -1 for a true disc.
-    let shape = (by_c_c / by_c.doubled() + by_c_z / by_z) * scale;
-    Some(Some(Pass {
-        z: orbit.value(bits),
-        derivative: by_c,
-        scale,
-        is_bulb: shape.plain()[0] < -0.5,
-        nearest,
-    }))
+    let degree = f64::from(power - 1);
+    let scale = Complex::ONE / (by_c * by_z.root(power - 1));
+    // This is 0 for a true copy of the set. For a true disc it is -1 with squares, and down to a half in size otherwise.
+    let shape = (by_c_c / by_c.doubled() + by_c_z / (Complex::new(degree, 0.0, 0) * by_z)) * scale;
+    let is_bulb = if power == 2 { shape.plain()[0] < -0.5 } else { shape.size().plain()[0] > 0.25 };
+    Some(Some(Pass { z: orbit.value(bits), derivative: by_c, scale, is_bulb, nearest }))
 }
 
 /// Looks for the nucleus of the disc's period. Newton's method, with a derivative of 53 bits, comes
@@ -262,7 +287,13 @@ fn refine(region: &Region, disc: &Disc, watcher: Watcher) -> Option<Option<Minib
     let (mut point, mut period, mut bits) = (disc.centre.clone(), disc.steps, view_bits as usize + 128);
     let mut last: Option<([Decimal; 2], [IBig; 2], usize)> = None;
     for number in 1..=MOST_PASSES {
-        let Some(pass) = pass(&point, bits, Progress { steps: period, pass: number, share: 0.0 }, watcher)?
+        let Some(pass) = pass(
+            &region.formula,
+            &point,
+            bits,
+            Progress { steps: period, pass: number, share: 0.0 },
+            watcher,
+        )?
         else {
             break;
         };

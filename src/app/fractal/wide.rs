@@ -146,6 +146,16 @@ impl Complex {
         (0..power).fold(Self::ONE, |product, _| product * self)
     }
 
+    /// One of the numbers that give this one when they are raised to `degree`.
+    pub fn root(self, degree: u32) -> Self {
+        if degree == 1 {
+            return self;
+        }
+        let log2 = (self.re.hypot(self.im).log2() + f64::from(self.exponent)) / f64::from(degree);
+        let (size, angle) = ((log2 - log2.floor()).exp2(), self.im.atan2(self.re) / f64::from(degree));
+        Self::new(size * angle.cos(), size * angle.sin(), log2.floor() as i32)
+    }
+
     /// Both parts as ordinary numbers, which may underflow.
     #[inline]
     pub fn plain(self) -> [f64; 2] {

@@ -113,9 +113,9 @@ impl Session {
             // The lecture has no room for the search's card.
             Action::FindNearCursor | Action::FindInView if self.presenter.is_some() => {}
             Action::FindNearCursor => {
-                self.panels.finder.start(scene, Region::near(scene, self.controls.cursor()), &self.mode)
+                self.panels.finder.start(scene, Region::near(scene, self.controls.cursor())?, &self.mode)
             }
-            Action::FindInView => self.panels.finder.start(scene, Region::whole(scene), &self.mode),
+            Action::FindInView => self.panels.finder.start(scene, Region::whole(scene)?, &self.mode),
             Action::FlyToMinibrot(share) if self.panels.finder.found.is_some() => {
                 self.panels.finder.stop = Some(share);
                 self.fly_to_minibrot();

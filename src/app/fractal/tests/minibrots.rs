@@ -9,7 +9,7 @@ use crate::testing::*;
 const SIZE: [u32; 2] = [48, 28];
 
 fn find(scene: &Scene) -> Option<Minibrot> {
-    search(&Region::whole(scene), &mut |_| true)
+    search(&Region::whole(scene).unwrap(), &mut |_| true)
 }
 
 /// Checks that the minibrot of a view is one, and returns it.
@@ -69,7 +69,7 @@ fn a_round_bulb_is_no_minibrot() {
 
 #[test]
 fn a_search_stops_when_it_is_told_to() {
-    let (region, mut calls) = (Region::whole(&scene("-1.75", "0", "30", 1000, SIZE)), 0);
+    let (region, mut calls) = (Region::whole(&scene("-1.75", "0", "30", 1000, SIZE)).unwrap(), 0);
     let found = search(&region, &mut |_| {
         calls += 1;
         false
