@@ -1,12 +1,15 @@
 // The orbit of one point, as the vertices of a line that OpenGL draws.
 
 // Work item n writes z(n): its place on the screen, how late it is, and whether it is to be seen.
-kernel void orbit(float2 c, float2 centre, float2 turn, float2 to_screen, global float4 *vertices)
+kernel void orbit(uint power, float2 z, float2 c, float2 centre, float2 turn, float2 to_screen, global float4 *vertices)
 {
     uint n = get_global_id(0), step = 0;
-    float2 z = 0;
-    for (; step < n && dot(z, z) < 16; step++)
-        z = (float2)(z.x * z.x - z.y * z.y, 2 * z.x * z.y) + c;
+    for (; step < n && dot(z, z) < 16; step++) {
+        float2 raised = z;
+        for (uint k = 1; k < power; k++)
+            raised = (float2)(raised.x * z.x - raised.y * z.y, raised.x * z.y + raised.y * z.x);
+        z = raised + c;
+    }
     z -= centre;
     z = (float2)(z.x * turn.x + z.y * turn.y, z.y * turn.x - z.x * turn.y);
     vertices[n] = (float4)(z * to_screen, (float)n / get_global_size(0), step == n);

@@ -5,7 +5,7 @@ use cardioid::interop::{Link, LinkedBuffer};
 use cardioid::{cl, gl};
 
 use crate::engine::{Build, Compiler};
-use crate::fractal::View;
+use crate::fractal::Scene;
 
 /// Points of the orbit that are drawn.
 const POINTS: u32 = 256;
@@ -19,19 +19,15 @@ pub struct OrbitLine {
     program: gl::Program,
 }
 
-/// The kernel's numbers are the point, the view's centre and turn, and the scale from the plane to the screen.
+/// The kernel's numbers are the first z, c, the view's centre and turn, and the scale from the plane to the screen.
 fn launch(
     queue: &cl::Queue,
     kernel: &cl::Kernel,
-    numbers: [[f32; 2]; 4],
+    power: u32,
+    [z, c, centre, turn, to_screen]: [[f32; 2]; 5],
     vertices: &cl::Buffer,
 ) -> Result<cl::Event> {
-    Ok(queue.launch_grid(
-        kernel,
-        &[&numbers[0], &numbers[1], &numbers[2], &numbers[3], vertices],
-        [POINTS],
-        None,
-    )?)
+    Ok(queue.launch_grid(kernel, &[&power, &z, &c, &centre, &turn, &to_screen, vertices], [POINTS], None)?)
 }
 
 impl OrbitLine {
@@ -41,7 +37,7 @@ impl OrbitLine {
         let (vertices, program) = (link.buffer(BYTES)?, gl::Program::new(link.gl(), vertex, fragment)?);
         let kernel = compiler.start(|builder| {
             let kernel = builder.program("orbit.cl", "")?.kernel("orbit")?;
-            launch(&builder.queue, &kernel, [[0.0; 2]; 4], &cl::Buffer::new(builder.context(), BYTES)?)?
+            launch(&builder.queue, &kernel, 2, [[0.0; 2]; 5], &cl::Buffer::new(builder.context(), BYTES)?)?
                 .wait()?;
             Ok(kernel)
         });
@@ -53,9 +49,9 @@ impl OrbitLine {
     }
 
     /// Draws the orbit of the point at `position`, or nothing while a kernel is being built.
-    pub fn draw(&mut self, view: &View, position: [f64; 2]) -> Result<()> {
+    pub fn draw(&mut self, scene: &Scene, position: [f64; 2]) -> Result<()> {
         let Some(kernel) = self.kernel.get()?.filter(|_| !self.compiler.is_busy()) else { return Ok(()) };
-        let grid = view.grid();
+        let (view, grid) = (&scene.view, scene.view.grid());
         let [point, centre] =
             [view.point_at(position), grid.centre].map(|point| point.map(|part| part.to_f64() as f32));
         let turn = grid.turn.map(|part| part as f32);
@@ -63,8 +59,18 @@ impl OrbitLine {
         let to_screen =
             [per_pixel / f64::from(view.size[0]), -grid.down * per_pixel / f64::from(view.size[1])]
                 .map(|n| n as f32);
+        let [z, c] = match scene.formula.seed() {
+            Some(seed) => [point, seed.map(|part| part as f32)],
+            None => [[0.0; 2], point],
+        };
         self.vertices.write(|buffer| {
-            launch(self.compiler.queue(), &kernel, [point, centre, turn, to_screen], buffer)
+            launch(
+                self.compiler.queue(),
+                &kernel,
+                scene.formula.power,
+                [z, c, centre, turn, to_screen],
+                buffer,
+            )
         })?;
         self.program.draw(gl::Primitive::LineStrip, self.vertices.gl());
         self.program.draw(gl::Primitive::Points, self.vertices.gl());

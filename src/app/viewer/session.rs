@@ -247,7 +247,7 @@ impl Session {
             return Ok(());
         };
         let orbit = self.orbit.take().map_or_else(|| OrbitLine::new(link, compiler), Ok)?;
-        self.orbit.insert(orbit).draw(&scene.view, position)
+        self.orbit.insert(orbit).draw(scene, position)
     }
 
     /// The user's scene, less what the path cannot draw.
