@@ -4,31 +4,41 @@ use std::time::Duration;
 
 use crate::engine::device::{DeviceEngine, Speed};
 use crate::engine::{Engine, Request};
-use crate::fractal::{Arithmetic, Decimal, DoubleSpeed, Place, Precision, Scene};
+use crate::fractal::{Arithmetic, Decimal, DoubleSpeed, Formula, Place, Precision, Scene};
 use dashu_int::IBig;
 
 use crate::testing::*;
 
-const SIZE: [u32; 2] = [48, 27];
+pub(super) const SIZE: [u32; 2] = [48, 27];
 
+/// The count by the definition. A Julia set's pixels that pass near 0 need several times the view's bits.
 fn true_count(scene: &Scene, position: [f64; 2]) -> u32 {
-    let bits = (scene.view.zoom.log10() * 3.33) as usize + 100;
-    let [cx, cy] = scene.view.point_at(position).map(|part| part.to_fixed(bits as i32));
-    let bailout = IBig::from(scene.iteration.escape_radius.powi(2) as u64) << bits;
-    let (mut x, mut y) = (IBig::ZERO, IBig::ZERO);
+    let Formula { power, julia } = &scene.formula;
+    let times_as_many = if julia.is_some() { *power as usize } else { 1 };
+    let bits = ((scene.view.zoom.log10() * 3.33) as usize + 100) * times_as_many;
+    let fixed = |point: &[Decimal; 2]| point.each_ref().map(|part| part.to_fixed(bits as i32));
+    let pixel = fixed(&scene.view.point_at(position));
+    let ([mut x, mut y], [cx, cy]) = match julia {
+        Some(seed) => (pixel, fixed(seed)),
+        None => ([IBig::ZERO; 2], pixel),
+    };
+    let bailout = IBig::from(scene.iteration.escape_radius.powi(2) as u64) << (2 * bits);
     for n in 0..scene.limit() {
-        let (xx, yy) = ((&x * &x) >> bits, (&y * &y) >> bits);
-        if &xx + &yy > bailout {
+        if &x * &x + &y * &y > bailout {
             return n;
         }
-        (x, y) = (xx - yy + &cx, ((&x * &y) >> (bits - 1)) + &cy);
+        let (mut u, mut v) = (x.clone(), y.clone());
+        for _ in 1..*power {
+            (u, v) = ((&u * &x - &v * &y) >> bits, (u * &y + v * &x) >> bits);
+        }
+        (x, y) = (u + &cx, v + &cy);
     }
     scene.limit()
 }
 
 /// Checks `wanted` scattered pixels whose count is the same a 64th of a pixel away, with each of the
 /// `renderers`. Returns the arithmetic that each took.
-fn check(renderers: &mut [(String, Exporter)], scene: &Scene, wanted: usize) -> Vec<&'static str> {
+pub(super) fn check(renderers: &mut [(String, Exporter)], scene: &Scene, wanted: usize) -> Vec<&'static str> {
     let stable = |index: usize| {
         let [x, y] = [index % SIZE[0] as usize, index / SIZE[0] as usize].map(|n| n as f64 + 0.5);
         let count = true_count(scene, [x, y]);
@@ -44,7 +54,7 @@ fn check(renderers: &mut [(String, Exporter)], scene: &Scene, wanted: usize) -> 
     for (name, exporter) in renderers {
         let counts = counts(exporter, scene);
         let found: Vec<_> = truth.iter().map(|&(index, _)| (index, counts[index])).collect();
-        assert_eq!(found, truth, "{name} at {}", scene.view.zoom);
+        assert_eq!(found, truth, "{name} at {}{}", scene.view.zoom, scene.formula.flags());
         taken.push(exporter.status.arithmetic.unwrap().name());
     }
     taken

@@ -2,5 +2,6 @@
 
 mod colour;
 mod deep;
+mod formulas;
 mod kernels;
 mod watched;
