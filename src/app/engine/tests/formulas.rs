@@ -27,9 +27,9 @@ fn of(formula: &Formula, centre: &[Decimal; 2], zoom: &str, limit: u32) -> Scene
     Scene { formula: formula.clone(), iteration: Iteration::up_to(limit), ..Scene::new(view) }
 }
 
-/// Improves `start` to 400 digits, as a root of z^power + linear z + constant.
+/// Improves `start` to 900 digits, as a root of z^power + linear z + constant.
 fn root(start: [f64; 2], power: u32, linear: i32, constant: &[Decimal; 2]) -> [Decimal; 2] {
-    const BITS: usize = 1400;
+    const BITS: usize = 3100;
     let times = |[a, b]: &[IBig; 2], [x, y]: &[IBig; 2]| [(a * x - b * y) >> BITS, (a * y + b * x) >> BITS];
     let mut z = start.map(|part| Decimal::approximately(part, 12).to_fixed(BITS as i32));
     for _ in 0..30 {
@@ -41,7 +41,7 @@ fn root(start: [f64; 2], power: u32, linear: i32, constant: &[Decimal; 2]) -> [D
         let step = times(&value, &[re, -im]).map(|part| (part << (2 * BITS)) / &norm);
         z = [&z[0] - &step[0], &z[1] - &step[1]];
     }
-    z.each_ref().map(|part| Decimal::from_fixed(part, BITS, 400))
+    z.each_ref().map(|part| Decimal::from_fixed(part, BITS, 900))
 }
 
 /// A c on the edge of the set of this `power`: the orbit of 0 stands still from its third step on.
@@ -67,7 +67,7 @@ fn check_all_depths(
         (-10..140).filter(|&tenths| chosen(&at(tenths)) != chosen(&at(tenths + 1))).collect();
     assert!(!changes.is_empty(), "{formula:?}");
     let edges = changes.into_iter().flat_map(|tenths| [at(tenths), at(tenths + 1)]);
-    for scene in edges.chain(deeper.iter().map(|zoom| of(formula, centre, zoom, 4000))) {
+    for scene in edges.chain(deeper.iter().map(|zoom| of(formula, centre, zoom, 10_000))) {
         check(renderers, &scene, 16);
         let different: HashSet<u32> = counts(&mut renderers[0].1, &scene).into_iter().collect();
         assert!(different.len() > 2, "{formula:?} is flat at {}", scene.view.zoom);

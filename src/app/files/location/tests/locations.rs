@@ -86,7 +86,7 @@ fn refusals_name_the_cause() {
         Location::parse(&format!("{KFR}UseHybridFormula: 1\nHybridFormula: 0/1|{line};0,0,0,0,0,0,0;0"))
     };
     assert_eq!(hybrid("0,0,0,0,2,1,0").unwrap().scene, expected(true));
-    assert!(hybrid("1,1,0,0,2,1,0").is_err() && hybrid("0,0,0,0,3,1,0").is_err());
+    assert!(hybrid("1,1,0,0,2,1,0").is_err() && hybrid("0,0,0,0,3,2,0").is_err());
     Location::parse("real = \"0\"\nimag = \"1\"\nfractal_type = \"Mandelbrot\"\nfractal_power = 2").unwrap();
     assert!(Location::parse("Re: 0\nIm: 0\nZoom: 1\nRatio: 30").unwrap().warnings()[0].contains("stretch"));
 }
