@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use super::routes::{self, Transport, Wants, Work};
+use super::shared::Ownership;
 use super::{Link, Path};
 use crate::cl::sealed::{Encode, Encoded, Token};
 use crate::{Error, Result, cl, gl};
@@ -128,6 +129,47 @@ impl LinkedTexture {
         launch: impl FnMut(Target) -> std::result::Result<T, E>,
     ) -> std::result::Result<T, E> {
         self.frame(|route, queue, work| routes::paint(route, Wants::Either, queue, work), launch)
+    }
+
+    /// Like [`Self::paint_either`] for each of `textures`, but with one acquire and one release for all,
+    /// since those have a fixed cost. `launch` is given each texture's index and target in turn.
+    ///
+    /// The textures must be on one path of one link. If that path fails, they do not move to another.
+    pub fn paint_together<E: From<Error>>(
+        textures: &mut [&mut Self],
+        mut launch: impl FnMut(usize, Target) -> std::result::Result<(), E>,
+    ) -> std::result::Result<(), E> {
+        let Some(first) = textures.first() else { return Ok(()) };
+        let (link, path) = (first.link.clone(), first.path);
+        if textures
+            .iter()
+            .any(|other| (other.path, other.link.queue().as_raw()) != (path, link.queue().as_raw()))
+        {
+            return Err(Error::Invalid(
+                "textures that are painted together must be on one path of one link".into(),
+            )
+            .into());
+        }
+        fn shared<'a>(textures: &'a [&mut LinkedTexture]) -> Vec<&'a Ownership> {
+            textures.iter().filter_map(|texture| texture.route.shared()).collect()
+        }
+        let sharing = link.sharing(path).ok();
+        if let Some(sharing) = sharing {
+            Ownership::acquire(sharing, &shared(textures))?;
+        }
+        let started = textures.iter_mut().enumerate().try_for_each(|(index, texture)| {
+            let mut launched = Ok(());
+            let work: Work = &mut |target| launched = launch(index, target);
+            texture.host_bytes = texture.route.start(Wants::Either, link.queue(), work)?;
+            launched
+        });
+        if let Some(sharing) = sharing {
+            Ownership::release(sharing, &shared(textures))?;
+        }
+        // Each download that has begun is waited for, even after a failure.
+        let finished = textures.iter_mut().try_for_each(|texture| texture.route.finish());
+        started?;
+        Ok(finished?)
     }
 
     /// The other direction: brings what OpenGL has drawn into [`Self::gl`] to OpenCL, and has
