@@ -189,11 +189,31 @@ impl Screen {
         Ok(bytes)
     }
 
-    fn paint(&mut self, painter: &mut dyn Painter, size: [u32; 2]) -> Result<u64> {
-        let (link, format) = (
-            self.link.as_ref().context("there is no device to paint with")?,
-            self.format.unwrap_or(painter.format()),
-        );
+    /// Shows two outputs, each on its screen. Where both go by one path, they share an acquire.
+    pub fn show_both(
+        [(first, a, view_a), (second, b, view_b)]: [(&mut Self, Output, &View); 2],
+    ) -> Result<u64> {
+        let (mut a, mut b) = (a, b);
+        if let (Output::Device(a), Output::Device(b)) = (&mut a, &mut b)
+            && let Texture::Linked(texture_a) = first.texture_for(view_a.size, a.format())?
+            && let Texture::Linked(texture_b) = second.texture_for(view_b.size, b.format())?
+            && texture_a.path() == texture_b.path()
+        {
+            let paint =
+                |index: usize, target: Target| if index == 0 { a.paint(target) } else { b.paint(target) };
+            // After a failure, each is painted by itself below, and can then move to another path.
+            if LinkedTexture::paint_together(&mut [texture_a, texture_b], paint).is_ok() {
+                let bytes = texture_a.host_bytes() + texture_b.host_bytes();
+                (first.shown, second.shown) = (Some((view_a.clone(), false)), Some((view_b.clone(), false)));
+                return Ok(bytes);
+            }
+        }
+        Ok(first.show(a, view_a)? + second.show(b, view_b)?)
+    }
+
+    /// The texture for a device's picture, which is made now if the last one does not suit.
+    fn texture_for(&mut self, size: [u32; 2], format: gl::Format) -> Result<&mut Texture> {
+        let link = self.link.as_ref().context("there is no device to paint with")?;
         let outdated = std::mem::take(&mut self.outdated);
         let fits = |old: &CpuPalette| (old.texture.size(), old.texture.format()) == (size, format);
         let texture = match (self.texture.take().filter(|_| !outdated), self.wanted) {
@@ -203,9 +223,17 @@ impl Screen {
             (_, Some(Route::Path(path))) => Texture::Linked(link.texture_on(path, size, format)?),
             (_, None) => Texture::Linked(link.texture(size, format)?),
         };
-        match self.texture.insert(texture) {
+        let texture = self.texture.insert(texture);
+        if let Texture::Linked(texture) = texture {
+            texture.reshape(size, format)?;
+        }
+        Ok(texture)
+    }
+
+    fn paint(&mut self, painter: &mut dyn Painter, size: [u32; 2]) -> Result<u64> {
+        let format = self.format.unwrap_or(painter.format());
+        match self.texture_for(size, format)? {
             Texture::Linked(texture) => {
-                texture.reshape(size, format)?;
                 if painter.takes_buffer(format) {
                     texture.paint_either(|target| painter.paint(target))?;
                 } else {

@@ -12,6 +12,7 @@ pub mod direct;
 mod flight;
 mod formula;
 mod grid;
+mod julia;
 pub mod minibrot;
 mod palette;
 pub mod perturb;

@@ -12,6 +12,7 @@ use super::overlay::Tab;
 use super::session::Session;
 use crate::engine::user::Control;
 use crate::files::{Location, bookmarks, palette};
+use crate::fractal::Formula;
 use crate::fractal::minibrot::Region;
 use crate::names::Named;
 
@@ -48,13 +49,19 @@ impl Session {
         if over_panel && matches!(input, Input::Press(_) | Input::Wheel(_)) {
             return;
         }
+        if let (Input::Cursor(position), false) = (input, over_panel) {
+            self.controls.pointed = Some(position);
+        }
         self.controls.buttons_paint = self.picture.kernel().is_some_and(|user| user.takes_buttons());
         if !self.controls.is_moving() {
             self.tick();
         }
         let (before, selected) = (self.controls.scene.view.clone(), self.controls.selection());
         let action = self.controls.interpret(input);
-        let follows_cursor = self.panels.orbit || self.presenter.is_some() || self.picture.kernel().is_some();
+        let follows_cursor = self.panels.orbit
+            || self.panels.inset
+            || self.presenter.is_some()
+            || self.picture.kernel().is_some();
         self.schedule.dirty |=
             follows_cursor || selected != self.controls.selection() || before != self.controls.scene.view;
         action.into_iter().for_each(|action| self.act(action));
@@ -87,6 +94,13 @@ impl Session {
             Action::Close => self.schedule.quit |= !self.panels.close_one(),
             Action::Toggle(switch) => self.toggle(switch)?,
             Action::Visit(location) => self.visit(Ok(*location)),
+            Action::Click(_) if self.panels.inset && scene.formula.julia.is_none() => self.controls.swap(),
+            Action::SwapInset if self.presenter.is_none() => {
+                if !self.panels.inset {
+                    self.toggle(Switch::Inset)?;
+                }
+                self.controls.swap();
+            }
             Action::Click(position) => self
                 .picture
                 .kernel()
@@ -157,7 +171,7 @@ impl Session {
         match switch {
             Switch::Help => panels.help ^= true,
             Switch::Hud => panels.bare ^= true,
-            Switch::Menu | Switch::Places if self.presenter.is_some() => {}
+            Switch::Menu | Switch::Places | Switch::Inset if self.presenter.is_some() => {}
             Switch::Menu => panels.menu.is_open ^= true,
             Switch::Places => {
                 panels.menu.is_open = !panels.menu.is_open || panels.menu.tab != Tab::Places;
@@ -171,6 +185,10 @@ impl Session {
                     "The orbit is drawn by a kernel, and there is no OpenCL"
                 );
                 panels.orbit ^= true;
+            }
+            Switch::Inset => {
+                ensure!(self.picture.kernel().is_none(), "Your own kernel has no Julia sets");
+                panels.inset ^= true;
             }
             Switch::Vsync => {
                 self.gl.set_vsync(!panels.vsync)?;
@@ -209,6 +227,9 @@ impl Session {
         if scene.view.rotation != self.controls.scene.view.rotation {
             warnings.push("your kernel's view cannot be turned".into());
         }
+        if self.picture.kernel().is_some() && scene.formula != Formula::default() {
+            warnings.push("your kernel has a formula of its own".into());
+        }
         if !warnings.is_empty() {
             self.complain(&format!("The location: {}", warnings.join("; ")));
         }
@@ -240,6 +261,10 @@ impl Session {
                 Ok(message) => self.panels.toast(message),
                 Err(error) => self.complain(&format!("{error:#}")),
             }
+        }
+        if self.panels.finder.formula.as_ref().is_some_and(|formula| *formula != self.controls.scene.formula)
+        {
+            self.panels.finder.close();
         }
         match self.panels.finder.collect() {
             Ok(true) => self.fly_to_minibrot(),

@@ -32,6 +32,11 @@ pub enum Action {
     /// Visit a location that has been typed.
     GoTo(String),
 
+    /// Show the whole set of this power.
+    SetPower(u32),
+    /// Go into the inset's Julia set, or back out of one.
+    SwapInset,
+
     FindNearCursor,
     FindInView,
     /// Fly this share of the way to the minibrot that was found.
@@ -90,6 +95,7 @@ pub enum Switch {
     Plot,
     Recompute,
     Orbit,
+    Inset,
     Vsync,
     Fullscreen,
 }

@@ -39,6 +39,7 @@ pub const VIEWER: &[Section] = &[
         gesture("Double click", "Centre", &[]),
         bind("Find a minibrot at the cursor", &[(Char('d'), Action::FindNearCursor)]),
         bind("Fly half, 3/4, all the way to it", &[(Char('1'), Action::FlyToMinibrot(0.5)), (Char('2'), Action::FlyToMinibrot(0.75)), (Char('3'), Action::FlyToMinibrot(1.0))]),
+        bind("Julia set of the cursor; go in or out", &[(Char('j'), Action::Toggle(Switch::Inset)), (Char('k'), Action::SwapInset)]),
         bind("Back, forward", &[(Char('['), Action::Back), (Char(']'), Action::Forward)]),
         bind("Home, tour", &[(Char('r'), Action::Home), (Char('t'), Action::Tour)]),
         bind("", &[(Named(NamedKey::PageUp), Action::Zoom(3.0)), (Named(NamedKey::PageDown), Action::Zoom(-3.0))]),

@@ -9,7 +9,7 @@ use super::bindings::{self, Section};
 use super::input::{Input, Key};
 use super::motion::{Motion, NOTCH};
 use crate::engine::ZoomTarget;
-use crate::fractal::{Census, Flight, Iteration, Place, Scene, View};
+use crate::fractal::{Census, Flight, Formula, Iteration, Place, Scene, View};
 use crate::names::Named;
 
 /// Doublings of the zoom in a second, while a button or key that zooms is held.
@@ -50,6 +50,10 @@ pub struct Controls {
     pub buttons_paint: bool,
     /// Those that are down, and those that have been since they were last asked for.
     buttons: [u8; 2],
+    /// The last position that the cursor had on the picture, and not on a panel.
+    pub pointed: Option<[f64; 2]>,
+    /// The Julia set that was last entered, and the scene that it was entered from.
+    entered: Option<(Formula, Scene)>,
     back: Vec<Scene>,
     forward: Vec<Scene>,
     /// Seconds since the view last changed.
@@ -70,6 +74,8 @@ impl Controls {
             held: 0,
             buttons_paint: false,
             buttons: [0; 2],
+            pointed: None,
+            entered: None,
             back: Vec::new(),
             forward: Vec::new(),
             still_for: f64::INFINITY,
@@ -184,6 +190,10 @@ impl Controls {
                 let iteration = Iteration { limit: None, least: 0, ..self.scene.iteration };
                 self.go_to(&Scene { iteration, view: self.scene.formula.home(size), ..self.scene.clone() });
             }
+            Action::SetPower(power) => {
+                let formula = Formula { power, julia: None };
+                self.go_to(&Scene { formula: formula.clone(), ..Scene::new(formula.home(size)) });
+            }
             Action::Tour => {
                 let flight = Flight::to(Place::tour_of(&self.scene.formula));
                 self.fly(flight.tour_seconds(None), flight);
@@ -208,6 +218,26 @@ impl Controls {
         self.still_for = f64::INFINITY;
         self.begin_move();
         self.jump(scene);
+    }
+
+    /// What the inset shows: the Julia set of the point under the cursor or, in a Julia set, the way back.
+    pub fn other_scene(&self) -> Scene {
+        let scene = &self.scene;
+        let place = match &self.entered {
+            Some((formula, parent)) if *formula == scene.formula => parent.clone(),
+            _ => scene
+                .around_seed()
+                .unwrap_or_else(|| scene.julia_at(self.pointed.unwrap_or(scene.view.middle()))),
+        };
+        Scene { colouring: scene.colouring.clone(), ..place }
+    }
+
+    /// Goes to that scene.
+    pub fn swap(&mut self) {
+        let other = self.other_scene();
+        self.entered = other.formula.julia.is_some().then(|| (other.formula.clone(), self.scene.clone()));
+        self.go_to(&other);
+        self.last_click = None;
     }
 
     /// Jumps to the start of `flight`, and flies it in `seconds`.

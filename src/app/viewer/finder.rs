@@ -5,8 +5,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Context, Result};
 
-use crate::fractal::Scene;
 use crate::fractal::minibrot::{Minibrot, Progress, Region, search};
+use crate::fractal::{Formula, Scene};
 use crate::job::{Job, Mode};
 
 /// How far towards a minibrot the view can go, as a share of the depth. At each the symmetry doubles.
@@ -15,6 +15,8 @@ pub const STOPS: [(f64, &str); 3] = [(0.5, "Half way"), (0.75, "Three quarters")
 #[derive(Default)]
 pub struct Finder {
     job: Option<Job<(Minibrot, Scene)>>,
+    /// The formula that was last searched.
+    pub formula: Option<Formula>,
     progress: Arc<Mutex<Progress>>,
     /// The last minibrot, and the scene that it was found from.
     pub found: Option<(Minibrot, Scene)>,
@@ -24,7 +26,7 @@ pub struct Finder {
 
 impl Finder {
     pub fn start(&mut self, scene: &Scene, region: Region, mode: &Mode) {
-        (self.found, self.progress) = (None, Arc::default());
+        (self.found, self.progress, self.formula) = (None, Arc::default(), Some(scene.formula.clone()));
         let (from, shared) = (scene.clone(), Arc::clone(&self.progress));
         self.job = Some(Job::start(mode, move |cancel| {
             let minibrot = search(&region, &mut |progress| {

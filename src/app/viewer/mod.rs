@@ -10,6 +10,7 @@ pub mod bindings;
 mod controls;
 mod finder;
 pub mod input;
+mod inset;
 mod meter;
 mod motion;
 mod orbit;

@@ -6,10 +6,12 @@ use anyhow::{Context, Result, bail};
 use cardioid::interop::{Link, Path, Survey, Trial};
 use cardioid::{cl, gl};
 
+use super::inset::Inset;
 use super::preview::Preview;
 use crate::engine::cache::with_cache;
 use crate::engine::user::{KernelFlags, UserEngine};
 use crate::engine::{Awaited, Compiler, Devices, PictureSource, Request, Route, Screen, Status, advice};
+use crate::fractal::Scene;
 use crate::job::{Job, Mode};
 use crate::names::Named;
 use crate::process;
@@ -41,6 +43,7 @@ pub struct FrameReport {
 pub struct Picture {
     /// `None` while the drivers are being tried.
     pub source: Option<PictureSource>,
+    pub inset: Option<Inset>,
     pub compiler: Option<Compiler>,
     /// The best device's survey, and whether it would share under X11 but does not here.
     trials: Option<Job<(Survey, bool)>>,
@@ -72,6 +75,7 @@ impl Picture {
         }
         let mut picture = Self {
             source: None,
+            inset: None,
             compiler: None,
             trials: None,
             screen,
@@ -179,11 +183,11 @@ impl Picture {
         self.open(&survey).or_else(|error| self.move_on_from(survey.device(), error))
     }
 
-    /// Brings the texture up to date, as far as a frame has time for.
-    pub fn update(&mut self, request: &Request) -> Result<FrameReport> {
-        let mut frame = match (self.compute(request), self.device().cloned()) {
+    /// Brings the texture up to date, as far as a frame has time for, and the inset's too if it has a scene.
+    pub fn update(&mut self, request: &Request, inset: Option<&Scene>) -> Result<FrameReport> {
+        let mut frame = match (self.compute(request, inset), self.device().cloned()) {
             (Err(error), Some(device)) => {
-                return self.move_on_from(&device, error).and_then(|()| self.update(request));
+                return self.move_on_from(&device, error).and_then(|()| self.update(request, inset));
             }
             (frame, _) => frame?,
         };
@@ -195,12 +199,30 @@ impl Picture {
     /// Goes on without a device that has failed, if that is allowed.
     fn move_on_from(&mut self, device: &cl::Device, error: anyhow::Error) -> Result<()> {
         self.devices.give_up(device, error, &self.mode)?;
-        (self.source, self.compiler, self.screen) = (None, None, Screen::for_host(&self.gl));
+        (self.source, self.inset) = (None, None);
+        (self.compiler, self.screen) = (None, Screen::for_host(&self.gl));
         self.start();
         Ok(())
     }
 
-    fn compute(&mut self, request: &Request) -> Result<FrameReport> {
+    /// Opens the inset, has it work towards `scene`, or closes it.
+    fn advance_inset(&mut self, scene: Option<&Scene>) -> Result<()> {
+        let Some(scene) = scene.filter(|_| self.source.is_some()) else {
+            self.inset = None;
+            return Ok(());
+        };
+        let inset = match &mut self.inset {
+            Some(inset) => inset,
+            None => {
+                let main = (&self.screen, self.compiler.as_ref());
+                self.inset.insert(Inset::new(scene, main, (&self.gl, &self.mode), self.devices.fp64)?)
+            }
+        };
+        inset.advance(scene, &self.screen)
+    }
+
+    fn compute(&mut self, request: &Request, inset: Option<&Scene>) -> Result<FrameReport> {
+        self.advance_inset(inset)?;
         let Some(engine) = self.source.as_mut().map(PictureSource::engine) else {
             return Ok(FrameReport {
                 status: Status::waiting_for(Awaited::Trials),
@@ -211,11 +233,16 @@ impl Picture {
         let due = status.changed
             || (self.screen.is_outdated()
                 && !matches!(status.waiting, Some(Awaited::Kernels | Awaited::Launch)));
-        let Some(output) = engine.output().filter(|_| due) else {
-            return Ok(FrameReport { status, ..FrameReport::default() });
+        let (route, wanted, view) = (self.screen.route(), self.screen.wanted(), &request.scene.view);
+        let mut shown = match (engine.output().filter(|_| due), self.inset.as_mut().and_then(Inset::news)) {
+            (Some(output), Some(inset)) => Screen::show_both([(&mut self.screen, output, view), inset]),
+            (Some(output), None) => self.screen.show(output, view),
+            (None, Some((screen, output, view))) => {
+                let host_bytes = screen.show(output, view).context("the inset could not be shown")?;
+                return Ok(FrameReport { computed: true, host_bytes, preview_bytes: None, status });
+            }
+            (None, None) => return Ok(FrameReport { status, ..FrameReport::default() }),
         };
-        let (route, wanted) = (self.screen.route(), self.screen.wanted());
-        let mut shown = self.screen.show(output, &request.scene.view);
         if let (Err(error), Some(chosen)) = (&shown, wanted.filter(|_| wanted != self.first_route)) {
             let notice = format!("The path {} failed: {error:#}", chosen.name());
             self.screen.switch_to(self.first_route);

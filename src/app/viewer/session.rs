@@ -8,6 +8,7 @@ use winit::dpi::{PhysicalSize, Size};
 use winit::monitor::MonitorHandle;
 
 use super::controls::Controls;
+use super::inset::Inset;
 use super::orbit::OrbitLine;
 use super::overlay::{self, Overlay, Panels};
 use super::picture::{FrameReport, Picture};
@@ -97,8 +98,8 @@ impl Session {
     pub fn wait(&mut self) -> Option<Instant> {
         let settles =
             Some(SETTLE - self.controls.still_for).filter(|&left| left > 0.0 && !self.flight_is_held());
-        let awaits =
-            self.picture.status.waiting.is_some() || self.is_building() || self.panels.shows_progress();
+        let awaited = self.picture.status.waiting.or(self.picture.inset.as_ref().and_then(Inset::awaited));
+        let awaits = awaited.is_some() || self.is_building() || self.panels.shows_progress();
         let heartbeat = awaits.then_some(HEARTBEAT);
         let work =
             settles.into_iter().chain(heartbeat).map(|seconds| self.schedule.after_tick(seconds)).min();
@@ -149,6 +150,7 @@ impl Session {
         let working = !frame.status.complete && frame.status.waiting.is_none();
         self.schedule.dirty |= frame.computed
             || working
+            || self.picture.inset.as_ref().is_some_and(Inset::is_working)
             || (self.controls.is_moving() && !self.flight_is_held())
             || self.presenter.as_ref().is_some_and(|presenter| presenter.is_animated());
         Ok(())
@@ -184,8 +186,8 @@ impl Session {
         if let Some(kernel) = self.picture.kernel() {
             (kernel.cursor, kernel.buttons) = (Some(cursor), buttons);
         }
-        let frame =
-            self.picture.update(&Request { moving, zoom_target: self.controls.zoom_target(), ..request })?;
+        let request = Request { moving, zoom_target: self.controls.zoom_target(), ..request };
+        let frame = self.picture.update(&request, self.inset_scene().as_ref())?;
         if let Some(notice) = self.picture.notice.take() {
             self.panels.notify(notice);
             self.orbit = None;
@@ -205,6 +207,7 @@ impl Session {
         {
             self.draw_orbit(scene, position)?;
         }
+        self.draw_inset(size);
 
         let mut actions = Vec::new();
         timeline::host("overlay", || {
@@ -250,9 +253,34 @@ impl Session {
         self.orbit.insert(orbit).draw(scene, position)
     }
 
-    /// The user's scene, less what the path cannot draw.
+    fn inset_scene(&self) -> Option<Scene> {
+        let place =
+            self.panels.inset_place.filter(|place| self.panels.inset && place.size().min_elem() >= 1.0)?;
+        let mut scene = self
+            .controls
+            .other_scene()
+            .at_size([place.width(), place.height()].map(|side| side.round() as u32));
+        (scene.iteration.limit, scene.colouring.samples) =
+            (Some(scene.limit()), scene.colouring.samples.min(4));
+        Some(self.drawable(scene))
+    }
+
+    fn draw_inset(&self, window: [u32; 2]) {
+        if let Some((inset, place)) = self.picture.inset.as_ref().zip(self.panels.inset_place) {
+            let corner =
+                [place.left(), window[1] as f32 - place.bottom()].map(|pixels| pixels.round() as i32);
+            self.gl.set_viewport(corner, [place.width(), place.height()].map(|side| side.round() as u32));
+            inset.screen.draw();
+            self.gl.set_viewport([0, 0], window);
+        }
+    }
+
     fn drawn_scene(&self) -> Scene {
-        let mut scene = self.controls.scene.clone();
+        self.drawable(self.controls.scene.clone())
+    }
+
+    /// `scene`, less what the path cannot draw.
+    fn drawable(&self, mut scene: Scene) -> Scene {
         if self.picture.screen.route() == Some(Route::CpuPalette) {
             (scene.colouring.relief, scene.colouring.samples) = (false, 1);
             if scene.needs_distances() {

@@ -47,8 +47,9 @@ struct Current {
 pub struct DeviceEngine {
     queue: cl::Queue,
     fp64: bool,
-    /// Whether somebody watches the picture form. If not, there is no map.
+    /// Whether somebody watches the picture form, and whether it has a map to be drawn from while it moves.
     is_watched: bool,
+    has_map: bool,
     /// The kind of device to shape the kernels for, if it is not to be the true one.
     pub kind: Option<Kind>,
     /// The bytes to keep samples in, if that is not to follow from the view's size.
@@ -73,6 +74,7 @@ impl DeviceEngine {
             queue: queue.clone(),
             fp64,
             is_watched: compiler.mode().is_interactive(),
+            has_map: compiler.mode().is_interactive(),
             kind: None,
             memory_limit: given_limit(),
             references: References::new(context, compiler.mode().clone()),
@@ -86,6 +88,11 @@ impl DeviceEngine {
             frames: 0,
             programs: Programs::new(compiler),
         })
+    }
+
+    /// For a picture that shares no samples with the one before, as each new Julia set does.
+    pub fn without_map(self) -> Self {
+        Self { has_map: false, ..self }
     }
 
     /// Drops the still picture and its reference orbit, so that the next request computes both. From
@@ -180,7 +187,7 @@ impl DeviceEngine {
         }
 
         // A view that is being recomputed does without the map, unless it moves faster than it is computed.
-        let uses_map = self.is_watched && (!request.recompute || (request.moving && self.still.is_slow()));
+        let uses_map = self.has_map && (!request.recompute || (request.moving && self.still.is_slow()));
         let size = [scene.view.size[0], request.rows.len() as u32];
         let room =
             Room::new(self.queue.context().device().info(), tuning, *arithmetic, size, self.memory_limit);
@@ -303,7 +310,7 @@ impl Engine for DeviceEngine {
         let is_first = self.current.is_none();
         let mut current = self.turn_to(request, doubles)?;
         let (arithmetic, needs_map) =
-            (current.arithmetic, self.is_watched && (!request.recompute || request.moving));
+            (current.arithmetic, self.has_map && (!request.recompute || request.moving));
 
         // A GPU builds quickly, and a tour will need every depth. Otherwise that waits for an idle moment.
         let is_idle = current.status.complete && !request.moving;

@@ -3,6 +3,7 @@
 mod help;
 mod host;
 mod hud;
+mod inset;
 mod kernel;
 mod menu;
 mod messages;
@@ -32,6 +33,9 @@ pub struct Panels {
     pub help: bool,
     pub plot: bool,
     pub orbit: bool,
+    /// Whether the inset is open, and where it was last laid out, in pixels.
+    pub inset: bool,
+    pub inset_place: Option<egui::Rect>,
     pub recompute: bool,
     pub vsync: bool,
     pub fullscreen: bool,
@@ -79,6 +83,7 @@ impl Panels {
             (Switch::Help, self.help),
             (Switch::Plot, self.plot),
             (Switch::Orbit, self.orbit),
+            (Switch::Inset, self.inset),
             (Switch::Recompute, self.recompute),
             (Switch::Vsync, self.vsync),
             (Switch::Fullscreen, self.fullscreen),
@@ -142,6 +147,11 @@ pub fn show(
         if !panels.bare && !panels.help && !panels.menu.is_open {
             kernel::show(context, user, actions);
         }
+    }
+    let shown = picture.inset.as_ref().and_then(|inset| inset.shown.as_ref());
+    let place = panels.inset.then(|| inset::show(context, scene, shown, actions));
+    if std::mem::replace(&mut panels.inset_place, place) != place {
+        context.request_repaint();
     }
     tasks::show(context, panels, actions);
     // A kernel's own panel is where the button would be.

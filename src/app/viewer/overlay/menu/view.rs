@@ -3,7 +3,7 @@
 use egui::{DragValue, Slider, TextEdit, Ui};
 
 use super::{Setting, section};
-use crate::fractal::Iteration;
+use crate::fractal::{Formula, Iteration};
 use crate::names::Named;
 use crate::viewer::action::{Action, Switch};
 
@@ -23,6 +23,7 @@ pub fn show(ui: &mut Ui, typed: &mut String, setting: &mut Setting) {
     if setting.picture.kernel().is_none() {
         let find = ui.button("Find a minibrot").on_hover_text("The one of lowest period in this view");
         setting.actions.extend(find.clicked().then_some(Action::FindInView));
+        formula(ui, setting);
         section(ui, "Rotation");
         let mut degrees = setting.scene.view.rotation;
         let slider = Slider::new(&mut degrees, -180.0..=180.0).clamping(egui::SliderClamping::Edits);
@@ -53,6 +54,21 @@ pub fn show(ui: &mut Ui, typed: &mut String, setting: &mut Setting) {
             setting.actions.extend(changed.then_some(Action::Toggle(switch)));
         }
     });
+}
+
+fn formula(ui: &mut Ui, setting: &mut Setting) {
+    section(ui, "Formula");
+    let formula = &setting.scene.formula;
+    ui.horizontal(|ui| {
+        ui.label("Power");
+        for power in Formula::POWERS {
+            let button = ui.add(egui::Button::new(power.to_string()).selected(power == formula.power));
+            setting.actions.extend(button.clicked().then_some(Action::SetPower(power)));
+        }
+    });
+    let label = if formula.julia.is_some() { "Show the way back" } else { "Show the cursor's Julia set" };
+    let changed = ui.checkbox(&mut setting.switches.contains(&Switch::Inset), label).changed();
+    setting.actions.extend(changed.then_some(Action::Toggle(Switch::Inset)));
 }
 
 fn go_to(ui: &mut Ui, typed: &mut String, setting: &mut Setting) {

@@ -1,0 +1,86 @@
+//! The small second picture: the cursor's Julia set or, in a Julia set, the place that it came from.
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use cardioid::gl;
+
+use crate::engine::device::DeviceEngine;
+use crate::engine::native::NativeEngine;
+use crate::engine::{Awaited, Compiler, Engine, Output, Request, Screen, Status};
+use crate::fractal::{Scene, View};
+use crate::job::Mode;
+
+/// A picture that has begun is finished although the cursor moves on, or a slow one would never appear.
+/// It is given up once the cursor has rested elsewhere for this long.
+const PATIENCE: Duration = Duration::from_millis(300);
+
+pub struct Inset {
+    engine: Box<dyn Engine>,
+    pub screen: Screen,
+    /// What is being computed, and how far that has come.
+    scene: Scene,
+    status: Status,
+    /// What was last asked for, and since when.
+    wanted: (Scene, Instant),
+    /// What the screen holds.
+    pub shown: Option<Scene>,
+    time: Duration,
+}
+
+impl Inset {
+    /// On the same device as the `main` screen, which has this `compiler`, or else on the host.
+    pub fn new(
+        scene: &Scene,
+        (main, compiler): (&Screen, Option<&Compiler>),
+        (gl, mode): (&gl::Context, &Mode),
+        fp64: bool,
+    ) -> Result<Self> {
+        let (engine, screen): (Box<dyn Engine>, Screen) = match main.link().zip(compiler) {
+            Some((link, compiler)) => {
+                (Box::new(DeviceEngine::new(compiler, fp64)?.without_map()), Screen::new(link, main.wanted()))
+            }
+            None => (Box::new(NativeEngine::new(mode.clone(), fp64)), Screen::for_host(gl)),
+        };
+        let is_gpu = compiler.is_some_and(|compiler| !compiler.device().info().is_cpu);
+        let time = Duration::from_millis(if is_gpu { 2 } else { 15 });
+        let (wanted, scene) = ((scene.clone(), Instant::now()), scene.clone());
+        Ok(Self { engine, screen, scene, status: Status::default(), wanted, shown: None, time })
+    }
+
+    /// Works towards `wanted`, and follows the `main` screen's path.
+    pub fn advance(&mut self, wanted: &Scene, main: &Screen) -> Result<()> {
+        if self.screen.wanted() != main.wanted() {
+            self.screen.switch_to(main.wanted());
+        }
+        if self.wanted.0 != *wanted {
+            self.wanted = (wanted.clone(), Instant::now());
+        }
+        if self.shown.as_ref() == Some(&self.scene) || self.wanted.1.elapsed() > PATIENCE {
+            self.scene = wanted.clone();
+        }
+        self.status = self.engine.advance(&Request::new(&self.scene, self.time))?;
+        Ok(())
+    }
+
+    /// Its screen, its new picture and that picture's view, if it has one to show.
+    pub fn news(&mut self) -> Option<(&mut Screen, Output<'_>, &View)> {
+        let is_due = self.status.changed || (self.screen.is_outdated() && self.status.waiting.is_none());
+        let output = self.engine.output().filter(|_| is_due)?;
+        self.shown = Some(if let Output::Host { scene, .. } = &output {
+            (*scene).clone()
+        } else {
+            self.scene.clone()
+        });
+        Some((&mut self.screen, output, &self.scene.view))
+    }
+
+    /// Whether it has work for another frame at once.
+    pub fn is_working(&self) -> bool {
+        self.status.waiting.is_none() && (!self.status.complete || self.scene != self.wanted.0)
+    }
+
+    pub fn awaited(&self) -> Option<Awaited> {
+        self.status.waiting
+    }
+}

@@ -1,0 +1,54 @@
+//! The frame round the inset, which OpenGL has drawn already.
+
+use egui::{Align2, Color32, Rect, Sense, StrokeKind, vec2};
+
+use super::style::{ACCENT, FAINT, TEXT};
+use crate::fractal::Scene;
+use crate::viewer::action::Action;
+
+/// Returns where the inset's picture is to be, in pixels. `shown` is what it holds, and `scene` the main one.
+pub fn show(
+    context: &egui::Context,
+    scene: &Scene,
+    shown: Option<&Scene>,
+    actions: &mut Vec<Action>,
+) -> Rect {
+    let window = context.content_rect();
+    let height = (0.3 * window.height()).min(0.3 * window.width()).round();
+    let place = Align2::RIGHT_BOTTOM
+        .align_size_within_rect(vec2((1.4 * height).round(), height), window.shrink(12.0));
+    let area = egui::Area::new(egui::Id::unique("inset")).fixed_pos(place.min).order(egui::Order::Foreground);
+    area.fade_in(false).show(context, |ui| {
+        let (response, painter) = ui.allocate_painter(place.size(), Sense::click());
+        actions.extend(response.clicked().then_some(Action::SwapInset));
+        if shown.is_none() {
+            painter.rect_filled(place, 0, Color32::from_rgb(9, 12, 24));
+        }
+        if let Some((seed, parent)) =
+            scene.formula.julia.as_ref().zip(shown.filter(|shown| shown.formula.julia.is_none()))
+        {
+            let [x, y] =
+                parent.view.position_of(seed).map(|pixels| pixels as f32 / context.pixels_per_point());
+            for (width, colour) in [(3.5, Color32::BLACK), (1.5, TEXT)] {
+                painter.circle_stroke(place.min + vec2(x, y), 6.0, (width, colour));
+            }
+        }
+        let caption = if scene.formula.julia.is_some() {
+            "Click here to go back"
+        } else {
+            "Click a point to enter its Julia set"
+        };
+        let text =
+            painter.layout(caption.into(), egui::FontId::proportional(13.0), TEXT, place.width() - 12.0);
+        let strip = place.with_min_y(place.bottom() - text.size().y - 6.0);
+        painter.rect_filled(strip, 0, Color32::from_black_alpha(170));
+        painter.galley(strip.min + vec2(6.0, 3.0), text, TEXT);
+        painter.rect_stroke(
+            place,
+            0,
+            (1.5, if response.hovered() { ACCENT } else { FAINT }),
+            StrokeKind::Inside,
+        );
+    });
+    place * context.pixels_per_point()
+}
