@@ -12,7 +12,7 @@ use super::{Plan, Suite};
 use crate::engine::device::{DeviceEngine, area};
 use crate::engine::{Compiler, Engine, Painter, Request};
 use crate::figures::figure;
-use crate::fractal::{Place, Scene};
+use crate::fractal::{Formula, Place, Scene};
 use crate::process;
 
 /// `total` is the first three. The download is what a file needs and the viewer does not.
@@ -21,7 +21,10 @@ const ROWS: [&str; 5] = ["reference", "table", "pixels", "total", "download"];
 pub fn run(plan: &Plan) -> Result<(Vec<Row>, String)> {
     let mut places = plan.places.clone();
     if places.is_empty() {
-        places.extend(Place::all().into_iter().filter(|place| place.scene.view.zoom.log10() > 14.0));
+        let is_deep = |Place { scene, .. }: &Place| {
+            scene.view.zoom.log10() > 14.0 && scene.formula == Formula::default()
+        };
+        places.extend(Place::all().into_iter().filter(is_deep));
     }
     let mut engine = plan.device().and_then(Compiler::for_batch).and_then(|compiler| {
         Ok((DeviceEngine::new(&compiler, plan.devices.fp64)?, compiler.queue().clone()))

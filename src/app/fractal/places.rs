@@ -15,16 +15,20 @@ pub struct Place {
 }
 
 impl Place {
-    /// The built-in places, shallowest first.
+    /// The built-in places: the Mandelbrot set's, shallowest first, and then those of other formulas.
     pub fn all() -> Vec<Self> {
         let parse = |line: &str| {
-            let &[name, zoom, iterations, re, im] = &line.split_whitespace().collect::<Vec<&str>>()[..]
-            else {
-                return None;
-            };
+            let words: Vec<&str> = line.split_whitespace().collect();
+            let [name, zoom, iterations, re, im, ref formula @ ..] = words[..] else { return None };
             let centre = [re.parse().ok()?, im.parse().ok()?];
             let mut scene = Scene::new(View::new(centre, zoom.parse().ok()?, SIZE));
             scene.iteration.limit = iterations.parse().ok();
+            if let [power, seed @ ..] = formula {
+                scene.formula.power = power.parse().ok()?;
+                if let [re, im] = seed {
+                    scene.formula.julia = Some([re.parse().ok()?, im.parse().ok()?]);
+                }
+            }
             Some(Self { name: name.into(), scene })
         };
         include_str!("places.txt").lines().filter(|line| !line.starts_with('#')).filter_map(parse).collect()
