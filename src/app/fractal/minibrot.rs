@@ -107,6 +107,8 @@ struct Disc {
     error: Complex,
     spread: Complex,
     steps: u32,
+    /// An earlier z and spread, renewed whenever the steps have doubled.
+    seen: (Complex, Complex),
     /// Whether it has grown too large to tell anything, or its centre has escaped.
     is_spent: bool,
 }
@@ -130,6 +132,7 @@ impl Disc {
             error: zero,
             spread: zero,
             steps: 0,
+            seen: (zero, zero),
             is_spent: false,
         })
     }
@@ -159,6 +162,13 @@ impl Disc {
             self.is_spent = self.z.rough_log2() > 1.1 || self.spread.exponent > 3;
             if self.z.rough_log2() < self.spread.rough_log2() {
                 return Some(true);
+            }
+            // A disc that comes back to where it was, and is no larger, lies inside the set.
+            if self.z == self.seen.0 && self.spread.rough_log2() <= self.seen.1.rough_log2() {
+                break;
+            }
+            if self.steps.is_power_of_two() {
+                self.seen = (self.z, self.spread);
             }
         }
         Some(false)
