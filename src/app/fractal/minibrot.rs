@@ -148,6 +148,15 @@ impl Disc {
         total
     }
 
+    /// Takes a spent disc's centre up to four times as far, and returns whether it escapes.
+    fn escapes_soon(&mut self) -> bool {
+        let last = self.steps.saturating_mul(4);
+        while self.z.rough_log2() <= 1.1 && self.steps < last {
+            (self.z, self.steps) = (self.orbit.step(60.0), self.steps + 1);
+        }
+        self.z.rough_log2() > 1.1
+    }
+
     /// Steps on until the disc holds 0. That step is a candidate for a period.
     fn next(&mut self, longest: u32, watcher: Watcher) -> Option<bool> {
         while self.steps < longest && !self.is_spent {
@@ -177,25 +186,38 @@ impl Disc {
 
 /// The minibrot of lowest period that can be found in `region`. Round bulbs do not count.
 pub fn search(region: &Region, watcher: Watcher) -> Option<Minibrot> {
+    let mut is_stopped = false;
+    let mut watcher = |progress: Progress| {
+        is_stopped = is_stopped || !watcher(progress);
+        !is_stopped
+    };
+    // With a high power, the disc that lasts longest is often one that lies inside the set.
+    close_in(region, false, &mut watcher).or_else(|| close_in(region, true, &mut watcher))
+}
+
+/// In a spiral, every disc's centre may escape before the period of any minibrot in it. The disc that lasted
+/// longest is the nearest to the set, so the search goes on there. `from_outside`, that disc's centre must escape.
+fn close_in(region: &Region, from_outside: bool, watcher: Watcher) -> Option<Minibrot> {
     let mut part = region.clone();
     for _ in 0..ROUNDS {
-        // In a spiral, every disc's centre may escape before the period of any minibrot in it. The disc
-        // that lasted longest is the nearest to the set, so the search goes on there.
-        match search_in(&part, region, watcher)? {
+        let mut spent = match search_in(&part, region, watcher)? {
             Outcome::Found(minibrot) => return Some(minibrot),
-            Outcome::Nearest(point) => {
-                (part.position, part.reach) =
-                    (region.view.position_of(&point), part.reach.map(|reach| reach / 6.0));
-            }
+            Outcome::Spent(discs) => discs,
+        };
+        if from_outside {
+            spent.retain_mut(Disc::escapes_soon);
         }
+        let nearest = spent.into_iter().max_by_key(|disc| disc.steps)?;
+        (part.position, part.reach) =
+            (region.view.position_of(&nearest.centre), part.reach.map(|reach| reach / 6.0));
     }
     None
 }
 
 enum Outcome {
     Found(Minibrot),
-    /// The centre of the disc that took the most steps before it was spent.
-    Nearest([Decimal; 2]),
+    /// The discs that were spent before they led to one.
+    Spent(Vec<Disc>),
 }
 
 /// Tries discs in `part` for a minibrot anywhere in `region`. `None` if searching on is of no use.
@@ -233,7 +255,7 @@ fn search_in(part: &Region, region: &Region, watcher: Watcher) -> Option<Outcome
             disc.is_spent.then_some(())?;
         }
     }
-    spent.into_iter().max_by_key(|disc| disc.steps).map(|disc| Outcome::Nearest(disc.centre))
+    Some(Outcome::Spent(spent))
 }
 
 /// What one period from a point comes to.
