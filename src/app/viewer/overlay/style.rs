@@ -17,6 +17,7 @@ pub fn fonts() -> egui::FontDefinitions {
 
 pub fn apply(context: &egui::Context) {
     context.set_fonts(fonts());
+    context.add_font_provider(std::sync::Arc::new(egui_system_font_provider::SystemFontProvider::new()));
     context.set_theme(egui::Theme::Dark);
     context.all_styles_mut(|style| {
         style.visuals.override_text_color = Some(TEXT);
