@@ -171,6 +171,7 @@ impl Session {
         match switch {
             Switch::Help => panels.help ^= true,
             Switch::Hud => panels.bare ^= true,
+            Switch::Details => panels.details ^= true,
             Switch::Menu | Switch::Places | Switch::Inset if self.presenter.is_some() => {}
             Switch::Menu => panels.menu.is_open ^= true,
             Switch::Places => {

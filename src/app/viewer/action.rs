@@ -89,6 +89,8 @@ pub enum Action {
 pub enum Switch {
     Help,
     Hud,
+    /// The figures beyond their first line.
+    Details,
     Menu,
     /// The menu, with its places showing.
     Places,

@@ -7,10 +7,11 @@ use cardioid::{gl, timeline};
 use winit::dpi::{PhysicalSize, Size};
 use winit::monitor::MonitorHandle;
 
+use super::action::Action;
 use super::controls::Controls;
 use super::inset::Inset;
 use super::orbit::OrbitLine;
-use super::overlay::{self, Overlay, Panels};
+use super::overlay::{self, Overlay, Panels, Setting};
 use super::picture::{FrameReport, Picture};
 use super::record::Record;
 use super::schedule::Schedule;
@@ -209,29 +210,33 @@ impl Session {
         }
         self.draw_inset(size);
 
-        let mut actions = Vec::new();
-        timeline::host("overlay", || {
-            self.overlay.draw(|context| {
-                match &mut self.presenter {
-                    Some(presenter) => presenter.show(context, &self.picture, &self.panels.readout),
-                    None => overlay::show(
-                        context,
-                        &mut self.panels,
-                        &self.controls.scene,
-                        &mut self.picture,
-                        &self.mode,
-                        &mut actions,
-                    ),
-                }
-                self.controls.selection().into_iter().for_each(|corners| overlay::show_box(context, corners));
-                overlay::show_messages(context, &mut self.panels, &self.controls.bindings);
-            });
-        });
+        let actions = timeline::host("overlay", || self.draw_overlay());
         self.presenter.iter().for_each(|presenter| presenter.draw(&self.gl, &self.picture, scene));
         self.gl.finish();
         actions.into_iter().for_each(|action| self.act(action));
         self.resize(size);
         Ok(frame)
+    }
+
+    /// Returns what the user has asked of the panels.
+    fn draw_overlay(&mut self) -> Vec<Action> {
+        let (mut actions, Self { controls, panels, picture, mode, overlay, presenter, .. }) =
+            (Vec::new(), self);
+        panels.drop_old_messages();
+        overlay.draw(|context| {
+            if let Some(presenter) = presenter {
+                presenter.show(context, picture, &panels.readout);
+                overlay::show_over_lecture(context, panels, &controls.bindings);
+            } else {
+                let (scene, switches) = (&controls.scene, panels.switches());
+                let mut setting = Setting { scene, picture, switches, mode, actions: &mut actions };
+                overlay::show(context, panels, &controls.bindings, &mut setting);
+            }
+            if let Some(corners) = controls.selection() {
+                overlay::show_box(context, corners);
+            }
+        });
+        actions
     }
 
     /// The texture is behind `scene` only while something is awaited. A user's kernel need not

@@ -1,35 +1,36 @@
 //! The list of controls.
 
-use egui::{Align2, RichText};
+use egui::{Align2, Label, RichText, Ui};
 
-use super::style::{Pointer, card, faint, heading};
-use crate::viewer::bindings::{Section, Shortcut};
+use super::layout::{Layout, Pointer};
+use super::style::{faint, heading};
+use crate::viewer::bindings::Section;
 
-/// Shows `sections` two abreast.
-pub fn show(context: &egui::Context, sections: &[Section]) {
-    card(context, "help", Align2::CENTER_CENTER, Pointer::Taken, |ui| {
-        egui::Grid::new("controls").spacing([16.0, 4.0]).show(ui, |ui| {
-            for pair in sections.chunks(2) {
-                for (title, _) in pair {
-                    ui.label(heading(*title));
-                    ui.label("");
+/// Shows `sections`, two abreast if there is room.
+pub fn show(layout: &mut Layout, sections: &[Section]) {
+    let abreast = if layout.width() >= 800.0 { 2 } else { 1 };
+    layout.card("help", Align2::CENTER_CENTER, Pointer::Taken, |ui| {
+        ui.set_width(ui.available_width().min(430.0 * abreast as f32));
+        for row in sections.chunks(abreast) {
+            ui.columns(abreast, |columns| {
+                for (ui, section) in columns.iter_mut().zip(row) {
+                    ui.vertical(|ui| list(ui, section));
                 }
-                ui.end_row();
-                let listed = |(_, bindings): &Section| {
-                    bindings.iter().filter(|binding| !binding.help.is_empty()).collect()
-                };
-                let columns: Vec<Vec<&Shortcut>> = pair.iter().map(listed).collect();
-                for row in 0..columns.iter().map(Vec::len).max().unwrap_or(0) {
-                    for binding in columns.iter().map(|column| column.get(row)) {
-                        ui.label(
-                            RichText::new(binding.map_or(String::new(), |binding| binding.label()))
-                                .monospace(),
-                        );
-                        ui.label(faint(format!("{}    ", binding.map_or("", |binding| binding.help))));
-                    }
-                    ui.end_row();
-                }
-            }
-        });
+            });
+        }
     });
+}
+
+fn list(ui: &mut Ui, (title, shortcuts): &Section) {
+    ui.label(heading(*title));
+    let keys_width = (0.38 * ui.available_width()).min(160.0);
+    for shortcut in shortcuts.iter().filter(|shortcut| !shortcut.help.is_empty()) {
+        ui.horizontal_top(|ui| {
+            ui.vertical(|ui| {
+                ui.set_width(keys_width);
+                ui.label(RichText::new(shortcut.label()).monospace());
+            });
+            ui.add(Label::new(faint(shortcut.help)).wrap());
+        });
+    }
 }

@@ -9,6 +9,7 @@ use winit::event::WindowEvent;
 use winit::keyboard::ModifiersState;
 use winit::raw_window_handle::{HasDisplayHandle, RawDisplayHandle};
 
+use super::layout::Layout;
 use crate::viewer::input::{Input, Key};
 
 pub struct Overlay {
@@ -51,7 +52,7 @@ impl Overlay {
             gl: gl.clone(),
         };
         // Loading the fonts and the shaders here keeps it out of the first frame.
-        overlay.draw(|context| super::help::show(context, crate::viewer::bindings::VIEWER));
+        overlay.draw(|context| super::help::show(&mut Layout::new(context), crate::viewer::bindings::VIEWER));
         gl.finish();
         Ok(overlay)
     }
@@ -126,7 +127,10 @@ impl Overlay {
             context.request_repaint();
         }
         let size = input.screen_rect.map_or(egui::Vec2::ZERO, |rect| rect.size());
-        let mut output = context.run_ui(input, |ui| show(ui.ctx()));
+        let mut output = context.run_ui(input, |ui| {
+            log::trace!(target: "cardioid::layout", "a pass begins");
+            show(ui.ctx())
+        });
         self.repaint_at = output
             .viewport_output
             .get(&ViewportId::ROOT)
@@ -137,6 +141,9 @@ impl Overlay {
         });
         self.input.handle_platform_output(window, output.platform_output);
         copied.into_iter().for_each(|text| self.copy(text).unwrap_or_else(|error| log::warn!("{error:#}")));
+        if log::log_enabled!(target: "cardioid::layout", log::Level::Trace) {
+            log_labels(&output.shapes);
+        }
         let primitives = context.tessellate(output.shapes, output.pixels_per_point);
         let pixels = [size.x, size.y].map(|side| (side * output.pixels_per_point).round() as u32);
         self.painter.paint_and_update_textures(
@@ -146,6 +153,17 @@ impl Overlay {
             &mut output.textures_delta,
         );
     }
+}
+
+/// Says where each text is, and how much of it can be seen. Tests find the controls by this.
+fn log_labels(shapes: &[egui::epaint::ClippedShape]) {
+    for clipped in shapes {
+        if let egui::Shape::Text(text) = &clipped.shape {
+            let (label, rect) = (text.galley.text().replace('\n', " "), text.visual_bounding_rect());
+            log::trace!(target: "cardioid::layout", "label {label}: {rect:?} in {:?}", clipped.clip_rect);
+        }
+    }
+    log::trace!(target: "cardioid::layout", "end of the frame");
 }
 
 impl Drop for Overlay {

@@ -5,14 +5,49 @@ use crate::fractal::{Decimal, Scene};
 use egui::{Align2, Color32, RichText};
 
 use super::Panels;
-use super::style::{ACCENT, GOOD, Pointer, TEXT, card, faint};
+use super::layout::{Layout, Pointer};
+use super::style::{ACCENT, FAINT, GOOD, TEXT, faint};
 use crate::figures::bytes_text;
+use crate::viewer::action::{Action, Switch};
 use crate::viewer::picture::Picture;
 
 /// Characters in a value.
 const WIDTH: usize = 30;
 
-pub fn show(context: &egui::Context, panels: &Panels, scene: &Scene, picture: &mut Picture) {
+/// The one line, which a click opens into the [`details`].
+pub fn line(
+    layout: &mut Layout,
+    panels: &Panels,
+    scene: &Scene,
+    picture: &mut Picture,
+    actions: &mut Vec<Action>,
+) {
+    let (readout, has_zoom) = (&panels.readout, picture.kernel().is_none_or(|user| !user.ignores_view()));
+    let is_narrow = layout.width() < 480.0;
+    let zoom = format!("{}{}", if is_narrow { "×" } else { "zoom " }, scene.view.zoom.to_digits(3));
+    let bytes =
+        format!("{}{}", bytes_text(readout.host_bytes), if is_narrow { "" } else { " through the host" });
+    let parts = [
+        (has_zoom.then_some(zoom), TEXT),
+        (Some(picture.path_name().into()), TEXT),
+        (Some(bytes), if readout.host_bytes == 0 { GOOD } else { ACCENT }),
+        (readout.frame_ms.map(|time| format!("{time:4.1} ms")), TEXT),
+        (Some(if panels.details { "▲" } else { "▼" }.into()), FAINT),
+    ];
+    layout.card("figures", Align2::LEFT_TOP, Pointer::Taken, |ui| {
+        let row = ui.horizontal_wrapped(|ui| {
+            ui.spacing_mut().item_spacing.x = if is_narrow { 7.0 } else { 14.0 };
+            for (text, colour) in parts.into_iter().filter_map(|(text, colour)| Some((text?, colour))) {
+                ui.add(egui::Label::new(RichText::new(text).size(13.5).color(colour)).extend());
+            }
+        });
+        let response =
+            ui.interact(row.response.rect, egui::Id::unique("open the figures"), egui::Sense::click());
+        actions.extend(response.clicked().then_some(Action::Toggle(Switch::Details)));
+    });
+}
+
+pub fn details(layout: &mut Layout, panels: &Panels, scene: &Scene, picture: &mut Picture) {
     // A filter or a simulation has no place in the plane.
     let skipped = if picture.kernel().is_some_and(|user| user.ignores_view()) { 6 } else { 0 };
     let (view, status, readout) = (&scene.view, &picture.status, &panels.readout);
@@ -51,16 +86,17 @@ pub fn show(context: &egui::Context, panels: &Panels, scene: &Scene, picture: &m
         ("Frame time", readout.frame_ms.map_or("-".into(), |time| format!("{time:.2} ms")), TEXT),
         ("Picture", state, TEXT),
     ];
-    card(context, "hud", Align2::LEFT_TOP, Pointer::Ignored, |ui| {
-        egui::Grid::new("readout").spacing([12.0, 1.0]).show(ui, |ui| {
-            for (label, value, colour) in rows.into_iter().skip(skipped) {
-                ui.label(faint(label));
-                ui.label(RichText::new(format!("{value:WIDTH$}")).monospace().color(colour));
-                ui.end_row();
-            }
-        });
-        ui.add_space(2.0);
-        ui.label(faint("H shows the controls").size(13.0));
+    layout.card("details", Align2::LEFT_TOP, Pointer::Taken, |ui| {
+        ui.set_width(ui.available_width().min(345.0));
+        for (label, value, colour) in rows.into_iter().skip(skipped) {
+            ui.horizontal_top(|ui| {
+                ui.vertical(|ui| {
+                    ui.set_width(88.0);
+                    ui.label(faint(label));
+                });
+                ui.add(egui::Label::new(RichText::new(value).monospace().color(colour)).wrap());
+            });
+        }
     });
 }
 

@@ -1,22 +1,23 @@
 //! The frame round the inset, which OpenGL has drawn already.
 
-use egui::{Align2, Color32, Rect, Sense, StrokeKind, vec2};
+use egui::{Color32, Rect, Sense, StrokeKind, vec2};
 
+use super::layout::Layout;
 use super::style::{ACCENT, FAINT, TEXT};
 use crate::fractal::Scene;
 use crate::viewer::action::Action;
 
 /// Returns where the inset's picture is to be, in pixels. `shown` is what it holds, and `scene` the main one.
 pub fn show(
-    context: &egui::Context,
+    layout: &mut Layout,
     scene: &Scene,
     shown: Option<&Scene>,
     actions: &mut Vec<Action>,
-) -> Rect {
-    let window = context.content_rect();
-    let height = (0.3 * window.height()).min(0.3 * window.width()).round();
-    let place = Align2::RIGHT_BOTTOM
-        .align_size_within_rect(vec2((1.4 * height).round(), height), window.shrink(12.0));
+) -> Option<Rect> {
+    let context = layout.context;
+    let height = 0.3 * context.content_rect().size().min_elem();
+    let place = layout.take_corner(vec2(1.4 * height, height))?;
+    log::trace!(target: "cardioid::layout", "card inset: {place:?}");
     let area = egui::Area::new(egui::Id::unique("inset")).fixed_pos(place.min).order(egui::Order::Foreground);
     area.fade_in(false).show(context, |ui| {
         let (response, painter) = ui.allocate_painter(place.size(), Sense::click());
@@ -50,5 +51,5 @@ pub fn show(
             StrokeKind::Inside,
         );
     });
-    place * context.pixels_per_point()
+    Some(place * context.pixels_per_point())
 }

@@ -2,7 +2,8 @@
 
 use egui::{Align2, Color32, Rect, RichText, Sense, vec2};
 
-use super::style::{ACCENT, BAD, Pointer, TEXT, card, faint, heading};
+use super::layout::{Layout, Pointer};
+use super::style::{ACCENT, BAD, TEXT, faint, heading, typed_number};
 use crate::engine::user::{Binding, Control, Source, UserEngine, UserKernel};
 use crate::viewer::action::Action;
 
@@ -23,13 +24,13 @@ pub fn frame(context: &egui::Context, user: &UserEngine, window: [u32; 2]) {
     }
 }
 
-pub fn trouble(context: &egui::Context, user: &UserEngine) {
+pub fn trouble(layout: &mut Layout, user: &UserEngine) {
     if let Some(message) = user.stuck() {
-        card(context, "stuck", Align2::CENTER_CENTER, Pointer::Ignored, |ui| {
-            ui.label(RichText::new(message).size(18.0).color(ACCENT))
+        layout.card("stuck", Align2::CENTER_CENTER, Pointer::Ignored, |ui| {
+            ui.label(RichText::new(message).size(18.0).color(ACCENT));
         });
     } else if let Some(error) = &user.error {
-        card(context, "build", Align2::CENTER_CENTER, Pointer::Ignored, |ui| {
+        layout.card("build", Align2::CENTER_CENTER, Pointer::Taken, |ui| {
             let lines = error.lines().take(2 * LINES).collect::<Vec<&str>>();
             ui.label(RichText::new(lines.join("\n")).monospace().color(BAD));
             ui.label(faint("Save the file to try again, or drop an input on the window."));
@@ -37,29 +38,31 @@ pub fn trouble(context: &egui::Context, user: &UserEngine) {
     }
 }
 
-pub fn show(context: &egui::Context, user: &UserEngine, actions: &mut Vec<Action>) {
+pub fn show(layout: &mut Layout, user: &UserEngine, actions: &mut Vec<Action>) {
     let Some(kernel) = &user.kernel else { return };
     let mut ask = |control: Control| actions.push(Action::Kernel(control));
-    card(context, "kernel", Align2::RIGHT_TOP, Pointer::Taken, |ui| {
+    layout.card("kernel", Align2::RIGHT_TOP, Pointer::Taken, |ui| {
+        ui.set_width(ui.available_width());
         ui.label(heading(kernel.name()));
-        egui::Grid::new("bindings").show(ui, |ui| {
-            for binding in kernel.bindings() {
-                ui.monospace(format!("{} {}", binding.type_name, binding.name));
-                if binding.has_slider() {
-                    sliders(ui, binding)
-                        .into_iter()
-                        .for_each(|values| ask(Control::Slide(binding.name.clone(), values)));
-                } else {
-                    let meaning = kernel.meaning(binding);
-                    let label =
-                        ui.label(faint(meaning.text + if meaning.choices.is_some() { " *" } else { "" }));
-                    meaning
-                        .choices
-                        .map(|choices| label.on_hover_text(format!("--arg {}={choices}", binding.name)));
+        for binding in kernel.bindings() {
+            ui.horizontal_top(|ui| {
+                ui.spacing_mut().item_spacing.x = 6.0;
+                ui.vertical(|ui| {
+                    ui.set_width(122.0);
+                    ui.label(
+                        RichText::new(format!("{} {}", binding.type_name, binding.name))
+                            .monospace()
+                            .size(12.0),
+                    );
+                });
+                if !binding.has_slider() {
+                    return meaning(ui, kernel, binding);
                 }
-                ui.end_row();
-            }
-        });
+                if let Some(values) = sliders(ui, binding) {
+                    ask(Control::Slide(binding.name.clone(), values));
+                }
+            });
+        }
         if kernel.bindings().into_iter().any(|binding| kernel.meaning(binding).choices.is_some()) {
             ui.label(faint("* A guess. Point at it to see how to override it.").size(13.0));
         }
@@ -67,13 +70,19 @@ pub fn show(context: &egui::Context, user: &UserEngine, actions: &mut Vec<Action
         ui.add_space(4.0);
         controls(ui, user, kernel, &mut ask);
         for warning in kernel.warnings.iter().take(LINES / 2) {
-            ui.scope(|ui| {
-                ui.set_max_width(420.0);
-                ui.add(egui::Label::new(RichText::new(warning).size(14.0).color(ACCENT)).wrap());
-            });
+            ui.label(RichText::new(warning).size(13.5).color(ACCENT));
         }
         log(ui, user, kernel);
     });
+}
+
+fn meaning(ui: &mut egui::Ui, kernel: &UserKernel, binding: &Binding) {
+    let meaning = kernel.meaning(binding);
+    let text = meaning.text + if meaning.choices.is_some() { " *" } else { "" };
+    let label = ui.add(egui::Label::new(faint(text).size(13.5)).wrap());
+    if let Some(choices) = meaning.choices {
+        label.on_hover_text(format!("--arg {}={choices}", binding.name));
+    }
 }
 
 /// Returns the new values, if one has changed.
@@ -90,8 +99,11 @@ fn sliders(ui: &mut egui::Ui, binding: &Binding) -> Option<Vec<f64>> {
         _ => -(4.0 * first).max(1.0)..=(4.0 * first).max(1.0),
     };
     let changed = ui.vertical(|ui| {
+        ui.spacing_mut().slider_width = 84.0;
         values.iter_mut().fold(false, |changed, value| {
-            let slider = egui::Slider::new(value, range.clone()).clamping(egui::SliderClamping::Never);
+            let slider = egui::Slider::new(value, range.clone())
+                .clamping(egui::SliderClamping::Never)
+                .custom_parser(typed_number);
             ui.add(if binding.is_whole() { slider.integer() } else { slider.min_decimals(3) }).changed()
                 || changed
         })
@@ -110,6 +122,7 @@ fn range(ui: &mut egui::Ui, kernel: &UserKernel) {
         }
     };
     ui.horizontal(|ui| {
+        ui.spacing_mut().item_spacing.x = 6.0;
         ui.monospace(format!("{:>9}", text(low).trim()));
         let (response, painter) = ui.allocate_painter(vec2(128.0, 14.0), Sense::hover());
         for (index, &[red, green, blue, _]) in
@@ -124,7 +137,8 @@ fn range(ui: &mut egui::Ui, kernel: &UserKernel) {
 
 fn controls(ui: &mut egui::Ui, user: &UserEngine, kernel: &UserKernel, ask: &mut dyn FnMut(Control)) {
     let (animated, simulation) = (kernel.is_animated(), kernel.is_simulation);
-    ui.horizontal(|ui| {
+    ui.horizontal_wrapped(|ui| {
+        ui.spacing_mut().item_spacing.x = 6.0;
         for (shown, label, control) in [
             (animated, if user.paused { "Play" } else { "Pause" }, Control::Pause),
             (animated, "Step", Control::Step),
@@ -140,7 +154,7 @@ fn controls(ui: &mut egui::Ui, user: &UserEngine, kernel: &UserKernel, ask: &mut
     if simulation {
         ui.horizontal(|ui| {
             let mut steps = user.steps;
-            if ui.add(egui::DragValue::new(&mut steps).speed(0.2)).changed() {
+            if ui.add(egui::DragValue::new(&mut steps).custom_parser(typed_number).speed(0.2)).changed() {
                 ask(Control::SetSteps(steps));
             }
             ui.label(faint(format!("steps a frame, {} so far", kernel.inputs.frame)));
@@ -162,7 +176,7 @@ fn log(ui: &mut egui::Ui, user: &UserEngine, kernel: &UserKernel) {
     let lines = failures.map(|line| (line, BAD)).chain(report.values.iter().map(|line| (line, TEXT)));
     let shown: Vec<(&String, Color32)> = lines.take(LINES).collect();
     for (line, colour) in &shown {
-        ui.add(egui::Label::new(RichText::new(*line).monospace().color(*colour)).extend());
+        ui.label(RichText::new(*line).monospace().size(12.0).color(*colour));
     }
     if kept > shown.len() || report.dropped > 0 {
         ui.label(faint(format!("{} more on stderr, {} dropped", kept - shown.len(), report.dropped)));

@@ -2,20 +2,20 @@
 
 use egui::{Align2, RichText};
 
-use super::style::{ACCENT, Pointer, card};
+use super::layout::{Layout, Pointer};
+use super::style::ACCENT;
 
-pub fn warnings(context: &egui::Context, warnings: &[String]) {
-    if !warnings.is_empty() {
-        card(context, "warnings", Align2::CENTER_BOTTOM, Pointer::Ignored, |ui| {
-            ui.label(RichText::new(warnings.join("\n")).color(ACCENT))
-        });
+/// Shows a `toast` about the last action, under any `warnings`.
+pub fn show(layout: &mut Layout, warnings: &[String], toast: Option<&str>) {
+    if warnings.is_empty() && toast.is_none() {
+        return;
     }
-}
-
-pub fn toast(context: &egui::Context, message: &str) {
-    // An area remembers its size, so each message gets its own.
-    let name = format!("toast {}", message.len());
-    card(context, &name, Align2::CENTER_TOP, Pointer::Ignored, |ui| {
-        ui.label(RichText::new(message).size(18.0))
+    layout.card("messages", Align2::CENTER_BOTTOM, Pointer::Ignored, |ui| {
+        for warning in warnings {
+            ui.label(RichText::new(warning).color(ACCENT));
+        }
+        if let Some(toast) = toast {
+            ui.label(RichText::new(toast).size(16.0));
+        }
     });
 }

@@ -5,6 +5,7 @@ mod host;
 mod hud;
 mod inset;
 mod kernel;
+mod layout;
 mod menu;
 mod messages;
 mod plot;
@@ -13,23 +14,24 @@ mod tasks;
 
 use std::time::{Duration, Instant};
 
-use super::action::{Action, Switch};
+use super::action::Switch;
 use super::bindings::Section;
 use super::finder::Finder;
 use super::meter::Meter;
-use super::picture::{FrameReport, Picture};
+use super::picture::FrameReport;
 use super::saving::Saving;
-use crate::fractal::Scene;
-use crate::job::Mode;
+use crate::engine::Awaited;
 pub use host::Overlay;
-pub use menu::Tab;
+use layout::{Layout, USEFUL_WIDTH};
+pub use menu::{Setting, Tab};
 pub use style::fonts;
 
 /// Which panels are open, and what they show.
 #[derive(Default)]
 pub struct Panels {
-    /// Whether the figures, the notice and the menu's button are hidden.
+    /// Whether the figures, the notice and a kernel's card are hidden, and whether all the figures are open.
     pub bare: bool,
+    pub details: bool,
     pub help: bool,
     pub plot: bool,
     pub orbit: bool,
@@ -77,7 +79,7 @@ impl Panels {
     }
 
     /// The switches that are on.
-    fn switches(&self) -> Vec<Switch> {
+    pub fn switches(&self) -> Vec<Switch> {
         let all = [
             (Switch::Hud, !self.bare),
             (Switch::Help, self.help),
@@ -89,6 +91,12 @@ impl Panels {
             (Switch::Fullscreen, self.fullscreen),
         ];
         all.into_iter().filter_map(|(switch, is_on)| is_on.then_some(switch)).collect()
+    }
+
+    pub fn drop_old_messages(&mut self) {
+        for message in [&mut self.toast, &mut self.notice] {
+            message.take_if(|(_, expiry)| *expiry <= Instant::now());
+        }
     }
 
     pub fn next_expiry(&self) -> Option<Instant> {
@@ -117,46 +125,83 @@ impl Readout {
     }
 }
 
-/// Shows the viewer's panels, and adds what the user asks of them to `actions`.
-pub fn show(
-    context: &egui::Context,
-    panels: &mut Panels,
-    scene: &Scene,
-    picture: &mut Picture,
-    mode: &Mode,
-    actions: &mut Vec<Action>,
-) {
-    if !panels.bare && !panels.help {
-        hud::show(context, panels, scene, picture);
-    }
-    if panels.plot {
-        plot::show(context, &panels.meter, &picture.screen.routes(), picture.screen.route());
-    }
-    let notice =
-        panels.notice.iter().filter(|_| !panels.bare && !panels.plot).map(|(notice, _)| notice.clone());
-    messages::warnings(
-        context,
-        &notice
-            .chain(picture.status.orbit.map(|orbit| format!("Reference orbit: {orbit}")))
-            .chain(picture.status.warning(scene))
-            .collect::<Vec<String>>(),
-    );
-    if let Some(user) = picture.kernel() {
+/// Shows the viewer's panels, and adds what the user asks of them to `setting`.
+pub fn show(context: &egui::Context, panels: &mut Panels, bindings: &[Section], setting: &mut Setting) {
+    let (mut layout, scene) = (Layout::new(context), setting.scene);
+    let mut has_kernel_card = false;
+    if let Some(user) = setting.picture.kernel() {
         kernel::frame(context, user, scene.view.size);
-        kernel::trouble(context, user);
-        if !panels.bare && !panels.help && !panels.menu.is_open {
-            kernel::show(context, user, actions);
-        }
+        has_kernel_card = user.kernel.is_some() && user.error.is_none() && user.stuck().is_none();
+        has_kernel_card &= !panels.bare && !panels.help && !panels.menu.is_open;
     }
-    let shown = picture.inset.as_ref().and_then(|inset| inset.shown.as_ref());
-    let place = panels.inset.then(|| inset::show(context, scene, shown, actions));
+    // Where a column would leave no room beside it, the news goes under it.
+    let has_column = panels.menu.is_open || has_kernel_card;
+    let is_cramped = has_column && layout.width() < menu::WIDTH + USEFUL_WIDTH;
+    if is_cramped {
+        show_news(&mut layout, panels, setting);
+    }
+
+    let mut top = if has_column { layout.split_right(menu::WIDTH) } else { layout.split_top() };
+    if has_column {
+        panels.menu.show(&mut top, setting);
+    } else {
+        panels.menu.show(&mut top.split_right(menu::BUTTON_WIDTH), setting);
+    }
+    if let Some(user) = setting.picture.kernel().filter(|_| has_kernel_card) {
+        kernel::show(&mut top, user, setting.actions);
+    }
+    if !panels.bare {
+        hud::line(
+            if has_column { &mut layout } else { &mut top },
+            panels,
+            scene,
+            setting.picture,
+            setting.actions,
+        );
+    }
+
+    let shown = setting.picture.inset.as_ref().and_then(|inset| inset.shown.as_ref());
+    let place = (panels.inset && !panels.help)
+        .then(|| inset::show(&mut layout, scene, shown, setting.actions))
+        .flatten();
     if std::mem::replace(&mut panels.inset_place, place) != place {
         context.request_repaint();
     }
-    tasks::show(context, panels, actions);
-    // A kernel's own panel is where the button would be.
-    let (switches, with_button) = (panels.switches(), !panels.bare && picture.kernel().is_none());
-    panels.menu.show(context, &mut menu::Setting { scene, picture, switches, mode, actions }, with_button);
+    if !is_cramped {
+        show_news(&mut layout, panels, setting);
+    }
+    if panels.help {
+        help::show(&mut layout, bindings);
+    }
+    if let Some(user) = setting.picture.kernel() {
+        kernel::trouble(&mut layout, user);
+    }
+    if panels.plot {
+        plot::show(
+            &mut layout,
+            &panels.meter,
+            &setting.picture.screen.routes(),
+            setting.picture.screen.route(),
+        );
+    }
+    if panels.details && !panels.bare {
+        hud::details(&mut layout, panels, scene, setting.picture);
+    }
+}
+
+/// Shows progress and messages, which are in sight whatever is hidden.
+fn show_news(layout: &mut Layout, panels: &Panels, setting: &mut Setting) {
+    tasks::show(layout, panels, setting.actions);
+    let (status, mut warnings) = (&setting.picture.status, Vec::new());
+    warnings.extend(
+        panels.notice.iter().filter(|_| !panels.bare && !panels.plot).map(|(notice, _)| notice.clone()),
+    );
+    if matches!(status.waiting, Some(Awaited::Trials | Awaited::Kernels)) && !status.complete {
+        warnings.push("Building kernels…".into());
+    }
+    warnings.extend(status.orbit.map(|orbit| format!("Reference orbit: {orbit}")));
+    warnings.extend(status.warning(setting.scene));
+    messages::show(layout, &warnings, panels.toast.as_ref().map(|(toast, _)| toast.as_str()));
 }
 
 /// Shows the box that is being drawn, whose corners are in pixels.
@@ -170,15 +215,11 @@ pub fn show_box(context: &egui::Context, corners: [[f64; 2]; 2]) {
 }
 
 /// Shows what the lecture has too: the help and passing messages.
-pub fn show_messages(context: &egui::Context, panels: &mut Panels, bindings: &[Section]) {
+pub fn show_over_lecture(context: &egui::Context, panels: &Panels, bindings: &[Section]) {
+    let mut layout = Layout::new(context);
+    messages::show(&mut layout, &[], panels.toast.as_ref().map(|(toast, _)| toast.as_str()));
     if panels.help {
-        help::show(context, bindings);
-    }
-    for message in [&mut panels.toast, &mut panels.notice] {
-        message.take_if(|(_, expiry)| *expiry <= Instant::now());
-    }
-    if let Some((message, _)) = &panels.toast {
-        messages::toast(context, message);
+        help::show(&mut layout, bindings);
     }
 }
 

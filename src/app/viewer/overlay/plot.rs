@@ -2,7 +2,8 @@
 
 use egui::{Align2, Color32, Rect, RichText, Sense, pos2, vec2};
 
-use super::style::{ACCENT, FAINT, Pointer, TEXT, card, faint, heading};
+use super::layout::{Layout, Pointer};
+use super::style::{ACCENT, FAINT, TEXT, faint, heading};
 use crate::engine::Route;
 use crate::figures::percentile;
 use crate::names::Named;
@@ -19,28 +20,33 @@ const COLOURS: [Color32; 7] = [
     Color32::from_rgb(225, 225, 235),
 ];
 const OTHER: Color32 = Color32::from_rgb(84, 92, 112);
+/// The height of the bars of all rows together, and of the two lines under each.
 const HEIGHT: f32 = 130.0;
+const CAPTION: f32 = 42.0;
+/// The width that a path's name needs.
+const LEAST_WIDTH: f32 = 92.0;
 
-pub fn show(context: &egui::Context, meter: &Meter, routes: &[Route], current: Option<Route>) {
+pub fn show(layout: &mut Layout, meter: &Meter, routes: &[Route], current: Option<Route>) {
     let totals = |path: Route| meter.frames(path).map(|(total, _)| *total).collect::<Vec<f64>>();
     let top = 1.15 * routes.iter().copied().map(|path| percentile(&totals(path), 0.9)).fold(0.1, f64::max);
-    card(context, "plot", Align2::CENTER_BOTTOM, Pointer::Ignored, |ui| {
-        ui.horizontal(|ui| {
+    layout.card("plot", Align2::CENTER_BOTTOM, Pointer::Taken, |ui| {
+        ui.horizontal_wrapped(|ui| {
             ui.label(heading("Whole frames"));
             ui.label(faint(format!("0 to {top:.1} ms. Tab switches the path.")));
         });
+        let abreast = ((ui.available_width() / LEAST_WIDTH) as usize).clamp(1, routes.len().max(1));
+        let rows = routes.len().div_ceil(abreast).max(1) as f32;
+        let (width, height) = (ui.available_width() / abreast as f32, HEIGHT / rows.powi(2).min(4.0));
         let (response, painter) =
-            ui.allocate_painter(vec2(ui.available_width(), HEIGHT + 42.0), Sense::hover());
-        let width = response.rect.width() / routes.len().max(1) as f32;
+            ui.allocate_painter(vec2(ui.available_width(), rows * (height + CAPTION)), Sense::hover());
         for (index, path) in routes.iter().copied().enumerate() {
-            let area = Rect::from_min_size(
-                response.rect.min + vec2(width * index as f32, 0.0),
-                vec2(width - 8.0, HEIGHT),
-            );
+            let corner =
+                vec2(width * (index % abreast) as f32, (height + CAPTION) * (index / abreast) as f32);
+            let area = Rect::from_min_size(response.rect.min + corner, vec2(width - 4.0, height));
             painter.rect_filled(area, 3, Color32::from_white_alpha(8));
             let pitch = area.width() / Meter::FRAMES as f32;
             for (frame, (total, stages)) in meter.frames(path).enumerate() {
-                let level = |time: f64| area.bottom() - HEIGHT * (time / top).min(1.0) as f32;
+                let level = |time: f64| area.bottom() - height * (time / top).min(1.0) as f32;
                 let left = area.left() + pitch * frame as f32;
                 let bar = |from: f64, to: f64| {
                     Rect::from_min_max(
@@ -65,7 +71,7 @@ pub fn show(context: &egui::Context, meter: &Meter, routes: &[Route], current: O
                 area.center_bottom() + vec2(0.0, 4.0),
                 Align2::CENTER_TOP,
                 path.name(),
-                egui::FontId::proportional(14.5),
+                egui::FontId::proportional(13.5),
                 colour,
             );
             painter.text(
@@ -78,7 +84,9 @@ pub fn show(context: &egui::Context, meter: &Meter, routes: &[Route], current: O
         }
         ui.horizontal_wrapped(|ui| {
             for (stage, colour) in STAGES.into_iter().zip(COLOURS).chain([("overlay and waits", FAINT)]) {
-                ui.label(RichText::new(format!("■ {stage}")).color(colour));
+                ui.add(egui::Label::new(
+                    RichText::new(format!("■\u{a0}{}", stage.replace(' ', "\u{a0}"))).color(colour),
+                ));
             }
         });
     });

@@ -1,13 +1,14 @@
 //! The look that all panels share.
 
-use egui::{Align2, Color32, FontFamily, FontId, Order, RichText, TextStyle};
+use egui::{Color32, FontFamily, FontId, RichText, TextStyle};
+
+use crate::fractal::Decimal;
 
 pub const TEXT: Color32 = Color32::from_rgb(240, 243, 250);
 pub const FAINT: Color32 = Color32::from_rgb(160, 172, 196);
 pub const ACCENT: Color32 = Color32::from_rgb(255, 196, 87);
 pub const GOOD: Color32 = Color32::from_rgb(120, 226, 168);
 pub const BAD: Color32 = Color32::from_rgb(255, 138, 128);
-const MARGIN: f32 = 12.0;
 
 pub fn fonts() -> egui::FontDefinitions {
     let mut fonts = egui::FontDefinitions::default();
@@ -37,6 +38,7 @@ pub fn apply(context: &egui::Context) {
         style.interaction.selectable_labels = false;
         style.spacing.item_spacing = egui::vec2(12.0, 3.0);
         style.spacing.interact_size.y = 17.0;
+        style.spacing.scroll = egui::style::ScrollStyle::solid();
         style.animation_time = 0.0;
         style.text_styles.insert(TextStyle::Body, FontId::proportional(14.5));
         style.text_styles.insert(TextStyle::Button, FontId::proportional(14.5));
@@ -59,35 +61,8 @@ pub fn heading(text: impl Into<String>) -> RichText {
     RichText::new(text).size(17.0).color(ACCENT)
 }
 
-/// Whether a panel takes the pointer, or lets it through to the picture.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Pointer {
-    Taken,
-    Ignored,
-}
-
-/// A dark card at `anchor`.
-pub fn card<R>(
-    context: &egui::Context,
-    name: &str,
-    anchor: Align2,
-    pointer: Pointer,
-    contents: impl FnOnce(&mut egui::Ui) -> R,
-) -> R {
-    let frame = egui::Frame::new()
-        .fill(Color32::from_rgba_unmultiplied(9, 12, 24, 226))
-        .corner_radius(9)
-        .inner_margin(MARGIN);
-    let area =
-        egui::Area::new(egui::Id::unique(name)).anchor(anchor, -anchor.to_sign() * MARGIN).fade_in(false);
-    let area = area.interactable(pointer == Pointer::Taken).order(if pointer == Pointer::Taken {
-        Order::Foreground
-    } else {
-        Order::Middle
-    });
-    let inside = |ui: &mut egui::Ui| {
-        ui.set_max_width((context.content_rect().width() - 4.0 * MARGIN).clamp(1.0, 860.0));
-        contents(ui)
-    };
-    area.show(context, |ui| frame.show(ui, inside).inner).inner
+/// Reads a number that has been typed into a field. egui's own reader would take `nan` and `inf`.
+pub fn typed_number(text: &str) -> Option<f64> {
+    let number = text.replace('−', "-").parse::<Decimal>().ok()?.to_f64();
+    number.is_finite().then_some(number)
 }

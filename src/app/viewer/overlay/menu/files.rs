@@ -8,7 +8,7 @@ use super::{Setting, section};
 use crate::files::extension;
 use crate::fractal::{Colouring, Flight, View};
 use crate::viewer::action::Action;
-use crate::viewer::overlay::style::faint;
+use crate::viewer::overlay::style::{faint, typed_number};
 use crate::viewer::saving::{RenderRequest, VideoRequest};
 
 const OPENS: [&str; 8] = ["png", "jpg", "jpeg", "kfr", "toml", "txt", "map", "kfp"];
@@ -121,7 +121,13 @@ impl Files {
             self.seconds.unwrap_or_else(|| Flight::to(setting.scene.clone()).tour_seconds(None).round());
         ui.horizontal(|ui| {
             if ui
-                .add(DragValue::new(&mut seconds).range(1.0..=3600.0).fixed_decimals(0).suffix(" s"))
+                .add(
+                    DragValue::new(&mut seconds)
+                        .custom_parser(typed_number)
+                        .range(1.0..=3600.0)
+                        .fixed_decimals(0)
+                        .suffix(" s"),
+                )
                 .changed()
             {
                 self.seconds = Some(seconds);
@@ -149,10 +155,15 @@ impl Files {
             }
         });
         ui.horizontal(|ui| {
-            ui.add(DragValue::new(&mut size[0]).range(1..=View::MAX_SIDE));
+            ui.add(DragValue::new(&mut size[0]).custom_parser(typed_number).range(1..=View::MAX_SIDE));
             ui.label("×");
-            ui.add(DragValue::new(&mut size[1]).range(1..=View::MAX_SIDE));
-            ui.add(DragValue::new(samples).range(1..=Colouring::MAX_SAMPLES).speed(0.1));
+            ui.add(DragValue::new(&mut size[1]).custom_parser(typed_number).range(1..=View::MAX_SIDE));
+            ui.add(
+                DragValue::new(samples)
+                    .custom_parser(typed_number)
+                    .range(1..=Colouring::MAX_SAMPLES)
+                    .speed(0.1),
+            );
             ui.label("samples");
         });
         let saves = ui.horizontal(|ui| {

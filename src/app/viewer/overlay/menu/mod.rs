@@ -5,15 +5,18 @@ mod files;
 mod places;
 mod view;
 
-use egui::{Align2, Button, Ui};
+use egui::{Align2, Ui};
 
-use super::style::{Pointer, card, heading, roomy};
+use super::layout::{Layout, Pointer};
+use super::style::{heading, roomy};
 use crate::fractal::Scene;
 use crate::job::Mode;
 use crate::viewer::action::{Action, Switch};
 use crate::viewer::picture::Picture;
 
-const WIDTH: f32 = 300.0;
+/// The width of the panel's contents with their scroll bar, and of its button.
+pub const WIDTH: f32 = 312.0;
+pub const BUTTON_WIDTH: f32 = 40.0;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Tab {
@@ -63,28 +66,28 @@ impl Menu {
         self.files.reload();
     }
 
-    /// Shows the panel or else, if `with_button`, the button that opens it.
-    pub fn show(&mut self, context: &egui::Context, setting: &mut Setting, with_button: bool) {
+    /// Shows the panel or else the button that opens it.
+    pub fn show(&mut self, layout: &mut Layout, setting: &mut Setting) {
         self.places.take_if(|_| !self.is_open || self.tab != Tab::Places);
         if !self.is_open || self.tab != Tab::Files {
             self.files.reload();
         }
         if self.is_open {
-            card(context, "menu", Align2::RIGHT_TOP, Pointer::Taken, |ui| self.contents(ui, setting));
-        } else if with_button {
-            card(context, "menu button", Align2::RIGHT_TOP, Pointer::Taken, |ui| {
-                let button = ui.add(Button::new("Menu").frame(false));
-                let clicked = ui
-                    .interact(button.rect.expand(12.0), button.id.with("card"), egui::Sense::click())
-                    .clicked();
-                setting.actions.extend(clicked.then_some(Action::Toggle(Switch::Menu)));
+            let height = layout.height();
+            layout.card("menu", Align2::RIGHT_TOP, Pointer::Taken, |ui| self.contents(ui, height, setting));
+        } else {
+            layout.card("menu button", Align2::RIGHT_TOP, Pointer::Taken, |ui| {
+                let label = ui.add(egui::Label::new("Menu").extend());
+                let whole = ui.interact(label.rect.expand(8.0), label.id.with("card"), egui::Sense::click());
+                setting.actions.extend(whole.clicked().then_some(Action::Toggle(Switch::Menu)));
             });
         }
     }
 
-    fn contents(&mut self, ui: &mut Ui, setting: &mut Setting) {
+    /// The tabs stay where they are, and the rest scrolls within the `height` of the whole.
+    fn contents(&mut self, ui: &mut Ui, height: f32, setting: &mut Setting) {
         roomy(ui);
-        ui.set_width(WIDTH);
+        ui.set_width(ui.available_width());
         ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 2.0;
             for (tab, name) in
@@ -97,7 +100,7 @@ impl Menu {
             });
         });
         ui.separator();
-        let height = (ui.ctx().content_rect().height() - 90.0).max(20.0);
+        let height = (height - 58.0).max(20.0);
         let area = egui::ScrollArea::vertical().id_salt(self.tab as u8).auto_shrink([false, true]);
         area.max_height(height).min_scrolled_height(height).show(ui, |ui| match self.tab {
             Tab::View => view::show(ui, &mut self.typed, setting),

@@ -6,6 +6,7 @@ use super::{Setting, section};
 use crate::fractal::{Formula, Iteration};
 use crate::names::Named;
 use crate::viewer::action::{Action, Switch};
+use crate::viewer::overlay::style::typed_number;
 
 const SWITCHES: [(Switch, &str); 7] = [
     (Switch::Hud, "Figures"),
@@ -26,7 +27,9 @@ pub fn show(ui: &mut Ui, typed: &mut String, setting: &mut Setting) {
         formula(ui, setting);
         section(ui, "Rotation");
         let mut degrees = setting.scene.view.rotation;
-        let slider = Slider::new(&mut degrees, -180.0..=180.0).clamping(egui::SliderClamping::Edits);
+        let slider = Slider::new(&mut degrees, -180.0..=180.0)
+            .custom_parser(typed_number)
+            .clamping(egui::SliderClamping::Edits);
         if ui.add(slider.suffix("°").max_decimals(2)).changed() {
             setting.actions.push(Action::TurnTo(degrees));
         }
@@ -78,7 +81,7 @@ fn go_to(ui: &mut Ui, typed: &mut String, setting: &mut Setting) {
     let area = egui::ScrollArea::vertical().id_salt("typed").max_height(70.0).min_scrolled_height(20.0);
     let field = area.show(ui, |ui| ui.add(field.desired_width(f32::INFINITY))).inner;
     let entered = field.has_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
-    ui.horizontal(|ui| {
+    ui.horizontal_wrapped(|ui| {
         if ui.button("Go").clicked() || entered {
             field.surrender_focus();
             setting.actions.push(Action::GoTo(typed.clone()));
@@ -101,8 +104,11 @@ fn go_to(ui: &mut Ui, typed: &mut String, setting: &mut Setting) {
 fn iterations(ui: &mut Ui, setting: &mut Setting) {
     let (mut limit, mut automatic) = (setting.scene.limit(), setting.scene.iteration.limit.is_none());
     let speed = f64::from(limit) / 100.0;
-    let field =
-        DragValue::new(&mut limit).range(1..=Iteration::MAX_LIMIT).speed(speed).update_while_editing(false);
+    let field = DragValue::new(&mut limit)
+        .custom_parser(typed_number)
+        .range(1..=Iteration::MAX_LIMIT)
+        .speed(speed)
+        .update_while_editing(false);
     if ui.add(field).changed() {
         setting.actions.push(Action::SetLimit(Some(limit)));
     }
