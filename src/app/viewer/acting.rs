@@ -81,6 +81,7 @@ impl Session {
         {
             self.complain(&format!("{error:#}"));
         }
+        self.panels.note_order();
         if announces {
             self.panels.toast(format!("Palette: {}", self.controls.scene.colouring.palette.name()));
         }

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use cardioid::gl;
 use egui::ViewportId;
 use winit::event::WindowEvent;
-use winit::keyboard::ModifiersState;
+use winit::keyboard::{ModifiersState, NamedKey};
 use winit::raw_window_handle::{HasDisplayHandle, RawDisplayHandle};
 
 use super::layout::Layout;
@@ -63,9 +63,11 @@ impl Overlay {
         if let WindowEvent::ModifiersChanged(modifiers) = event {
             self.modifiers = modifiers.state();
         }
-        // Keys are the viewer's, unless the user is typing in a field.
+        // Keys are the viewer's, unless the user is typing in a field, or closes a popup.
         if let WindowEvent::KeyboardInput { event: key, .. } = event {
-            let typing = self.input.egui_ctx().text_edit_focused();
+            let closes_popup =
+                key.logical_key == NamedKey::Escape && egui::Popup::is_any_open(self.input.egui_ctx());
+            let typing = self.input.egui_ctx().text_edit_focused() || closes_popup;
             if typing || !key.state.is_pressed() {
                 let _ = self.input.on_window_event(window, event);
             }

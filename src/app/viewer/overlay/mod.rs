@@ -26,6 +26,17 @@ use layout::{Layout, USEFUL_WIDTH};
 pub use menu::{Setting, Tab};
 pub use style::fonts;
 
+/// What Esc can close.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Card {
+    Details,
+    Plot,
+    Inset,
+    Menu,
+    Finder,
+    Help,
+}
+
 /// Which panels are open, and what they show.
 #[derive(Default)]
 pub struct Panels {
@@ -41,6 +52,8 @@ pub struct Panels {
     pub recompute: bool,
     pub vsync: bool,
     pub fullscreen: bool,
+    /// The cards that are open, in the order in which they were opened.
+    pub opened: Vec<Card>,
     pub menu: menu::Menu,
     pub finder: Finder,
     pub saving: Saving,
@@ -65,12 +78,39 @@ impl Panels {
         self.notice = Some((message.clone(), expiry(&message)));
     }
 
-    /// Closes the panel in front. Returns whether one was open.
+    /// Notes which cards have been opened or closed since the last call.
+    pub fn note_order(&mut self) {
+        let cards = [
+            (Card::Details, self.details && !self.bare),
+            (Card::Plot, self.plot),
+            (Card::Inset, self.inset),
+            (Card::Menu, self.menu.is_open),
+            (Card::Finder, self.finder.progress().is_some() || self.finder.found.is_some()),
+            (Card::Help, self.help),
+        ];
+        for (card, is_open) in cards {
+            if !is_open {
+                self.opened.retain(|other| *other != card);
+            } else if !self.opened.contains(&card) {
+                self.opened.push(card);
+            }
+        }
+    }
+
+    /// Closes the card that was opened last. Returns whether one was open.
     pub fn close_one(&mut self) -> bool {
-        std::mem::take(&mut self.help)
-            || self.finder.close()
-            || std::mem::take(&mut self.menu.is_open)
-            || std::mem::take(&mut self.plot)
+        self.note_order();
+        // The help takes the place of others, so it is always in front.
+        let Some(card) = self.help.then_some(Card::Help).or(self.opened.pop()) else { return false };
+        match card {
+            Card::Details => self.details = false,
+            Card::Plot => self.plot = false,
+            Card::Inset => self.inset = false,
+            Card::Menu => self.menu.is_open = false,
+            Card::Finder => drop(self.finder.close()),
+            Card::Help => self.help = false,
+        }
+        true
     }
 
     /// Whether a bar is filling.
