@@ -107,11 +107,13 @@ fn pictures_bookmarks_and_the_clipboard_keep_the_view() {
 }
 
 #[test]
-fn a_hidpi_window_has_every_pixel() {
-    let sandbox = sandbox().with("WINIT_X11_SCALE_FACTOR", "1.5");
-    sandbox.run("--exit-after 0 --device native --stats stats.json");
-    assert_eq!(sandbox.json("stats.json")["computed_frames"], 1, "the clock starts at the first picture");
-    assert_eq!(sandbox.json("stats.json")["width"], 1920);
+fn a_hidpi_window_has_every_pixel_and_fits_the_screen() {
+    for (factor, width) in [("1.05", 1344), ("2", 1400)] {
+        let sandbox = sandbox().with("WINIT_X11_SCALE_FACTOR", factor);
+        sandbox.run("--exit-after 0 --device native --stats stats.json");
+        assert_eq!(sandbox.json("stats.json")["computed_frames"], 1, "the clock starts at the first picture");
+        assert_eq!(sandbox.json("stats.json")["width"], width);
+    }
 }
 
 #[test]

@@ -245,7 +245,9 @@ impl Session {
 
     fn change_places(&mut self, message: Result<String>) -> Result<()> {
         self.panels.menu.refresh();
-        message.map(|message| self.panels.toast(message))
+        self.panels.toast(message?);
+        self.panels.menu.accept();
+        Ok(())
     }
 
     fn fly_to_minibrot(&mut self) {

@@ -53,10 +53,18 @@ fn window_size(setup: &Setup, event_loop: &ActiveEventLoop) -> Size {
     if setup.exact_size {
         return PhysicalSize::new(width, height).into();
     }
-    if setup.scene.view.size == DEFAULT_SIZE {
-        return LogicalSize::new(width, height).into();
+    let monitor = event_loop.primary_monitor().or_else(|| event_loop.available_monitors().next());
+    match monitor {
+        Some(monitor) if setup.scene.view.size == DEFAULT_SIZE => {
+            // It leaves a tenth of the screen for its title and for the desktop's bars.
+            let screen: LogicalSize<f64> = monitor.size().to_logical(monitor.scale_factor());
+            let [width, height] = [width, height].map(f64::from);
+            let scale = (screen.width / width).min(0.9 * screen.height / height).min(1.0);
+            LogicalSize::new((scale * width).round().max(1.0), (scale * height).round().max(1.0)).into()
+        }
+        None if setup.scene.view.size == DEFAULT_SIZE => LogicalSize::new(width, height).into(),
+        monitor => fitted([width, height], monitor),
     }
-    fitted([width, height], event_loop.available_monitors().next())
 }
 
 impl ApplicationHandler for App {

@@ -66,6 +66,13 @@ impl Menu {
         self.files.reload();
     }
 
+    /// Tells the tab that what was typed into it has been carried out.
+    pub fn accept(&mut self) {
+        if let Some(places) = &mut self.places {
+            places.accept();
+        }
+    }
+
     /// Shows the panel or else the button that opens it.
     pub fn show(&mut self, layout: &mut Layout, setting: &mut Setting) {
         self.places.take_if(|_| !self.is_open || self.tab != Tab::Places);

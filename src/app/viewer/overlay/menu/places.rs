@@ -33,7 +33,14 @@ impl Places {
     }
 
     pub fn reload(&mut self) {
-        (self.entries, self.edit) = (bookmarks::all(), None);
+        self.entries = bookmarks::all();
+    }
+
+    /// Empties the field whose name has been taken. After a refusal, it keeps what was typed.
+    pub fn accept(&mut self) {
+        if self.edit.take().is_none() {
+            self.name.clear();
+        }
     }
 
     pub fn show(&mut self, ui: &mut Ui, setting: &mut Setting) {
@@ -41,7 +48,7 @@ impl Places {
         ui.horizontal(|ui| {
             let field = ui.add(TextEdit::singleline(&mut self.name).hint_text("A name").desired_width(175.0));
             if ui.button("Add this view").clicked() || was_entered(ui, &field) {
-                let name = std::mem::take(&mut self.name);
+                let name = self.name.clone();
                 setting.actions.push(if name.trim().is_empty() {
                     Action::AddBookmark
                 } else {
@@ -102,10 +109,11 @@ impl Places {
             Some(Edit::Rename(edited, typed)) if edited == file => {
                 let field = ui.add(TextEdit::singleline(typed).id(id).desired_width(100.0));
                 if ui.button("OK").clicked() || was_entered(ui, &field) {
-                    setting
-                        .actions
-                        .extend((typed != name).then(|| Action::RenamePlace(file.clone(), typed.clone())));
-                    self.edit = None;
+                    if typed == name {
+                        self.edit = None;
+                    } else {
+                        setting.actions.push(Action::RenamePlace(file.clone(), typed.clone()));
+                    }
                 }
             }
             // "Keep" is where "Delete" was, so that a double click deletes nothing.
