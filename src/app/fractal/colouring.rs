@@ -1,10 +1,9 @@
 //! The user's choices about colour.
 
-use std::sync::Arc;
-
 use anyhow::{Result, ensure};
 
-use super::palette::{Colours, Palette, gradient, sine_gradient};
+use super::gradient::{Gradient, gradient, sine_gradient};
+use super::palette::{Colours, Palette};
 use crate::names::Named;
 
 /// How counts become pixels.
@@ -42,20 +41,6 @@ impl Named for Method {
         (Self::Classic, "classic", "The count alone"),
         (Self::Distance, "distance", "The count and the true distance to the set: crisp, but slower"),
     ];
-}
-
-/// Evenly spaced colours, the last of which leads back to the first.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Gradient {
-    pub stops: Arc<[[u8; 3]]>,
-    /// If the file that it came from says so: the counts in one round, under the classic method.
-    pub cycle: Option<f64>,
-    /// Whether it eases from each colour to the next by a sine, as Kalles Fraktaler does, and not along a curve.
-    pub sine: bool,
-}
-
-impl Gradient {
-    pub const MAX_STOPS: usize = 4096;
 }
 
 impl Default for Colouring {

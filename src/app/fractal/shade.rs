@@ -5,7 +5,7 @@ use std::f64::consts::SQRT_2;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::palette::GRADIENT;
+use super::gradient::GRADIENT;
 use super::{Cell, Colours, Method, Scene};
 
 /// The value of a point that does not escape.
