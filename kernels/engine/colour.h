@@ -3,6 +3,8 @@
 // The same in every program that includes it, so that all of them round alike.
 #pragma OPENCL FP_CONTRACT ON
 
+#include "transfer.h"
+
 typedef struct {
     uint divisor; // Whole counts to an entry of the palette, or zero for smooth colouring.
     uint entries;
@@ -17,6 +19,7 @@ typedef struct {
     float height;       // A sixteenth of the picture's, in pixels.
     uint relief;
     float light_x, light_y, strength;
+    Transfer transfer;
 } Colouring;
 
 enum { FLAT, CLASSIC, SOFT }; // The kinds of relief.

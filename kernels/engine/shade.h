@@ -22,7 +22,7 @@ typedef struct {
 
 bool needs_slopes(const Colouring *colouring)
 {
-    return colouring->adaptation != 0 || colouring->relief != FLAT;
+    return colouring->adaptation != 0 || colouring->relief != FLAT || colouring->transfer.curve != NO_CURVE;
 }
 
 #if DISTANCE
@@ -38,7 +38,15 @@ INLINE void set_slope(Slopes *slopes, int lane, Cell cell)
 // Completes `terrain` from its samples and their slopes. The samples are `coarseness` pixels apart, or nearer.
 INLINE void survey(Terrain *terrain, float coarseness, const Colouring *colouring)
 {
-    terrain->values = adapted_values_of(&terrain->around.here, terrain->slopes.steepness, coarseness, colouring);
+    const Cells *here = &terrain->around.here;
+    terrain->values = adapted_values_of(here, terrain->slopes.steepness, coarseness, colouring);
+    if (colouring->transfer.curve != NO_CURVE)
+        _Pragma("nounroll") for (int lane = 0; lane < LANES; lane++) {
+            uint count = LANE(const uint, here->count, lane);
+            float smooth = count + LANE(const float, here->fraction, lane);
+            float place = transferred(&colouring->transfer, smooth, LANE(float, terrain->slopes.steepness, lane));
+            LANE(uint, terrain->values, lane) = count < colouring->limit ? as_uint(place) : INSIDE;
+        }
     if (colouring->relief == SOFT)
         terrain->light = light_on(&terrain->slopes, colouring);
 }
@@ -46,7 +54,8 @@ INLINE void survey(Terrain *terrain, float coarseness, const Colouring *colourin
 // What the host needs to colour a pixel, without relief.
 uint value_at(Cell cell, Terrain *terrain, int lane, const Colouring *colouring)
 {
-    return colouring->adaptation > 0 ? LANE(uint, terrain->values, lane) : value_of(cell, colouring);
+    bool is_surveyed = colouring->adaptation > 0 || colouring->transfer.curve != NO_CURVE;
+    return is_surveyed ? LANE(uint, terrain->values, lane) : value_of(cell, colouring);
 }
 
 INLINE uchar4 shade(Cell cell, Terrain *terrain, int lane, const Colouring *colouring, global const uchar4 *palette)

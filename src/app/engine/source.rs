@@ -33,6 +33,7 @@ const ENGINE: &[(&str, &str)] = embed!(
     "engine/" "skip.h",
     "engine/" "slope.h",
     "engine/" "still.cl",
+    "engine/" "transfer.h",
     "engine/" "whole.cl",
     "engine/" "wide.h",
 );

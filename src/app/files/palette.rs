@@ -5,11 +5,9 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, ensure};
 
 use super::location::Keys;
+use crate::fractal::transfer::{Curve, ENTRIES, Transfer};
 use crate::fractal::{Colouring, Gradient, Method};
 use crate::text;
-
-/// Kalles Fraktaler spreads its colours over this many entries, and counts its offset in them.
-const ENTRIES: f64 = 1024.0;
 
 /// Whether `path` is named as a palette, and not as a location.
 pub fn is_palette(path: &Path) -> bool {
@@ -30,7 +28,7 @@ fn parse(text: &str, colouring: &mut Colouring) -> Result<Vec<String>> {
     let ignored = match keys.value("Colors") {
         Some(list) => kalles_fraktaler(&keys, list, colouring)?,
         None => {
-            colouring.gradient = Some(Gradient { stops: map(text)?.into(), cycle: None, sine: false });
+            colouring.gradient = Some(Gradient::through(map(text)?));
             Vec::new()
         }
     };
@@ -67,27 +65,72 @@ fn map(text: &str) -> Result<Vec<[u8; 3]>> {
     Ok(stops)
 }
 
-fn kalles_fraktaler(keys: &Keys, list: &str, colouring: &mut Colouring) -> Result<Vec<String>> {
+/// The colours under `key`, which Kalles Fraktaler writes as blue, green and red.
+fn colours(key: &str, list: &str) -> Result<Vec<[u8; 3]>> {
     let words = list.split(',').map(str::trim).filter(|word| !word.is_empty());
-    let bytes = words.map(byte).collect::<Result<Vec<u8>>>().context("Colors")?;
+    let bytes = words.map(byte).collect::<Result<Vec<u8>>>().context(key.to_owned())?;
     let (colours, rest) = bytes.as_chunks::<3>();
-    ensure!(rest.is_empty(), "Colors has {} numbers, and each colour takes three", bytes.len());
-    let stops = colours.iter().map(|&[blue, green, red]| [red, green, blue]).collect();
-    colouring.gradient =
-        Some(Gradient { stops, cycle: Some(ENTRIES * keys.number("IterDiv", 1)?), sine: true });
-    (colouring.method, colouring.density) = (Method::Classic, 1.0);
+    ensure!(rest.is_empty(), "{key} has {} numbers, and each colour takes three", bytes.len());
+    Ok(colours.iter().map(|&[blue, green, red]| [red, green, blue]).collect())
+}
+
+/// The curve for a `ColorMethod`. Method 4 stretches the palette over the counts of each picture, which
+/// would make a zoom flicker.
+fn curve_of(method: f64) -> Option<Curve> {
+    use Curve::*;
+    let curves = [
+        (0, Count),
+        (1, SquareRoot),
+        (2, CubeRoot),
+        (3, Log),
+        (5, Nearness),
+        (6, NearnessThenCount),
+        (7, NearnessLog),
+        (8, NearnessRoot),
+        (9, LogLog),
+        (10, Arctangent),
+        (11, FourthRoot),
+    ];
+    curves.into_iter().find(|&(number, _)| f64::from(number) == method).map(|(_, curve)| curve)
+}
+
+fn transfer(keys: &Keys, curve: Curve) -> Result<Transfer> {
+    let older_preset = keys.number("SmoothMethod", 0)? as u32;
+    let radius = match keys.number("BailoutRadiusPreset", older_preset)? {
+        1.0 | 2.0 => 2.0,
+        3.0 => keys.number("BailoutRadiusCustom", 2)?.max(1.01),
+        _ => 10_000.0,
+    };
+    // Its ways to estimate the distance differ by these factors, where the count is smooth.
+    let gain = match keys.number("Differences", 0)? {
+        0.0 => 3.55,
+        7.0 => std::f64::consts::LN_2,
+        _ => 2.0 * std::f64::consts::SQRT_2,
+    };
+    let (is_flat, is_stepped) = (keys.number("Flat", 0)? != 0.0, keys.number("Smooth", 1)? == 0.0);
+    Ok(Transfer { curve, radius, gain, is_flat, is_stepped })
+}
+
+fn kalles_fraktaler(keys: &Keys, list: &str, colouring: &mut Colouring) -> Result<Vec<String>> {
+    let (method, mut ignored) = (keys.number("ColorMethod", 0)?, Vec::new());
+    let inside = colours("InteriorColor", keys.value("InteriorColor").unwrap_or_default())?;
+    let mut gradient = Gradient::through(colours("Colors", list)?);
+    (gradient.sine, gradient.inside) = (true, Some(inside.first().copied().unwrap_or_default()));
+    if let Some(curve) = curve_of(method) {
+        gradient.cycle = Some(ENTRIES * keys.number("IterDiv", 1)?);
+        gradient.transfer = Some(transfer(keys, curve)?);
+        colouring.method = Method::Classic;
+    } else {
+        ignored.push(format!("ColorMethod: {method}"));
+    }
+    (colouring.gradient, colouring.density) = (Some(gradient), 1.0);
     colouring.offset = keys.number("ColorOffset", 0)? / ENTRIES % 1.0;
     colouring.relief = keys.number("Slopes", 0)? != 0.0;
 
-    let mut ignored = Vec::new();
-    for (key, neutral) in
-        [("ColorMethod", 0), ("Smooth", 1), ("MultiColor", 0), ("Flat", 0), ("UseOpenGL", 0)]
-    {
-        let value = keys.number(key, neutral)?;
-        ignored.extend((value != f64::from(neutral)).then(|| format!("{key}: {value}")));
+    for key in ["MultiColor", "UseOpenGL", "ColorPhaseStrength", "TextureEnabled"] {
+        let value = keys.number(key, 0)?;
+        ignored.extend((value != 0.0).then(|| format!("{key}: {value}")));
     }
     ignored.extend(colouring.relief.then(|| "the angle and the strength of its slopes".into()));
-    let inside = keys.value("InteriorColor").filter(|list| list.contains(|c: char| ('1'..='9').contains(&c)));
-    ignored.extend(inside.map(|_| "InteriorColor".into()));
     Ok(ignored)
 }

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 
-use super::gradient::{Gradient, gradient, sine_gradient};
+use super::gradient::{Gradient, gradient, opaque, sine_gradient};
 use super::palette::{Colours, Palette};
 use crate::names::Named;
 
@@ -80,7 +80,11 @@ impl Colouring {
     /// Fails if a value is out of range.
     pub fn check(&self) -> Result<()> {
         let (stops, cycle) = self.gradient.as_ref().map_or((1, None), |own| (own.stops.len(), own.cycle));
-        let ranges: [(&str, f64, [f64; 2]); 7] = [
+        let transfer = self.gradient.as_ref().and_then(|own| own.transfer);
+        let (radius, gain) = transfer.map_or((2.0, 1.0), |transfer| (transfer.radius, transfer.gain));
+        let ranges: [(&str, f64, [f64; 2]); 9] = [
+            ("the palette's escape radius", radius, [1.01, 1e150]),
+            ("the palette's gain", gain, [0.001, 1000.0]),
             ("samples", self.samples.into(), [1.0, Self::MAX_SAMPLES.into()]),
             ("the density", self.density, [0.001, 1000.0]),
             ("the offset", self.offset, [-1000.0, 1000.0]),
@@ -99,8 +103,9 @@ impl Colouring {
     pub fn colours(&self, limit: u32) -> Colours {
         let through =
             if self.gradient.as_ref().is_some_and(|own| own.sine) { sine_gradient } else { gradient };
+        let inside = self.gradient.as_ref().and_then(|own| own.inside).unwrap_or([2, 3, 8]);
         match self.stops() {
-            Some(stops) => Colours { table: through(&stops), divisor: 0, inside: [2, 3, 8, 255] },
+            Some(stops) => Colours { table: through(&stops), divisor: 0, inside: opaque(inside) },
             None => self.palette.by_count(limit),
         }
     }

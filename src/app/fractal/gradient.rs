@@ -4,6 +4,7 @@ use std::f64::consts::PI;
 use std::sync::Arc;
 
 use super::srgb::{to_gamma, to_linear};
+use super::transfer::Transfer;
 
 /// Evenly spaced colours, the last of which leads back to the first.
 #[derive(Clone, Debug, PartialEq)]
@@ -13,10 +14,17 @@ pub struct Gradient {
     pub cycle: Option<f64>,
     /// Whether it eases from each colour to the next by a sine, as Kalles Fraktaler does, and not along a curve.
     pub sine: bool,
+    /// What that program does to a count before it takes the colour, and its colour for the inside.
+    pub transfer: Option<Transfer>,
+    pub inside: Option<[u8; 3]>,
 }
 
 impl Gradient {
     pub const MAX_STOPS: usize = 4096;
+
+    pub fn through(stops: impl Into<Arc<[[u8; 3]]>>) -> Self {
+        Self { stops: stops.into(), cycle: None, sine: false, transfer: None, inside: None }
+    }
 }
 
 /// Entries in a smooth table.

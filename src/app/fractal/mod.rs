@@ -29,6 +29,7 @@ mod srgb;
 pub mod tables;
 #[cfg(test)]
 mod tests;
+pub mod transfer;
 mod view;
 mod wide;
 

@@ -6,6 +6,7 @@ use std::f64::consts::SQRT_2;
 use bytemuck::{Pod, Zeroable};
 
 use super::gradient::GRADIENT;
+use super::transfer::TransferNumbers;
 use super::{Cell, Colours, Method, Scene};
 
 /// The value of a point that does not escape.
@@ -37,6 +38,7 @@ pub struct Shader {
     pub light_x: f32,
     pub light_y: f32,
     pub strength: f32,
+    pub transfer: TransferNumbers,
 }
 
 /// How the smooth count changes around a pixel.
@@ -72,14 +74,17 @@ impl Shader {
         let (offset, angle) = (colouring.offset.rem_euclid(1.0), colouring.light_angle.to_radians());
         // Up to a zoom of 10 the counts alone show everything. Slopes fade in from there to 100.
         let adapts = !is_classic && colours.divisor == 0;
+        let rate = colouring.density * cycle.map_or(0.2, f64::recip);
+        let transfer = colouring.gradient.as_ref().and_then(|own| own.transfer).filter(|_| cycle.is_some());
         Self {
+            transfer: transfer.map_or(TransferNumbers::zeroed(), |transfer| transfer.numbers(scene, rate)),
             divisor: colours.divisor,
             entries,
             inside: colours.inside,
             limit: scene.limit(),
             stride: (65536.0 * colouring.density).round() as u32,
             first: (offset * f64::from(entries)) as u32,
-            rate: (colouring.density * cycle.map_or(0.2, f64::recip)) as f32,
+            rate: rate as f32,
             shift: (offset + if cycle.is_some() { 0.0 } else { 0.66 }) as f32,
             linear: cycle.is_some().into(),
             adaptation: if adapts { (depth - 1.0).clamp(0.0, 1.0) as f32 } else { 0.0 },
@@ -100,7 +105,7 @@ impl Shader {
 
     /// Whether a pixel's colour depends on more than its own count.
     pub fn needs_slopes(&self) -> bool {
-        self.relief != FLAT || self.adaptation > 0.0
+        self.relief != FLAT || self.adaptation > 0.0 || self.transfer.curve != 0
     }
 
     fn value_of(&self, cell: &Cell) -> u32 {
@@ -181,6 +186,8 @@ impl Shader {
         let slope = if here.distance > 0.0 { Slope::of_distance(here) } else { Slope::of_neighbours(around) };
         let value = if self.adaptation > 0.0 {
             self.adapted_value_of(here, slope.steepness)
+        } else if self.transfer.curve != 0 {
+            self.transfer.apply(here.count as f32 + here.fraction, slope.steepness).to_bits()
         } else {
             self.value_of(here)
         };

@@ -14,6 +14,7 @@ use crate::engine::source;
 use crate::engine::user::display::Written;
 use crate::engine::user::log::{Log, Message};
 use crate::fractal::tables::{Block, Skip, Summary};
+use crate::fractal::transfer::TransferNumbers;
 use crate::fractal::{Arithmetic, Shader, Srgb};
 
 /// The C expression for a struct's size and each field's offset, with the host's value.
@@ -45,7 +46,8 @@ fn mismatches(queue: &cl::Queue, arithmetic: Arithmetic) -> Result<Vec<String>> 
             in_precision::<f32>(arithmetic.perturbed)
         },
         facts!("Colouring", Shader: divisor, entries, inside, limit, stride, first, rate, shift, linear,
-            adaptation, head_start, calming, height, relief, light_x, light_y, strength),
+            adaptation, head_start, calming, height, relief, light_x, light_y, strength, transfer),
+        facts!("Transfer", TransferNumbers: curve, is_flat, is_stepped, count_shift, gain, entry),
         facts!("Pass", Pass: slot, source, listed, budget, undecided, unfinished, escaped, work),
         vec![
             ("(size_t)&((global Pass *)0)->pitch".into(), offset_of!(Square, pitch)),

@@ -47,11 +47,8 @@ fn the_device_colours_as_the_host_does() {
         let plain = pixels(&mut device, &scene);
         assert!(difference(&plain, &pixels(&mut host, &scene)) < 0.5, "{method:?} at {place}");
         scene.view.rotation = 70.0;
-        let gradient = Some(Gradient {
-            stops: [[200, 0, 0], [0, 90, 255], [255; 3]].into(),
-            cycle: Some(30.0),
-            sine: false,
-        });
+        let gradient =
+            Some(Gradient { cycle: Some(30.0), ..Gradient::through([[200, 0, 0], [0, 90, 255], [255; 3]]) });
         scene.colouring = Colouring {
             gradient,
             density: 1.5,
@@ -131,14 +128,13 @@ fn palettes_are_imported() {
 
     let (kfp, warning) =
         import("IterDiv: 0.5\nColorOffset: 256\nColors: 1,2,3,40,50,60,\nColorMethod: 7").unwrap();
-    assert_eq!(
-        kfp.gradient,
-        Some(Gradient { stops: [[3, 2, 1], [60, 50, 40]].into(), cycle: Some(512.0), sine: true })
-    );
+    let gradient = kfp.gradient.as_ref().unwrap();
+    assert_eq!((&gradient.stops[..], gradient.cycle), (&[[3, 2, 1], [60, 50, 40]][..], Some(512.0)));
     // A quarter of the way between two colours, a sine has gone 14.6% of the way.
     assert_eq!(kfp.colours(1).table[512], [11, 9, 7, 255]);
     assert_eq!((kfp.offset, kfp.method), (0.25, Method::Classic));
-    assert!(warning.unwrap().contains("ColorMethod: 7"));
+    assert_eq!(warning, None);
+    assert!(import("Colors: 1,2,3\nColorMethod: 4").unwrap().1.unwrap().contains("ColorMethod: 4"));
 
     for (text, cause) in [
         ("", "no colours"),
@@ -150,5 +146,66 @@ fn palettes_are_imported() {
     ] {
         let error = import(text).unwrap_err();
         assert!(error.contains(cause), "{error}");
+    }
+}
+
+/// Outside the unit disc, the Julia set of 0 has counts and distances in closed form.
+#[test]
+fn kalles_fraktalers_colour_methods_follow_their_definitions() {
+    let mut scene = scene("1.1", "0", "10000", 100, [320, 3]);
+    scene.formula.julia = Some(Default::default());
+    let mut exporters = [on_device(true), native()];
+    for (keys, divisor, curve) in [
+        ("ColorMethod: 0", 0.004, (|count, _| count) as fn(f64, f64) -> f64),
+        ("ColorMethod: 0\nFlat: 1", 0.01, |count, _| count.floor()),
+        ("ColorMethod: 0\nSmoothMethod: 1", 0.004, |count, _| count + (2_f64.ln() / 1e4_f64.ln()).log2()),
+        ("ColorMethod: 1", 0.001, |count, _| count.sqrt()),
+        ("ColorMethod: 2", 0.001, |count, _| count.cbrt()),
+        ("ColorMethod: 3", 0.001, |count, _| count.ln()),
+        ("ColorMethod: 5\nDifferences: 7", 0.00001, |_, nearness| nearness),
+        ("ColorMethod: 7\nDifferences: 3", 0.00001, |_, nearness| (4.081 * nearness).ln_1p()),
+        ("ColorMethod: 8\nDifferences: 7", 0.0001, |_, nearness| nearness.sqrt()),
+        ("ColorMethod: 9", 0.001, |count, _| count.ln_1p().ln_1p()),
+        ("ColorMethod: 10", 0.001, |count, _| count.atan()),
+        ("ColorMethod: 11", 0.001, |count, _| count.powf(0.25)),
+    ] {
+        (scene.colouring, _) =
+            import(&format!("Colors: 0,0,0,255,255,255\nIterDiv: {divisor}\n{keys}")).unwrap();
+        assert_eq!(
+            crate::files::Location::parse(&crate::files::Location::text(&scene)).unwrap().scene,
+            scene
+        );
+        for exporter in &mut exporters {
+            let row = &exporter.picture(&scene, Channel::Colour).unwrap()[320..640];
+            for column in (5..320).step_by(31) {
+                let step = 4.0 / 10_000.0 / 3.0;
+                let z = 1.1 + step * (column as f64 - 159.5);
+                let (count, nearness) = ((1e4_f64.ln() / z.ln()).log2(), 0.5 * step / (z * z.ln()));
+                let turns = curve(count, nearness) / divisor / 1024.0;
+                let expected = 127.5 * (1.0 - (std::f64::consts::TAU * turns).cos());
+                assert!(
+                    (f64::from(row[column][0]) - expected).abs() < 4.0,
+                    "{keys}: {:?} for {expected}",
+                    row[column]
+                );
+            }
+        }
+    }
+
+    // Without a blend, each of the 1024 entries is a flat band. The inside has the file's own colour.
+    let mut scene = Scene::home([64, 36]);
+    for (smooth, most) in [(0, 3), (1, 256)] {
+        let keys =
+            format!("Colors: {}\nSmooth: {smooth}\nInteriorColor: 9,8,7,", "0,0,0,255,255,255,".repeat(512));
+        (scene.colouring, _) = import(&keys).unwrap();
+        for exporter in &mut exporters {
+            let colours: std::collections::HashSet<[u8; 4]> =
+                exporter.picture(&scene, Channel::Colour).unwrap().into_iter().collect();
+            assert!(
+                colours.contains(&[7, 8, 9, 255]) && (most == 3) == (colours.len() <= 3),
+                "{}",
+                colours.len()
+            );
+        }
     }
 }

@@ -4,12 +4,12 @@ use anyhow::{Result, anyhow, bail, ensure};
 use toml::de::DeValue;
 
 use super::fields::{self, Fields};
-use super::{Location, other_formula, unreadable};
-use crate::fractal::{Colouring, Decimal, Formula, Gradient, Iteration, Method, Scene, View};
+use super::{Location, gradient, other_formula, unreadable};
+use crate::fractal::{Colouring, Decimal, Formula, Iteration, Method, Scene, View};
 use crate::names::Named;
 
 /// The version of the `[cardioid]` table. Version 1 had only the classic colouring. In versions 1 and 2,
-/// `transform.reflect` did not reverse the rotation. Version 4 adds Julia sets and powers.
+/// `transform.reflect` did not reverse the rotation. Version 4 adds Julia sets, powers and more keys for gradients.
 const VERSION: u32 = 4;
 /// Fraktaler 3 leaves out every value that equals its default.
 const DEFAULT_SIZE: [u32; 2] = [1024, 576];
@@ -24,7 +24,7 @@ const KNOWN: [(&str, &str); 4] = [
     ("transform", "reflect rotate stretch_angle"),
     (
         "cardioid",
-        "version julia_real julia_imag colouring palette gradient gradient_cycle gradient_sine density offset relief light_angle light_strength samples precision automatic_iterations",
+        "version julia_real julia_imag colouring palette gradient gradient_cycle gradient_sine gradient_curve gradient_radius gradient_gain gradient_flat gradient_stepped gradient_inside density offset relief light_angle light_strength samples precision automatic_iterations",
     ),
 ];
 /// Tables that tell Fraktaler 3 how to work, and not what to show.
@@ -97,15 +97,11 @@ fn read_colouring(fields: &Fields, version: u32) -> Result<Colouring> {
     let number = |key: &str, usual: f64| -> Result<f64> {
         Ok(fields.float(&format!("cardioid.{key}"))?.unwrap_or(usual))
     };
-    let stops =
-        fields.read("cardioid.gradient", |text| text.split_whitespace().map(parse_colour).collect())?;
-    let cycle = fields.get("cardioid.gradient_cycle").map(|_| number("gradient_cycle", 0.0)).transpose()?;
-    let sine = fields.flag("cardioid.gradient_sine")?;
     let method = if version == 1 { Method::Classic } else { usual.method };
     Ok(Colouring {
         method: fields.choice("cardioid.colouring")?.unwrap_or(method),
         palette: fields.choice("cardioid.palette")?.unwrap_or_default(),
-        gradient: stops.map(|stops| Gradient { stops, cycle, sine }),
+        gradient: gradient::read(fields)?,
         density: number("density", usual.density)?,
         offset: number("offset", usual.offset)?,
         relief: fields.flag("cardioid.relief")?,
@@ -113,21 +109,6 @@ fn read_colouring(fields: &Fields, version: u32) -> Result<Colouring> {
         light_strength: number("light_strength", usual.light_strength)?,
         samples: fields.whole("cardioid.samples")?.unwrap_or(1),
     })
-}
-
-fn parse_colour(word: &str) -> Result<[u8; 3]> {
-    let digits = word.strip_prefix('#').filter(|digits| digits.len() == 6 && !digits.starts_with('+'));
-    let number = digits.and_then(|digits| u32::from_str_radix(digits, 16).ok());
-    let [_, colour @ ..] =
-        number.ok_or_else(|| anyhow!("{word:?} is not a colour such as #ff8000"))?.to_be_bytes();
-    Ok(colour)
-}
-
-fn write_gradient(Gradient { stops, cycle, sine }: &Gradient) -> String {
-    let colours: Vec<String> =
-        stops.iter().map(|[red, green, blue]| format!("#{red:02x}{green:02x}{blue:02x}")).collect();
-    let cycle = cycle.map_or(String::new(), |counts| format!("gradient_cycle = {counts:?}\n"));
-    format!("gradient = \"{}\"\ngradient_sine = {sine}\n{cycle}", colours.join(" "))
 }
 
 fn place(fields: &Fields) -> Result<Location> {
@@ -245,7 +226,7 @@ pub(super) fn write(scene: &Scene) -> String {
         light_strength,
         samples,
     } = &scene.colouring;
-    let (method, gradient) = (method.name(), gradient.as_ref().map_or(String::new(), write_gradient));
+    let (method, gradient) = (method.name(), gradient.as_ref().map_or(String::new(), gradient::write));
     let (limit, automatic, escape_radius) =
         (scene.limit(), scene.iteration.limit.is_none(), scene.iteration.escape_radius);
     let rotation = reversed_if(*flipped, *rotation);

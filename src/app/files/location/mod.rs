@@ -3,6 +3,7 @@
 mod embedded;
 mod f3;
 mod fields;
+mod gradient;
 mod kfr;
 mod pasted;
 mod rust_fractal;

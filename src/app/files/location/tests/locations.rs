@@ -166,7 +166,7 @@ proptest! {
         (saved.iteration.limit, saved.iteration.escape_radius, saved.view.flipped) = (iterations, escape_radius, flipped);
         saved.view.rotation = rotation;
         saved.colouring = Colouring {
-            method: Method::CHOICES[method].0, gradient: stops.map(|stops| Gradient { stops: stops.into(), cycle, sine: flipped }),
+            method: Method::CHOICES[method].0, gradient: stops.map(|stops| Gradient { cycle, sine: flipped, ..Gradient::through(stops) }),
             density: shares[0], offset: shares[1], light_angle: rotation / 2.0, light_strength: 2.0 * shares[1], ..saved.colouring
         };
         let mut opened = Scene::home([1, 1]);

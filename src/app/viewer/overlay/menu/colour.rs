@@ -116,7 +116,6 @@ fn gradient(ui: &mut Ui, colouring: &mut Colouring) {
         stops.splice(index..=index, vec![stops[index]; copies]);
     }
     if stops != before && (1..=Gradient::MAX_STOPS).contains(&stops.len()) {
-        let (cycle, sine) = colouring.gradient.as_ref().map_or((None, false), |own| (own.cycle, own.sine));
-        colouring.gradient = Some(Gradient { stops: stops.into(), cycle, sine });
+        colouring.gradient.get_or_insert(Gradient::through([])).stops = stops.into();
     }
 }
