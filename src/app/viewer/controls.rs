@@ -10,7 +10,6 @@ use super::input::{Input, Key};
 use super::motion::{Motion, NOTCH};
 use crate::engine::ZoomTarget;
 use crate::fractal::{Census, Flight, Formula, Iteration, Place, Scene, View};
-use crate::names::Named;
 
 /// Doublings of the zoom in a second, while a button or key that zooms is held.
 pub const HELD_DOUBLINGS: f64 = 2.25;
@@ -204,7 +203,9 @@ impl Controls {
                 self.scene.iteration.limit = Some(limit.clamp(1, Iteration::MAX_LIMIT));
             }
             Action::SetLimit(limit) => (self.scene.iteration.limit, self.scene.iteration.least) = (limit, 0),
-            Action::NextPalette => self.scene.colouring.set_palette(self.scene.colouring.palette.next()),
+            Action::NextPalette => self.scene.colouring.set_palette(
+                self.scene.colouring.palette.next_for(self.scene.view.zoom.log10(), self.scene.limit()),
+            ),
             Action::ToggleRelief => self.scene.colouring.relief ^= true,
             // Anti-aliasing waits for the hand to stop, so that nothing is iterated meanwhile.
             Action::Recolour(colouring) => (self.scene.colouring, self.still_for) = (*colouring, 0.0),
