@@ -172,6 +172,8 @@ impl Session {
         match switch {
             Switch::Help => panels.help ^= true,
             Switch::Hud => panels.bare ^= true,
+            // The controls have taken this one.
+            Switch::Cycling => {}
             Switch::Details => panels.details ^= true,
             Switch::Menu | Switch::Places | Switch::Inset if self.presenter.is_some() => {}
             Switch::Menu => panels.menu.is_open ^= true,
@@ -221,7 +223,7 @@ impl Session {
         };
         let mut scene = self.controls.scene.clone();
         location.apply(&mut scene);
-        self.controls.scene.colouring = scene.with_samples(self.controls.scene.colouring.samples).colouring;
+        self.controls.recolour(scene.with_samples(self.controls.scene.colouring.samples).colouring);
         self.controls.go_to(&scene);
         self.panels.finder.close();
         self.schedule.dirty = true;
@@ -238,7 +240,9 @@ impl Session {
     }
 
     fn import_palette(&mut self, path: &Path) -> Result<()> {
-        let warning = palette::import(path, &mut self.controls.scene.colouring)?;
+        let mut colouring = self.controls.scene.colouring.clone();
+        let warning = palette::import(path, &mut colouring)?;
+        self.controls.recolour(colouring);
         warning.iter().for_each(|warning| self.complain(warning));
         Ok(())
     }

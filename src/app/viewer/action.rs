@@ -50,6 +50,10 @@ pub enum Action {
     NextPalette,
     ToggleRelief,
     Recolour(Box<Colouring>),
+    /// Go on with the last change of colours, as a drag does, so that one undo takes back all of it.
+    KeepRecolouring(Box<Colouring>),
+    Undo,
+    Redo,
     ImportPalette(PathBuf),
 
     /// A click on the picture, in pixels from the top left.
@@ -98,6 +102,7 @@ pub enum Switch {
     Recompute,
     Orbit,
     Inset,
+    Cycling,
     Vsync,
     Fullscreen,
 }

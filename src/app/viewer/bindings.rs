@@ -51,6 +51,8 @@ pub const VIEWER: &[Section] = &[
         bind("Double, halve the iterations", &[(Char('+'), Action::ScaleLimit(2.0)), (Char('-'), Action::ScaleLimit(0.5))]),
         bind("Automatic iterations", &[(Char('a'), Action::SetLimit(None))]),
         bind("Next palette, relief", &[(Char('p'), Action::NextPalette), (Char('l'), Action::ToggleRelief)]),
+        bind("Undo, redo colours", &[(Command('z'), Action::Undo), (Command('y'), Action::Redo)]),
+        bind("Cycle the colours", &[(Char('y'), Action::Toggle(Switch::Cycling))]),
         bind("Orbit under the cursor", &[(Char('o'), Action::Toggle(Switch::Orbit))]),
         bind("Fullscreen, hide the figures", &[(Char('f'), Action::Toggle(Switch::Fullscreen)), (Char('i'), Action::Toggle(Switch::Hud))]),
         bind("This help", &[(Char('h'), Action::Toggle(Switch::Help))]),

@@ -4,17 +4,18 @@
 use winit::event::MouseButton;
 use winit::keyboard::ModifiersState;
 
-use super::action::Action;
+use super::action::{Action, Switch};
 use super::bindings::{self, Section};
+use super::history::History;
 use super::input::{Input, Key};
 use super::motion::{Motion, NOTCH};
 use crate::engine::ZoomTarget;
-use crate::fractal::{Census, Flight, Formula, Iteration, Place, Scene, View};
+use crate::fractal::{Census, Colouring, Flight, Formula, Iteration, Place, Scene, View};
 
 /// Doublings of the zoom in a second, while a button or key that zooms is held.
 pub const HELD_DOUBLINGS: f64 = 2.25;
-/// Views remembered for going back.
-const HISTORY: usize = 500;
+/// Rounds of the palette in a second, while the colours cycle.
+const CYCLING_SPEED: f64 = 0.12;
 
 /// The longest wait between the two halves of a double click, in seconds.
 const DOUBLE_CLICK: f64 = 0.4;
@@ -53,8 +54,9 @@ pub struct Controls {
     pub pointed: Option<[f64; 2]>,
     /// The Julia set that was last entered, and the scene that it was entered from.
     entered: Option<(Formula, Scene)>,
-    back: Vec<Scene>,
-    forward: Vec<Scene>,
+    places: History<Scene>,
+    pub colourings: History<Colouring>,
+    pub is_cycling: bool,
     /// Seconds since the view last changed.
     pub still_for: f64,
 }
@@ -75,8 +77,9 @@ impl Controls {
             buttons: [0; 2],
             pointed: None,
             entered: None,
-            back: Vec::new(),
-            forward: Vec::new(),
+            places: History::default(),
+            colourings: History::default(),
+            is_cycling: false,
             still_for: f64::INFINITY,
         }
     }
@@ -121,6 +124,10 @@ impl Controls {
         self.last_click = self.last_click.map(|(at, age)| (at, age + seconds));
         // A long frame slows the motion and does not jump it.
         let seconds = seconds.min(0.1);
+        if self.is_cycling {
+            self.scene.colouring.offset =
+                (self.scene.colouring.offset - CYCLING_SPEED * seconds).rem_euclid(1.0);
+        }
         if self.held != 0 {
             let notches = f64::from(self.held) * HELD_DOUBLINGS / NOTCH.log2() * seconds;
             self.motion.zoom_by(&self.scene.view, notches, self.cursor());
@@ -147,6 +154,7 @@ impl Controls {
             Input::Modifiers(held) => self.modifiers = held,
             Input::Press(LEFT) => self.drag = Some(self.new_drag()),
             Input::Release(LEFT) => return self.end_drag(),
+            Input::Press(Key::Command('z')) if self.modifiers.shift_key() => return Some(Action::Redo),
             Input::Press(key) => return bindings::action_of(&self.bindings, key),
             // Ctrl may have gone down since the key did.
             Input::Release(Key::Command(character)) => {
@@ -203,15 +211,39 @@ impl Controls {
                 self.scene.iteration.limit = Some(limit.clamp(1, Iteration::MAX_LIMIT));
             }
             Action::SetLimit(limit) => (self.scene.iteration.limit, self.scene.iteration.least) = (limit, 0),
-            Action::NextPalette => self.scene.colouring.set_palette(
-                self.scene.colouring.palette.next_for(self.scene.view.zoom.log10(), self.scene.limit()),
-            ),
-            Action::ToggleRelief => self.scene.colouring.relief ^= true,
+            Action::NextPalette => {
+                let (mut colouring, depth) = (self.scene.colouring.clone(), self.scene.view.zoom.log10());
+                colouring.set_palette(colouring.palette.next_for(depth, self.scene.limit()));
+                self.recolour(colouring);
+            }
+            Action::ToggleRelief => self
+                .recolour(Colouring { relief: !self.scene.colouring.relief, ..self.scene.colouring.clone() }),
+            Action::Recolour(colouring) => self.recolour(*colouring),
             // Anti-aliasing waits for the hand to stop, so that nothing is iterated meanwhile.
-            Action::Recolour(colouring) => (self.scene.colouring, self.still_for) = (*colouring, 0.0),
+            Action::KeepRecolouring(colouring) => (self.scene.colouring, self.still_for) = (*colouring, 0.0),
+            Action::Undo | Action::Redo => {
+                if let Some(colouring) =
+                    self.colourings.retrace(action == Action::Undo, &self.scene.colouring)
+                {
+                    self.scene.colouring = colouring;
+                }
+            }
+            Action::Toggle(Switch::Cycling) => {
+                self.is_cycling ^= true;
+                if self.is_cycling {
+                    self.colourings.note_change(Some(self.scene.colouring.clone()));
+                }
+            }
             other => return Some(other),
         }
         None
+    }
+
+    /// Takes `colouring`, in such a way that it can be undone.
+    pub fn recolour(&mut self, colouring: Colouring) {
+        if colouring != self.scene.colouring {
+            self.colourings.note_change(Some(std::mem::replace(&mut self.scene.colouring, colouring)));
+        }
     }
 
     /// Jumps to the place of `scene`, remembering where it was.
@@ -279,10 +311,7 @@ impl Controls {
     }
 
     fn retrace(&mut self, backwards: bool) {
-        let (from, to) =
-            if backwards { (&mut self.back, &mut self.forward) } else { (&mut self.forward, &mut self.back) };
-        if let Some(scene) = from.pop() {
-            to.push(self.scene.clone());
+        if let Some(scene) = self.places.retrace(backwards, &self.scene) {
             self.jump(&scene);
         }
     }
@@ -293,11 +322,8 @@ impl Controls {
             last.formula == self.scene.formula
                 && View { size: self.scene.view.size, ..last.view.clone() } == self.scene.view
         };
-        if self.still_for > 0.5 && !self.back.last().is_some_and(is_here) {
-            self.back.drain(..self.back.len().saturating_sub(HISTORY));
-            self.back.push(self.scene.clone());
-        }
-        self.forward.clear();
+        let is_new = self.still_for > 0.5 && !self.places.last().is_some_and(is_here);
+        self.places.note_change(is_new.then(|| self.scene.clone()));
         self.still_for = 0.0;
     }
 

@@ -9,6 +9,7 @@ pub mod action;
 pub mod bindings;
 mod controls;
 mod finder;
+mod history;
 pub mod input;
 mod inset;
 mod meter;

@@ -7,7 +7,7 @@ use cardioid::{gl, timeline};
 use winit::dpi::{PhysicalSize, Size};
 use winit::monitor::MonitorHandle;
 
-use super::action::Action;
+use super::action::{Action, Switch};
 use super::controls::Controls;
 use super::inset::Inset;
 use super::orbit::OrbitLine;
@@ -151,6 +151,7 @@ impl Session {
         let working = !frame.status.complete && frame.status.waiting.is_none();
         self.schedule.dirty |= frame.computed
             || working
+            || self.controls.is_cycling
             || self.picture.inset.as_ref().is_some_and(Inset::is_working)
             || (self.controls.is_moving() && !self.flight_is_held())
             || self.presenter.as_ref().is_some_and(|presenter| presenter.is_animated());
@@ -178,8 +179,10 @@ impl Session {
             .as_mut()
             .map(|presenter| presenter.needs(&self.controls.scene, cursor))
             .unwrap_or_default();
-        let (recompute, moving) =
-            (self.panels.recomputes() || needs.recompute, self.controls.still_for < SETTLE);
+        let (recompute, moving) = (
+            self.panels.recomputes() || needs.recompute,
+            self.controls.still_for < SETTLE || self.controls.is_cycling,
+        );
         let scene = &if recompute { self.drawn_scene().with_samples(1) } else { self.drawn_scene() };
         let time = frame_time(self.picture.device(), moving);
         let request = if recompute { Request::afresh(scene) } else { Request::new(scene, time) };
@@ -228,8 +231,11 @@ impl Session {
                 presenter.show(context, picture, &panels.readout);
                 overlay::show_over_lecture(context, panels, &controls.bindings);
             } else {
-                let (scene, switches) = (&controls.scene, panels.switches());
-                let mut setting = Setting { scene, picture, switches, mode, actions: &mut actions };
+                let (scene, mut switches) = (&controls.scene, panels.switches());
+                switches.extend(controls.is_cycling.then_some(Switch::Cycling));
+                let can_retrace = controls.colourings.can_go();
+                let mut setting =
+                    Setting { scene, picture, switches, can_retrace, mode, actions: &mut actions };
                 overlay::show(context, panels, &controls.bindings, &mut setting);
             }
             if let Some(corners) = controls.selection() {

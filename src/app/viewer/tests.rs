@@ -152,3 +152,25 @@ fn the_tour_arrives_unless_the_user_takes_over() {
     play(&mut controls, &[Input::Wheel(1.0)]);
     assert!(zoom(&controls) < 2.0);
 }
+
+#[test]
+fn colours_are_undone_and_redone_and_blank_palettes_are_skipped() {
+    use crate::fractal::{Colouring, Gradient, Palette};
+    let mut controls = Controls::new(Scene::home(SIZE));
+    let own = Colouring { gradient: Some(Gradient::through([[1, 2, 3], [200; 3]])), ..Colouring::default() };
+    controls.act(Action::Recolour(Box::new(Colouring { density: 2.0, ..own.clone() })));
+    controls.act(Action::KeepRecolouring(Box::new(own.clone())));
+    controls.act(Action::NextPalette);
+    for (action, expected) in
+        [(Action::Undo, &own), (Action::Undo, &Colouring::default()), (Action::Redo, &own)]
+    {
+        controls.act(action);
+        assert_eq!(&controls.scene.colouring, expected);
+    }
+    controls.act(Action::ToggleRelief);
+    assert_eq!(controls.colourings.can_go(), [true, false]);
+    assert_eq!(
+        [0.3, 30.0].map(|depth| Palette::Silver.next_for(depth, 1000)),
+        [Palette::Polynomial, Palette::Sine]
+    );
+}

@@ -8,11 +8,22 @@ use egui::{Button, Color32, Popup, PopupCloseBehavior, Rect, Sense, Slider, Ui, 
 use super::{Setting, Tab, section};
 use crate::fractal::{Colouring, Gradient, Method, Palette};
 use crate::names::Named;
-use crate::viewer::action::Action;
+use crate::viewer::action::{Action, Switch};
 use crate::viewer::overlay::style::{faint, roomy};
 
 pub fn show(ui: &mut Ui, tab: &mut Tab, setting: &mut Setting) {
     let mut colouring = setting.scene.colouring.clone();
+    ui.horizontal(|ui| {
+        for ((label, action), is_possible) in
+            [("Undo", Action::Undo), ("Redo", Action::Redo)].into_iter().zip(setting.can_retrace)
+        {
+            setting
+                .actions
+                .extend(ui.add_enabled(is_possible, Button::new(label)).clicked().then_some(action));
+        }
+        let changed = ui.checkbox(&mut setting.switches.contains(&Switch::Cycling), "Cycle").changed();
+        setting.actions.extend(changed.then_some(Action::Toggle(Switch::Cycling)));
+    });
     section(ui, "Colouring");
     ui.horizontal(|ui| {
         for method in Method::all() {
@@ -54,9 +65,16 @@ pub fn show(ui: &mut Ui, tab: &mut Tab, setting: &mut Setting) {
     if ui.button("Reset the colours").clicked() {
         colouring = Colouring { samples: colouring.samples, ..Colouring::default() };
     }
-    if colouring != setting.scene.colouring {
-        setting.actions.push(Action::Recolour(Box::new(colouring)));
+    // The changes during one press of the mouse are one step for Undo.
+    let id = egui::Id::unique("is recolouring");
+    let has_begun = ui.data(|data| data.get_temp(id)).unwrap_or(false);
+    let has_changed = colouring != setting.scene.colouring;
+    if has_changed {
+        let action = if has_begun { Action::KeepRecolouring } else { Action::Recolour };
+        setting.actions.push(action(Box::new(colouring)));
     }
+    let is_pressed = ui.input(|input| input.pointer.any_down());
+    ui.data_mut(|data| data.insert_temp(id, is_pressed && (has_begun || has_changed)));
 }
 
 /// It leaves a value from a file alone, even one outside its range.

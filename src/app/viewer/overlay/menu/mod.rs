@@ -44,6 +44,8 @@ pub struct Setting<'a> {
     pub picture: &'a mut Picture,
     /// The switches that are on.
     pub switches: Vec<Switch>,
+    /// Whether a change of colours can be undone, and whether one can be redone.
+    pub can_retrace: [bool; 2],
     pub mode: &'a Mode,
     pub actions: &'a mut Vec<Action>,
 }
