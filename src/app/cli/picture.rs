@@ -52,7 +52,7 @@ pub struct SceneArgs {
     /// What chooses each pixel's colour [default: auto]
     #[arg(long, value_name = "METHOD", value_parser = values::named::<Method>())]
     pub colouring: Option<Method>,
-    /// A built-in palette, or the colours in a .map, a .kfp or a .kfr [default: dusk]
+    /// A built-in palette, one that you have kept, or the colours in a .map, a .kfp or a .kfr [default: dusk]
     #[arg(long, value_name = "NAME|FILE", value_parser = values::PaletteParser)]
     pub palette: Option<PaletteChoice>,
     /// How fast the colours follow one another [default: 1]
@@ -256,6 +256,7 @@ impl SceneArgs {
         iteration.precision = self.precision.unwrap_or(iteration.precision);
         match &self.palette {
             Some(PaletteChoice::Named(palette)) => colouring.set_palette(*palette),
+            Some(PaletteChoice::Kept(kept)) => colouring.take_colours_of(kept),
             Some(PaletteChoice::File(path)) => {
                 palette::import(path, colouring)?.iter().for_each(|warning| log::warn!("{warning}"))
             }

@@ -9,7 +9,8 @@ use cardioid::gl::Format;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use crate::engine::Route;
-use crate::fractal::{Decimal, Palette};
+use crate::files::kept_palettes;
+use crate::fractal::{Colouring, Decimal, Palette};
 use crate::names::Named;
 
 type Parsed<T> = Result<T, String>;
@@ -36,6 +37,8 @@ pub fn named<T: Named>() -> impl TypedValueParser<Value = T> {
 pub enum PaletteChoice {
     Named(Palette),
     File(PathBuf),
+    /// One that the user has named in the viewer.
+    Kept(Colouring),
 }
 
 /// Takes a palette's name or a file's, and lists the palettes in the help.
@@ -52,7 +55,14 @@ impl TypedValueParser for PaletteParser {
         value: &OsStr,
     ) -> Result<PaletteChoice, clap::Error> {
         let path = PathBuf::from(value);
+        let kept = || kept_palettes::all().into_iter().find(|kept| *value == *kept.name);
         match named::<Palette>().parse_ref(command, arg, value) {
+            Err(_)
+                if !path.is_file()
+                    && let Some(kept) = kept() =>
+            {
+                Ok(PaletteChoice::Kept(kept.colouring))
+            }
             Err(_) if path.exists() || path.extension().is_some() => Ok(PaletteChoice::File(path)),
             palette => palette.map(PaletteChoice::Named),
         }

@@ -8,7 +8,7 @@ use super::{Location, Output};
 use crate::fractal::{Place, Scene};
 use crate::text::cannot;
 
-const SUFFIX: &str = ".f3.toml";
+pub(super) const SUFFIX: &str = ".f3.toml";
 const LAST_VIEW: &str = "last-view";
 
 /// A place that opens by its name.
@@ -20,11 +20,11 @@ pub struct Entry {
     pub location: Result<Location>,
 }
 
-fn home() -> Result<PathBuf> {
+pub(super) fn home() -> Result<PathBuf> {
     Ok(dirs::data_dir().context("there is no home folder to keep bookmarks in")?.join("cardioid"))
 }
 
-fn made(folder: PathBuf) -> Result<PathBuf> {
+pub(super) fn made(folder: PathBuf) -> Result<PathBuf> {
     std::fs::create_dir_all(&folder).map_err(cannot("create", &folder))?;
     Ok(folder)
 }
@@ -46,7 +46,7 @@ pub fn all() -> Vec<Entry> {
     Place::all().into_iter().map(built_in).chain(own).collect()
 }
 
-fn write(scene: &Scene, mut files: impl Iterator<Item = PathBuf> + Clone) -> Result<PathBuf> {
+pub(super) fn write(scene: &Scene, mut files: impl Iterator<Item = PathBuf> + Clone) -> Result<PathBuf> {
     let mut output = Output::create_new(&files.clone().next().unwrap_or_default())?;
     std::io::Write::write_all(&mut output, Location::text(scene).as_bytes())?;
     output.finish_as_new(&mut files)

@@ -6,6 +6,7 @@ mod export;
 mod ffmpeg;
 mod film;
 mod image;
+pub mod kept_palettes;
 mod location;
 mod output;
 pub mod palette;

@@ -1,12 +1,14 @@
 //! Other programs' palettes: Fractint's `.map`, and the colours in a Kalles Fraktaler `.kfp` or `.kfr`.
 
-use std::path::Path;
+use std::io::Write;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 
 use super::location::Keys;
+use super::{Output, plain_name};
 use crate::fractal::transfer::{Curve, ENTRIES, Transfer};
-use crate::fractal::{Colouring, Gradient, Method};
+use crate::fractal::{Colouring, GRADIENT, Gradient, Method};
 use crate::text;
 
 /// Whether `path` is named as a palette, and not as a location.
@@ -21,6 +23,20 @@ pub fn import(path: &Path, colouring: &mut Colouring) -> Result<Option<String>> 
     let ignored = parse(&text, &mut new).map_err(|error| anyhow!("{}: {error:#}", path.display()))?;
     *colouring = new;
     Ok((!ignored.is_empty()).then(|| format!("{}: not applied: {}", path.display(), ignored.join(", "))))
+}
+
+/// Writes one round of the colours into `folder` as a `.map` of 256 lines. No file is replaced.
+pub fn export(folder: &Path, name: &str, colouring: &Colouring) -> Result<PathBuf> {
+    let (name, table) = (plain_name(name.trim().trim_end_matches(".map"))?, colouring.colours(256).table);
+    let path = |number: u32| {
+        folder.join(if number == 1 { format!("{name}.map") } else { format!("{name}-{number:03}.map") })
+    };
+    let mut output = Output::create_new(&path(1))?;
+    for line in 0..256 {
+        let [red, green, blue, _] = table[line * table.len().min(GRADIENT) / 256];
+        write!(output, "{red:3} {green:3} {blue:3}\r\n").map_err(text::cannot("write", &path(1)))?;
+    }
+    output.finish_as_new((1..).map(path))
 }
 
 fn parse(text: &str, colouring: &mut Colouring) -> Result<Vec<String>> {

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 
-use super::gradient::{Gradient, gradient, opaque, sine_gradient};
+use super::gradient::{Gradient, opaque};
 use super::palette::{Colours, Palette};
 use crate::names::Named;
 
@@ -67,9 +67,18 @@ impl Colouring {
         (self.palette, self.gradient) = (palette, None);
     }
 
-    /// The colours that a smooth gradient passes through, or `None` if whole counts are coloured.
-    pub fn stops(&self) -> Option<Vec<[u8; 3]>> {
-        self.gradient.as_ref().map(|gradient| gradient.stops.to_vec()).or_else(|| self.palette.stops())
+    /// The user's gradient or else the palette's, unless whole counts are coloured.
+    pub fn smooth_gradient(&self) -> Option<Gradient> {
+        self.gradient.clone().or_else(|| self.palette.stops().map(Gradient::through))
+    }
+
+    /// Takes the colours of `other`, with the settings that they were made for, and keeps the light and the samples.
+    pub fn take_colours_of(&mut self, other: &Self) {
+        (self.palette, self.gradient) = (other.palette, other.gradient.clone());
+        (self.density, self.offset) = (other.density, other.offset);
+        if other.gradient.as_ref().is_some_and(|own| own.cycle.is_some()) {
+            self.method = other.method;
+        }
     }
 
     /// Whether it colours by count / limit.
@@ -96,16 +105,15 @@ impl Colouring {
         for (name, value, [least, most]) in ranges {
             ensure!((least..=most).contains(&value), "{name} must be from {least} to {most}, not {value}");
         }
-        Ok(())
+        self.gradient.as_ref().map_or(Ok(()), Gradient::check_positions)
     }
 
     /// The table for `limit`.
     pub fn colours(&self, limit: u32) -> Colours {
-        let through =
-            if self.gradient.as_ref().is_some_and(|own| own.sine) { sine_gradient } else { gradient };
-        let inside = self.gradient.as_ref().and_then(|own| own.inside).unwrap_or([2, 3, 8]);
-        match self.stops() {
-            Some(stops) => Colours { table: through(&stops), divisor: 0, inside: opaque(inside) },
+        match self.smooth_gradient() {
+            Some(own) => {
+                Colours { table: own.table(), divisor: 0, inside: opaque(own.inside.unwrap_or([2, 3, 8])) }
+            }
             None => self.palette.by_count(limit),
         }
     }

@@ -40,7 +40,7 @@ pub use colouring::{Colouring, Method, TableKey};
 pub use decimal::Decimal;
 pub use flight::Flight;
 pub use formula::Formula;
-pub use gradient::Gradient;
+pub use gradient::{GRADIENT, Gradient};
 pub use grid::{Grid, Points};
 pub use palette::{Colours, Palette};
 pub use places::{Place, Preset};

@@ -11,7 +11,7 @@ use super::input::Input;
 use super::overlay::Tab;
 use super::session::Session;
 use crate::engine::user::Control;
-use crate::files::{Location, bookmarks, palette};
+use crate::files::{Location, bookmarks, kept_palettes, palette};
 use crate::fractal::Formula;
 use crate::fractal::minibrot::Region;
 use crate::names::Named;
@@ -146,13 +146,24 @@ impl Session {
                 &self.mode,
             )?,
             Action::CancelRender => self.panels.saving.cancel(),
-            Action::AddBookmark => self.change_places(bookmarks::add("bookmark", scene).map(kept))?,
-            Action::AddPlace(name) => self.change_places(bookmarks::add_named(&name, scene).map(kept))?,
+            Action::AddBookmark => self.change_lists(bookmarks::add("bookmark", scene).map(kept))?,
+            Action::AddPlace(name) => self.change_lists(bookmarks::add_named(&name, scene).map(kept))?,
             Action::RenamePlace(file, name) => {
-                self.change_places(bookmarks::rename(&file, &name).map(|()| "Renamed the place".into()))?
+                self.change_lists(bookmarks::rename(&file, &name).map(|()| "Renamed the place".into()))?
             }
             Action::DeletePlace(file) => {
-                self.change_places(bookmarks::delete(&file).map(|()| "Deleted the place".into()))?
+                self.change_lists(bookmarks::delete(&file).map(|()| "Deleted the place".into()))?
+            }
+            Action::KeepPalette(name) => {
+                let kept = kept_palettes::add(&name, &scene.colouring);
+                self.change_lists(kept.map(|_| format!("Kept the palette {}", name.trim())))?
+            }
+            Action::ExportPalette(folder, name) => {
+                let path = palette::export(&folder, &name, &scene.colouring)?;
+                self.panels.toast(format!("Saved {}", path.display()));
+            }
+            Action::DeletePalette(file) => {
+                self.change_lists(bookmarks::delete(&file).map(|()| "Deleted the palette".into()))?
             }
             Action::Copy => {
                 self.overlay.copy(Location::text(&self.controls.scene))?;
@@ -247,7 +258,7 @@ impl Session {
         Ok(())
     }
 
-    fn change_places(&mut self, message: Result<String>) -> Result<()> {
+    fn change_lists(&mut self, message: Result<String>) -> Result<()> {
         self.panels.menu.refresh();
         self.panels.toast(message?);
         self.panels.menu.accept();

@@ -55,6 +55,10 @@ pub enum Action {
     Undo,
     Redo,
     ImportPalette(PathBuf),
+    /// Keep the colours under a name, write them into a folder as a `.map` of that name, or delete a kept file.
+    KeepPalette(String),
+    ExportPalette(PathBuf, String),
+    DeletePalette(PathBuf),
 
     /// A click on the picture, in pixels from the top left.
     Click([f64; 2]),

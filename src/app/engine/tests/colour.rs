@@ -121,10 +121,13 @@ fn import(text: &str) -> Result<(Colouring, Option<String>), String> {
 #[test]
 fn palettes_are_imported() {
     let (map, _) = import("\u{feff}; mine\r\n  0 10 255 sky, 3 of 4\r\n\r\n1\t2\t3;x\r\n\x1a").unwrap();
-    assert_eq!((map.stops().unwrap(), map.method), (vec![[0, 10, 255], [1, 2, 3]], Method::Auto));
+    assert_eq!(
+        (map.gradient.unwrap().stops.to_vec(), map.method),
+        (vec![[0, 10, 255], [1, 2, 3]], Method::Auto)
+    );
 
     let (noted, _) = import(&("256 257 1\n".repeat(256) + "Notes, by me")).unwrap();
-    assert_eq!(noted.stops().unwrap(), [[0, 1, 1]; 256]);
+    assert_eq!(noted.gradient.unwrap().stops.to_vec(), [[0, 1, 1]; 256]);
 
     let (kfp, warning) =
         import("IterDiv: 0.5\nColorOffset: 256\nColors: 1,2,3,40,50,60,\nColorMethod: 7").unwrap();

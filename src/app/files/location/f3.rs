@@ -24,7 +24,7 @@ const KNOWN: [(&str, &str); 4] = [
     ("transform", "reflect rotate stretch_angle"),
     (
         "cardioid",
-        "version julia_real julia_imag colouring palette gradient gradient_cycle gradient_sine gradient_curve gradient_radius gradient_gain gradient_flat gradient_stepped gradient_inside density offset relief light_angle light_strength samples precision automatic_iterations",
+        "version julia_real julia_imag colouring palette gradient gradient_positions gradient_cycle gradient_sine gradient_curve gradient_radius gradient_gain gradient_flat gradient_stepped gradient_inside density offset relief light_angle light_strength samples precision automatic_iterations",
     ),
 ];
 /// Tables that tell Fraktaler 3 how to work, and not what to show.

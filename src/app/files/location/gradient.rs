@@ -1,5 +1,7 @@
 //! The keys of the `[cardioid]` table that hold the user's own gradient.
 
+use std::sync::Arc;
+
 use anyhow::{Result, anyhow};
 
 use super::fields::Fields;
@@ -23,11 +25,18 @@ pub(super) fn read(fields: &Fields) -> Result<Option<Gradient>> {
     }
     Ok(Some(Gradient {
         stops,
+        positions: fields.read("cardioid.gradient_positions", parse_positions)?,
         cycle: fields.float("cardioid.gradient_cycle")?,
         sine: fields.flag("cardioid.gradient_sine")?,
         transfer,
         inside: fields.read("cardioid.gradient_inside", parse_colour)?,
     }))
+}
+
+fn parse_positions(text: &str) -> Result<Arc<[f64]>> {
+    text.split_whitespace()
+        .map(|word| word.parse().map_err(|_| anyhow!("{word:?} is not a number")))
+        .collect()
 }
 
 fn parse_colour(word: &str) -> Result<[u8; 3]> {
@@ -42,6 +51,10 @@ pub(super) fn write(gradient: &Gradient) -> String {
     let hex = |[red, green, blue]: [u8; 3]| format!("#{red:02x}{green:02x}{blue:02x}");
     let colours: Vec<String> = gradient.stops.iter().copied().map(hex).collect();
     let mut text = format!("gradient = \"{}\"\ngradient_sine = {}\n", colours.join(" "), gradient.sine);
+    if let Some(positions) = &gradient.positions {
+        let positions: Vec<String> = positions.iter().map(f64::to_string).collect();
+        text += &format!("gradient_positions = \"{}\"\n", positions.join(" "));
+    }
     if let Some(counts) = gradient.cycle {
         text += &format!("gradient_cycle = {counts:?}\n");
     }

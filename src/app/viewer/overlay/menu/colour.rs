@@ -1,50 +1,180 @@
-//! The tab for the colouring, with the gradient's editor.
+//! The tab for the colouring.
 
 use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
-use egui::color_picker::{Alpha, color_picker_color32};
-use egui::{Button, Color32, Popup, PopupCloseBehavior, Rect, Sense, Slider, Ui, vec2};
+use egui::{Button, Rect, Sense, Slider, StrokeKind, TextEdit, Ui, vec2};
 
+use super::stops::{self, paint_strip};
 use super::{Setting, Tab, section};
-use crate::fractal::{Colouring, Gradient, Method, Palette};
+use crate::files::kept_palettes;
+use crate::fractal::{Colouring, GRADIENT, Gradient, Method, Palette};
 use crate::names::Named;
 use crate::viewer::action::{Action, Switch};
-use crate::viewer::overlay::style::{faint, roomy};
+use crate::viewer::overlay::style::{ACCENT, FAINT, TEXT, typed_number};
 
-pub fn show(ui: &mut Ui, tab: &mut Tab, setting: &mut Setting) {
-    let mut colouring = setting.scene.colouring.clone();
-    ui.horizontal(|ui| {
-        for ((label, action), is_possible) in
-            [("Undo", Action::Undo), ("Redo", Action::Redo)].into_iter().zip(setting.can_retrace)
-        {
-            setting
-                .actions
-                .extend(ui.add_enabled(is_possible, Button::new(label)).clicked().then_some(action));
+/// The colours in a preview, and the previews in a row.
+const STRIPES: usize = 48;
+const ABREAST: usize = 4;
+
+/// A palette that can be chosen.
+struct Choice {
+    name: String,
+    colouring: Colouring,
+    preview: Vec<[u8; 3]>,
+    /// A built-in one has no file.
+    file: Option<PathBuf>,
+}
+
+#[derive(Default)]
+pub struct Colours {
+    /// Empty until the tab is shown, and again when a palette has been kept or deleted.
+    choices: Vec<Choice>,
+    /// What has been typed as the palette's name.
+    pub name: String,
+    is_deleting: bool,
+    /// Whether the colours have changed since the mouse was pressed. All of that is one step for Undo.
+    is_dragging: bool,
+}
+
+impl Choice {
+    fn new(name: &str, colouring: Colouring, file: Option<PathBuf>) -> Self {
+        let table = colouring.colours(256).table;
+        let stripe = |index: usize| {
+            let [red, green, blue, _] = table[index * table.len().min(GRADIENT) / STRIPES];
+            [red, green, blue]
+        };
+        Self { name: name.into(), preview: (0..STRIPES).map(stripe).collect(), colouring, file }
+    }
+
+    fn is_used_by(&self, colouring: &Colouring) -> bool {
+        let own = &self.colouring;
+        own.gradient == colouring.gradient && (own.gradient.is_some() || own.palette == colouring.palette)
+    }
+
+    /// Returns whether it has been clicked.
+    fn show(&self, ui: &mut Ui, width: f32, is_used: bool) -> bool {
+        let (rect, response) = ui.allocate_exact_size(vec2(width, 33.0), Sense::click());
+        let strip = Rect::from_min_size(rect.min, vec2(width, 18.0));
+        paint_strip(ui, strip, STRIPES, |index| self.preview[index]);
+        if is_used || response.hovered() {
+            ui.painter().rect_stroke(
+                strip,
+                0,
+                (2.0, if is_used { ACCENT } else { TEXT }),
+                StrokeKind::Inside,
+            );
         }
-        let changed = ui.checkbox(&mut setting.switches.contains(&Switch::Cycling), "Cycle").changed();
-        setting.actions.extend(changed.then_some(Action::Toggle(Switch::Cycling)));
-    });
+        let name = egui::RichText::new(&self.name).size(12.0).color(if is_used { ACCENT } else { FAINT });
+        let mut under = ui.new_child(egui::UiBuilder::new().max_rect(rect.with_min_y(strip.bottom())));
+        under.add(egui::Label::new(name).truncate());
+        response.clicked()
+    }
+}
+
+impl Colours {
+    pub fn reload(&mut self) {
+        self.choices.clear();
+    }
+
+    /// A `.map` goes into `folder`.
+    pub fn show(&mut self, ui: &mut Ui, tab: &mut Tab, folder: &Path, setting: &mut Setting) {
+        let mut colouring = setting.scene.colouring.clone();
+        ui.horizontal(|ui| {
+            for ((label, action), is_possible) in
+                [("Undo", Action::Undo), ("Redo", Action::Redo)].into_iter().zip(setting.can_retrace)
+            {
+                setting
+                    .actions
+                    .extend(ui.add_enabled(is_possible, Button::new(label)).clicked().then_some(action));
+            }
+            if ui.button("Random").on_hover_text("A new palette").clicked() {
+                let seed = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_micros();
+                colouring.gradient = Some(Gradient::random(seed as u64));
+            }
+            let changed = ui.checkbox(&mut setting.switches.contains(&Switch::Cycling), "Cycle").changed();
+            setting.actions.extend(changed.then_some(Action::Toggle(Switch::Cycling)));
+        });
+        self.choose(ui, &mut colouring);
+        if let Some(edited) = colouring.smooth_gradient().and_then(|gradient| stops::show(ui, &gradient)) {
+            colouring.gradient = Some(edited);
+        }
+        self.keep(ui, tab, folder, setting);
+        settings(ui, &mut colouring);
+
+        let has_changed = colouring != setting.scene.colouring;
+        if has_changed {
+            let action = if self.is_dragging { Action::KeepRecolouring } else { Action::Recolour };
+            setting.actions.push(action(Box::new(colouring)));
+        }
+        self.is_dragging = (self.is_dragging || has_changed) && ui.input(|input| input.pointer.any_down());
+    }
+
+    fn choose(&mut self, ui: &mut Ui, colouring: &mut Colouring) {
+        if self.choices.is_empty() {
+            let built_in = |palette: Palette| {
+                Choice::new(palette.name(), Colouring { palette, ..Colouring::default() }, None)
+            };
+            self.choices.extend(Palette::all().map(built_in));
+            self.choices.extend(
+                kept_palettes::all()
+                    .into_iter()
+                    .map(|kept| Choice::new(&kept.name, kept.colouring, Some(kept.file))),
+            );
+        }
+        let width = ((ui.available_width() + 6.0) / ABREAST as f32 - 6.0).floor();
+        for row in self.choices.chunks(ABREAST) {
+            ui.horizontal(|ui| {
+                for choice in row {
+                    if !choice.show(ui, width, choice.is_used_by(colouring)) {
+                        continue;
+                    }
+                    match choice.file {
+                        Some(_) => colouring.take_colours_of(&choice.colouring),
+                        None => colouring.set_palette(choice.colouring.palette),
+                    }
+                    self.is_deleting = false;
+                }
+            });
+        }
+    }
+
+    fn keep(&mut self, ui: &mut Ui, tab: &mut Tab, folder: &Path, setting: &mut Setting) {
+        let colouring = &setting.scene.colouring;
+        let kept = self.choices.iter().find(|choice| choice.file.is_some() && choice.is_used_by(colouring));
+        let is_free = |name: &String| self.choices.iter().all(|choice| choice.name != *name);
+        let unused = (1..).map(|number| format!("mine-{number}")).find(is_free).unwrap_or_default();
+        let name = if self.name.trim().is_empty() { unused.clone() } else { self.name.clone() };
+        ui.horizontal(|ui| {
+            ui.add(TextEdit::singleline(&mut self.name).hint_text(unused).desired_width(150.0));
+            setting.button(ui, "Keep palette", Action::KeepPalette(name.clone()));
+        });
+        ui.horizontal_wrapped(|ui| {
+            let name = kept.filter(|_| self.name.trim().is_empty()).map_or(name, |kept| kept.name.clone());
+            setting.button(ui, "Export .map", Action::ExportPalette(folder.to_owned(), name));
+            if ui.button("Import…").on_hover_text("From a .map, a .kfp or a .kfr").clicked() {
+                *tab = Tab::Files;
+            }
+            // A double click on "Delete" deletes nothing, since "Cancel" takes its place.
+            let Some(file) = kept.and_then(|kept| kept.file.clone()) else { return };
+            self.is_deleting ^= ui.button(if self.is_deleting { "Cancel" } else { "Delete" }).clicked();
+            if self.is_deleting && ui.button("Delete it").clicked() {
+                setting.actions.push(Action::DeletePalette(file));
+                self.is_deleting = false;
+            }
+        });
+    }
+}
+
+fn settings(ui: &mut Ui, colouring: &mut Colouring) {
     section(ui, "Colouring");
     ui.horizontal(|ui| {
         for method in Method::all() {
             ui.radio_value(&mut colouring.method, method, method.name()).on_hover_text(method.help());
         }
     });
-    section(ui, "Palette");
-    ui.horizontal_wrapped(|ui| {
-        for palette in Palette::all() {
-            let is_chosen = colouring.gradient.is_none() && colouring.palette == palette;
-            if ui.add(Button::new(palette.name()).selected(is_chosen)).on_hover_text(palette.help()).clicked()
-            {
-                colouring.set_palette(palette);
-            }
-        }
-        if ui.button("Import…").on_hover_text("From a .map, a .kfp or a .kfr").clicked() {
-            *tab = Tab::Files;
-        }
-    });
-    gradient(ui, &mut colouring);
-    ui.spacing_mut().slider_width = 170.0;
+    ui.spacing_mut().slider_width = 160.0;
     ui.add(slider(&mut colouring.density, 0.05..=20.0, "Density").logarithmic(true));
     ui.add(slider(&mut colouring.offset, 0.0..=1.0, "Offset"));
 
@@ -59,81 +189,20 @@ pub fn show(ui: &mut Ui, tab: &mut Tab, setting: &mut Setting) {
         Slider::new(&mut colouring.samples, 1..=256)
             .clamping(egui::SliderClamping::Edits)
             .logarithmic(true)
+            .custom_parser(typed_number)
             .text("Samples"),
     );
     ui.add_space(4.0);
     if ui.button("Reset the colours").clicked() {
-        colouring = Colouring { samples: colouring.samples, ..Colouring::default() };
+        *colouring = Colouring { samples: colouring.samples, ..Colouring::default() };
     }
-    // The changes during one press of the mouse are one step for Undo.
-    let id = egui::Id::unique("is recolouring");
-    let has_begun = ui.data(|data| data.get_temp(id)).unwrap_or(false);
-    let has_changed = colouring != setting.scene.colouring;
-    if has_changed {
-        let action = if has_begun { Action::KeepRecolouring } else { Action::Recolour };
-        setting.actions.push(action(Box::new(colouring)));
-    }
-    let is_pressed = ui.input(|input| input.pointer.any_down());
-    ui.data_mut(|data| data.insert_temp(id, is_pressed && (has_begun || has_changed)));
 }
 
 /// It leaves a value from a file alone, even one outside its range.
 fn slider<'a>(value: &'a mut f64, range: RangeInclusive<f64>, label: &str) -> Slider<'a> {
-    Slider::new(value, range).clamping(egui::SliderClamping::Edits).max_decimals(2).text(label)
-}
-
-/// One colour, which opens its picker. Returns how many of it there are to be, if not one.
-fn swatch(ui: &mut Ui, [red, green, blue]: &mut [u8; 3]) -> Option<usize> {
-    let mut colour = Color32::from_rgb(*red, *green, *blue);
-    let button =
-        ui.add(Button::new("").fill(colour).stroke((1.0, Color32::from_gray(80))).min_size(vec2(33.0, 22.0)));
-    let popup =
-        Popup::from_toggle_button_response(&button).close_behavior(PopupCloseBehavior::CloseOnClickOutside);
-    let shown = popup.show(|ui| {
-        roomy(ui);
-        color_picker_color32(ui, &mut colour, Alpha::Opaque);
-        let buttons = |ui: &mut Ui| {
-            [("Duplicate", 2), ("Remove", 0)]
-                .map(|(label, copies)| ui.button(label).clicked().then_some(copies))
-        };
-        ui.horizontal(buttons).inner.into_iter().flatten().next().inspect(|_| ui.close())
-    });
-    [*red, *green, *blue, _] = colour.to_array();
-    shown?.inner
-}
-
-fn gradient(ui: &mut Ui, colouring: &mut Colouring) {
-    let (bar, _) = ui.allocate_exact_size(vec2(ui.available_width() - 4.0, 18.0), Sense::hover());
-    // The table is slow to make, and changes seldom.
-    let (id, key) = (ui.scope_id().with("bar"), colouring.table_key(256));
-    let known = ui.data(|data| data.get_temp::<(crate::fractal::TableKey, Vec<[u8; 4]>)>(id));
-    let colours = known.filter(|(old, _)| *old == key).map(|(_, colours)| colours).unwrap_or_else(|| {
-        let table = colouring.colours(256).table;
-        (0..150).map(|index| table[index * table.len().min(4096) / 150]).collect()
-    });
-    for (index, &[red, green, blue, _]) in colours.iter().enumerate() {
-        let left = bar.left() + bar.width() * index as f32 / colours.len() as f32;
-        let rest = Rect::from_x_y_ranges(left..=bar.right().min(left + 4.0), bar.y_range());
-        ui.painter().rect_filled(rest, 0, Color32::from_rgb(red, green, blue));
-    }
-    ui.data_mut(|data| data.insert_temp(id, (key, colours)));
-
-    let Some(before) = colouring.stops() else { return };
-    let (mut stops, mut change) = (before.clone(), None);
-    let area = egui::ScrollArea::vertical().id_salt("stops").max_height(80.0).min_scrolled_height(20.0);
-    area.show(ui, |ui| {
-        ui.horizontal_wrapped(|ui| {
-            ui.spacing_mut().item_spacing.x = 4.0;
-            for (index, stop) in stops.iter_mut().enumerate() {
-                change = change.or(swatch(ui, stop).map(|copies| (index, copies)));
-            }
-        })
-    });
-    ui.label(faint("Click a colour to change, duplicate or remove it.").size(13.0));
-    if let Some((index, copies)) = change {
-        stops.splice(index..=index, vec![stops[index]; copies]);
-    }
-    if stops != before && (1..=Gradient::MAX_STOPS).contains(&stops.len()) {
-        colouring.gradient.get_or_insert(Gradient::through([])).stops = stops.into();
-    }
+    Slider::new(value, range)
+        .clamping(egui::SliderClamping::Edits)
+        .max_decimals(2)
+        .custom_parser(typed_number)
+        .text(label)
 }

@@ -60,6 +60,10 @@ fn list(folder: &Path) -> std::io::Result<Vec<Item>> {
 }
 
 impl Files {
+    pub fn folder(&self) -> &Path {
+        &self.order.folder
+    }
+
     pub fn reload(&mut self) {
         self.listing = None;
     }

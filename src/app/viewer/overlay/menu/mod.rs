@@ -3,6 +3,7 @@
 mod colour;
 mod files;
 mod places;
+mod stops;
 mod view;
 
 use egui::{Align2, Ui};
@@ -36,6 +37,7 @@ pub struct Menu {
     /// Only while its tab shows, so that it is read anew each time.
     places: Option<places::Places>,
     files: files::Files,
+    colours: colour::Colours,
 }
 
 /// What a tab shows, and where it leaves the user's wishes.
@@ -66,12 +68,14 @@ impl Menu {
     pub fn refresh(&mut self) {
         self.places.iter_mut().for_each(places::Places::reload);
         self.files.reload();
+        self.colours.reload();
     }
 
     /// Tells the tab that what was typed into it has been carried out.
     pub fn accept(&mut self) {
-        if let Some(places) = &mut self.places {
-            places.accept();
+        match &mut self.places {
+            Some(places) => places.accept(),
+            None => self.colours.name.clear(),
         }
     }
 
@@ -113,7 +117,7 @@ impl Menu {
         let area = egui::ScrollArea::vertical().id_salt(self.tab as u8).auto_shrink([false, true]);
         area.max_height(height).min_scrolled_height(height).show(ui, |ui| match self.tab {
             Tab::View => view::show(ui, &mut self.typed, setting),
-            Tab::Colour => colour::show(ui, &mut self.tab, setting),
+            Tab::Colour => self.colours.show(ui, &mut self.tab, self.files.folder(), setting),
             Tab::Places => self.places.get_or_insert_with(places::Places::new).show(ui, setting),
             Tab::Files => self.files.show(ui, setting),
         });
