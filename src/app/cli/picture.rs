@@ -195,6 +195,11 @@ impl SceneArgs {
         self.samples.is_some()
     }
 
+    /// Whether anything says what to iterate.
+    pub fn has_formula(&self) -> bool {
+        self.julia.is_some() || self.power.is_some()
+    }
+
     /// Where a zoom goes if nothing says where.
     pub fn tour(&self) -> Scene {
         Place::tour_of(&Formula { power: self.power.unwrap_or(2), julia: self.julia.clone() })
@@ -209,22 +214,37 @@ impl SceneArgs {
             || self.bounds.is_some()
     }
 
+    /// Opens the location, if one is given, and warns of all in it that is not applied.
+    pub fn open(&self) -> Result<Option<Location>> {
+        let (name, mut location) = match (&self.location, &self.at) {
+            (Some(path), _) => (path.display().to_string(), find_location(path)?),
+            (_, Some(text)) => {
+                ("--at".into(), Location::parse(text).map_err(|error| Usage(format!("--at: {error}")))?)
+            }
+            _ => return Ok(None),
+        };
+        location.has_zoom |= self.zoom.is_some() || self.bounds.is_some();
+        if self.palette.is_some() {
+            location.forget_colours();
+        }
+        warn(&name, &location);
+        Ok(Some(location))
+    }
+
     /// `scene` changed by the file, then the preset, then the options. With a file, a preset gives
     /// only the colouring, the size and the escape radius.
-    pub fn apply(&self, mut scene: Scene, device: &DeviceArgs) -> Result<Scene> {
-        let location = match (&self.location, &self.at) {
-            (Some(path), _) => Some((path.display().to_string(), find_location(path)?)),
-            (_, Some(text)) => {
-                Some(("--at".into(), Location::parse(text).map_err(|error| Usage(format!("--at: {error}")))?))
-            }
-            _ => None,
-        };
-        if let Some((name, mut location)) = location.clone() {
-            location.has_zoom |= self.zoom.is_some() || self.bounds.is_some();
-            if self.palette.is_some() {
-                location.forget_colours();
-            }
-            warn(&name, &location);
+    pub fn apply(&self, scene: Scene, device: &DeviceArgs) -> Result<Scene> {
+        self.apply_with(self.open()?.as_ref(), scene, device)
+    }
+
+    /// The same, for a `location` that is open already.
+    pub fn apply_with(
+        &self,
+        location: Option<&Location>,
+        mut scene: Scene,
+        device: &DeviceArgs,
+    ) -> Result<Scene> {
+        if let Some(location) = location {
             location.apply(&mut scene);
         }
         if let Some(preset) = self.preset.map(Preset::scene) {

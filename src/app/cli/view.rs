@@ -4,16 +4,17 @@ use anyhow::{Result, bail};
 
 use super::arguments::ViewArgs;
 use super::picture::flight_to;
-use crate::files::Format;
+use crate::files::{Format, bookmarks};
 use crate::fractal::{Flight, Scene};
 use crate::process::Usage;
-use crate::viewer::{self, DEFAULT_SIZE, PictureOptions, Presenter, Record, Setup};
+use crate::viewer::{self, DEFAULT_SIZE, Offer, PictureOptions, Presenter, Record, Setup};
 
 /// The longest side that OpenGL drivers commonly allow a window.
 const MAX_SIDE: u32 = 16_384;
 
 pub fn run(args: &ViewArgs, presenter: Option<Box<dyn Presenter>>) -> Result<()> {
-    let mut scene = args.scene.apply(args.kernel.home(DEFAULT_SIZE), &args.device)?;
+    let location = args.scene.open()?;
+    let mut scene = args.scene.apply_with(location.as_ref(), args.kernel.home(DEFAULT_SIZE), &args.device)?;
     args.kernel.straighten(&mut scene);
     if args.scene.size.is_some_and(|size| size.iter().any(|&side| side > MAX_SIDE)) {
         bail!(Usage(format!(
@@ -32,7 +33,13 @@ pub fn run(args: &ViewArgs, presenter: Option<Box<dyn Presenter>>) -> Result<()>
         let on_gpu = devices.list.first().is_some_and(|device| !device.info().is_cpu);
         scene.colouring.samples = scene.colouring.samples.max(if on_gpu { 16 } else { 4 });
     }
+    let offer = if args.scene.has_place() || args.scene.has_formula() || args.tour {
+        location.and_then(|location| location.colours).map(Offer::of_colours)
+    } else {
+        bookmarks::last_view().map(Offer::of_last_view)
+    };
     viewer::run(Setup {
+        offer,
         tour,
         scene,
         exact_size: args.scene.size.is_some(),

@@ -42,3 +42,14 @@ pub fn lend_pocl_a_folder() {
         }
     }
 }
+
+/// Whether this is the first time that the user is told of `topic`.
+pub fn is_news(topic: &str) -> bool {
+    let key = format!("told of\n{topic}");
+    let Some(cache) = &*CACHE else { return true };
+    let is_new = cache.load(&key).is_none();
+    if is_new {
+        cache.store(&key, b"yes");
+    }
+    is_new
+}

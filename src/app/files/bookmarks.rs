@@ -83,3 +83,8 @@ pub fn keep_last_view(scene: &Scene) -> Result<()> {
     Output::create(&made(home()?)?.join(format!("{LAST_VIEW}{SUFFIX}")))?
         .finish_with(Location::text(scene).as_bytes())
 }
+
+/// The view that the last session ended on, if there is one that can be read.
+pub fn last_view() -> Option<Location> {
+    Location::open(&home().ok()?.join(format!("{LAST_VIEW}{SUFFIX}"))).ok()
+}

@@ -19,10 +19,15 @@ pub fn is_palette(path: &Path) -> bool {
 /// Gives `colouring` the colours in a file, going by its contents. Returns a warning of what the file
 /// asks for in vain.
 pub fn import(path: &Path, colouring: &mut Colouring) -> Result<Option<String>> {
-    let (text, mut new) = (text::read(path)?, colouring.clone());
-    let ignored = parse(&text, &mut new).map_err(|error| anyhow!("{}: {error:#}", path.display()))?;
+    take(&path.display().to_string(), &text::read(path)?, colouring)
+}
+
+/// The same for the `text` of a file called `name`.
+pub fn take(name: &str, text: &str, colouring: &mut Colouring) -> Result<Option<String>> {
+    let mut new = colouring.clone();
+    let ignored = parse(text, &mut new).map_err(|error| anyhow!("{name}: {error:#}"))?;
     *colouring = new;
-    Ok((!ignored.is_empty()).then(|| format!("{}: not applied: {}", path.display(), ignored.join(", "))))
+    Ok((!ignored.is_empty()).then(|| format!("{name}: not applied: {}", ignored.join(", "))))
 }
 
 /// Writes one round of the colours into `folder` as a `.map` of 256 lines. No file is replaced.

@@ -1,6 +1,6 @@
 //! What the window's events do, and the actions that are not about the scene.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use winit::event::WindowEvent;
@@ -8,12 +8,12 @@ use winit::window::Fullscreen;
 
 use super::action::{Action, Switch};
 use super::input::Input;
-use super::overlay::Tab;
+use super::overlay::{Offer, Tab};
 use super::session::Session;
 use crate::engine::user::Control;
 use crate::files::{Location, bookmarks, kept_palettes, palette};
-use crate::fractal::Formula;
 use crate::fractal::minibrot::Region;
+use crate::fractal::{Colouring, Formula};
 use crate::names::Named;
 
 impl Session {
@@ -124,7 +124,12 @@ impl Session {
             Action::UsePath(route) => self.picture.screen.switch_to(Some(route)),
             Action::GoTo(text) => self.visit(Location::parse(&text)),
             Action::Open(path) if !palette::is_palette(&path) => self.visit(Location::open(&path)),
-            Action::Open(path) | Action::ImportPalette(path) => self.import_palette(&path)?,
+            Action::Open(path) | Action::ImportPalette(path) => {
+                self.import_palette(|colouring| palette::import(&path, colouring))?
+            }
+            Action::TakeColours(text) => {
+                self.import_palette(|colouring| palette::take("The file's colours", &text, colouring))?
+            }
             // The lecture has no room for the search's card.
             Action::FindNearCursor | Action::FindInView if self.presenter.is_some() => {}
             Action::FindNearCursor => {
@@ -228,7 +233,7 @@ impl Session {
 
     /// Goes to a location, keeping the window's size and its own sampling and arithmetic.
     pub(super) fn visit(&mut self, location: Result<Location>) {
-        let location = match location {
+        let mut location = match location {
             Ok(location) => location,
             Err(error) => return self.complain(&format!("{error:#}")),
         };
@@ -238,6 +243,10 @@ impl Session {
         self.controls.go_to(&scene);
         self.panels.finder.close();
         self.schedule.dirty = true;
+        self.panels.offer = location.colours.take().map(Offer::of_colours);
+        if self.panels.offer.is_some() {
+            location.forget_colours();
+        }
         let mut warnings = location.warnings();
         if scene.view.rotation != self.controls.scene.view.rotation {
             warnings.push("your kernel's view cannot be turned".into());
@@ -250,9 +259,12 @@ impl Session {
         }
     }
 
-    fn import_palette(&mut self, path: &Path) -> Result<()> {
+    fn import_palette(
+        &mut self,
+        import: impl FnOnce(&mut Colouring) -> Result<Option<String>>,
+    ) -> Result<()> {
         let mut colouring = self.controls.scene.colouring.clone();
-        let warning = palette::import(path, &mut colouring)?;
+        let warning = import(&mut colouring)?;
         self.controls.recolour(colouring);
         warning.iter().for_each(|warning| self.complain(warning));
         Ok(())

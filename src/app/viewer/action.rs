@@ -55,6 +55,8 @@ pub enum Action {
     Undo,
     Redo,
     ImportPalette(PathBuf),
+    /// Take the colours in this text of a `.kfr`.
+    TakeColours(String),
     /// Keep the colours under a name, write them into a folder as a `.map` of that name, or delete a kept file.
     KeepPalette(String),
     ExportPalette(PathBuf, String),

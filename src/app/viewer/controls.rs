@@ -104,6 +104,10 @@ impl Controls {
         self.motion.is_active() || self.held != 0
     }
 
+    pub fn has_left_a_place(&self) -> bool {
+        self.places.last().is_some() || self.is_moving()
+    }
+
     pub fn is_flying(&self) -> bool {
         self.motion.is_flying()
     }

@@ -36,7 +36,7 @@ use cardioid::gl;
 use crate::fractal::{Flight, Scene};
 use action::Action;
 pub use controls::HELD_DOUBLINGS;
-pub use overlay::{Readout, fonts};
+pub use overlay::{Offer, Readout, fonts};
 pub use picture::{Picture, PictureOptions};
 pub use record::Record;
 pub use window::run;
@@ -53,6 +53,7 @@ pub struct Setup {
     pub tour: Option<(Flight, f64)>,
     /// How long after the first picture to quit.
     pub exit_after: Option<Duration>,
+    pub offer: Option<Offer>,
     pub options: PictureOptions,
     pub record: Record,
     pub presenter: Option<Box<dyn Presenter>>,

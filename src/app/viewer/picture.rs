@@ -8,7 +8,7 @@ use cardioid::{cl, gl};
 
 use super::inset::Inset;
 use super::preview::Preview;
-use crate::engine::cache::with_cache;
+use crate::engine::cache::{is_news, with_cache};
 use crate::engine::user::{KernelFlags, UserEngine};
 use crate::engine::{Awaited, Compiler, Devices, PictureSource, Request, Route, Screen, Status, advice};
 use crate::fractal::Scene;
@@ -99,7 +99,10 @@ impl Picture {
         if devices.is_empty() {
             self.source = Some(PictureSource::on_host(self.mode.clone(), self.devices.fp64));
             if let Some(reason) = self.fallback_reason() {
-                self.notify(format!("Rendering on the CPU. {reason}"), "");
+                match self.devices.failures.is_empty() {
+                    true => self.tell_of_no_gpu(&reason),
+                    false => self.notify(format!("Rendering on the CPU. {reason}"), ""),
+                }
             }
             return;
         }
@@ -157,11 +160,25 @@ impl Picture {
                 self.notify(format!("{place}, which shares, because another device failed."), &reason)
             }
             Route::Path(Path::External) => log::info!("{place}. {reason}"),
-            Route::Path(Path::Mapped) => {
-                self.notify(format!("{place}, which copies nothing but is not sharing. {advice}"), &reason)
+            _ if device.info().is_cpu && self.devices.failures.is_empty() => {
+                self.tell_of_no_gpu(&format!("{place}. {advice}\n  Not in use: {reason}"))
             }
+            Route::Path(Path::Mapped) => self.notify(
+                format!("{place}, where the kernel writes memory that OpenGL then reads. {advice}"),
+                &reason,
+            ),
             _ => self.notify(format!("{place}, which copies each frame through the host. {advice}"), &reason),
         }
+    }
+
+    /// A machine without a GPU has nothing wrong with it, so the user hears of that only once.
+    fn tell_of_no_gpu(&mut self, details: &str) {
+        const NOTICE: &str = "No GPU is in use, so the processor draws the picture, more slowly.";
+        if is_news("no GPU") {
+            process::remark(&format!("{NOTICE} `cardioid doctor` says more."));
+            self.notice = Some(NOTICE.into());
+        }
+        log::info!("{details}");
     }
 
     /// The screen gets the `notice`, and stderr the `details` too.

@@ -16,6 +16,7 @@ use super::picture::{FrameReport, Picture};
 use super::record::Record;
 use super::schedule::Schedule;
 use super::{Presenter, Setup, bindings, rescue};
+use crate::engine::cache::is_news;
 use crate::engine::{Request, Route, frame_time};
 use crate::files::bookmarks;
 use crate::fractal::{Formula, Method, Scene, View};
@@ -47,7 +48,8 @@ pub struct Session {
 
 impl Session {
     pub fn new(setup: Setup, gl: &gl::Context, mode: Mode) -> Result<Self> {
-        let Setup { scene, tour, exit_after, options, record, presenter, exact_size } = setup;
+        let Setup { scene, tour, exit_after, options, record, presenter, exact_size, offer } = setup;
+        let is_plain = presenter.is_none() && options.kernel.is_none();
         let fitted_to = exact_size.then_some(scene.view.size);
         let mut controls = Controls::new(scene);
         controls.turns = options.kernel.is_none();
@@ -61,7 +63,12 @@ impl Session {
         let mut session = Self {
             schedule: Schedule::new(exit_after),
             controls,
-            panels: Panels { vsync: gl.set_vsync(true).is_ok(), ..Panels::default() },
+            panels: Panels {
+                vsync: gl.set_vsync(true).is_ok(),
+                greets: is_plain && is_news("zooming"),
+                offer: offer.filter(|_| is_plain),
+                ..Panels::default()
+            },
             mode,
             record,
             presenter,
@@ -173,6 +180,10 @@ impl Session {
         self.collect_work();
         self.tick();
         rescue::note(&self.controls.scene);
+        if self.controls.has_left_a_place() {
+            self.panels.greets = false;
+            self.panels.offer.take_if(|offer| matches!(offer.action, Action::Visit(_)));
+        }
         let cursor = self.controls.cursor();
         let needs = self
             .presenter

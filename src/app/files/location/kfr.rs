@@ -90,6 +90,7 @@ pub(super) fn parse(text: &str) -> Result<Location> {
         }
     }
     if keys.value("Colors").is_some() {
+        location.colours = Some(text.into());
         location.ignore("colours (give the file to --palette, or import it in the panel, to take them)");
     }
     Ok(location)

@@ -34,6 +34,8 @@ pub struct Location {
     pub has_size: bool,
     /// Whether it gives a colouring and a precision, as Cardioid's own files do.
     pub has_settings: bool,
+    /// The text of a `.kfr` that has colours, which are not applied unless the user asks.
+    pub colours: Option<String>,
     /// What the file asks for that is not applied.
     ignored: Vec<String>,
     warnings: Vec<String>,
@@ -43,7 +45,7 @@ impl Location {
     /// The place of `scene` alone.
     pub fn of(scene: Scene) -> Self {
         let (ignored, warnings) = (Vec::new(), Vec::new());
-        Self { scene, has_zoom: true, has_size: false, has_settings: false, ignored, warnings }
+        Self { scene, has_zoom: true, has_size: false, has_settings: false, colours: None, ignored, warnings }
     }
 
     /// Opens text, a PNG or a JPEG, going by its contents and not by its name.
@@ -123,6 +125,7 @@ impl Location {
 
     /// Drops the warning of its colours, because the user has chosen some.
     pub fn forget_colours(&mut self) {
+        self.colours = None;
         self.ignored.retain(|what| !what.starts_with("colours"));
     }
 

@@ -8,6 +8,7 @@ mod kernel;
 mod layout;
 mod menu;
 mod messages;
+mod offer;
 mod plot;
 mod style;
 mod tasks;
@@ -24,11 +25,15 @@ use crate::engine::Awaited;
 pub use host::Overlay;
 use layout::{Layout, USEFUL_WIDTH};
 pub use menu::{Setting, Tab};
+pub use offer::Offer;
 pub use style::fonts;
+
+const GREETING: &str = "Turn the wheel to zoom, and drag to move. H lists all the controls.";
 
 /// What Esc can close.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Card {
+    Offer,
     Details,
     Plot,
     Inset,
@@ -59,6 +64,9 @@ pub struct Panels {
     pub saving: Saving,
     pub readout: Readout,
     pub meter: Meter,
+    /// Whether to say how to zoom, which a first start does until the view has moved.
+    pub greets: bool,
+    pub offer: Option<Offer>,
     /// A message about the machine, and one about the last action. Each has its time to go.
     pub notice: Option<(String, Instant)>,
     pub toast: Option<(String, Instant)>,
@@ -81,6 +89,7 @@ impl Panels {
     /// Notes which cards have been opened or closed since the last call.
     pub fn note_order(&mut self) {
         let cards = [
+            (Card::Offer, self.offer.is_some() && !self.bare),
             (Card::Details, self.details && !self.bare),
             (Card::Plot, self.plot),
             (Card::Inset, self.inset),
@@ -103,6 +112,7 @@ impl Panels {
         // The help takes the place of others, so it is always in front.
         let Some(card) = self.help.then_some(Card::Help).or(self.opened.pop()) else { return false };
         match card {
+            Card::Offer => self.offer = None,
             Card::Details => self.details = false,
             Card::Plot => self.plot = false,
             Card::Inset => self.inset = false,
@@ -230,7 +240,7 @@ pub fn show(context: &egui::Context, panels: &mut Panels, bindings: &[Section], 
 }
 
 /// Shows progress and messages, which are in sight whatever is hidden.
-fn show_news(layout: &mut Layout, panels: &Panels, setting: &mut Setting) {
+fn show_news(layout: &mut Layout, panels: &mut Panels, setting: &mut Setting) {
     tasks::show(layout, panels, setting.actions);
     let (status, mut warnings) = (&setting.picture.status, Vec::new());
     warnings.extend(
@@ -241,7 +251,12 @@ fn show_news(layout: &mut Layout, panels: &Panels, setting: &mut Setting) {
     }
     warnings.extend(status.orbit.map(|orbit| format!("Reference orbit: {orbit}")));
     warnings.extend(status.warning(setting.scene));
-    messages::show(layout, &warnings, panels.toast.as_ref().map(|(toast, _)| toast.as_str()));
+    let is_quiet = panels.bare || panels.help || panels.plot;
+    let greeting = (panels.greets && !is_quiet && !panels.menu.is_open).then_some(GREETING);
+    messages::show(layout, &warnings, panels.toast.as_ref().map(|(toast, _)| toast.as_str()).or(greeting));
+    if !is_quiet {
+        offer::show(layout, &mut panels.offer, setting.actions);
+    }
 }
 
 /// Shows the box that is being drawn, whose corners are in pixels.
