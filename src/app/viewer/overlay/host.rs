@@ -8,6 +8,7 @@ use egui::ViewportId;
 use winit::event::WindowEvent;
 use winit::keyboard::{ModifiersState, NamedKey};
 use winit::raw_window_handle::{HasDisplayHandle, RawDisplayHandle};
+use winit::window::Window;
 
 use super::layout::Layout;
 use crate::viewer::input::{Input, Key};
@@ -120,7 +121,9 @@ impl Overlay {
     /// Lays out what `show` shows, and paints it into the window.
     pub fn draw(&mut self, mut show: impl FnMut(&egui::Context)) {
         let Some(window) = self.gl.window() else { return };
-        let (context, mut input) = (self.input.egui_ctx().clone(), self.input.take_egui_input(window));
+        let context = self.input.egui_ctx().clone();
+        shrink_to_fit(&context, window);
+        let mut input = self.input.take_egui_input(window);
         // A slider misses a click that begins and ends within one frame, so the rest waits for the next.
         let is_press =
             |event: &egui::Event| matches!(event, egui::Event::PointerButton { pressed: true, .. });
@@ -155,6 +158,14 @@ impl Overlay {
             &mut output.textures_delta,
         );
     }
+}
+
+/// With a scale factor above 1, a small window has too few points for the panels. They then shrink, but
+/// never below one pixel for each point.
+fn shrink_to_fit(context: &egui::Context, window: &Window) {
+    let (pixels, scale) = (window.inner_size(), window.scale_factor() as f32);
+    let fitting = (pixels.width as f32 / 640.0).min(pixels.height as f32 / 360.0).max(1.0);
+    context.options_mut(|options| options.zoom_factor = (fitting / scale).min(1.0));
 }
 
 /// Says where each text is, and how much of it can be seen. Tests find the controls by this.
