@@ -48,8 +48,10 @@ pub struct UserKernel {
 /// Compiles `text`. The messages name the user's files and lines.
 pub(super) fn compile(builder: &ProgramBuilder, flags: &KernelFlags, text: &Text) -> Result<cl::Program> {
     let options = if flags.no_debug { "" } else { "-DCARDIOID_DEBUG" };
-    // NVIDIA's driver says nothing about a source that it has seen before, so no two are the same.
-    let source = format!("{}\n// {:?}\n", text.expanded, std::time::SystemTime::now());
+    // NVIDIA's driver says nothing about a source that it has seen before, so no two have the same last comment.
+    // PoCL repeats its old messages, with their old lines, unless the code itself differs.
+    let (checksum, now) = (probe::checksum(text.expanded.as_bytes()), std::time::SystemTime::now());
+    let source = format!("{}\ntypedef int cardioid_{checksum}; // {now:?}\n", text.expanded);
     match cl::Program::build(builder.context(), &source, options) {
         Err(Error::Build(log)) => Err(Error::Build(relocate(&log, &text.expanded)).into()),
         program => Ok(program?),
