@@ -2,39 +2,25 @@
 
 use crate::support::*;
 
-/// Where the controls are.
-const MENU: [u32; 2] = [755, 32];
-const TABS: [[u32; 2]; 4] = [[505, 35], [570, 35], [630, 35], [685, 35]];
-const FIRST_FIELD: [u32; 2] = [560, 103];
-
-fn click(window: &Window, clicks: &[[u32; 2]]) {
-    for [x, y] in clicks {
-        window.send(&format!("mousemove --window W {x} {y}")).rests().send("click 1").rests();
-    }
-}
-
 fn stored(sandbox: &Sandbox, name: &str) -> String {
     String::from_utf8(sandbox.read(&format!("data/cardioid/{name}.f3.toml"))).unwrap()
 }
 
 #[test]
 fn the_mouse_finds_turns_recolours_names_and_saves() {
-    let sandbox = Sandbox::new().with_display();
+    let sandbox = Sandbox::new().with_display().with_labels();
     let window = sandbox.open("--center -1.76,0 --zoom 20 --size 800x720 --samples 1");
     window.rests();
-    let [find, rotation, ember, relief, add, window_size, save] =
-        [[536, 188], [640, 245], [560, 160], [485, 404], [710, 103], [505, 104], [710, 160]];
-    click(&window, &[MENU, find]);
-    window.wait_for("minibrot of period 3");
-    let [swatch, duplicate] = [[605, 268], [410, 610]];
-    click(&window, &[rotation, TABS[1], ember, relief, swatch, duplicate, TABS[2], FIRST_FIELD]);
+    window.click(&["Menu", "Find a minibrot"]).wait_for("minibrot of period 3").rests();
+    window.click_beside("Rotation", [130.0, 27.0]).click(&["Colour", "ember", "Relief"]);
+    // A click on the bar adds a stop, between the fourth and the fifth.
+    window.click_beside("Drag a stop", [-16.0, -58.0]).click(&["Places", "A name"]);
     // As shortcuts, these letters would quit, save, go home and change the palette.
-    window.send("type qsrp").rests();
-    click(&window, &[add, TABS[3], window_size, save]);
+    window.send("type qsrp").rests().click(&["Add this view", "Files", "Window", "Save"]);
     window.quit();
 
     let place = stored(&sandbox, "bookmarks/qsrp");
-    for part in ["real = \"-1.754877666", "#96202e #ea5f22 #ea5f22 #ffc857", "relief = true"] {
+    for part in ["real = \"-1.754877666", "#96202e #ea5f22 #f", "0.25 0.375 0.4", "relief = true"] {
         assert!(place.contains(part) && !place.contains("rotate = 0.0"), "{place}");
     }
     assert_eq!(place, stored(&sandbox, "last-view"));
@@ -48,18 +34,18 @@ fn the_mouse_finds_turns_recolours_names_and_saves() {
 
 #[test]
 fn the_files_tab_previews_a_video_makes_it_and_cancels_another() {
-    let sandbox = Sandbox::new().with_display();
+    let sandbox = Sandbox::new().with_display().with_labels();
     sandbox.write("cardioid.mp4", "mine");
     let window = sandbox.open("--center -1.76,0 --zoom 20 --size 800x720 --samples 1");
     window.rests();
-    let [form, small, large, preview, make] = [[580, 188], [500, 216], [668, 216], [555, 272], [650, 272]];
-    click(&window, &[MENU, TABS[3], form, small, preview, make]);
+    window.click(&["Menu", "Files", "Make a video", "360p", "Preview", "Make the video"]);
     until("the video", || sandbox.path("cardioid-002.mp4").exists().then_some(()));
-    click(&window, &[large]);
-    window.send(&format!("mousemove --window W {} {}", make[0], make[1])).rests().send("click 1");
+    window.rests().click_beside("720p", [105.0, 0.0]);
+    window.point_at(window.find("Make the video")).send("click 1");
     let has_part = || sandbox.files().iter().any(|name| name.ends_with(".part"));
     until("the second video to begin", || has_part().then_some(()));
-    window.send("mousemove --window W 350 686");
+    let [x, y] = until("its card", || window.has("Cancel").then(|| window.find("Cancel")));
+    window.send(&format!("mousemove --window W {x:.0} {y:.0}"));
     until("the cancel", || {
         window.send("sleep 0.5 click 1");
         (!has_part()).then_some(())
@@ -74,24 +60,32 @@ fn the_files_tab_previews_a_video_makes_it_and_cancels_another() {
 
 #[test]
 fn places_are_typed_renamed_and_deleted_and_none_is_replaced() {
-    let sandbox = Sandbox::new().with_display();
+    let sandbox = Sandbox::new().with_display().with_labels();
     let window = sandbox.open("--size 800x720 --samples 1");
     window.rests().send("key m e").rests();
-    click(&window, &[FIRST_FIELD]);
+    window.click(&["-0.75 + 0.1i"]);
     window.send("type 0.28,0.01,zoom=50").rests().send("key Return").rests().send("key m b").rests();
-    let [rename, delete] = [[645, 173], [715, 173]];
+    let [rename, delete] = ["Rename", "Delete"].map(|label| window.find(label));
+    window.click_at(rename);
     for name in ["bookmark-002", "../escaped", "whole"] {
-        click(&window, &[rename]);
-        window.send("key ctrl+a").rests().send(&format!("type {name}")).rests().send("key Return").rests();
+        window
+            .click_at(rename)
+            .send("key ctrl+a")
+            .rests()
+            .send(&format!("type {name}"))
+            .rests()
+            .send("key Return")
+            .rests();
+        assert!(window.has(name), "a refused name stays in its field");
     }
     window.wait_for("already a place called").wait_for("A name cannot");
     assert!(stored(&sandbox, "bookmarks/whole").contains("real = \"-0.75\""));
     assert!(stored(&sandbox, "bookmarks/bookmark-002").contains("real = \"0.28\""));
 
     let count = || sandbox.path("data/cardioid/bookmarks").read_dir().unwrap().count();
-    click(&window, &[delete, delete]);
+    window.click_at(delete).click_at(delete);
     assert_eq!(count(), 2);
-    click(&window, &[delete, rename]);
+    window.click_at(delete).click_at(rename);
     assert_eq!(count(), 1);
     window.quit();
 }

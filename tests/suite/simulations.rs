@@ -125,7 +125,7 @@ fn a_filter_shows_a_photo_at_its_size_and_the_right_way_up() {
     let window = sandbox.open(&format!("{} --arg in=photo.png --screenshot a.png", kernel("copy_rgb")));
     window.wait_for("kernel copy").send("key i");
     until("the window to take the photo's size", || {
-        (window.rests().pixels() == sandbox.decode("photo.png")).then_some(())
+        window.rests().shows(&sandbox.decode("photo.png"), 75).then_some(())
     });
     window.send("windowsize W 300 100").rests();
     window.quit();

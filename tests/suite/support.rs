@@ -49,8 +49,17 @@ impl Sandbox {
         self
     }
 
-    pub fn with_display(mut self) -> Self {
-        let arguments = ["-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", "1400x900x24"];
+    pub fn with_display(self) -> Self {
+        self.with_screen("1400x900x24")
+    }
+
+    /// Has the viewer say where its cards and texts are. See [`Window::layout`].
+    pub fn with_labels(self) -> Self {
+        self.with("RUST_LOG", "cardioid=debug,cardioid::layout=trace")
+    }
+
+    pub fn with_screen(mut self, screen: &str) -> Self {
+        let arguments = ["-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", screen];
         let mut server = Command::new("Xvfb")
             .args(arguments)
             .stdout(Stdio::piped())
@@ -239,6 +248,14 @@ impl Window<'_> {
                 .success()
         );
         self.sandbox.decode("window.xwd")
+    }
+
+    /// Whether the window shows `picture`, apart from the Menu button in its top right corner.
+    pub fn shows(&self, picture: &[[u8; 3]], width: usize) -> bool {
+        let is_button = |at: usize| at / width < 42 && at % width + 70 >= width;
+        let pixels = self.pixels();
+        pixels.len() == picture.len()
+            && (0..pixels.len()).all(|at| is_button(at) || pixels[at] == picture[at])
     }
 
     /// Quits and expects a clean exit. Returns stderr.

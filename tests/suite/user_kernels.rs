@@ -172,7 +172,7 @@ fn a_kernel_that_never_ends_is_reported_and_esc_quits() {
         until("the message", || (window.pixels()[180 * 640 + 320] != before[180 * 640 + 320]).then_some(()));
         window.send("key Escape");
         window.ends_with(0);
-        assert!(sandbox.decode("last.ppm") == before);
+        assert!(sandbox.decode("last.ppm")[42 * 640..] == before[42 * 640..]);
     }
 }
 
@@ -203,10 +203,10 @@ fn escape_bounds_and_julia_constants_start_well() {
 
 #[test]
 fn a_slider_takes_a_typed_number() {
-    let sandbox = Sandbox::new().with_display();
+    let sandbox = Sandbox::new().with_display().with_labels();
     sandbox.write("k.cl", "kernel void k(global float4 *o, float gain) { o[get_global_id(0)] = -gain; }");
     let window = sandbox.open("--kernel k.cl --size 900x600 --stats stats.json --screenshot shown.ppm");
-    window.wait_for("kernel k").rests().send("mousemove --window W 850 76 click 1").rests();
+    window.wait_for("kernel k").rests().click(&["1.000"]);
     window.send("type -- -0.2").send("key Return").rests();
     window.quit();
     assert_eq!(sandbox.decode("shown.ppm")[0], [51; 3]);

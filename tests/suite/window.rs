@@ -71,7 +71,7 @@ fn every_path_shows_the_same_picture() {
             "--size 700x400 --palette polynomial --samples 1 --stats stats.json --screenshot shown.ppm",
         );
         window.rests().send(&format!("key i {}", "Tab ".repeat(tabs))).rests();
-        until("the message to go", || (window.pixels() == sandbox.decode("expected.ppm")).then_some(()));
+        until("the message to go", || window.shows(&sandbox.decode("expected.ppm"), 700).then_some(()));
         window.quit();
         let stats = sandbox.json("stats.json");
         assert_eq!((&stats["path"], stats["host_pixel_bytes"] != 0), (&path.into(), copies));

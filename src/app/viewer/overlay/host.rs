@@ -147,7 +147,7 @@ impl Overlay {
         self.input.handle_platform_output(window, output.platform_output);
         copied.into_iter().for_each(|text| self.copy(text).unwrap_or_else(|error| log::warn!("{error:#}")));
         if log::log_enabled!(target: "cardioid::layout", log::Level::Trace) {
-            log_labels(&output.shapes);
+            log_labels(&output.shapes, output.pixels_per_point);
         }
         let primitives = context.tessellate(output.shapes, output.pixels_per_point);
         let pixels = [size.x, size.y].map(|side| (side * output.pixels_per_point).round() as u32);
@@ -169,14 +169,14 @@ fn shrink_to_fit(context: &egui::Context, window: &Window) {
 }
 
 /// Says where each text is, and how much of it can be seen. Tests find the controls by this.
-fn log_labels(shapes: &[egui::epaint::ClippedShape]) {
+fn log_labels(shapes: &[egui::epaint::ClippedShape], scale: f32) {
     for clipped in shapes {
         if let egui::Shape::Text(text) = &clipped.shape {
             let (label, rect) = (text.galley.text().replace('\n', " "), text.visual_bounding_rect());
             log::trace!(target: "cardioid::layout", "label {label}: {rect:?} in {:?}", clipped.clip_rect);
         }
     }
-    log::trace!(target: "cardioid::layout", "end of the frame");
+    log::trace!(target: "cardioid::layout", "end of the frame, at a scale of {scale}");
 }
 
 impl Drop for Overlay {
