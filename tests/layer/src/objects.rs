@@ -90,6 +90,7 @@ pub fn install(table: &mut cl_icd_dispatch) {
     enqueues!(table.clEnqueueWriteBuffer(memory: Handle, block: u32, offset: usize, size: usize, host: *const std::ffi::c_void), may_use(memory));
     enqueues!(table.clEnqueueFillBuffer(memory: Handle, pattern: *const std::ffi::c_void, length: usize, offset: usize, size: usize), may_use(memory));
     reads!(table.clEnqueueReadImage(origin: Place, region: Place, row: usize, slice: usize), read_image(origin, region));
+    enqueues!(table.clEnqueueCopyBuffer(from: Handle, to: Handle, start: usize, offset: usize, size: usize), may_use(from) | may_use(to));
     enqueues!(table.clEnqueueCopyImageToBuffer(image: Handle, memory: Handle, origin: Place, region: Place, offset: usize), may_use(image) | may_use(memory));
     enqueues!(table.clEnqueueWriteImage(memory: Handle, block: u32, origin: Place, region: Place, row: usize, slice: usize, host: *const std::ffi::c_void), may_use(memory));
     enqueues!(table.clEnqueueCopyBufferToImage(memory: Handle, image: Handle, offset: usize, origin: Place, region: Place), may_use(image) | may_use(memory));
