@@ -106,7 +106,7 @@ fn version_1_and_the_presets_are_classic() {
     };
     assert_eq!(method("[cardioid]\nversion = 1"), Ok(Method::Classic));
     assert_eq!([method("[cardioid]\nversion = 2"), method("")], [Ok(Method::Auto), Ok(Method::Auto)]);
-    assert!(method("[cardioid]\nversion = 4").unwrap_err().contains("version 4"));
+    assert!(method("[cardioid]\nversion = 99").unwrap_err().contains("version 99"));
     assert!(method("[cardioid]\ngradient = \"#12\"").unwrap_err().contains("#12"));
     assert!(Preset::all().all(|preset| preset.scene().colouring.method == Method::Classic));
 }

@@ -67,7 +67,7 @@ fn check_all_depths(
         (-10..140).filter(|&tenths| chosen(&at(tenths)) != chosen(&at(tenths + 1))).collect();
     assert!(!changes.is_empty(), "{formula:?}");
     let edges = changes.into_iter().flat_map(|tenths| [at(tenths), at(tenths + 1)]);
-    for scene in edges.chain(deeper.iter().map(|zoom| of(formula, centre, zoom, 10_000))) {
+    for scene in edges.chain(deeper.iter().map(|zoom| of(formula, centre, zoom, 15_000))) {
         check(renderers, &scene, 16);
         let different: HashSet<u32> = counts(&mut renderers[0].1, &scene).into_iter().collect();
         assert!(different.len() > 2, "{formula:?} is flat at {}", scene.view.zoom);
