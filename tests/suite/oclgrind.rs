@@ -26,7 +26,8 @@ fn is_clean(log: &str) -> bool {
 #[test]
 fn exported_pictures_are_clean() {
     let sandbox = sandbox();
-    sandbox.write("bad.cl", "kernel void k(global int *out) { out[get_global_id(0) + 99] = 1; }");
+    // A user's buffer has room to spare, so this write goes far past it.
+    sandbox.write("bad.cl", "kernel void k(global int *out) { out[get_global_id(0) + 999999] = 1; }");
     assert!(!is_clean(&sandbox.run("render --size 3x3 --kernel bad.cl -o a.png")));
 
     let deep = "--center 0,1 --zoom 1e40 --iterations 200";
@@ -35,11 +36,15 @@ fn exported_pictures_are_clean() {
     let grouped =
         ["mirror_tiles", "fixed_tiles", "required", "copy_rgb --work-group 4x4", "count --work-group 64"]
             .map(|entry| format!("--kernel {ROOT}/tests/data/simulations.cl --entry {entry}"));
-    let views: [&str; 4] = [
+    let views: [&str; 8] = [
         "--iterations 1400 --samples 2 --relief",
         "--iterations 50 --precision f64 --colouring distance --rotate 9",
         deep,
         &format!("{deep} --colouring distance --relief"),
+        "--power 5 --iterations 30",
+        "--julia 0,1 --center 0,0 --zoom 1e20 --iterations 200",
+        &format!("--kernel {ROOT}/kernels/gallery/wave.cl --steps 2"),
+        &format!("--kernel {ROOT}/kernels/gallery/galaxy.cl --items 16 -D BODIES=4 --steps 2"),
     ];
     for view in views.into_iter().chain(gallery.iter().chain(&grouped).map(String::as_str)) {
         for size in ["1x1", "19x7"] {
