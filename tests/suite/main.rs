@@ -8,6 +8,7 @@ mod compatibility;
 mod deep;
 mod drivers;
 mod export;
+mod help;
 mod julia;
 mod keeping;
 mod labels;

@@ -7,6 +7,7 @@ mod check;
 mod compare;
 mod doctor;
 mod find;
+mod help;
 mod lecture;
 mod picture;
 mod render;
@@ -14,13 +15,13 @@ mod values;
 mod view;
 
 use anyhow::Result;
-use clap::{CommandFactory, Parser};
+use clap::{CommandFactory, FromArgMatches};
 
 use crate::process;
 use arguments::{Cli, Command};
 
 pub fn run() -> Result<()> {
-    let cli = Cli::parse();
+    let cli = Cli::from_arg_matches(&help::command().get_matches())?;
     match cli.command.unwrap_or(Command::View(cli.view)) {
         Command::View(args) => view::run(&args, None),
         Command::Lecture(args) => lecture::run(&args),
