@@ -21,6 +21,7 @@ impl Cell {
         Self { count: u32::MAX, fraction: 0.0, offset: [0.0; 2], distance: 0.0, outward: [0.0; 2] };
 
     /// A point that reached a squared modulus of `norm` at `count`.
+    #[inline(always)]
     pub fn escaped(count: u32, norm: f64, escape_radius: f64, power: u32) -> Self {
         let log2_norm = if power == 2 { (norm as f32).log2() } else { norm.log2() as f32 };
         let beyond = log2_norm / (2.0 * escape_radius.log2() as f32);

@@ -67,22 +67,9 @@ fn in_lanes<S: Simd, V: SimdFloat<S, Element: Real>>(
             None => ([zero; 2], pixels),
         };
         cells.fill(Cell::INSIDE);
-        // Notes which of the `lanes` have escaped with `z`, and returns those.
-        let mut note_escapes = |lanes: u64, z: [V; 2], count: u32| {
-            let norms = norm::<S, V>(z);
-            let escaped = lanes & !norms.simd_le(bailout).to_bitmask();
-            let mut left = escaped;
-            while left != 0 {
-                let lane = left.trailing_zeros() as usize;
-                // With a high power, the norm is too large for an `f32`.
-                let [x, y]: [f64; 2] = z.map(|part| part.as_slice()[lane].into());
-                let size = if power == 2 { norms.as_slice()[lane].into() } else { x * x + y * y };
-                cells[lane] = Cell::escaped(count, size, rules.escape_radius, power);
-                left &= left - 1;
-            }
-            escaped
-        };
-        live &= !note_escapes(live, start, 0);
+        if rules.seed.is_some() {
+            live &= !note_escapes::<S, V>(live, start, 0, bailout, rules, cells);
+        }
 
         let (mut z, mut seen, mut n) = (start, start, 0_u32);
         while live != 0 && n < rules.limit && !rules.cancel.load(Ordering::Relaxed) {
@@ -98,7 +85,7 @@ fn in_lanes<S: Simd, V: SimdFloat<S, Element: Real>>(
             while left != 0 {
                 z = step::<S, V>(z, c, power);
                 count += 1;
-                left &= !note_escapes(left, z, count);
+                left &= !note_escapes::<S, V>(left, z, count, bailout, rules, cells);
             }
             z = ahead;
             if rules.shortcuts {
@@ -113,6 +100,31 @@ fn in_lanes<S: Simd, V: SimdFloat<S, Element: Real>>(
             measure::<S, V>(simd, [start, c], V::splat(simd, V::Element::narrow(spacing)), rules, cells);
         }
     }
+}
+
+/// Writes the cells of those `lanes` that have escaped with `z`, and returns those lanes. As a closure,
+/// this would be compiled without the SIMD instructions of its caller.
+#[inline(always)]
+fn note_escapes<S: Simd, V: SimdFloat<S, Element: Real>>(
+    lanes: u64,
+    z: [V; 2],
+    count: u32,
+    bailout: V,
+    rules: Rules,
+    cells: &mut [Cell],
+) -> u64 {
+    let norms = norm::<S, V>(z);
+    let escaped = lanes & !norms.simd_le(bailout).to_bitmask();
+    let mut left = escaped;
+    while left != 0 {
+        let lane = left.trailing_zeros() as usize;
+        // With a high power, the norm is too large for an `f32`.
+        let [x, y]: [f64; 2] = [z[0].as_slice()[lane].into(), z[1].as_slice()[lane].into()];
+        let size = if rules.power == 2 { norms.as_slice()[lane].into() } else { x * x + y * y };
+        cells[lane] = Cell::escaped(count, size, rules.escape_radius, rules.power);
+        left &= left - 1;
+    }
+    escaped
 }
 
 /// Takes the steps of the points that escaped again, with their derivatives.
@@ -132,7 +144,8 @@ fn measure<S: Simd, V: SimdFloat<S, Element: Real>>(
         cells.iter().map(|cell| cell.count).filter(|&count| count >= first_wanted && count < u32::MAX).min()
     {
         while n < next && !rules.cancel.load(Ordering::Relaxed) {
-            let [x, y] = raised::<S, V>(z, rules.power - 1).map(|part| power * part);
+            let [u, v] = raised::<S, V>(z, rules.power - 1);
+            let [x, y] = [power * u, power * v];
             d = [x.mul_add(d[0], (-y).mul_add(d[1], added)), x.mul_add(d[1], y * d[0])];
             (z, n) = (step::<S, V>(z, c, rules.power), n + 1);
         }
