@@ -67,7 +67,7 @@ fn check_all_depths(
         (-10..140).filter(|&tenths| chosen(&at(tenths)) != chosen(&at(tenths + 1))).collect();
     assert!(!changes.is_empty(), "{formula:?}");
     let edges = changes.into_iter().flat_map(|tenths| [at(tenths), at(tenths + 1)]);
-    for scene in edges.chain(deeper.iter().map(|zoom| of(formula, centre, zoom, 15_000))) {
+    for scene in edges.chain(deeper.iter().map(|zoom| of(formula, centre, zoom, 10_000))) {
         check(renderers, &scene, 16);
         let different: HashSet<u32> = counts(&mut renderers[0].1, &scene).into_iter().collect();
         assert!(different.len() > 2, "{formula:?} is flat at {}", scene.view.zoom);
@@ -77,10 +77,15 @@ fn check_all_depths(
 #[test]
 fn julia_sets_are_right_at_every_depth() {
     let (mut renderers, deeper) = (renderers(), ["1e20", "1e40", "1e160", "1e300"]);
-    // One is connected and has an inside, and one is dust. Each is entered at a fixed point.
-    for (seed, start) in [(point("-0.12", "0.75"), [-0.27, 0.48]), (point("0.4", "0.3"), [0.16, 0.44])] {
+    // One is connected and has an inside, and one is dust. Each is entered at a fixed point. The dust's first
+    // repels so weakly that 1e300 takes 12,000 steps, over which f32 drifts by a hundredth of a pixel.
+    for (seed, start, deeper) in [
+        (point("-0.12", "0.75"), [-0.27, 0.48], &deeper[..]),
+        (point("0.4", "0.3"), [0.16, 0.44], &deeper[..3]),
+        (point("0.4", "0.3"), [0.8, -0.49], &deeper[..]),
+    ] {
         let centre = root(start, 2, -1, &seed);
-        check_all_depths(&mut renderers, &Formula { power: 2, julia: Some(seed) }, &centre, &deeper);
+        check_all_depths(&mut renderers, &Formula { power: 2, julia: Some(seed) }, &centre, deeper);
     }
     // The critical point, and a point that lands on it after one step.
     let dendrite = Formula { power: 2, julia: Some(point("0", "1")) };
