@@ -128,15 +128,18 @@ fn written_channels(memory: &Memory, trace: Trace, probe: &Probe) -> usize {
 
 /// How many numbers make a pixel of each memory: as many as the step writes, or else as it reads.
 fn find_channels(step: &Step, flags: &KernelFlags, probe: &Probe) -> Result<Vec<usize>> {
-    let mut all = Vec::new();
+    // The spare work items of a 1-D grid may each read one number past the picture.
+    let is_flat = step.passes.iter().all(|pass| pass.grid.flat);
+    let (mut all, work_items) = (Vec::new(), if is_flat { area(probe.shape.covered) } else { 0 });
     for (index, (memory, &trace)) in step.memories.iter().zip(&probe.traces).enumerate() {
         let count = elements(memory, probe);
+        let past_one_channel = if memory.items.is_some() { 2 * count } else { work_items.max(2 * count) };
         let is_known = !memory.is_plain_numbers() || said_channels(flags, &memory.name).is_some();
         all.push(match written_channels(memory, trace, probe) {
             _ if is_known => memory.layout.channels,
             2 if memory.items.is_none() => 1,
             channels if trace.end > 0 => channels.min(4),
-            _ if memory.is_table || !probe.reads(step, index, 2 * count)? => 1,
+            _ if memory.is_table || !probe.reads(step, index, past_one_channel)? => 1,
             _ if probe.reads(step, index, 7 * count / 2)? => 4,
             _ => 3,
         });
