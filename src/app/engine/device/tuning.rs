@@ -1,5 +1,7 @@
 //! How the kernels are shaped for a kind of device.
 
+use std::time::Duration;
+
 use cardioid::cl;
 
 use crate::fractal::Arithmetic;
@@ -81,6 +83,12 @@ impl Tuning {
     /// a group of work items has made 65,535 turns of them in all.
     pub fn max_steps(self) -> u32 {
         if self.kind == Kind::SoftwareGpu { 4096 } else { u32::MAX }
+    }
+
+    /// The least time that a launch is planned for. On llvmpipe even an empty one takes 2 to 4 ms, so a
+    /// short plan would always overrun, and the launches would shrink until they did almost no work.
+    pub fn shortest_launch(self) -> Duration {
+        if self.kind == Kind::SoftwareGpu { Duration::from_millis(30) } else { Duration::ZERO }
     }
 
     /// One work item in this many reports its work.

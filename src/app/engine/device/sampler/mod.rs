@@ -176,6 +176,7 @@ impl Launches<'_> {
 
     /// Begins a launch of up to about `time`.
     pub fn begin(&mut self, time: Duration) {
+        let time = time.max(self.kernels.tuning.shortest_launch());
         self.slots.begin_launch();
         self.launch = Launch { time, allowance: self.pace.allowance(time), ..Launch::default() };
     }
