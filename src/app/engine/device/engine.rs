@@ -24,6 +24,8 @@ use crate::fractal::{Arithmetic, Census, DoubleSpeed, Grid, OrbitPlan, Scene};
 const SAMPLES_TO_REPLACE: u32 = 16;
 /// While the view moves, its samples are counted against the limit once in this many frames.
 const CENSUS_EVERY: u32 = 6;
+/// A view at rest iterates for no longer than this in one frame, so that input is still answered soon.
+const LONGEST_AT_REST: Duration = Duration::from_millis(100);
 
 /// What a paint would show.
 #[derive(Clone, Copy, PartialEq)]
@@ -195,13 +197,7 @@ impl DeviceEngine {
             self.map.aim(scene, grid, *arithmetic, (room, tuning.patch_side()), request.moving)?;
         }
         if has_orbit {
-            // Drawing the map takes its share of the frame, but never most of it.
-            let drawing =
-                if uses_map && !self.map.is_settled { self.map.drawing_time } else { Duration::ZERO };
-            // A CPU's frames are long. Once every pixel has a sample, shorter ones are worth more than more samples.
-            let is_sharp = uses_map && request.moving && !tuning.is_gpu() && self.map.share > 0.99;
-            let time = if is_sharp { request.time * 2 / 3 } else { request.time };
-            let mut slices = Slices::until(start + time - drawing.min(time / 2));
+            let mut slices = Slices::until(start + self.time_to_iterate(request, tuning, uses_map));
             let reference = self.references.current.as_ref().filter(|_| arithmetic.perturbed);
             let mut launches =
                 self.sampler.prepare(&kernels.iteration, self.references.generation, room.slots)?;
@@ -233,6 +229,17 @@ impl DeviceEngine {
             census: self.census(request, current, kernels, uses_map)?,
             ..Status::default()
         })
+    }
+
+    /// How much of this frame may go into iterating. The rest is left for drawing the map.
+    fn time_to_iterate(&self, request: &Request, tuning: Tuning, uses_map: bool) -> Duration {
+        let drawing = if uses_map && !self.map.is_settled { self.map.drawing_time } else { Duration::ZERO };
+        // A CPU's frames are long. Once every pixel has a sample, shorter ones are worth more than more samples.
+        let is_sharp = uses_map && request.moving && !tuning.is_gpu() && self.map.share > 0.99;
+        let frame = if is_sharp { request.time * 2 / 3 } else { request.time };
+        let left = frame - drawing.min(frame / 2);
+        // Where drawing alone takes longer than a frame, a view at rest would spend nearly all its time on it.
+        if request.moving || tuning.is_gpu() { left } else { left.max(drawing.min(LONGEST_AT_REST)) }
     }
 
     /// Gets the best picture ready to paint.
