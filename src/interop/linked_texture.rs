@@ -41,7 +41,7 @@ impl Encode for Target<'_> {
 /// the link's own queue.
 pub struct LinkedTexture {
     // Fields drop in this order.
-    route: Box<dyn Transport>,
+    transport: Box<dyn Transport>,
     path: Path,
     /// The paths to move to if this one fails.
     spare: VecDeque<Path>,
@@ -72,8 +72,8 @@ fn open_first(
 impl LinkedTexture {
     pub(super) fn new(link: &Link, paths: &[Path], size: [u32; 2], format: gl::Format) -> Result<Self> {
         let (mut spare, mut refusals) = (paths.iter().copied().collect(), Vec::new());
-        let (route, path) = open_first(link, &mut spare, &mut refusals, (size, format))?;
-        Ok(Self { route, path, spare, refusals, size, format, host_bytes: 0, link: link.clone() })
+        let (transport, path) = open_first(link, &mut spare, &mut refusals, (size, format))?;
+        Ok(Self { transport, path, spare, refusals, size, format, host_bytes: 0, link: link.clone() })
     }
 
     /// The path in use.
@@ -119,7 +119,10 @@ impl LinkedTexture {
         &mut self,
         launch: impl FnMut(&cl::Image) -> std::result::Result<T, E>,
     ) -> std::result::Result<T, E> {
-        self.frame(|route, queue, work| routes::paint(route, Wants::Image, queue, work), on_image(launch))
+        self.frame(
+            |transport, queue, work| routes::paint(transport, Wants::Image, queue, work),
+            on_image(launch),
+        )
     }
 
     /// Like [`Self::paint`], for a caller with one kernel for an image and another for a buffer.
@@ -128,7 +131,7 @@ impl LinkedTexture {
         &mut self,
         launch: impl FnMut(Target) -> std::result::Result<T, E>,
     ) -> std::result::Result<T, E> {
-        self.frame(|route, queue, work| routes::paint(route, Wants::Either, queue, work), launch)
+        self.frame(|transport, queue, work| routes::paint(transport, Wants::Either, queue, work), launch)
     }
 
     /// Like [`Self::paint_either`] for each of `textures`, but with one acquire and one release for all,
@@ -151,7 +154,7 @@ impl LinkedTexture {
             .into());
         }
         fn shared<'a>(textures: &'a [&mut LinkedTexture]) -> Vec<&'a Ownership> {
-            textures.iter().filter_map(|texture| texture.route.shared()).collect()
+            textures.iter().filter_map(|texture| texture.transport.shared()).collect()
         }
         let sharing = link.sharing(path).ok();
         if let Some(sharing) = sharing {
@@ -160,14 +163,14 @@ impl LinkedTexture {
         let started = textures.iter_mut().enumerate().try_for_each(|(index, texture)| {
             let mut launched = Ok(());
             let work: Work = &mut |target| launched = launch(index, target);
-            texture.host_bytes = texture.route.start(Wants::Either, link.queue(), work)?;
+            texture.host_bytes = texture.transport.start(Wants::Either, link.queue(), work)?;
             launched
         });
         if let Some(sharing) = sharing {
             Ownership::release(sharing, &shared(textures))?;
         }
         // Each download that has begun is waited for, even after a failure.
-        let finished = textures.iter_mut().try_for_each(|texture| texture.route.finish());
+        let finished = textures.iter_mut().try_for_each(|texture| texture.transport.finish());
         started?;
         Ok(finished?)
     }
@@ -180,7 +183,7 @@ impl LinkedTexture {
     ) -> std::result::Result<T, E> {
         // The picture would not survive a move to another path.
         let spare = std::mem::take(&mut self.spare);
-        let result = self.frame(|route, _, work| route.inspect(work), on_image(launch));
+        let result = self.frame(|transport, _, work| transport.inspect(work), on_image(launch));
         self.spare = spare;
         result
     }
@@ -194,7 +197,7 @@ impl LinkedTexture {
         loop {
             let mut outcome = None;
             let carried =
-                carry(&mut *self.route, self.link.queue(), &mut |target| outcome = Some(launch(target)));
+                carry(&mut *self.transport, self.link.queue(), &mut |target| outcome = Some(launch(target)));
             match (carried, outcome) {
                 (_, Some(Err(error))) => return Err(error),
                 (Ok(bytes), Some(value)) => {
@@ -209,7 +212,7 @@ impl LinkedTexture {
                     log::info!("{} has failed: {error}", self.path);
                     self.refusals.push(format!("{}: {error}", self.path));
                     let shape = (self.size, self.format);
-                    (self.route, self.path) =
+                    (self.transport, self.path) =
                         open_first(&self.link, &mut self.spare, &mut self.refusals, shape)?;
                 }
             }
@@ -222,7 +225,7 @@ impl LinkedTexture {
     /// On [`Path::Mapped`] the picture is in a buffer, and this copies it into a texture.
     /// [`Self::draw`] needs no such copy.
     pub fn gl(&mut self) -> Result<&gl::Texture> {
-        self.route.texture()
+        self.transport.texture()
     }
 
     /// Draws the last picture over the whole viewport.
@@ -232,7 +235,7 @@ impl LinkedTexture {
 
     /// Draws a part of it, as [`gl::Texture::draw_part`] does.
     pub fn draw_part(&self, corner: [f32; 2], extent: [f32; 2]) {
-        self.route.draw_part(corner, extent);
+        self.transport.draw_part(corner, extent);
     }
 }
 

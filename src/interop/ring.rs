@@ -11,7 +11,7 @@ use crate::{Error, Result, cl, gl};
 
 /// One of a ring's pictures.
 struct Slot {
-    route: Box<dyn Transport>,
+    transport: Box<dyn Transport>,
     /// The end of OpenGL's last use of the picture.
     drawn: Option<gl::Fence>,
     /// The release that gives the picture to OpenGL, on a path that shares.
@@ -78,8 +78,8 @@ impl Ring {
         require!((1..=most).contains(&frames), "a ring has from 1 to {most} frames, not {frames}");
         let mut free = VecDeque::new();
         for _ in 0..frames {
-            let route = routes::open(link, path, size, format)?;
-            free.push_back(Slot { route, drawn: Some(gl::Fence::new(link.gl())?), released: None });
+            let transport = routes::open(link, path, size, format)?;
+            free.push_back(Slot { transport, drawn: Some(gl::Fence::new(link.gl())?), released: None });
         }
         Ok(Self {
             painted: VecDeque::new(),
@@ -158,7 +158,7 @@ impl Ring {
         self.reclaim()?;
         let mut outcome = None;
         let mut work = |target: Target| outcome = Some(launch(target));
-        self.host_bytes = self.free[0].route.start(wants, &self.transfers, &mut work)?;
+        self.host_bytes = self.free[0].transport.start(wants, &self.transfers, &mut work)?;
         let value = outcome.ok_or_else(|| Error::Sharing("no kernel ran".into()))??;
         self.link.queue().flush()?;
         self.painted.extend(self.free.pop_front());
@@ -170,14 +170,14 @@ impl Ring {
         require!(!self.is_full(), "the ring is full: take a frame before you paint another");
         self.fence_last_frame()?;
         let first = &self.free[0];
-        let Some((sharing, shared)) = self.sharing.as_ref().zip(first.route.shared()) else {
+        let Some((sharing, shared)) = self.sharing.as_ref().zip(first.transport.shared()) else {
             return first.await_drawing();
         };
         if shared.is_acquired() {
             return Ok(());
         }
         self.free.iter().try_for_each(Slot::await_drawing)?;
-        let all: Vec<&Ownership> = self.free.iter().filter_map(|slot| slot.route.shared()).collect();
+        let all: Vec<&Ownership> = self.free.iter().filter_map(|slot| slot.transport.shared()).collect();
         Ownership::acquire_idle(sharing, &all)
     }
 
@@ -191,7 +191,7 @@ impl Ring {
             sharing.await_release(release)?;
         }
         oldest.released = None;
-        oldest.route.finish()?;
+        oldest.transport.finish()?;
         self.free.extend(self.painted.pop_front());
         (self.taken, self.is_unfenced) = (self.taken + 1, true);
         Ok(Frame(self))
@@ -200,7 +200,7 @@ impl Ring {
     /// Starts one release for all the frames that have been painted since the last.
     fn release_painted(&mut self) -> Result<()> {
         let Some(sharing) = &self.sharing else { return Ok(()) };
-        let all: Vec<&Ownership> = self.painted.iter().filter_map(|slot| slot.route.shared()).collect();
+        let all: Vec<&Ownership> = self.painted.iter().filter_map(|slot| slot.transport.shared()).collect();
         if let Some(release) = Ownership::start_release(sharing, &all)? {
             for slot in &mut self.painted {
                 slot.released.get_or_insert_with(|| release.clone());
@@ -241,13 +241,13 @@ impl Frame<'_> {
 
     /// Draws a part of it, as [`gl::Texture::draw_part`] does.
     pub fn draw_part(&self, corner: [f32; 2], extent: [f32; 2]) {
-        self.0.free[self.0.free.len() - 1].route.draw_part(corner, extent);
+        self.0.free[self.0.free.len() - 1].transport.draw_part(corner, extent);
     }
 
     /// Its texture, for drawing code of your own. On [`Path::Mapped`] this makes a copy.
     pub fn gl(&mut self) -> Result<&gl::Texture> {
         let last = self.0.free.len() - 1;
-        self.0.free[last].route.texture()
+        self.0.free[last].transport.texture()
     }
 }
 

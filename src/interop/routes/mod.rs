@@ -48,12 +48,17 @@ pub(super) trait Transport {
 }
 
 /// Makes one whole frame, all on the link's `queue`. Returns the bytes copied to and from the host.
-pub(super) fn paint(route: &mut dyn Transport, wants: Wants, queue: &cl::Queue, work: Work) -> Result<usize> {
-    route.shared().map_or(Ok(()), Ownership::take)?;
-    let started = route.start(wants, queue, work);
-    route.shared().map_or(Ok(()), Ownership::give_back)?;
+pub(super) fn paint(
+    transport: &mut dyn Transport,
+    wants: Wants,
+    queue: &cl::Queue,
+    work: Work,
+) -> Result<usize> {
+    transport.shared().map_or(Ok(()), Ownership::take)?;
+    let started = transport.start(wants, queue, work);
+    transport.shared().map_or(Ok(()), Ownership::give_back)?;
     let bytes = started?;
-    route.finish()?;
+    transport.finish()?;
     Ok(bytes)
 }
 
