@@ -12,8 +12,8 @@ use crate::{Error, Result, cl, gl};
 /// One of a ring's pictures.
 struct Slot {
     transport: Box<dyn Transport>,
-    /// The end of OpenGL's last use of the picture.
-    drawn: Option<gl::Fence>,
+    /// Marks the end of OpenGL's last use of the picture.
+    drawn: gl::Fence,
     /// The release that gives the picture to OpenGL, on a path that shares.
     released: Option<cl::Event>,
 }
@@ -79,7 +79,7 @@ impl Ring {
         let mut free = VecDeque::new();
         for _ in 0..frames {
             let transport = routes::open(link, path, size, format)?;
-            free.push_back(Slot { transport, drawn: Some(gl::Fence::new(link.gl())?), released: None });
+            free.push_back(Slot { transport, drawn: gl::Fence::new(link.gl())?, released: None });
         }
         Ok(Self {
             painted: VecDeque::new(),
@@ -171,12 +171,14 @@ impl Ring {
         self.fence_last_frame()?;
         let first = &self.free[0];
         let Some((sharing, shared)) = self.sharing.as_ref().zip(first.transport.shared()) else {
-            return first.await_drawing();
+            return first.drawn.wait();
         };
         if shared.is_acquired() {
             return Ok(());
         }
-        self.free.iter().try_for_each(Slot::await_drawing)?;
+        for slot in &self.free {
+            slot.drawn.wait()?;
+        }
         let all: Vec<&Ownership> = self.free.iter().filter_map(|slot| slot.transport.shared()).collect();
         Ownership::acquire_idle(sharing, &all)
     }
@@ -212,16 +214,10 @@ impl Ring {
     /// Marks the end of OpenGL's use of the frame that was taken last.
     fn fence_last_frame(&mut self) -> Result<()> {
         if let Some(slot) = self.free.back_mut().filter(|_| self.is_unfenced) {
-            slot.drawn = Some(gl::Fence::new(self.link.gl())?);
+            slot.drawn = gl::Fence::new(self.link.gl())?;
         }
         self.is_unfenced = false;
         Ok(())
-    }
-}
-
-impl Slot {
-    fn await_drawing(&self) -> Result<()> {
-        self.drawn.as_ref().map_or(Ok(()), gl::Fence::wait)
     }
 }
 
