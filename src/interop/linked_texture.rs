@@ -144,35 +144,48 @@ impl LinkedTexture {
     ) -> std::result::Result<(), E> {
         let Some(first) = textures.first() else { return Ok(()) };
         let (link, path) = (first.link.clone(), first.path);
-        if textures
-            .iter()
-            .any(|other| (other.path, other.link.queue().as_raw()) != (path, link.queue().as_raw()))
-        {
-            return Err(Error::Invalid(
-                "textures that are painted together must be on one path of one link".into(),
-            )
-            .into());
-        }
-        fn shared<'a>(textures: &'a [&mut LinkedTexture]) -> Vec<&'a Ownership> {
-            textures.iter().filter_map(|texture| texture.transport.shared()).collect()
+        let is_alike =
+            |other: &Self| other.path == path && other.link.queue().as_raw() == link.queue().as_raw();
+        if !textures.iter().all(|texture| is_alike(texture)) {
+            let message = "textures that are painted together must be on one path of one link";
+            return Err(Error::Invalid(message.into()).into());
         }
         let sharing = link.sharing(path).ok();
         if let Some(sharing) = sharing {
-            Ownership::acquire(sharing, &shared(textures))?;
+            Ownership::acquire(sharing, &shared_objects(textures))?;
         }
-        let started = textures.iter_mut().enumerate().try_for_each(|(index, texture)| {
-            let mut launched = Ok(());
-            let work: Work = &mut |target| launched = launch(index, target);
-            texture.host_bytes = texture.transport.start(Wants::Either, link.queue(), work)?;
-            launched
-        });
-        if let Some(sharing) = sharing {
-            Ownership::release(sharing, &shared(textures))?;
+
+        // A failure does not skip the release or the waits. The first failure is the one that is returned.
+        let mut outcome = Ok(());
+        for (index, texture) in textures.iter_mut().enumerate() {
+            outcome = texture.start(|target| launch(index, target));
+            if outcome.is_err() {
+                break;
+            }
         }
-        // Each download that has begun is waited for, even after a failure.
-        let finished = textures.iter_mut().try_for_each(|texture| texture.transport.finish());
-        started?;
-        Ok(finished?)
+        if let Some(sharing) = sharing
+            && let Err(error) = Ownership::release(sharing, &shared_objects(textures))
+        {
+            return outcome.and(Err(error.into()));
+        }
+        for texture in textures {
+            let finished = texture.transport.finish();
+            outcome = outcome.and(finished.map_err(E::from));
+        }
+        outcome
+    }
+
+    /// Has `launch` start its kernels, and starts any download. The caller acquires and releases.
+    fn start<E: From<Error>>(
+        &mut self,
+        mut launch: impl FnMut(Target) -> std::result::Result<(), E>,
+    ) -> std::result::Result<(), E> {
+        let mut launched = Ok(());
+        let work: Work = &mut |target| launched = launch(target);
+        let started = self.transport.start(Wants::Either, self.link.queue(), work);
+        launched?;
+        self.host_bytes = started?;
+        Ok(())
     }
 
     /// The other direction: brings what OpenGL has drawn into [`Self::gl`] to OpenCL, and has
@@ -239,6 +252,12 @@ impl LinkedTexture {
     }
 }
 
+/// The objects that OpenCL must acquire before it paints `textures`.
+fn shared_objects<'a>(textures: &'a [&mut LinkedTexture]) -> Vec<&'a Ownership> {
+    textures.iter().filter_map(|texture| texture.transport.shared()).collect()
+}
+
+/// Turns a `launch` that takes only an image into one that takes a [`Target`].
 pub(super) fn on_image<T, E: From<Error>>(
     mut launch: impl FnMut(&cl::Image) -> std::result::Result<T, E>,
 ) -> impl FnMut(Target) -> std::result::Result<T, E> {
