@@ -157,9 +157,8 @@ impl Screen {
     pub fn show(&mut self, output: Output, view: &View) -> Result<u64> {
         match output {
             Output::Device(painter) => {
-                let size = painter.size().unwrap_or(view.size);
-                let bytes = self.paint(painter, size)?;
-                self.shown = Some((view.clone(), painter.is_mirrored()));
+                let bytes = self.paint(painter, view)?;
+                self.note_painted(painter, view);
                 Ok(bytes)
             }
             Output::Points(plotter) => {
@@ -189,30 +188,58 @@ impl Screen {
         Ok(bytes)
     }
 
-    /// Shows two outputs, each on its screen. Where both go by one path, they share an acquire.
+    /// Shows two outputs, each on its own screen. If both go by the same path, they share one acquire.
     pub fn show_both(
-        [(first, a, view_a), (second, b, view_b)]: [(&mut Self, Output, &View); 2],
+        [(first, mut output_a, view_a), (second, mut output_b, view_b)]: [(&mut Self, Output, &View); 2],
     ) -> Result<u64> {
-        let (mut a, mut b) = (a, b);
-        if let (Output::Device(a), Output::Device(b)) = (&mut a, &mut b)
-            && let Texture::Linked(texture_a) = first.texture_for(view_a.size, a.format())?
-            && let Texture::Linked(texture_b) = second.texture_for(view_b.size, b.format())?
+        if let (Output::Device(a), Output::Device(b)) = (&mut output_a, &mut output_b)
+            && let Some(texture_a) = first.texture_for_any_target(&**a, view_a)?
+            && let Some(texture_b) = second.texture_for_any_target(&**b, view_b)?
             && texture_a.path() == texture_b.path()
         {
             let paint =
                 |index: usize, target: Target| if index == 0 { a.paint(target) } else { b.paint(target) };
-            // After a failure, each is painted by itself below, and can then move to another path.
-            if LinkedTexture::paint_together(&mut [texture_a, texture_b], paint).is_ok() {
-                let bytes = texture_a.host_bytes() + texture_b.host_bytes();
-                (first.shown, second.shown) = (Some((view_a.clone(), false)), Some((view_b.clone(), false)));
-                return Ok(bytes);
+            match LinkedTexture::paint_together(&mut [texture_a, texture_b], paint) {
+                Ok(()) => {
+                    let bytes = texture_a.host_bytes() + texture_b.host_bytes();
+                    first.note_painted(&**a, view_a);
+                    second.note_painted(&**b, view_b);
+                    return Ok(bytes);
+                }
+                // Each picture is painted by itself below, which lets it move to another path.
+                Err(error) => log::debug!("cannot paint two pictures together: {error:#}"),
             }
         }
-        Ok(first.show(a, view_a)? + second.show(b, view_b)?)
+        Ok(first.show(output_a, view_a)? + second.show(output_b, view_b)?)
     }
 
-    /// The texture for a device's picture, which is made now if the last one does not suit.
-    fn texture_for(&mut self, size: [u32; 2], format: gl::Format) -> Result<&mut Texture> {
+    fn note_painted(&mut self, painter: &dyn Painter, view: &View) {
+        self.shown = Some((view.clone(), painter.is_mirrored()));
+    }
+
+    fn format_for(&self, painter: &dyn Painter) -> gl::Format {
+        self.format.unwrap_or(painter.format())
+    }
+
+    /// The texture for `painter`, if it is on one of the library's paths and `painter` can write a buffer as
+    /// well as an image. Painting together needs both.
+    fn texture_for_any_target(
+        &mut self,
+        painter: &dyn Painter,
+        view: &View,
+    ) -> Result<Option<&mut LinkedTexture>> {
+        if !painter.takes_buffer(self.format_for(painter)) {
+            return Ok(None);
+        }
+        match self.texture_for(painter, view)? {
+            Texture::Linked(texture) => Ok(Some(texture)),
+            _ => Ok(None),
+        }
+    }
+
+    /// The texture for `painter`'s picture of `view`. It is made now if the last one does not suit.
+    fn texture_for(&mut self, painter: &dyn Painter, view: &View) -> Result<&mut Texture> {
+        let (size, format) = (painter.size().unwrap_or(view.size), self.format_for(painter));
         let link = self.link.as_ref().context("there is no device to paint with")?;
         let outdated = std::mem::take(&mut self.outdated);
         let fits = |old: &CpuPalette| (old.texture.size(), old.texture.format()) == (size, format);
@@ -230,9 +257,9 @@ impl Screen {
         Ok(texture)
     }
 
-    fn paint(&mut self, painter: &mut dyn Painter, size: [u32; 2]) -> Result<u64> {
-        let format = self.format.unwrap_or(painter.format());
-        match self.texture_for(size, format)? {
+    fn paint(&mut self, painter: &mut dyn Painter, view: &View) -> Result<u64> {
+        let format = self.format_for(painter);
+        match self.texture_for(painter, view)? {
             Texture::Linked(texture) => {
                 if painter.takes_buffer(format) {
                     texture.paint_either(|target| painter.paint(target))?;
