@@ -173,8 +173,9 @@ impl Screen {
                     _ => gl::Texture::new(&self.gl, size, gl::Format::Rgba8)?,
                 };
                 texture.upload(pixels)?;
-                (self.texture, self.shown) =
-                    (Some(Texture::Uploaded(texture, stride)), Some((scene.view.clone(), false)));
+                self.texture = Some(Texture::Uploaded(texture, stride));
+                self.shown = Some((scene.view.clone(), false));
+                self.outdated = false;
                 Ok(size_of_val(pixels) as u64)
             }
         }
