@@ -31,9 +31,12 @@ static inline void check(cl_int error, const char *call) {
 
 // Reads [WIDTH HEIGHT [FRAMES]], and opens a window whose OpenGL context is then current.
 static inline void open_window(int count, char **arguments) {
-    if (count > 2) width = atoi(arguments[1]), height = atoi(arguments[2]);
+    if (count > 2) {
+        width = atoi(arguments[1]);
+        height = atoi(arguments[2]);
+    }
     if (count > 3) most_frames = atoi(arguments[3]);
-    if (count == 2 || count > 4 || width < 1 || width > 8192 || height < 32 || height > 8192)
+    if (count == 2 || count > 4 || width < 32 || width > 8192 || height < 32 || height > 8192)
         fail("Give WIDTH HEIGHT [FRAMES], with sides from 32 to 8192");
 #ifdef GLFW_PLATFORM_X11
     glfwInitHint(GLFW_PLATFORM, GLFW_PLATFORM_X11);
