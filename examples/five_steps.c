@@ -25,18 +25,19 @@ static void check(cl_int error, const char *call) {
 }
 #define CHECK(call) check(call, #call)
 
-// A GPU if there is one, and its platform.
+// The first GPU, or else the first device of any kind, and its platform.
 static cl_device_id first_device(cl_platform_id *platform) {
     cl_device_type kinds[] = {CL_DEVICE_TYPE_GPU, CL_DEVICE_TYPE_ALL};
     cl_platform_id all[16];
     cl_uint count = 0;
     cl_device_id device = NULL;
     clGetPlatformIDs(16, all, &count);
-    for (cl_uint turn = 0; turn < 2 * count; turn++) {
-        *platform = all[turn % count];
-        if (!clGetDeviceIDs(*platform, kinds[turn / count], 1, &device, NULL))
-            return device;
-    }
+    for (int kind = 0; kind < 2; kind++)
+        for (cl_uint i = 0; i < count; i++) {
+            *platform = all[i];
+            if (!clGetDeviceIDs(*platform, kinds[kind], 1, &device, NULL))
+                return device;
+        }
     fail("This machine has no OpenCL device");
     return NULL;
 }
@@ -52,7 +53,7 @@ int main(void) {
     glfwMakeContextCurrent(window);
     glfwSetInputMode(window, GLFW_STICKY_KEYS, GLFW_TRUE);
 
-    // A texture. It must be complete: one level, and a filter for one.
+    // A texture. It must be complete: one level, and no mipmap filter.
     GLuint texture, framebuffer;
     glGenTextures(1, &texture);
     glBindTexture(GL_TEXTURE_2D, texture);
@@ -130,7 +131,7 @@ int main(void) {
         glfwPollEvents();
     }
 
-    // OpenCL's objects go before the OpenGL context does.
+    // OpenCL's objects must be freed before the OpenGL context.
     clReleaseKernel(kernel);
     clReleaseProgram(program);
     clReleaseMemObject(image);

@@ -18,7 +18,7 @@ W, H = 1280, 720
 
 
 def first_device() -> cl.Device:
-    """Return a GPU if there is one."""
+    """Return the first GPU, or else the first device of any kind."""
     devices = [d for p in cl.get_platforms() for d in p.get_devices()]
     gpus = [d for d in devices if d.type & cl.device_type.GPU]
     return (gpus or devices)[0]
@@ -26,7 +26,7 @@ def first_device() -> cl.Device:
 
 def show(window: object) -> None:
     """Draw frames until the window is closed or Esc is pressed."""
-    # A texture. It must be complete: one level, and a filter for one.
+    # A texture. It must be complete: one level, and no mipmap filter.
     texture = int(GL.glGenTextures(1))
     GL.glBindTexture(GL.GL_TEXTURE_2D, texture)
     GL.glTexParameteri(GL.GL_TEXTURE_2D, GL.GL_TEXTURE_MIN_FILTER, GL.GL_NEAREST)
@@ -89,7 +89,7 @@ def main() -> None:
     glfw.make_context_current(window)
     glfw.set_input_mode(window, glfw.STICKY_KEYS, True)
 
-    # OpenCL's objects go, as `show` returns, before the OpenGL context does.
+    # OpenCL's objects must be freed before the OpenGL context. They are when `show` returns.
     show(window)
     glfw.terminate()
 

@@ -57,7 +57,7 @@ unsafe {
         display.get_proc_address(name)
     });
 
-    // A texture. It must be complete: one level, and a filter that needs no more.
+    // A texture. It must be complete: one level, and no mipmap filter.
     let texture = gl.create_texture()?;
     gl.bind_texture(TEXTURE_2D, Some(texture));
     gl.tex_parameter_i32(TEXTURE_2D, glow::TEXTURE_MIN_FILTER, NEAREST as i32);
@@ -120,21 +120,26 @@ unsafe {
         surface.swap_buffers(&opengl)?;
     }
 
-    // OpenCL's objects go before the OpenGL context does.
-    let kernel = release_kernel(kernel).and(release_program(program));
-    let rest = release_mem_object(image).and(release_command_queue(queue));
-    Ok(kernel.and(rest).and(release_context(context)).map_err(failed)?)
+    // OpenCL's objects must be freed before the OpenGL context.
+    release_kernel(kernel).map_err(failed)?;
+    release_program(program).map_err(failed)?;
+    release_mem_object(image).map_err(failed)?;
+    release_command_queue(queue).map_err(failed)?;
+    release_context(context).map_err(failed)?;
+    Ok(())
 }}
 
 fn main() {
     if let Err(error) = run() {
         eprintln!("{error}");
         // A machine that cannot share is no fault of the program's.
-        std::process::exit((!error.to_string().contains("cannot share")).into());
+        if !error.to_string().contains("cannot share") {
+            std::process::exit(1);
+        }
     }
 }
 
-/// A GPU if there is one, with its platform.
+/// The platform and the handle of the first GPU, or else of the first device of any kind.
 fn first_device() -> Result<(*mut c_void, *mut c_void)> {
     for kind in [sys::CL_DEVICE_TYPE_GPU, sys::CL_DEVICE_TYPE_ALL] {
         for platform in get_platform_ids().unwrap_or_default() {
@@ -178,7 +183,7 @@ fn set_argument<T>(kernel: *mut c_void, index: u32, value: &T) -> Result<()> {
     Ok(set.map_err(failed)?)
 }
 
-/// Every command returns an event, which must be released.
+/// Checks that a command was queued, and releases the event that cl3 returns for every command.
 fn sent(event: std::result::Result<*mut c_void, i32>) -> Result<()> {
     // SAFETY: the event is new, and is released once.
     Ok(event.and_then(|event| unsafe { release_event(event) }).map_err(failed)?)

@@ -10,7 +10,7 @@
 use std::time::{Duration, Instant};
 
 use cardioid::interop::{self, Link, Path, Ring};
-use cardioid::{Result, cl, gl};
+use cardioid::{Error, Result, cl, gl};
 
 /// Keeps `ring` busy for half a second, drawing `batch` frames each time that it is full.
 fn frames_a_second(link: &Link, kernel: &cl::Kernel, mut ring: Ring, batch: usize) -> Result<f64> {
@@ -31,9 +31,12 @@ fn frames_a_second(link: &Link, kernel: &cl::Kernel, mut ring: Ring, batch: usiz
 
 fn main() -> Result<()> {
     interop::serve_trial();
-    let height = std::env::args().nth(1).map_or(Ok(1080), |text| text.parse::<u16>());
-    let height =
-        height.map_err(|_| cardioid::Error::Invalid("give a height in pixels, such as 2160".into()))?;
+    let height: u16 = match std::env::args().nth(1) {
+        Some(text) => {
+            text.parse().map_err(|_| Error::Invalid("give a height in pixels, such as 2160".into()))?
+        }
+        None => 1080,
+    };
     let size = [u32::from(height) * 16 / 9, height.into()];
 
     let link = Link::new(&gl::Context::hidden()?)?;

@@ -94,7 +94,8 @@ impl Demo {
 
     fn frame(&mut self) -> Result<()> {
         // NEW: a kernel fills the texture.
-        let (image, time) = (self.shared.acquire()?, self.start.elapsed().as_secs_f32());
+        let time = self.start.elapsed().as_secs_f32();
+        let image = self.shared.acquire()?;
         self.sharing.queue().launch(&self.kernel, &[&*image, &time], image.size(), None)?;
         image.release()?;
 
@@ -105,7 +106,7 @@ impl Demo {
     }
 }
 
-/// The running demo, or how it ended.
+/// Holds the demo while it runs. Afterwards it holds `None`, or the error that ended the demo.
 struct App(Result<Option<Demo>>);
 
 impl winit::application::ApplicationHandler for App {
@@ -116,7 +117,9 @@ impl winit::application::ApplicationHandler for App {
     fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         match (event, &mut self.0) {
             (WindowEvent::RedrawRequested, Ok(Some(demo))) => {
-                demo.frame().unwrap_or_else(|error| self.0 = Err(error))
+                if let Err(error) = demo.frame() {
+                    self.0 = Err(error);
+                }
             }
             (WindowEvent::KeyboardInput { event, .. }, _) if event.logical_key == NamedKey::Escape => {
                 self.0 = Ok(None)
@@ -134,7 +137,7 @@ impl winit::application::ApplicationHandler for App {
 }
 
 fn main() -> Result<()> {
-    // NEW: find out, where a crash does no harm, whether the drivers can share.
+    // NEW: find out whether the drivers can share. A child process tries, so a crash does no harm.
     if let Err(reason) = interop::probe() {
         eprintln!("This machine cannot share: {reason}");
         return Ok(());

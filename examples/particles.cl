@@ -13,7 +13,7 @@ kernel void move(global float4 *particles, uint frame, float2 c)
         z = (choices & 1 ? radius : -radius) * (float2)(cos(turn), sin(turn));
     }
 
-    // It is drawn a random way off, usually a short one, so that together they glow.
+    // Each particle is drawn at a random distance from z, usually a short one. That makes the glow.
     float heading = 2 * M_PI_F * random_float(&random);
     float reach = min(0.03f * pown(log(1 - random_float(&random)), 2), 0.9f);
     *particle = (float4)(z + reach * (float2)(cos(heading), sin(heading)), z);

@@ -10,12 +10,13 @@ use cardioid::winit::keyboard::KeyCode;
 use cardioid::{cl, gl, interop};
 
 const COUNT: u32 = 1_000_000;
-const START: ([f32; 2], f32) = ([-0.2, 0.68], 0.7);
+const FIRST_C: [f32; 2] = [-0.2, 0.68];
+const FIRST_ZOOM: f32 = 0.7;
 
 const KERNEL: &str = concat!(include_str!("../kernels/random.h"), include_str!("particles.cl"));
 
 const VERTEX: &str = "#version 330 core
-    layout(location = 0) in vec4 particle; // Where it is drawn, and where it is.
+    layout(location = 0) in vec4 particle; // xy is where to draw it, and zw is its point of the set.
     uniform vec2 scale;
     out vec3 light;
     void main() {
@@ -37,16 +38,19 @@ fn main() -> cardioid::Result<()> {
         let shaders = gl::Program::new(context, VERTEX, FRAGMENT)?;
         let mut particles = link.buffer(COUNT as usize * size_of::<[f32; 4]>())?;
         println!("Drawing through {}", particles.path());
-        let ((mut c, mut zoom), mut frame) = (START, 0_u32);
+        let (mut c, mut zoom) = (FIRST_C, FIRST_ZOOM);
+        let mut frame = 0_u32;
 
         Ok(move |input: &gl::Input| {
             let [width, height] = input.size.map(|side| side as f32);
             zoom *= 1.2_f32.powf(input.wheel);
-            if let Some([x, y]) = input.cursor.filter(|_| !input.buttons.is_empty()) {
+            if let Some([x, y]) = input.cursor
+                && !input.buttons.is_empty()
+            {
                 c = [(2.0 * x - width) / height / zoom, (height - 2.0 * y) / height / zoom];
             }
             if input.pressed.contains(&KeyCode::Space) {
-                (c, zoom) = START;
+                (c, zoom) = (FIRST_C, FIRST_ZOOM);
             }
 
             particles

@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-// The picture's size, and how many frames to make. Zero means until Esc is pressed.
+// The picture's size, and how many frames to make. With zero frames, the program runs until Esc.
 static int width = 1280, height = 720, most_frames = 0;
 static GLFWwindow *window;
 
@@ -49,16 +49,19 @@ static inline void open_window(int count, char **arguments) {
     glfwSetInputMode(window, GLFW_STICKY_KEYS, GLFW_TRUE);
 }
 
-// A GPU if there is one, and its platform.
+// Returns the first GPU, or else the first device of any kind. Stores its platform too.
 static inline cl_device_id first_device(cl_platform_id *platform) {
+    cl_device_type kinds[] = {CL_DEVICE_TYPE_GPU, CL_DEVICE_TYPE_ALL};
     cl_platform_id all[16];
     cl_uint count = 0;
     cl_device_id device = NULL;
     clGetPlatformIDs(16, all, &count);
-    for (cl_uint turn = 0; turn < 2 * count; turn++) {
-        cl_device_type kind = turn < count ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_ALL;
-        *platform = all[turn % count];
-        if (clGetDeviceIDs(*platform, kind, 1, &device, NULL) == CL_SUCCESS) return device;
+    for (int kind = 0; kind < 2; kind++) {
+        for (cl_uint i = 0; i < count; i++) {
+            *platform = all[i];
+            if (clGetDeviceIDs(*platform, kinds[kind], 1, &device, NULL) == CL_SUCCESS)
+                return device;
+        }
     }
     fail("This machine has no OpenCL device");
     return NULL;
@@ -69,7 +72,8 @@ static inline cl_kernel build_kernel(cl_context context, cl_device_id device, co
     char text[1 << 16] = "";
     const char *source = text;
     FILE *file = fopen("kernels.cl", "r");
-    if (!file || !fread(text, 1, sizeof text - 1, file)) fail("Start this program in the folder that has kernels.cl");
+    if (!file || !fread(text, 1, sizeof text - 1, file))
+        fail("Start this program in the folder that has kernels.cl");
     fclose(file);
     cl_int error;
     cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, &error);
@@ -83,7 +87,7 @@ static inline cl_kernel build_kernel(cl_context context, cl_device_id device, co
     return kernel;
 }
 
-// Starts the clock for a frame. Returns whether there is to be one.
+// Starts the clock for a frame. Returns 0 when it is time to stop.
 static inline int next_frame(void) {
     glfwPollEvents();
     frame_start = glfwGetTime();

@@ -66,9 +66,10 @@ class Window:
 
 
 def first_device() -> cl.Device:
-    """Return a GPU if there is one."""
+    """Return the first GPU, or else the first device of any kind."""
     devices = [device for platform in cl.get_platforms() for device in platform.get_devices()]
-    return max(devices, key=lambda device: bool(device.type & cl.device_type.GPU))
+    gpus = [device for device in devices if device.type & cl.device_type.GPU]
+    return (gpus or devices)[0]
 
 
 def build_kernel(context: cl.Context, name: str) -> cl.Kernel:
@@ -82,7 +83,7 @@ def run(program: Callable[[Window], None]) -> None:
     if not cl.have_gl():
         sys.exit("This pyopencl cannot share: install python3-pyopencl")
     window = Window()
-    # OpenCL's objects go, as the program returns, before the OpenGL context does.
+    # OpenCL's objects must be freed before the OpenGL context. They are when `program` returns.
     program(window)
     glfw.terminate()
     median = 1e3 * statistics.median(window.frame_times or [0.0])
