@@ -1,6 +1,7 @@
-//! A folder for what is slow to find out.
+//! A folder of results that are slow to compute, and safe to lose.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -39,7 +40,9 @@ impl Cache {
     /// The entry for `key`, if it is there and whole.
     pub fn load(&self, key: &str) -> Option<Vec<u8>> {
         let mut entry = std::fs::read(self.file(key)).ok()?;
-        let checksum = entry.split_off(entry.len().checked_sub(size_of::<u64>())?);
+        // The file is the entry followed by its checksum.
+        let length = entry.len().checked_sub(size_of::<u64>())?;
+        let checksum = entry.split_off(length);
         (checksum == hash((key, &entry[..])).to_le_bytes()).then_some(entry)
     }
 
@@ -52,8 +55,8 @@ impl Cache {
         let write = || -> std::io::Result<()> {
             std::fs::create_dir_all(&self.folder)?;
             let mut output = std::fs::File::create(&temporary)?;
-            std::io::Write::write_all(&mut output, contents)?;
-            std::io::Write::write_all(&mut output, &hash((key, contents)).to_le_bytes())?;
+            output.write_all(contents)?;
+            output.write_all(&hash((key, contents)).to_le_bytes())?;
             std::fs::rename(&temporary, &file)
         };
         if let Err(error) = write() {

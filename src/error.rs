@@ -37,7 +37,7 @@ fn describe(call: &str, code: i32) -> &'static str {
         (-1000, _) if call == "clCreateContext" => {
             "CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR: OpenGL runs on another device"
         }
-        // From other calls it has other causes: NVIDIA's answer to a kernel without an acquire.
+        // In other calls the code has other causes. NVIDIA gives it for a launch without an acquire.
         (-1000, _) => "CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR",
         (-4, _) => "CL_MEM_OBJECT_ALLOCATION_FAILURE: the device is out of memory",
         (-5, _) => "CL_OUT_OF_RESOURCES: the device is out of memory, or was lost",

@@ -89,7 +89,9 @@ pub(crate) fn defer(track: Track, name: &str, times: impl FnOnce() -> Option<(In
 pub fn host<T>(name: &str, work: impl FnOnce() -> T) -> T {
     let start = is_recording().then(Instant::now);
     let result = work();
-    if let Some(start) = start.filter(|_| is_recording()) {
+    if let Some(start) = start
+        && is_recording()
+    {
         let duration = start.elapsed();
         defer(Track::Host, name, move || Some((start, duration)));
     }

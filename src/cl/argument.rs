@@ -30,7 +30,7 @@ pub(crate) mod sealed {
 
     pub enum Encoded<'a> {
         Value(&'a [u8]),
-        /// With the name that OpenCL C has for their type, and how many there are.
+        /// The numbers' bytes, the name of their type in OpenCL C, and how many numbers there are.
         Numbers(&'a [u8], &'static str, usize),
         Buffer(Option<&'a Memory>),
         Image(&'a Memory),
@@ -136,8 +136,8 @@ fn scalar_and_size(type_name: &str) -> Option<(&str, usize)> {
 }
 
 impl Encoded<'_> {
-    /// Whether it is a value that cannot be meant for a parameter of the type `declared`. Integers of
-    /// either sign serve for each other, and nothing is known of a struct.
+    /// Whether this argument is wrong for a parameter of the type `declared`, as an `f64` or an `i32` is for a
+    /// `float`. An `i32` may be given for a `uint`. A struct's size is not known, so anything passes for one.
     pub(super) fn misfits(&self, declared: &str) -> bool {
         let Some((scalar, size)) = scalar_and_size(declared) else { return false };
         let is_float = |name: &str| matches!(name, "float" | "double");
@@ -150,7 +150,7 @@ impl Encoded<'_> {
         }
     }
 
-    /// The type of a value, for an error.
+    /// Words for this argument's type, for an error message.
     pub(super) fn describe(&self) -> String {
         match *self {
             Self::Numbers(_, name, 1) => format!("`{name}`"),

@@ -66,7 +66,7 @@ impl Context {
         self.handle.raw()
     }
 
-    /// A reference that is alive while the context, or any object in it, is.
+    /// A weak reference that stays alive until the context and every object in it have been dropped.
     pub(crate) fn watch(&self) -> Weak<dyn Any> {
         Arc::<Handle>::downgrade(&self.handle)
     }

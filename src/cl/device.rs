@@ -62,7 +62,7 @@ impl PartialEq for Device {
 
 impl Eq for Device {}
 
-/// Each maker counts compute units in its own way. `vendor` is its number on the PCI bus.
+/// About how many arithmetic units a compute unit has, for the maker with the PCI number `vendor`.
 fn lanes_in_a_unit(vendor: u64) -> u64 {
     const NVIDIA: u64 = 0x10de;
     const INTEL: u64 = 0x8086;

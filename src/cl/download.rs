@@ -9,7 +9,7 @@ use super::{Buffer, Event, Image, Queue};
 use crate::error::Named;
 use crate::{Result, timeline};
 
-/// What a download reads, all of it.
+/// The image or the buffer that a download reads. It always reads the whole of it.
 #[derive(Clone, Copy)]
 pub(crate) enum Source<'a> {
     Image(&'a Image),
@@ -46,7 +46,10 @@ impl Download {
     pub unsafe fn start(kernels: &Queue, transfers: &Queue, source: Source, target: *mut u8) -> Result<Self> {
         let painted = if kernels.as_raw() == transfers.as_raw() { None } else { Some(kernels.marker()?) };
         let earlier = painted.as_ref().map(Event::as_raw);
-        let (count, list) = earlier.as_ref().map_or((0, null()), |event| (1, std::ptr::from_ref(event)));
+        let (count, list) = match &earlier {
+            Some(event) => (1, std::ptr::from_ref(event)),
+            None => (0, null()),
+        };
         let (origin, target) = ([0; 3], target.cast());
         // SAFETY: the caller vouches for `target`, and the driver reads the lists during the call.
         let event = unsafe {

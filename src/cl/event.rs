@@ -70,6 +70,7 @@ impl Event {
         self.0.raw()
     }
 
+    /// The time between two of the event's profiling stamps, or zero if the driver has none.
     fn between(&self, from: u32, to: u32) -> Duration {
         let stamp = |name: u32| number(cl3::event::get_event_profiling_data(self.as_raw(), name));
         match (stamp(from), stamp(to)) {

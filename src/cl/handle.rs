@@ -33,7 +33,7 @@ impl Drop for Handle {
     }
 }
 
-/// An object in a context. It holds the context, which is how OpenGL knows that it is still in use.
+/// An object in a context. It keeps the `Context` alive, and so also any OpenGL context that this shares with.
 pub struct Object {
     // Fields drop in this order.
     handle: Handle,
@@ -61,8 +61,8 @@ impl Object {
 /// A buffer or an image.
 pub struct Memory {
     pub(crate) object: Object,
-    /// The queue that hands its contents to OpenGL, if any does. A command on another queue is put in
-    /// order with this one, and is waited for.
+    /// The queue that hands this memory's contents to OpenGL, by a release or by a download. If another
+    /// queue uses the memory, `Queue::enqueue` first finishes this queue, and then waits for the command.
     pub(crate) acquired_by: Option<Queue>,
 }
 
@@ -93,6 +93,6 @@ pub(super) fn number(data: Result<Vec<u8>, i32>) -> u64 {
 /// The first three sizes or addresses from an info query; zeros where the driver has no answer.
 pub(super) fn words(data: Result<Vec<u8>, i32>) -> [usize; 3] {
     let data = data.unwrap_or_default();
-    let mut words = data.as_chunks().0.iter().map(|&word| usize::from_ne_bytes(word));
-    [(); 3].map(|()| words.next().unwrap_or(0))
+    let (words, _) = data.as_chunks();
+    std::array::from_fn(|index| words.get(index).map_or(0, |&word| usize::from_ne_bytes(word)))
 }

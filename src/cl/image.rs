@@ -109,7 +109,7 @@ impl Image {
         self.memory.object.raw()
     }
 
-    /// All of the image, as transfers name it.
+    /// The `region` argument that makes a transfer cover the whole image.
     pub(crate) fn region(&self) -> [usize; 3] {
         [self.size[0] as usize, self.size[1] as usize, 1]
     }

@@ -21,7 +21,7 @@ pub struct Kernel {
     pub(super) parameters: Option<Vec<Parameter>>,
     max_group: u32,
     required_group: Option<[u32; 3]>,
-    /// Setting arguments is the one OpenCL call that is not thread-safe.
+    /// Keeps the type from being `Sync`, because `clSetKernelArg` is not thread-safe.
     not_sync: PhantomData<Cell<()>>,
 }
 
@@ -48,8 +48,14 @@ impl ParameterKind {
         [Self::Value, Self::Buffer, Self::Local, Self::Image, Self::Sampler, Self::Other];
 
     fn noun(self) -> &'static str {
-        ["a number or a struct", "a buffer", "local memory", "an image", "a sampler", "an unsupported type"]
-            [self as usize]
+        match self {
+            Self::Value => "a number or a struct",
+            Self::Buffer => "a buffer",
+            Self::Local => "local memory",
+            Self::Image => "an image",
+            Self::Sampler => "a sampler",
+            Self::Other => "an unsupported type",
+        }
     }
 }
 
@@ -74,8 +80,8 @@ impl Parameter {
         let query = |name: u32| cl3::kernel::get_kernel_arg_data(kernel, index, name);
         let code = |name: u32| number(query(name)) as u32;
         let type_name = text(query(sys::CL_KERNEL_ARG_TYPE_NAME).ok()?);
-        let (space, access) =
-            (code(sys::CL_KERNEL_ARG_ADDRESS_QUALIFIER), code(sys::CL_KERNEL_ARG_ACCESS_QUALIFIER));
+        let space = code(sys::CL_KERNEL_ARG_ADDRESS_QUALIFIER);
+        let access = code(sys::CL_KERNEL_ARG_ACCESS_QUALIFIER);
         let qualifiers = u64::from(code(sys::CL_KERNEL_ARG_TYPE_QUALIFIER));
         let has = |qualifier: u64| qualifiers & qualifier != 0;
         let opaque = !type_name.ends_with('*');
@@ -87,12 +93,12 @@ impl Parameter {
             _ if has(sys::CL_KERNEL_ARG_TYPE_PIPE.into()) => ParameterKind::Other,
             (_, sys::CL_KERNEL_ARG_ADDRESS_LOCAL) => ParameterKind::Local,
             (_, sys::CL_KERNEL_ARG_ADDRESS_PRIVATE) => ParameterKind::Value,
-            // An image under another name.
+            // Only an image has an access qualifier, so this is one behind a `typedef`.
             _ if opaque && access != sys::CL_KERNEL_ARG_ACCESS_NONE => ParameterKind::Image,
             _ => ParameterKind::Buffer,
         };
         Some(Self {
-            // PoCL renames an argument that is called after a built-in function.
+            // PoCL puts `_cl_` before a name that a built-in function has too.
             name: text(query(sys::CL_KERNEL_ARG_NAME).ok()?).trim_start_matches("_cl_").into(),
             read_only: access == sys::CL_KERNEL_ARG_ACCESS_READ_ONLY
                 || space == sys::CL_KERNEL_ARG_ADDRESS_CONSTANT
@@ -161,7 +167,9 @@ impl Kernel {
             }
         }
         while group.iter().map(|&side| u128::from(side)).product::<u128>() > self.max_group.into() {
-            group.iter_mut().rfind(|side| **side > 1).into_iter().for_each(|side| *side /= 2);
+            if let Some(side) = group.iter_mut().rfind(|side| **side > 1) {
+                *side /= 2;
+            }
         }
         group
     }
@@ -193,6 +201,7 @@ impl Kernel {
             Error::Invalid(format!("kernel `{name}` takes {taken}, but was given {}", argument.describe()))
         };
         if let Some(declared) = declared {
+            // A `sampler_t` behind a `typedef` is described as a value.
             require!(
                 declared.kind == kind
                     || (declared.kind, kind) == (ParameterKind::Value, ParameterKind::Sampler),

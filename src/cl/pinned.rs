@@ -52,8 +52,8 @@ impl Pinned {
         Ok(pinned)
     }
 
-    /// Starts filling the memory from `source`, on the queue `transfers`, once the kernels that are in
-    /// its own queue now have ended.
+    /// Starts filling the memory from `source`, on the queue `transfers`. The copy waits for the kernels
+    /// that have been launched so far on the queue that this memory was made with.
     pub(crate) fn start_download(&mut self, transfers: &Queue, source: Source) -> Result<()> {
         require!(source.bytes() <= self.buffer.size(), "the download does not fit the pinned memory");
         self.download = None;
@@ -81,7 +81,7 @@ impl Drop for Pinned {
         self.download = None;
         // SAFETY: `start` is this buffer's one mapping, and nothing borrows it now.
         let unmapped = unsafe { self.queue.unmap(&self.buffer.memory, self.start) };
-        // Adopted memory may go as soon as this returns.
+        // The owner of adopted memory may free it as soon as this returns, so the unmapping must be over.
         if let Err(error) = unmapped.and_then(|()| self.queue.finish()) {
             log::debug!("cannot unpin memory: {error}");
         }
@@ -89,7 +89,7 @@ impl Drop for Pinned {
 }
 
 impl Queue {
-    /// Starts giving all of `buffer` to the host. Returns where it will be once the event has ended.
+    /// Starts mapping all of `buffer` for the host. The address may be used once the event has ended.
     pub(crate) fn start_map(&self, buffer: &Buffer) -> Result<(*mut c_void, Event)> {
         let (access, mut start) = (sys::CL_MAP_READ | sys::CL_MAP_WRITE, ptr::null_mut());
         // SAFETY: the call writes only `start`, before it returns.
@@ -113,7 +113,7 @@ impl Queue {
         Ok((start, event))
     }
 
-    /// The same for all of `image`.
+    /// Like [`Self::start_map`], for an image.
     #[rustfmt::skip] // One call to a line, however many arguments C gives it.
     pub(crate) fn start_map_image(&self, image: &Image) -> Result<(*mut c_void, Event)> {
         let (access, mut start) = (sys::CL_MAP_READ | sys::CL_MAP_WRITE, ptr::null_mut());

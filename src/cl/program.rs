@@ -14,7 +14,7 @@ use crate::{Cache, Error, Result};
 /// Compiled OpenCL C.
 pub struct Program {
     object: Object,
-    /// Each kernel's parameters, for a program from a cache. A driver need not remember them.
+    /// Each kernel's parameters, if the program came from a cache. A driver's binary may not describe them.
     remembered: HashMap<String, Vec<Parameter>>,
 }
 
@@ -67,8 +67,8 @@ impl Program {
         let (raw, device) = (self.as_raw(), self.object.context.device());
         // This option makes the driver describe the parameters, which each launch then checks.
         let describe = if device.predates_1_2() { "" } else { " -cl-kernel-arg-info" };
-        let (options, device) = (c_string(&format!("{options}{describe}"))?, device.as_raw());
-        match cl3::program::build_program(raw, &[device], &options, None, std::ptr::null_mut()) {
+        let options = c_string(&format!("{options}{describe}"))?;
+        match cl3::program::build_program(raw, &[device.as_raw()], &options, None, std::ptr::null_mut()) {
             Err(sys::CL_BUILD_PROGRAM_FAILURE) => Err(Error::Build(self.log())),
             other => other.named("clBuildProgram").map(|()| self),
         }

@@ -102,7 +102,8 @@ impl Queue {
             !local.contains(&0) && !items.contains(&0),
             "kernel `{name}` was given an empty grid or group"
         );
-        let (mut memories, mut local_bytes): (Vec<&Memory>, u64) = (Vec::new(), 0);
+        let mut memories: Vec<&Memory> = Vec::new();
+        let mut local_bytes = 0_u64;
         for (index, arg) in args.iter().enumerate() {
             let encoded = arg.encode(Token(()));
             kernel.set(index, &encoded)?;
@@ -119,7 +120,8 @@ impl Queue {
         );
         let global: [usize; N] =
             std::array::from_fn(|axis| (items[axis] as usize).next_multiple_of(local[axis]));
-        let (global, local) = (global.as_ptr(), group.map_or(ptr::null(), |_| local.as_ptr()));
+        let global = global.as_ptr();
+        let local = if group.is_some() { local.as_ptr() } else { ptr::null() };
         // SAFETY: both arrays have the dimensions named, and outlive the call.
         unsafe {
             self.enqueue(name, &memories, |queue| {
@@ -139,7 +141,8 @@ impl Queue {
         }
     }
 
-    /// Enqueues a `command` that uses `memories`, in order with the queues that acquired them.
+    /// Enqueues a `command` that uses `memories`. If another queue has acquired one of them, this waits for
+    /// that queue first, and for the command afterwards.
     ///
     /// # Safety
     /// `command` is given this queue's handle, and returns a new event.

@@ -7,7 +7,7 @@ use winit::dpi::LogicalSize;
 use winit::event::{KeyEvent, WindowEvent};
 use winit::event_loop::ActiveEventLoop;
 use winit::keyboard::{Key, NamedKey};
-use winit::window::{Window, WindowAttributes, WindowId};
+use winit::window::{WindowAttributes, WindowId};
 
 use super::open::{event_loop, failed};
 use super::{Context, Input};
@@ -58,7 +58,9 @@ where
         let attributes =
             WindowAttributes::default().with_title(self.title).with_inner_size(LogicalSize::new(1280, 720));
         self.outcome = Context::with_window(event_loop, attributes).and_then(|context| {
-            context.set_vsync(true).unwrap_or_else(|error| log::debug!("{error}"));
+            if let Err(error) = context.set_vsync(true) {
+                log::debug!("{error}");
+            }
             self.running = Some((setup(&context)?, context));
             Ok(())
         });
@@ -75,10 +77,13 @@ where
             WindowEvent::RedrawRequested if self.outcome.is_ok() => {
                 let size = context.begin_frame();
                 if !size.contains(&0) {
-                    (self.input.size, self.input.time) = (size, self.start.elapsed().as_secs_f32());
+                    self.input.size = size;
+                    self.input.time = self.start.elapsed().as_secs_f32();
                     self.outcome = frame(&self.input).and_then(|()| {
                         // Under Wayland this holds the next redraw back while the window is hidden.
-                        context.window().into_iter().for_each(Window::pre_present_notify);
+                        if let Some(window) = context.window() {
+                            window.pre_present_notify();
+                        }
                         context.swap()
                     });
                     self.input.end_frame();

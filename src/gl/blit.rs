@@ -16,33 +16,37 @@ pub(super) struct Picture {
     pub format: Format,
 }
 
-/// The objects that drawing needs, each made when it is first used.
+/// The objects that drawing needs, each made when it is first used. Every method's `api` must belong to the
+/// current context.
 #[derive(Default)]
 pub(super) struct Blitter {
-    /// By the texture's target and format.
+    /// One program for each target and format of texture.
     programs: RefCell<HashMap<(u32, Format), glow::Program>>,
     vertex_array: Cell<Option<glow::VertexArray>>,
 }
 
 impl Blitter {
-    /// Binds an empty vertex array. `api` must be of the current context, here and below.
+    /// Binds an empty vertex array.
     pub fn bind_vertex_array(&self, api: &glow::Context) -> Result<()> {
         // SAFETY: the context is current.
         unsafe {
-            let array = self.vertex_array.get().map_or_else(|| api.create_vertex_array(), Ok);
-            self.vertex_array.set(Some(array.map_err(Error::Gl)?));
+            if self.vertex_array.get().is_none() {
+                self.vertex_array.set(Some(api.create_vertex_array().map_err(Error::Gl)?));
+            }
             api.bind_vertex_array(self.vertex_array.get());
         }
         Ok(())
     }
 
     fn program(&self, api: &glow::Context, picture: &Picture) -> Result<glow::Program> {
-        let (key, mut programs) = ((picture.target, picture.format), self.programs.borrow_mut());
+        let key = (picture.target, picture.format);
+        let mut programs = self.programs.borrow_mut();
         if let Some(&program) = programs.get(&key) {
             return Ok(program);
         }
-        let [buffer, unsigned, grey] =
-            [key.0 == glow::TEXTURE_BUFFER, key.1 == Format::Rgba8Ui, key.1 == Format::R32F].map(u8::from);
+        let buffer = u8::from(picture.target == glow::TEXTURE_BUFFER);
+        let unsigned = u8::from(picture.format == Format::Rgba8Ui);
+        let grey = u8::from(picture.format == Format::R32F);
         let fragment = format!(
             "#version 330 core\n#define BUFFER {buffer}\n#define UNSIGNED {unsigned}\n#define GREY {grey}\n{}",
             include_str!("../../shaders/blit.frag")
@@ -55,14 +59,18 @@ impl Blitter {
     pub fn delete(&self, api: &glow::Context) {
         // SAFETY: the context is current, and this is the names' only owner.
         unsafe {
-            self.programs.take().into_values().for_each(|program| api.delete_program(program));
-            self.vertex_array.take().into_iter().for_each(|array| api.delete_vertex_array(array));
+            for program in self.programs.take().into_values() {
+                api.delete_program(program);
+            }
+            if let Some(array) = self.vertex_array.take() {
+                api.delete_vertex_array(array);
+            }
         }
     }
 }
 
 impl Context {
-    /// Draws the part at `corner` of `extent` of a texture of this context.
+    /// Draws a part of a texture of this context, as [`super::Texture::draw_part`] describes.
     pub(super) fn blit(&self, picture: &Picture, [corner, extent]: [[f32; 2]; 2]) {
         let draw = |api: &glow::Context| {
             let program = self.0.blitter.program(api, picture)?;

@@ -19,7 +19,7 @@ pub struct Buffer {
     pub(crate) mapping: Option<NonNull<u8>>,
     /// Marks the end of the last command that uses that mapping.
     last_use: RefCell<Option<Fence>>,
-    /// Whether the caller may use it in commands of its own, which leave no such mark.
+    /// Whether the caller may have used the buffer in its own OpenGL calls, which do not update `last_use`.
     bound_by_caller: Cell<bool>,
     size: usize,
     /// Whether dropping it deletes it.
@@ -42,15 +42,15 @@ impl Buffer {
         // Readable client storage is ordinary host memory, which another driver can pin.
         let access =
             glow::MAP_READ_BIT | glow::MAP_WRITE_BIT | glow::MAP_PERSISTENT_BIT | glow::MAP_COHERENT_BIT;
-        let mapped = context.current()?.supported_extensions().contains("GL_ARB_buffer_storage").then(|| {
+        if context.current()?.supported_extensions().contains("GL_ARB_buffer_storage") {
             // SAFETY: the context is current and has the extension, and no host memory is named.
-            Self::allocate(context, size, PIXEL_UNPACK_BUFFER, |api| unsafe {
+            let mapped = Self::allocate(context, size, PIXEL_UNPACK_BUFFER, |api| unsafe {
                 api.buffer_storage(PIXEL_UNPACK_BUFFER, size as i32, None, access | glow::CLIENT_STORAGE_BIT);
                 NonNull::new(api.map_buffer_range(PIXEL_UNPACK_BUFFER, 0, size as i32, access))
-            })
-        });
-        if let Some(Ok(buffer)) = mapped {
-            return Ok(buffer);
+            });
+            if mapped.is_ok() {
+                return mapped;
+            }
         }
         // SAFETY: the context is current, and no host memory is named.
         Self::allocate(context, size, PIXEL_UNPACK_BUFFER, |api| unsafe {
@@ -179,7 +179,8 @@ impl Buffer {
         let start = match self.mapping {
             Some(start) => start,
             None => {
-                let api = self.context.current().inspect(|api| bind(api))?;
+                let api = self.context.current()?;
+                bind(api);
                 // SAFETY: the context is current, and the range is the bound buffer's.
                 NonNull::new(unsafe { api.map_buffer_range(glow::COPY_WRITE_BUFFER, 0, size as i32, access) })
                     .ok_or_else(|| Error::Gl(format!("OpenGL cannot map a buffer of {size} bytes")))?
@@ -190,8 +191,10 @@ impl Buffer {
         let bytes = unsafe { std::slice::from_raw_parts_mut(start.as_ptr(), size) };
         let result = work(bytemuck::pod_align_to_mut(bytes).1);
         if self.mapping.is_none() {
+            let api = self.context.current()?;
+            bind(api);
             // SAFETY: the context is current, and the bound buffer is the mapped one.
-            unsafe { self.context.current().inspect(|api| bind(api))?.unmap_buffer(glow::COPY_WRITE_BUFFER) };
+            unsafe { api.unmap_buffer(glow::COPY_WRITE_BUFFER) };
         }
         Ok(result)
     }

@@ -37,7 +37,7 @@ pub(super) struct Inner {
     pub blitter: Blitter,
     pub import: Option<import::Functions>,
     binding: Option<Handles>,
-    /// A failure that the call which met it could not return.
+    /// A failure in a call that has no `Result`, such as a draw. The next call that has one returns it.
     unreported: RefCell<Option<Error>>,
     /// The OpenCL contexts that share with this one.
     dependants: RefCell<Vec<Weak<dyn Any>>>,
@@ -158,13 +158,16 @@ impl Context {
 
     /// Makes the context current on this thread, or says why it is not.
     pub fn make_current(&self) -> Result<()> {
-        self.0.unreported.take().map_or_else(|| self.0.make_current(), Err)
+        match self.0.unreported.take() {
+            Some(error) => Err(error),
+            None => self.0.make_current(),
+        }
     }
 
-    /// Makes the context current and returns glow, for calls that the wrappers lack. To know that
-    /// the first part worked, call [`Self::make_current`] before.
+    /// Makes the context current and returns glow, for calls that the wrappers lack. It cannot report a
+    /// failure to make the context current, so call [`Self::make_current`] first if you need to know.
     pub fn api(&self) -> &Arc<glow::Context> {
-        self.run(|_| ());
+        self.or_report_later(self.0.make_current());
         &self.0.api
     }
 
@@ -196,7 +199,8 @@ impl Context {
         self.0.binding.as_ref()
     }
 
-    /// Fails unless an object of `other` is one of this context's. Its name would mean another here.
+    /// Fails unless `other` wraps the same OpenGL context. In another context, an object's name would mean
+    /// a different object.
     pub(crate) fn owns(&self, other: &Self) -> Result<()> {
         let handle = |context: &Self| context.binding().map(|binding| binding.context);
         let same =
@@ -224,7 +228,13 @@ impl Context {
 
     /// Keeps a failure for the next call that can return it.
     pub(crate) fn or_report_later<T>(&self, result: Result<T>) -> Option<T> {
-        result.map_err(|error| self.0.unreported.replace(Some(error))).ok()
+        match result {
+            Ok(value) => Some(value),
+            Err(error) => {
+                self.0.unreported.replace(Some(error));
+                None
+            }
+        }
     }
 
     /// Runs `calls`, and fails if OpenGL flagged an error in them.
@@ -236,7 +246,7 @@ impl Context {
         let api = self.current()?;
         // SAFETY: the context is current.
         let flag = || unsafe { api.get_error() };
-        flag();
+        flag(); // Clears an error that earlier calls have left.
         let result = calls(api);
         match flag() {
             glow::NO_ERROR => Ok(result),
@@ -249,6 +259,7 @@ impl Context {
 impl Inner {
     fn make_current(&self) -> Result<()> {
         let Some(Owned { context, window }) = &self.owned else {
+            // Only its owner can make the caller's context current.
             let handle = |binding: &Handles| binding.context;
             let is_current = current().as_ref().map(handle) == self.binding.as_ref().map(handle);
             return is_current
@@ -268,13 +279,16 @@ impl Inner {
 
 impl Drop for Inner {
     fn drop(&mut self) {
-        // Destroying a context of our own frees these with it.
+        // A context of our own frees the blitter's objects when it is destroyed. The caller's lives on.
         if self.owned.is_none() && self.make_current().is_ok() {
             self.blitter.delete(&self.api);
         }
         if self.dependants.get_mut().iter().any(|dependant| dependant.strong_count() > 0) {
+            // OpenCL still shares with the context, so it is leaked, and its window is only hidden.
             let owned = std::mem::ManuallyDrop::new(self.owned.take());
-            owned.iter().flat_map(|owned| &owned.window).for_each(|(_, window)| window.set_visible(false));
+            if let Some(Owned { window: Some((_, window)), .. }) = &*owned {
+                window.set_visible(false);
+            }
         }
     }
 }

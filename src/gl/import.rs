@@ -12,12 +12,12 @@ const DEDICATED_MEMORY_OBJECT: u32 = 0x9581;
 const NUM_DEVICE_UUIDS: u32 = 0x9596;
 const DEVICE_UUID: u32 = 0x9597;
 
-/// The extension for this system's handles, its function, and its name for the kind of handle.
-const HANDLES: (&str, &CStr, u32) = if cfg!(windows) {
-    ("GL_EXT_memory_object_win32", c"glImportMemoryWin32HandleEXT", 0x9587)
-} else {
-    ("GL_EXT_memory_object_fd", c"glImportMemoryFdEXT", 0x9586)
-};
+/// The extension that imports this system's handles for memory.
+const EXTENSION: &str = if cfg!(windows) { "GL_EXT_memory_object_win32" } else { "GL_EXT_memory_object_fd" };
+const IMPORT_FUNCTION: &CStr =
+    if cfg!(windows) { c"glImportMemoryWin32HandleEXT" } else { c"glImportMemoryFdEXT" };
+/// `GL_HANDLE_TYPE_OPAQUE_WIN32_EXT` or `GL_HANDLE_TYPE_OPAQUE_FD_EXT`.
+const HANDLE_TYPE: u32 = if cfg!(windows) { 0x9587 } else { 0x9586 };
 
 #[cfg(windows)]
 type Handle = isize;
@@ -40,12 +40,14 @@ impl Functions {
     /// # Safety
     /// `loader` returns null or the address of the named function for the context of `api`.
     pub unsafe fn load(api: &glow::Context, loader: impl FnMut(&CStr) -> *const c_void) -> Option<Self> {
-        api.supported_extensions().get(HANDLES.0)?;
+        if !api.supported_extensions().contains(EXTENSION) {
+            return None;
+        }
         let names: [&CStr; 7] = [
             c"glCreateMemoryObjectsEXT",
             c"glDeleteMemoryObjectsEXT",
             c"glMemoryObjectParameterivEXT",
-            HANDLES.1,
+            IMPORT_FUNCTION,
             c"glTexStorageMem2DEXT",
             c"glBufferStorageMemEXT",
             c"glGetUnsignedBytei_vEXT",
@@ -65,7 +67,7 @@ pub(crate) struct Imported {
 
 impl Context {
     fn import_functions(&self) -> Result<&Functions> {
-        self.0.import.as_ref().ok_or_else(|| Error::Sharing(format!("OpenGL lacks {}", HANDLES.0)))
+        self.0.import.as_ref().ok_or_else(|| Error::Sharing(format!("OpenGL lacks {EXTENSION}")))
     }
 
     /// The UUIDs of the GPUs that the context runs on.
@@ -87,15 +89,15 @@ impl Context {
     /// # Safety
     /// `handle` is an opaque handle of `size` bytes that Vulkan exported on this context's GPU.
     pub(crate) unsafe fn import(&self, handle: isize, size: u64) -> Result<Imported> {
-        let (functions, mut imported) =
-            (self.import_functions()?, Imported { context: self.clone(), name: 0 });
+        let functions = self.import_functions()?;
+        let mut imported = Imported { context: self.clone(), name: 0 };
         self.checked(
             || format!("{size} bytes of Vulkan's memory"),
             // SAFETY: the context is current and has the extension. The caller vouches for the handle.
             |_| unsafe {
                 (functions.create)(1, &mut imported.name);
                 (functions.set)(imported.name, DEDICATED_MEMORY_OBJECT, &1);
-                (functions.import)(imported.name, size, HANDLES.2, handle as Handle);
+                (functions.import)(imported.name, size, HANDLE_TYPE, handle as Handle);
             },
         )?;
         Ok(imported)

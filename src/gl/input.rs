@@ -39,7 +39,9 @@ impl Input {
             }
             WindowEvent::MouseInput { button, state, .. } => {
                 self.buttons.retain(|&held| held != button);
-                self.buttons.extend(state.is_pressed().then_some(button));
+                if state.is_pressed() {
+                    self.buttons.push(button);
+                }
             }
             WindowEvent::KeyboardInput {
                 event: KeyEvent { physical_key: PhysicalKey::Code(key), state, repeat: false, .. },
@@ -51,8 +53,11 @@ impl Input {
                     self.pressed.push(key);
                 }
             }
-            // The window is not told what is let go elsewhere.
-            WindowEvent::Focused(false) => (self.buttons, self.held) = Default::default(),
+            // Without the focus, the window is not told when a key or a button is let go.
+            WindowEvent::Focused(false) => {
+                self.buttons.clear();
+                self.held.clear();
+            }
             _ => {}
         }
     }

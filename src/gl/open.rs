@@ -83,7 +83,10 @@ impl Context {
         };
         let mut outcome = Err(Error::Gl("there is no EGL device".into()));
         for device in Device::query_devices().map_err(failed("cannot list EGL devices"))? {
-            outcome = outcome.or_else(|_| open(device));
+            outcome = open(device);
+            if outcome.is_ok() {
+                break;
+            }
         }
         outcome
     }

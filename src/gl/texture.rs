@@ -10,7 +10,7 @@ use super::{Buffer, Context, Format};
 use crate::error::require;
 use crate::{Error, Result};
 
-/// The internal format, and the channels and the type of pixels in memory.
+/// OpenGL's three names for `format`: the internal format, the channels, and the type of a channel.
 pub(super) fn codes(format: Format) -> [u32; 3] {
     match format {
         Format::Rgba8 => [glow::RGBA8, glow::RGBA, glow::UNSIGNED_BYTE],
@@ -222,8 +222,9 @@ impl Texture {
         self.draw_part([0.0, 0.0], [1.0, 1.0]);
     }
 
-    /// Draws the part at `corner` of `extent` over the whole viewport. Both are fractions of the
-    /// texture, and a negative extent flips it. Beyond its edges a texture made here is mirrored.
+    /// Draws a part of the texture over the whole viewport. For example, a `corner` of `[0.5, 0.0]` and an
+    /// `extent` of `[0.5, 1.0]` draw its right half: both are fractions of its size. A negative extent
+    /// flips the part. A texture that this crate made is mirrored beyond its edges.
     pub fn draw_part(&self, corner: [f32; 2], extent: [f32; 2]) {
         let picture = Picture { target: TEXTURE_2D, name: self.name, size: self.size, format: self.format };
         self.context.blit(&picture, [corner, extent]);

@@ -7,12 +7,15 @@ use glow::HasContext;
 use super::Context;
 use crate::timeline::{self, Track};
 
-struct Query(Context, glow::Query);
+struct Query {
+    context: Context,
+    name: glow::Query,
+}
 
 impl Drop for Query {
     fn drop(&mut self) {
         // SAFETY: the context is current, and this is the name's only owner.
-        self.0.run(|api| unsafe { api.delete_query(self.1) });
+        self.context.run(|api| unsafe { api.delete_query(self.name) });
     }
 }
 
@@ -24,18 +27,21 @@ impl Context {
         let Some(Ok(query)) = timeline::is_recording().then(|| unsafe { api.create_query() }) else {
             return calls();
         };
-        let (query, start) = (Query(self.clone(), query), Instant::now());
+        let query = Query { context: self.clone(), name: query };
+        let start = Instant::now();
         // SAFETY: the context is current, and timed calls do not nest.
         unsafe {
-            api.begin_query(glow::TIME_ELAPSED, query.1);
+            api.begin_query(glow::TIME_ELAPSED, query.name);
             timeline::host(name, calls);
             api.end_query(glow::TIME_ELAPSED);
         }
         timeline::defer(Track::Gl, name, move || {
+            // Naming all of the query makes the closure own it, so it is deleted only after this.
             let query = &query;
             // SAFETY: the context is current, and the query has ended.
-            let nanoseconds =
-                query.0.run(|api| unsafe { api.get_query_parameter_u32(query.1, glow::QUERY_RESULT) });
+            let nanoseconds = query
+                .context
+                .run(|api| unsafe { api.get_query_parameter_u32(query.name, glow::QUERY_RESULT) });
             Some((start, Duration::from_nanos(nanoseconds?.into())))
         });
     }

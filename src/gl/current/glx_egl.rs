@@ -24,8 +24,10 @@ fn load(file: &str, prefix: &str) -> Option<Queries> {
     }
 }
 
-/// ROCm looks globally for functions that only Mesa's own library has. OpenGL loads that library with the
-/// first context, if Mesa is its driver, and this makes it global then.
+/// Makes the symbols of the library `file` global, if it is loaded already.
+///
+/// ROCm looks among the global symbols for functions that only Mesa's own library has. If Mesa is the
+/// driver, OpenGL loads that library when the first context is made.
 fn publish(file: &str) {
     const RTLD_NOLOAD: i32 = if cfg!(target_os = "linux") { 4 } else { 0x2000 };
     // SAFETY: a library that is loaded already runs no code when it is opened again.
