@@ -130,8 +130,7 @@ impl Link {
 
     /// A ring of `frames` pictures, on the best path that can make them.
     pub fn ring(&self, size: [u32; 2], format: gl::Format, frames: usize) -> Result<Ring> {
-        let better = Path::PREFERRED.iter().find_map(|&path| self.ring_on(path, size, format, frames).ok());
-        better.map_or_else(|| self.ring_on(Path::Readback, size, format, frames), Ok)
+        on_best_path(|path| self.ring_on(path, size, format, frames))
     }
 
     /// A ring on `path` and no other.
@@ -141,12 +140,23 @@ impl Link {
 
     /// A buffer of `size` bytes, such as vertices, on the best path that can make one.
     pub fn buffer(&self, size: usize) -> Result<LinkedBuffer> {
-        let better = Path::PREFERRED.iter().find_map(|&path| self.buffer_on(path, size).ok());
-        better.map_or_else(|| self.buffer_on(Path::Readback, size), Ok)
+        on_best_path(|path| self.buffer_on(path, size))
     }
 
     /// A buffer on `path` and no other.
     pub fn buffer_on(&self, path: Path, size: usize) -> Result<LinkedBuffer> {
         LinkedBuffer::new(self, path, size)
     }
+}
+
+/// The result of `make` on the first preferred path where it succeeds, or else its failure on `Readback`.
+fn on_best_path<T>(make: impl Fn(Path) -> Result<T>) -> Result<T> {
+    for &path in Path::PREFERRED {
+        if path != Path::Readback
+            && let Ok(made) = make(path)
+        {
+            return Ok(made);
+        }
+    }
+    make(Path::Readback)
 }
