@@ -16,7 +16,7 @@ mod sealed {
     use super::{Ownership, Token};
 
     pub trait Shape {
-        /// The same shape, with the OpenCL face of each object.
+        /// What the group's kernels are given. For a texture and a buffer, it is `(&cl::Image, &cl::Buffer)`.
         type Faces<'a>;
     }
 
@@ -74,7 +74,7 @@ macro_rules! tuples {
 tuples!((A 0, B 1), (A 0, B 1, C 2));
 
 impl Sharing {
-    /// Acquires every object of `group` in one call, runs `work` on their OpenCL faces, and releases
+    /// Acquires every object of `group` in one call, runs `work` on their OpenCL objects, and releases
     /// them in one call. An acquire has a fixed cost, whatever it holds.
     ///
     /// ```no_run
@@ -94,6 +94,8 @@ impl Sharing {
         Ownership::acquire(self, &members)?;
         let result = work(group.faces(&Token(())));
         let released = Ownership::release(self, &members);
-        result.and_then(|value| Ok(released.map(|()| value)?))
+        let value = result?;
+        released?;
+        Ok(value)
     }
 }

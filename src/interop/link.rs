@@ -19,7 +19,8 @@ pub struct Link {
     /// Vulkan takes a tenth of a second to start, so it is started only when it is first used.
     external: Result<Rc<OnceCell<Result<Sharing>>>>,
     pub(super) mapped: Result<()>,
-    /// Whether OpenCL may be given memory that OpenGL has mapped. The trial of `mapped` does just that.
+    /// Whether it is safe to give OpenCL memory that OpenGL has mapped. The trial of `mapped` tells: it is
+    /// safe if that passed, or failed only because the driver copied the memory.
     pub(super) may_pin: bool,
     gl: gl::Context,
 }
@@ -42,7 +43,10 @@ impl Link {
         };
         let external = survey.verdict(Path::External).map(|()| Rc::default());
         let mapped = survey.verdict(Path::Mapped);
-        let may_pin = mapped.as_ref().err().is_none_or(|error| error.to_string().contains(InPlace::COPIED));
+        let may_pin = match &mapped {
+            Ok(()) => true,
+            Err(error) => error.to_string().contains(InPlace::COPIED),
+        };
         Ok(Self { queue, interop, external, mapped, may_pin, gl: gl.clone() })
     }
 
@@ -62,9 +66,10 @@ impl Link {
     /// A link through a sharing that you trust, with no trial.
     pub fn from_sharing(sharing: &Sharing) -> Self {
         let link = Self::from_queue(&sharing.gl, sharing.queue());
-        match sharing.is_external() {
-            true => Self { external: Ok(Rc::new(Ok(sharing.clone()).into())), ..link },
-            false => Self { interop: Ok(sharing.clone()), ..link },
+        if sharing.is_external() {
+            Self { external: Ok(Rc::new(OnceCell::from(Ok(sharing.clone())))), ..link }
+        } else {
+            Self { interop: Ok(sharing.clone()), ..link }
         }
     }
 
@@ -90,9 +95,12 @@ impl Link {
 
     /// Why each path that is preferred to [`Self::path`] cannot run. `None` if there is no better one.
     pub fn reason(&self) -> Option<String> {
-        let refusals =
-            Path::PREFERRED.iter().map_while(|&path| Some(format!("{path}: {}", self.check(path).err()?)));
-        refusals.reduce(|all, next| format!("{all}; {next}"))
+        let mut refusals = Vec::new();
+        for &path in Path::PREFERRED {
+            let Err(error) = self.check(path) else { break };
+            refusals.push(format!("{path}: {error}"));
+        }
+        (!refusals.is_empty()).then(|| refusals.join("; "))
     }
 
     /// Fails with the reason if `path` cannot run.
@@ -111,8 +119,9 @@ impl Link {
         match path {
             Path::Interop | Path::SharedPbo => self.interop.as_ref().map_err(Clone::clone),
             Path::External => {
-                let start = || Sharing::external(&self.gl, &self.queue);
-                self.external.as_ref().and_then(|cell| cell.get_or_init(start).as_ref()).map_err(Clone::clone)
+                let cell = self.external.as_ref().map_err(Clone::clone)?;
+                let started = cell.get_or_init(|| Sharing::external(&self.gl, &self.queue));
+                started.as_ref().map_err(Clone::clone)
             }
             _ => Err(Error::Invalid(format!("{path} acquires nothing"))),
         }

@@ -24,9 +24,13 @@ pub struct LinkedBuffer {
 
 impl LinkedBuffer {
     pub(super) fn new(link: &Link, path: Path, size: usize) -> Result<Self> {
-        let (queue, own) = (link.queue(), || buffer_for(link.queue(), size));
+        let queue = link.queue();
+        let own = || buffer_for(queue, size);
         let storage = match path {
-            Path::Mapped => Storage::Mapped(link.check(path).and_then(|()| InPlace::new(link, size))?),
+            Path::Mapped => {
+                link.check(path)?;
+                Storage::Mapped(InPlace::new(link, size)?)
+            }
             Path::Interop | Path::External | Path::SharedPbo => {
                 Storage::Shared(link.sharing(path)?.buffer(size)?)
             }

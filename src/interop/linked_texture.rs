@@ -53,7 +53,7 @@ pub struct LinkedTexture {
     link: Link,
 }
 
-/// Opens the first of `paths` that can be, and adds the others' reasons to `refusals`.
+/// Takes paths from the front of `paths` until one opens. Each reason for skipping one is added to `refusals`.
 fn open_first(
     link: &Link,
     paths: &mut VecDeque<Path>,
@@ -71,7 +71,8 @@ fn open_first(
 
 impl LinkedTexture {
     pub(super) fn new(link: &Link, paths: &[Path], size: [u32; 2], format: gl::Format) -> Result<Self> {
-        let (mut spare, mut refusals) = (paths.iter().copied().collect(), Vec::new());
+        let mut spare: VecDeque<Path> = paths.iter().copied().collect();
+        let mut refusals = Vec::new();
         let (transport, path) = open_first(link, &mut spare, &mut refusals, (size, format))?;
         Ok(Self { transport, path, spare, refusals, size, format, host_bytes: 0, link: link.clone() })
     }
@@ -101,20 +102,21 @@ impl LinkedTexture {
         self.host_bytes as u64
     }
 
-    /// Makes it a new picture with undefined contents, unless it has this size and format. After a
-    /// failure it is as it was.
+    /// Changes the picture's size and format, which leaves its contents undefined. Nothing changes if the
+    /// picture has this size and format already, or if the call fails.
     pub fn reshape(&mut self, size: [u32; 2], format: gl::Format) -> Result<()> {
         if (size, format) != (self.size, self.format) {
             let paths: Vec<Path> = std::iter::once(self.path).chain(self.spare.iter().copied()).collect();
             let mut new = Self::new(&self.link, &paths, size, format)?;
-            new.refusals.splice(..0, self.refusals.drain(..));
+            self.refusals.append(&mut new.refusals);
+            new.refusals = std::mem::take(&mut self.refusals);
             *self = new;
         }
         Ok(())
     }
 
-    /// Has `launch` start the kernels that write the image, and brings the result to OpenGL. It is
-    /// called again if the path fails and there is another.
+    /// Has `launch` start the kernels that write the image, and brings the result to OpenGL. If the path
+    /// fails and there is another, `launch` is called again.
     pub fn paint<T, E: From<Error>>(
         &mut self,
         launch: impl FnMut(&cl::Image) -> std::result::Result<T, E>,
@@ -201,7 +203,8 @@ impl LinkedTexture {
         result
     }
 
-    /// Runs `launch` within `carry`. Only a failure of the path itself leads to the next path.
+    /// Makes one frame. `carry` moves the picture between the two APIs, and calls `launch` at the right moment.
+    /// If `launch` fails, its error is returned. If `carry` fails, the frame is made again on the next path.
     fn frame<T, E: From<Error>>(
         &mut self,
         carry: impl Fn(&mut dyn Transport, &cl::Queue, Work) -> Result<usize>,

@@ -22,7 +22,7 @@ pub(super) fn context(gl: &gl::Context, device: &cl::Device) -> Result<cl::Conte
     unsafe { cl::Context::with_properties(device, &context_properties(gl, device)?) }
 }
 
-/// Whether `device` is the one that its platform says `gl` runs on, if the platform says.
+/// Asks the platform of `device` whether `gl` runs on that device. `None` if the platform cannot say.
 pub(super) fn runs_gl(gl: &gl::Context, device: &cl::Device) -> Option<bool> {
     type Query = unsafe extern "system" fn(*const isize, u32, usize, *mut c_void, *mut usize) -> i32;
 

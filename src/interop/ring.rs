@@ -41,9 +41,9 @@ struct Slot {
 /// To work in batches, take every frame before you paint again. The GPU then changes between the two APIs
 /// once for each batch, and the batch has one acquire and one release.
 ///
-/// Frames come out whole and in the order that they were painted. Each further frame in flight shows its
-/// input one frame later. Write every pixel in every frame, and launch on the link's own queue. A ring
-/// stays on its path: if a call fails, make another.
+/// Frames come out whole and in the order that they were painted. Each extra frame in flight adds one frame
+/// of delay between input and screen. Write every pixel in every frame, and launch on the link's own queue.
+/// A ring stays on its path: if a call fails, make another ring.
 pub struct Ring {
     /// The frames that have been painted and not yet taken, oldest first.
     painted: VecDeque<Slot>,
@@ -121,8 +121,9 @@ impl Ring {
         self.painted.is_empty()
     }
 
-    /// Unless it has this size and format, makes it an empty ring that has. The frames that were in it are
-    /// never shown, and their numbers are skipped. After a failure it is as it was.
+    /// Changes the size and format of the ring's pictures, which empties the ring. The frames that were in it
+    /// are never shown, and their numbers are skipped. Nothing changes if the ring has this size and format
+    /// already, or if the call fails.
     pub fn reshape(&mut self, size: [u32; 2], format: gl::Format) -> Result<()> {
         if (size, format) != (self.size, self.format) {
             let mut new =
@@ -161,11 +162,14 @@ impl Ring {
         self.host_bytes = self.free[0].transport.start(wants, &self.transfers, &mut work)?;
         let value = outcome.ok_or_else(|| Error::Sharing("no kernel ran".into()))??;
         self.link.queue().flush()?;
-        self.painted.extend(self.free.pop_front());
+        if let Some(slot) = self.free.pop_front() {
+            self.painted.push_back(slot);
+        }
         Ok(value)
     }
 
-    /// Gets the first free picture ready for OpenCL. An acquire has a fixed cost, so it takes all that are free.
+    /// Gets the first free picture ready for OpenCL. An acquire has a fixed cost, so on a path that shares,
+    /// this acquires every free picture at once.
     fn reclaim(&mut self) -> Result<()> {
         require!(!self.is_full(), "the ring is full: take a frame before you paint another");
         self.fence_last_frame()?;
@@ -194,12 +198,15 @@ impl Ring {
         }
         oldest.released = None;
         oldest.transport.finish()?;
-        self.free.extend(self.painted.pop_front());
-        (self.taken, self.is_unfenced) = (self.taken + 1, true);
+        if let Some(slot) = self.painted.pop_front() {
+            self.free.push_back(slot);
+        }
+        self.taken += 1;
+        self.is_unfenced = true;
         Ok(Frame(self))
     }
 
-    /// Starts one release for all the frames that have been painted since the last.
+    /// Starts one release for all the frames that have been painted since the last release.
     fn release_painted(&mut self) -> Result<()> {
         let Some(sharing) = &self.sharing else { return Ok(()) };
         let all: Vec<&Ownership> = self.painted.iter().filter_map(|slot| slot.transport.shared()).collect();
@@ -213,7 +220,9 @@ impl Ring {
 
     /// Marks the end of OpenGL's use of the frame that was taken last.
     fn fence_last_frame(&mut self) -> Result<()> {
-        if let Some(slot) = self.free.back_mut().filter(|_| self.is_unfenced) {
+        if self.is_unfenced
+            && let Some(slot) = self.free.back_mut()
+        {
             slot.drawn = gl::Fence::new(self.link.gl())?;
         }
         self.is_unfenced = false;

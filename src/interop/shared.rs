@@ -16,7 +16,7 @@ pub type SharedTexture = Shared<gl::Texture, cl::Image>;
 /// A buffer that kernels use as a `global` pointer.
 pub type SharedBuffer = Shared<gl::Buffer, cl::Buffer>;
 
-/// One piece of device memory with two faces: `G` for OpenGL and `C` for OpenCL.
+/// One piece of device memory that both APIs use: OpenGL as a `G`, and OpenCL as a `C`.
 ///
 /// Dropping it waits for both APIs, releases the OpenCL object, and only then deletes the OpenGL
 /// one.
@@ -45,18 +45,20 @@ impl Ownership {
         Self::acquire_idle(sharing, objects)
     }
 
-    /// The same, for a caller that has waited until OpenGL is done with them.
+    /// Like [`Self::acquire`], for a caller that has already waited until OpenGL is done with `objects`.
     pub(super) fn acquire_idle(sharing: &Sharing, objects: &[&Self]) -> Result<()> {
         require!(
             objects.iter().all(|object| object.sharing.is_like(sharing)),
             "objects that are acquired together must come from the sharing that acquires them"
         );
-        // One is still acquired only if its guard was leaked, or its release failed.
+        // An object is still acquired only if its guard was leaked, or its release failed.
         Self::release(sharing, objects)?;
         let handles: Vec<*mut c_void> = objects.iter().map(|object| object.memory).collect();
         // SAFETY: each is alive while it is borrowed, is this sharing's, and has just been released.
         unsafe { sharing.acquire(&handles) }?;
-        objects.iter().for_each(|object| object.acquired.set(true));
+        for object in objects {
+            object.acquired.set(true);
+        }
         Ok(())
     }
 
@@ -65,7 +67,7 @@ impl Ownership {
         Self::start_release(sharing, objects)?.map_or(Ok(()), |release| sharing.await_release(&release))
     }
 
-    /// The same, but the caller passes the event, if there is one, to [`Sharing::await_release`].
+    /// Like [`Self::release`], but does not wait. Pass the event, if there is one, to [`Sharing::await_release`].
     pub(super) fn start_release(sharing: &Sharing, objects: &[&Self]) -> Result<Option<cl::Event>> {
         let acquired = objects.iter().filter(|object| object.acquired.get());
         let handles: Vec<*mut c_void> = acquired.map(|object| object.memory).collect();
@@ -74,7 +76,9 @@ impl Ownership {
         }
         // SAFETY: each is alive while it is borrowed, and this sharing has acquired it.
         let release = unsafe { sharing.release(&handles) }?;
-        objects.iter().for_each(|object| object.acquired.set(false));
+        for object in objects {
+            object.acquired.set(false);
+        }
         Ok(Some(release))
     }
 
@@ -82,10 +86,12 @@ impl Ownership {
         self.acquired.get()
     }
 
+    /// Acquires this object alone.
     pub(super) fn take(&self) -> Result<()> {
         Self::acquire(&self.sharing, &[self])
     }
 
+    /// Releases this object alone, if it is acquired.
     pub(super) fn give_back(&self) -> Result<()> {
         Self::release(&self.sharing, &[self])
     }
@@ -133,14 +139,14 @@ impl<G, C> Shared<G, C> {
         &self.gl
     }
 
-    /// The `cl_mem`, which lives as long as this object. Using it is up to you to make safe.
+    /// The `cl_mem`, which lives as long as this object. Nothing checks that you use it only while acquired.
     pub fn as_raw(&self) -> *mut c_void {
         self.ownership.memory
     }
 }
 
 impl SharedTexture {
-    /// Replaces the texture with a new one, with undefined contents, unless it has this size.
+    /// Replaces the texture with one of `size`, with undefined contents. Does nothing if it has that size already.
     pub fn resize(&mut self, size: [u32; 2]) -> Result<()> {
         if self.gl.size() != size {
             *self = self.ownership.sharing.texture(size, self.gl.format())?;

@@ -17,7 +17,7 @@ use crate::{Error, Result, cl, gl, timeline};
 /// The OpenGL context stays alive for as long as this or anything made in [`Self::context`] does.
 #[derive(Clone)]
 pub struct Sharing {
-    // OpenCL goes first.
+    // Fields drop in this order, and OpenCL's context must go before OpenGL's.
     queue: cl::Queue,
     pub(super) gl: gl::Context,
     implicit: bool,
@@ -93,7 +93,8 @@ impl Sharing {
         self.implicit
     }
 
-    /// The same contexts, with objects that always make those two waits.
+    /// A sharing of the same contexts that does not rely on `cl_khr_gl_event`: each acquire first waits for
+    /// OpenGL, and each release waits for OpenCL.
     pub fn explicit(&self) -> Self {
         Self { implicit: false, ..self.clone() }
     }

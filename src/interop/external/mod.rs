@@ -31,7 +31,7 @@ const CL_MEM_DEVICE_HANDLE_LIST_KHR: u64 = 0x2051;
 const CL_DEVICE_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR: u32 = 0x204f;
 const CL_DEVICE_UUID_KHR: u32 = 0x106a;
 
-/// One GPU in all three APIs.
+/// One GPU, opened in OpenCL, OpenGL and Vulkan.
 pub(super) struct External {
     context: cl::Context,
     acquire: Transfer,
@@ -128,11 +128,12 @@ impl External {
     ) -> Result<*mut c_void> {
         let device = self.context.device().as_raw() as u64;
         backing.allocation.export(|handle| {
+            // The first zero ends the list of devices, and the second ends the properties.
             create([HANDLE_KEY, handle as u64, CL_MEM_DEVICE_HANDLE_LIST_KHR, device, 0, 0].as_ptr())
         })
     }
 
-    /// Enqueues an acquire, or else a release, and returns its event.
+    /// Enqueues an acquire of `objects`, or a release if `acquire` is false. Returns its event.
     ///
     /// # Safety
     /// `queue` is a live queue of the context, and `objects` are live objects that were made here.

@@ -1,5 +1,5 @@
-//! Vulkan, loaded at run time, as an allocator of memory that other APIs can import. It is given no
-//! work.
+//! Vulkan as an allocator of memory that other APIs can import. It is loaded at run time, and never draws or
+//! computes.
 
 use std::ffi::CStr;
 use std::rc::Rc;
@@ -100,7 +100,8 @@ impl Drop for Gpu {
     }
 }
 
-/// An image or a buffer, with exportable memory of its own. The handles that it lacks are null.
+/// An image or a buffer, with exportable memory of its own. An image's `buffer` is null, and so is a
+/// buffer's `image`.
 pub(super) struct Allocation {
     gpu: Rc<Gpu>,
     image: vk::Image,
@@ -202,7 +203,7 @@ impl Allocation {
         Ok(())
     }
 
-    /// Gives `import` a new file descriptor for the memory, which an import takes over if it succeeds.
+    /// Gives `import` a new file descriptor for the memory. If `import` succeeds, the driver owns the descriptor.
     #[cfg(not(windows))]
     pub fn export<T>(&self, import: impl FnOnce(isize) -> Result<T>) -> Result<T> {
         use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};

@@ -12,20 +12,22 @@ use crate::{Error, Result, cl, gl};
 /// Intel's GPUs work in place only on whole pages.
 const PAGE: usize = 4096;
 
-/// OpenCL's name for the memory. Two at once would be undefined.
+/// The OpenCL object over the memory. There is only ever one, because two over the same memory are undefined.
 enum Face {
     Buffer(cl::Buffer),
     Image(cl::Image),
 }
 
-/// OpenGL may use the memory whenever it is not lent. For all that time it is mapped in OpenCL, as
-/// the specification asks, although in place that moves nothing.
+/// Host memory that OpenGL draws from, and that is lent to OpenCL for each frame's kernels.
+///
+/// A loan starts with an unmap and ends with a map, because OpenCL's specification lets others use the
+/// memory only while it is mapped. With a driver that works in place, neither call copies anything.
 pub struct InPlace {
     // Fields drop in this order.
     face: Option<Face>,
     /// What OpenCL's map returned, while it is mapped.
     mapped: Option<*mut c_void>,
-    /// That map, until the host has waited for it.
+    /// The event of that map, until the host has waited for it.
     returning: Option<cl::Event>,
     queue: cl::Queue,
     start: NonNull<u8>,
@@ -33,7 +35,7 @@ pub struct InPlace {
 }
 
 impl InPlace {
-    /// The refusal for a driver that takes the memory, and keeps a copy of it.
+    /// The error's text for a driver that accepts the memory but works on a copy of it.
     pub const COPIED: &str = "the device has memory of its own, so the buffer would be copied";
 
     /// Fails if the driver would keep a copy of its own.
@@ -49,8 +51,8 @@ impl InPlace {
         Ok(memory)
     }
 
-    /// Fails unless the last byte that `write` writes reaches OpenGL's memory with no map. `write`
-    /// must not write 0x5a there.
+    /// Fails if the driver works on a copy of the memory. `write` must set the buffer's last byte to
+    /// anything but 0x5a.
     pub fn check_in_place(
         &mut self,
         write: impl FnOnce(&cl::Queue, &cl::Buffer) -> Result<cl::Event>,
@@ -60,9 +62,11 @@ impl InPlace {
             Face::Buffer(buffer) => write(queue, buffer).map(drop),
             Face::Image(_) => Ok(()),
         })?;
-        arrived.then_some(()).ok_or_else(|| Error::Sharing(Self::COPIED.into()))
+        if arrived { Ok(()) } else { Err(Error::Sharing(Self::COPIED.into())) }
     }
 
+    /// Marks the memory's last byte, and returns whether `write` has replaced the mark before OpenCL maps the
+    /// memory again. That happens only if the driver works in place.
     fn arrives(&mut self, write: impl FnOnce(&cl::Queue, &Face) -> Result<()>) -> Result<bool> {
         const MARK: u8 = 0x5a;
         self.buffer.wait_until_idle()?;
@@ -71,7 +75,9 @@ impl InPlace {
             let (last, queue) = (self.start.add(self.buffer.size() - 1), self.queue.clone());
             last.write_volatile(MARK);
             let arrived = self.lend(|face| {
-                write(&queue, face).and_then(|()| queue.finish()).map(|()| last.read_volatile() != MARK)
+                write(&queue, face)?;
+                queue.finish()?;
+                Ok(last.read_volatile() != MARK)
             })?;
             self.take_back()?;
             arrived
@@ -85,7 +91,7 @@ impl InPlace {
             .ok_or_else(wrong_face)
     }
 
-    /// The same as an image, after [`Self::become_image`] has said yes.
+    /// Like [`Self::lend_buffer`], as an image. [`Self::become_image`] must have returned true.
     pub fn lend_image<T>(&mut self, work: impl FnOnce(&cl::Image) -> T) -> Result<T> {
         self.lend(|face| if let Face::Image(image) = face { Some(work(image)) } else { None })?
             .ok_or_else(wrong_face)
@@ -147,7 +153,7 @@ impl InPlace {
         Ok(result)
     }
 
-    /// Waits for the kernels of the last loan, after which OpenGL may use the memory.
+    /// Waits for the kernels that the memory was last lent to, after which OpenGL may use the memory.
     pub fn take_back(&mut self) -> Result<()> {
         self.returning.take().map_or(Ok(()), |map| crate::timeline::host("release", || map.wait()))
     }

@@ -12,8 +12,9 @@ pub(super) struct Mapped {
     queue: cl::Queue,
     view: gl::BufferTexture,
     memory: InPlace,
-    /// A copy for callers who ask for a texture, and whether it has the last picture.
+    /// A copy of the memory, for callers who ask for a texture.
     texture: Option<gl::Texture>,
+    /// Whether that texture has the last picture.
     copied: bool,
     size: [u32; 2],
     format: gl::Format,
@@ -36,7 +37,7 @@ impl Mapped {
         })
     }
 
-    /// Gets an image ready: the memory itself if that can be, and otherwise `copied_image`.
+    /// Gets an image ready: the memory itself if the driver can use it as one, and otherwise `copied_image`.
     fn prepare_image(&mut self) -> Result<()> {
         if self.copied_image.is_some() {
             return self.memory.forget_face();
@@ -64,7 +65,9 @@ impl Transport for Mapped {
     }
 
     fn finish(&mut self) -> Result<()> {
-        if let Some(image) = self.copied_image.as_ref().filter(|_| self.must_download) {
+        if self.must_download
+            && let Some(image) = &self.copied_image
+        {
             self.memory.buffer.fill(|bytes: &mut [u8]| self.queue.read_pixels(image, bytes))??;
         }
         self.memory.take_back()
@@ -74,7 +77,9 @@ impl Transport for Mapped {
     fn inspect(&mut self, work: Work) -> Result<usize> {
         self.texture()?;
         self.prepare_image()?;
-        self.texture.iter().try_for_each(|texture| texture.copy_to(&self.memory.buffer))?;
+        if let Some(texture) = &self.texture {
+            texture.copy_to(&self.memory.buffer)?;
+        }
         let bytes = self.memory.buffer.size();
         let Some(image) = &self.copied_image else {
             self.memory.lend_image(|image| work(Target::Image(image)))?;

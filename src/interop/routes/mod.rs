@@ -39,7 +39,7 @@ pub(super) trait Transport {
     /// Waits for what [`Self::start`] began, and brings the picture to OpenGL.
     fn finish(&mut self) -> Result<()>;
 
-    /// Brings the texture to an image for `work` to read. Returns the bytes copied likewise.
+    /// Brings the texture to an image for `work` to read. Returns the bytes copied to and from the host.
     fn inspect(&mut self, work: Work) -> Result<usize>;
 
     fn texture(&mut self) -> Result<&gl::Texture>;
@@ -54,9 +54,13 @@ pub(super) fn paint(
     queue: &cl::Queue,
     work: Work,
 ) -> Result<usize> {
-    transport.shared().map_or(Ok(()), Ownership::take)?;
+    if let Some(shared) = transport.shared() {
+        shared.take()?;
+    }
     let started = transport.start(wants, queue, work);
-    transport.shared().map_or(Ok(()), Ownership::give_back)?;
+    if let Some(shared) = transport.shared() {
+        shared.give_back()?;
+    }
     let bytes = started?;
     transport.finish()?;
     Ok(bytes)
@@ -81,8 +85,10 @@ pub(super) fn open(
 
 /// The object in `slot`, which is made now if it is not there yet.
 fn or_make<T>(slot: &mut Option<T>, make: impl FnOnce() -> Result<T>) -> Result<&mut T> {
-    let object = slot.take().map_or_else(make, Ok)?;
-    Ok(slot.insert(object))
+    match slot {
+        Some(object) => Ok(object),
+        None => Ok(slot.insert(make()?)),
+    }
 }
 
 /// An unshared image whose contents `queue` copies to and from OpenGL.
@@ -92,7 +98,7 @@ fn image_for(queue: &cl::Queue, size: [u32; 2], format: gl::Format) -> Result<cl
     Ok(image)
 }
 
-/// The same, with the size and format of `texture`.
+/// Like [`image_for`], with the size and format of `texture`.
 fn image_like(queue: &cl::Queue, texture: &gl::Texture) -> Result<cl::Image> {
     image_for(queue, texture.size(), texture.format())
 }

@@ -5,7 +5,7 @@ use crate::interop::{Link, Target};
 use crate::{Result, cl, gl};
 
 pub(super) struct Readback {
-    // The download ends before its image goes.
+    // Fields drop in this order, so a download ends before its image is freed.
     host: cl::Pinned,
     image: cl::Image,
     queue: cl::Queue,

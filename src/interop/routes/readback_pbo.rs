@@ -5,12 +5,12 @@ use crate::interop::{Link, Target};
 use crate::{Result, cl, gl};
 
 pub(super) struct ReadbackPbo {
-    // The download ends before its source goes.
+    // Fields drop in this order, so a download ends before its source is freed.
     staging: Staging,
     /// What the kernels write. Each is made when it is first wanted.
     buffer: Option<cl::Buffer>,
     image: Option<cl::Image>,
-    /// Which of the two holds the last frame.
+    /// What the last frame's kernels could write. With `Either` the frame is in `buffer`, and otherwise in `image`.
     written: Wants,
     queue: cl::Queue,
     texture: gl::Texture,

@@ -50,10 +50,12 @@ impl Staging {
         Ok(())
     }
 
-    /// Returns whether the buffer is pinned and `transfer` has worked. A driver may agree to pin another
-    /// driver's memory and then be unable to use it, so a failure ends the pinning.
+    /// Runs `transfer` if the buffer is pinned, and returns whether it ran and worked. A driver may agree to
+    /// pin another driver's memory and then be unable to use it, so a failure ends the pinning.
     fn try_pinned(&mut self, transfer: impl FnOnce(&mut cl::Pinned) -> Result<()>) -> bool {
-        if let Some(Err(error)) = self.pinned.as_mut().map(transfer) {
+        if let Some(pinned) = &mut self.pinned
+            && let Err(error) = transfer(pinned)
+        {
             log::debug!("the pixel buffer is no longer pinned: {error}");
             self.pinned = None;
         }

@@ -19,7 +19,8 @@ pub(super) const FAILED: &str = "failed:";
 
 /// An odd size, so that a wrong row pitch shows.
 const SMALL: [u32; 2] = [67, 45];
-/// Three drivers must agree on the tiles of an external image, and they choose those by its size.
+/// For an external image, Vulkan, OpenGL and OpenCL must agree on how the pixels are tiled. They choose
+/// the tiling by the image's size, so a small image proves little.
 const LARGE: [u32; 2] = [1283, 723];
 
 #[derive(Clone, Copy)]
@@ -57,11 +58,19 @@ impl Step {
     pub const ALL: [Self; 3] = [Self::Starting, Self::Sharing, Self::Building];
 
     pub fn name(self) -> &'static str {
-        ["starting", "sharing", "building a kernel"][self as usize]
+        match self {
+            Self::Starting => "starting",
+            Self::Sharing => "sharing",
+            Self::Building => "building a kernel",
+        }
     }
 
     pub fn limit(self) -> Duration {
-        Duration::from_secs([30, 10, 60][self as usize])
+        Duration::from_secs(match self {
+            Self::Starting => 30,
+            Self::Sharing => 10,
+            Self::Building => 60,
+        })
     }
 }
 
@@ -76,11 +85,11 @@ pub(super) fn serve(gl: Option<&gl::Context>) {
     // OpenCL is loaded first. A driver that brings a newer libstdc++ cannot load after OpenGL's older one.
     cl::Device::all().ok();
     let binding = if task.egl { ApiPreference::PreferEgl } else { ApiPreference::FallbackEgl };
-    match gl
-        .cloned()
-        .map_or_else(|| gl::Context::hidden_through(binding), Ok)
-        .and_then(|gl| attempt(&gl, task))
-    {
+    let gl = match gl {
+        Some(gl) => Ok(gl.clone()),
+        None => gl::Context::hidden_through(binding),
+    };
+    match gl.and_then(|gl| attempt(&gl, task)) {
         Ok(()) => send(PASSED),
         Err(error) => send(&format!("{FAILED}{error}")),
     }
@@ -98,6 +107,7 @@ fn attempt(gl: &gl::Context, task: Task) -> Result<()> {
         Path::Mapped => Link::from_queue(gl, &queue()?),
         _ => Link::from_sharing(&Sharing::if_it_runs_gl(gl, device)?),
     };
+    // A link that had no trial refuses `mapped`, and this is that trial.
     link.mapped = Ok(());
     let mut texture = link.texture_on(task.path, size, gl::Format::Rgba8)?;
 

@@ -16,7 +16,7 @@ use child::Task;
 /// The device that [`probe`] saw sharing.
 pub(super) static PROVEN: OnceLock<cl::Device> = OnceLock::new();
 
-/// How long a failure is remembered that is not certainly the driver's.
+/// How long the cache keeps a failure that may go away by itself, such as a time-out.
 const RETRY_AFTER: Duration = Duration::from_secs(3600);
 
 /// The paths that have a trial of their own.
@@ -99,7 +99,8 @@ impl Survey {
     }
 }
 
-/// The failure that `cache` has under `key`, which is empty for a pass, unless it is too old to trust.
+/// The result of an earlier trial: why it failed, or an empty text if it passed. `None` if `cache` has no
+/// result under `key`, or one that is too old to trust.
 fn remembered(cache: &Cache, key: &str) -> Option<String> {
     let failure = String::from_utf8_lossy(&cache.load(key)?).into_owned();
     // The machine may only have been busy, and Vulkan can be installed with no change to the other drivers.
@@ -158,7 +159,9 @@ impl Trial {
             Some(failure) => failure,
             None => {
                 let failure = parent::run(task, *under_x11)?.unwrap_or_default();
-                self.cache.iter().for_each(|cache| cache.store(&key, failure.as_bytes()));
+                if let Some(cache) = &self.cache {
+                    cache.store(&key, failure.as_bytes());
+                }
                 failure
             }
         };
@@ -175,14 +178,18 @@ impl Trial {
         Survey { device: device.clone(), verdicts }
     }
 
-    /// The survey of the first of `devices`, unless that cannot share and one of about its strength can.
-    /// A copy costs little, so a laptop's strong GPU that copies beats its weak one that shares.
+    /// Surveys the device that is best to use. That is the first of `devices`, unless it cannot share and
+    /// another of about the same strength can. A copy costs little, so a laptop's strong GPU that copies
+    /// beats its weak one that shares.
     pub fn best_of(&self, devices: &[cl::Device]) -> Result<Survey> {
         let (first, others) =
             devices.split_first().ok_or_else(|| Error::Invalid("there is no device to try".into()))?;
         let survey = self.survey(first);
-        let is_about_as_strong = |other: &cl::Device| 4 * other.strength >= 3 * first.strength;
-        let rivals = others.iter().filter(|other| !survey.shares() && is_about_as_strong(other));
-        Ok(rivals.map(|other| self.survey(other)).find(Survey::shares).unwrap_or(survey))
+        if survey.shares() {
+            return Ok(survey);
+        }
+        let is_about_as_strong = |other: &&cl::Device| 4 * other.strength >= 3 * first.strength;
+        let mut rivals = others.iter().filter(is_about_as_strong).map(|other| self.survey(other));
+        Ok(rivals.find(Survey::shares).unwrap_or(survey))
     }
 }
