@@ -24,7 +24,7 @@ const LAYER: &str = "libcardioid_layer.so";
 /// How long an interrupted program has to end by itself.
 const GRACE: Duration = Duration::from_secs(2);
 
-/// The layer: where `CARDIOID_LAYER` says, or else beside this program, or in `../lib/cardioid` from there.
+/// Finds the layer's file: where `CARDIOID_LAYER` says, or else beside this program, or in `../lib/cardioid`.
 fn find_layer() -> Result<PathBuf> {
     let program = std::env::current_exe()?;
     let places = match std::env::var_os("CARDIOID_LAYER") {
@@ -47,7 +47,7 @@ fn find_layer() -> Result<PathBuf> {
     Ok(layer)
 }
 
-/// The layer's mode, after a line that says what it will do.
+/// Chooses the layer's mode, and tells the user whether sharing will be watched or imitated.
 fn choose_mode(must_imitate: bool) -> Result<&'static str> {
     const COPYING: &str = "Sharing is imitated by copying, so times say nothing about real sharing.";
     let devices =
@@ -88,22 +88,28 @@ pub fn run(program: &OsString, arguments: &[OsString], must_imitate: bool) -> Re
         .env("CARDIOID_CHECK_REPORT", lines.path())
         .spawn()
         .with_context(|| format!("cannot start {}", program.display()))?;
-    let (mut report, mut reader, mut line) =
-        (Report::new(mode != "watch"), BufReader::new(lines.as_file()), String::new());
+    let mut report = Report::new(mode != "watch");
+    let mut reader = BufReader::new(lines.as_file());
+    let mut line = String::new();
     let mut interrupted: Option<Instant> = None;
     loop {
         let ended = child.try_wait()?;
+        // A line that is only half written stays in `line` until the next turn.
         while reader.read_line(&mut line)? > 0 && line.ends_with('\n') {
-            if let Some(text) = report.add(&std::mem::take(&mut line))? {
+            if let Some(text) = report.add(&line)? {
                 process::remark(&text);
             }
+            line.clear();
         }
         if let Some(status) = ended {
             report.conclude(status);
             return Ok((report, status));
         }
-        if process::is_interrupted() && interrupted.get_or_insert_with(Instant::now).elapsed() > GRACE {
-            child.kill()?;
+        if process::is_interrupted() {
+            let since = interrupted.get_or_insert_with(Instant::now);
+            if since.elapsed() > GRACE {
+                child.kill()?;
+            }
         }
         std::thread::sleep(Duration::from_millis(20));
     }

@@ -44,7 +44,7 @@ enum Texture {
     Linked(LinkedTexture),
     CpuPalette(CpuPalette),
     Points(PointLayer),
-    /// Holds every so many pixels each way.
+    /// A picture from the host, and its stride. With a stride of 4, it has every fourth pixel each way.
     Uploaded(gl::Texture, u32),
 }
 
@@ -58,7 +58,7 @@ pub struct Screen {
     wanted: Option<Route>,
     /// The texture's format, if it is not to be the painter's own.
     format: Option<gl::Format>,
-    /// Whether the texture is of an earlier route.
+    /// Whether the route has been switched since the texture was filled.
     outdated: bool,
     link: Option<Link>,
     gl: gl::Context,
@@ -83,13 +83,13 @@ impl Screen {
         }
     }
 
-    /// Has the painters write textures of `format`, as they do any image.
+    /// Makes every texture in `format`, whatever format its painter would choose.
     pub fn in_format(self, format: gl::Format) -> Self {
         Self { format: Some(format), ..self }
     }
 
-    /// Makes a frame with no picture. A driver's first acquire and first draw can take tens of
-    /// milliseconds, which are better spent now.
+    /// Paints and draws a small, empty texture. A driver's first acquire and first draw can take tens of
+    /// milliseconds, which would otherwise delay a real frame.
     pub fn warm_up(&self) -> Result<()> {
         let Some((link, Route::Path(path))) = self.link.as_ref().zip(self.route()) else { return Ok(()) };
         let (size, format) = ([64, 64], gl::Format::Rgba8);
@@ -244,7 +244,8 @@ impl Screen {
         let link = self.link.as_ref().context("there is no device to paint with")?;
         let outdated = std::mem::take(&mut self.outdated);
         let fits = |old: &CpuPalette| (old.texture.size(), old.texture.format()) == (size, format);
-        let texture = match (self.texture.take().filter(|_| !outdated), self.wanted) {
+        let last = self.texture.take().filter(|_| !outdated);
+        let texture = match (last, self.wanted) {
             (Some(Texture::CpuPalette(old)), _) if fits(&old) => Texture::CpuPalette(old),
             (Some(Texture::Linked(old)), _) => Texture::Linked(old),
             (_, Some(Route::CpuPalette)) => Texture::CpuPalette(CpuPalette::new(link, size, format)?),
@@ -275,7 +276,9 @@ impl Screen {
     }
 
     fn plot(&mut self, plotter: &mut dyn Plotter) -> Result<u64> {
-        let (link, cloud) = (self.link.as_ref().context("there is no device to plot with")?, plotter.cloud());
+        let link = self.link.as_ref().context("there is no device to plot with")?;
+        let cloud = plotter.cloud();
+        // Points have no counts to colour, so `cpu-palette` can only mean a plain copy.
         let path = self.wanted.map(|route| if let Route::Path(path) = route { path } else { Path::Readback });
         let outdated = std::mem::take(&mut self.outdated);
         let mut layer = match self.texture.take() {
@@ -292,27 +295,27 @@ impl Screen {
         self.draw_part([0.0; 2], [1.0; 2]);
     }
 
-    /// Draws the last picture where it lies in `view`.
+    /// Draws the last picture moved and scaled to where it lies in `view`, or unmoved if that is too far off.
     pub fn draw_within(&self, view: &View) {
         let stride = if let Some(Texture::Uploaded(_, stride)) = self.texture { stride } else { 1 };
-        let old = self.shown.as_ref().map(|(old, _)| old).filter(|old| stride > 1 || *old != view);
-        let Some((old, mapping)) = old.and_then(|old| Some((old, view.grid().mapping_to(&old.grid())?)))
-        else {
+        let Some((old, _)) = &self.shown else { return self.draw() };
+        if stride == 1 && old == view {
             return self.draw();
-        };
-        // In the old picture's pixels, a texel is centred on its sample.
+        }
+        let Some(mapping) = view.grid().mapping_to(&old.grid()) else { return self.draw() };
+        // A texel covers `stride` pixels of the old picture each way, and is centred on the one that was computed.
         let span = old.size.map(|side| f64::from(side.next_multiple_of(stride)));
         let corner =
             [0, 1].map(|axis| (mapping.shift[axis] + 0.5 * (f64::from(stride) - mapping.scale)) / span[axis]);
         let extent = [0, 1].map(|axis| mapping.scale * f64::from(view.size[axis]) / span[axis]);
-        // Beyond its edges the picture is mirrored, which passes only for a margin.
+        // Beyond its edges the picture is mirrored. That looks right only in a narrow margin.
         if (0..2).any(|axis| corner[axis] < -0.5 || corner[axis] + extent[axis] > 1.5) {
             return self.draw();
         }
         self.draw_part(corner.map(|n| n as f32), extent.map(|n| n as f32));
     }
 
-    /// Draws the part of it from `corner` on, in shares of its size. Points are always drawn whole.
+    /// Draws a part of the last picture, as [`gl::Texture::draw_part`] does. Points are always drawn whole.
     pub fn draw_part(&self, mut corner: [f32; 2], mut extent: [f32; 2]) {
         if self.shown.as_ref().is_some_and(|(_, mirrored)| *mirrored) {
             (corner[1], extent[1]) = (1.0 - corner[1], -extent[1]);
