@@ -70,7 +70,7 @@ pub fn install(table: &mut cl_icd_dispatch) {
     table.clSetEventCallback = Some(set_callback);
 }
 
-/// Notes a command that the driver has answered with `status`, and returns that.
+/// Enters a command in the ledger if `status` says that the driver accepted it. Returns `status`.
 pub fn note(
     status: i32,
     queue: Handle,
@@ -81,7 +81,8 @@ pub fn note(
 ) -> i32 {
     if status == CL_SUCCESS {
         let mut ledger = ledger();
-        ledger.enqueue(queue, &list(earlier, waits), list(event, 1).pop().unwrap_or(null_mut()));
+        let event = list(event, 1).first().copied().unwrap_or(null_mut());
+        ledger.enqueue(queue, &list(earlier, waits), event);
         if blocks != CL_FALSE {
             ledger.wait_for(queue);
         }
@@ -102,8 +103,10 @@ extern "C" fn set_argument(kernel: Handle, index: u32, size: usize, value: *cons
         let mut ledger = ledger();
         let shared = address.and_then(|address| ledger.shared_behind(address));
         let arguments = ledger.arguments.entry(kernel as usize).or_default();
-        arguments.remove(&index);
-        arguments.extend(shared.map(|memory| (index, memory)));
+        match shared {
+            Some(memory) => arguments.insert(index, memory),
+            None => arguments.remove(&index),
+        };
     }
     status
 }

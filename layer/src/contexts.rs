@@ -64,7 +64,8 @@ fn create(
         _ => {}
     }
 
-    let (shares, mut code) = (value(CL_GL_CONTEXT_KHR).is_some(), CL_SUCCESS);
+    let shares = value(CL_GL_CONTEXT_KHR).is_some();
+    let mut code = CL_SUCCESS;
     let context = if shares && imitates() {
         let of_opengl = [CL_GL_CONTEXT_KHR, DISPLAYS[0], DISPLAYS[1], CL_CONTEXT_INTEROP_USER_SYNC];
         let rest: Vec<isize> =
@@ -76,7 +77,8 @@ fn create(
     put(status, code);
     let mut ledger = ledger();
     ledger.create("context", context);
-    // A context lives on in its queues after the program has released it, so only a new one replaces its entry.
+    // A context lives on in its queues after the program has released it. So its entry is removed only here,
+    // when a new context gets the same address.
     ledger.gl_contexts.remove(&(context as usize));
     if shares && code == CL_SUCCESS {
         ledger.gl_contexts.insert(context as usize, given.iter().flatten().copied().chain([0]).collect());

@@ -34,7 +34,7 @@ pub fn function(name: &[u8]) -> Option<Handle> {
     }
 }
 
-/// A list of extensions as text, changed to that of the imitated driver.
+/// Changes a list of extensions to the imitated driver's: it gains `cl_khr_gl_sharing` and loses `cl_khr_gl_event`.
 fn with_sharing(listed: &[u8]) -> Vec<u8> {
     let text = String::from_utf8_lossy(listed);
     let mut names: Vec<&str> =
@@ -43,14 +43,16 @@ fn with_sharing(listed: &[u8]) -> Vec<u8> {
     (names.join(" ") + " \0").into_bytes()
 }
 
-/// The same for a list of records, each of a version in four bytes and a name in 64.
+/// The same for a list of `cl_name_version` records. Each has a version in four bytes and a name in 64.
 fn with_versioned_sharing(listed: &[u8]) -> Vec<u8> {
-    let record = |name: &str| [&(1_u32 << 22).to_ne_bytes(), format!("{name:\0<64}").as_bytes()].concat();
+    const VERSION_1_0_0: u32 = 1 << 22;
+    let record = |name: &str| [&VERSION_1_0_0.to_ne_bytes(), format!("{name:\0<64}").as_bytes()].concat();
     let is_kept = |known: &&[u8]| REPLACED.iter().all(|name| known[4..] != record(name)[4..]);
     listed.chunks_exact(68).filter(is_kept).flatten().copied().chain(record(SHARING)).collect()
 }
 
-/// Answers the query `name`, which is for extensions if it is one of `lists`: as text, or with versions.
+/// Answers the query `name` by `query`, and changes the answer if it lists extensions. `lists` has the two
+/// queries that do: the one for text, and the one for records with versions.
 fn info(
     name: u32,
     lists: [u32; 2],

@@ -11,10 +11,10 @@ use crate::findings;
 /// The layer cannot see OpenGL's calls. It takes a gap this long between a release and the next acquire
 /// to mean that OpenGL has drawn in it.
 const TIME_TO_DRAW: Duration = Duration::from_micros(200);
-/// How many more of those gaps must lack a wait than have one, before that is called a mistake.
+/// The `suspicion` at which a missing wait is called a mistake. A single gap may be only a pause of the thread.
 const GAPS_OF_PROOF: i64 = 3;
 
-/// A release that the host has not waited for yet, and all that would do as a wait for it.
+/// A release that the host has not waited for yet. A wait for any of its `queues` or `events` would count.
 struct Unawaited {
     since: Instant,
     queues: BTreeSet<usize>,
@@ -23,7 +23,7 @@ struct Unawaited {
 
 pub struct Shared {
     pub object: Object,
-    /// Its storage when it was shared and the OpenGL context that has it, if those could be seen.
+    /// The object's storage when it was shared, and its OpenGL context. `None` if the layer could not ask OpenGL.
     pub seen: Option<(Shape, isize)>,
     /// Set while sharing is imitated.
     pub twin: Option<Twin>,
@@ -31,14 +31,23 @@ pub struct Shared {
     was_released: bool,
     was_awaited: bool,
     unawaited: Option<Unawaited>,
-    /// How many more gaps have lacked a wait than have not.
+    /// Goes up by one for each gap after a release that was long enough for a draw and had no wait in it.
+    /// Every other gap takes it down by one.
     suspicion: i64,
 }
 
 impl Shared {
     pub fn new(object: Object, seen: Option<(Shape, isize)>, twin: Option<Twin>) -> Self {
-        let (is_acquired, was_released, was_awaited) = (false, false, false);
-        Self { object, seen, twin, is_acquired, was_released, was_awaited, unawaited: None, suspicion: 0 }
+        Self {
+            object,
+            seen,
+            twin,
+            is_acquired: false,
+            was_released: false,
+            was_awaited: false,
+            unawaited: None,
+            suspicion: 0,
+        }
     }
 
     /// Notes an acquire. Returns whether the owner has changed.
@@ -47,9 +56,12 @@ impl Shared {
             findings::no_release(findings::ACQUIRE, self.object, "was acquired again");
             return false;
         }
-        let had_time_to_draw =
-            self.unawaited.take().is_some_and(|release| release.since.elapsed() > TIME_TO_DRAW);
-        self.suspicion += if had_time_to_draw { 1 } else { -i64::from(self.was_released) };
+        let unawaited = self.unawaited.take();
+        if unawaited.is_some_and(|release| release.since.elapsed() > TIME_TO_DRAW) {
+            self.suspicion += 1;
+        } else if self.was_released {
+            self.suspicion -= 1;
+        }
         if self.suspicion >= GAPS_OF_PROOF {
             findings::no_wait(self.object);
         }
@@ -72,7 +84,7 @@ impl Shared {
         self.unawaited = Some(Unawaited { since: Instant::now(), queues, events: BTreeSet::new() });
     }
 
-    /// Makes the checks that need the whole life of the object, which `call` ends.
+    /// Makes the checks that are due when `call` ends the object's life. `sign` is as for `findings::no_release`.
     fn end(&self, call: &str, sign: &str) {
         // A program that is interrupted may well end in the middle of a frame.
         if self.is_acquired && !self.was_released {
@@ -96,7 +108,7 @@ pub struct Ledger {
     /// For each kernel, the shared objects among its arguments, by index.
     pub arguments: BTreeMap<usize, BTreeMap<u32, usize>>,
     pub has_user_events: bool,
-    /// The process that this is about. A copy of it that was made by `fork` owns nothing.
+    /// The process that the ledger is about. A child from `fork` inherits the ledger, and must not report on it.
     process: u32,
 }
 
@@ -141,8 +153,8 @@ impl Ledger {
 
     /// The address of the shared object that `memory` is, or is a part of.
     pub fn shared_behind(&self, memory: usize) -> Option<usize> {
-        Some(self.parents.get(&memory).copied().unwrap_or(memory))
-            .filter(|whole| self.shared.contains_key(whole))
+        let whole = self.parents.get(&memory).copied().unwrap_or(memory);
+        self.shared.contains_key(&whole).then_some(whole)
     }
 
     /// Checks that OpenCL owns each shared object among `used`, which are memory objects or kernels.
@@ -166,7 +178,7 @@ impl Ledger {
                 release.queues.insert(queue as usize);
                 release.events.insert(event as usize);
             } else {
-                // The address may be that of an older event.
+                // The driver may have reused the address of an older event, which did count.
                 release.events.remove(&(event as usize));
             }
         }
@@ -174,11 +186,14 @@ impl Ledger {
 
     /// Notes that the host has waited for `object`, which is a queue or an event.
     pub fn wait_for(&mut self, object: Handle) {
-        let covers = |release: &mut Unawaited| {
+        let covers = |release: &Unawaited| {
             release.queues.contains(&(object as usize)) || release.events.contains(&(object as usize))
         };
         for shared in self.shared.values_mut() {
-            shared.was_awaited |= shared.unawaited.take_if(covers).is_some();
+            if shared.unawaited.as_ref().is_some_and(covers) {
+                shared.unawaited = None;
+                shared.was_awaited = true;
+            }
         }
     }
 }
@@ -189,7 +204,9 @@ pub extern "C" fn close() {
     if ledger.process != std::process::id() {
         return;
     }
-    ledger.shared.values().for_each(|shared| shared.end("exit", "came to the end of the program"));
+    for shared in ledger.shared.values() {
+        shared.end("exit", "came to the end of the program");
+    }
     let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
     for (kind, _) in ledger.live.values() {
         *counts.entry(kind).or_default() += 1;

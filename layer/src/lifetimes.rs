@@ -55,7 +55,9 @@ extern "C" fn create_kernels(program: Handle, room: u32, kernels: *mut Handle, c
     let status = next!(clCreateKernelsInProgram(program, room, kernels, &mut made));
     if status == CL_SUCCESS {
         put(count, made);
-        list(kernels, made).into_iter().for_each(|kernel| ledger().create("kernel", kernel));
+        for kernel in list(kernels, made) {
+            ledger().create("kernel", kernel);
+        }
     }
     status
 }
@@ -64,8 +66,9 @@ extern "C" fn clone_kernel(original: Handle, status: *mut i32) -> Handle {
     let kernel = next!(clCloneKernel(original, status));
     let mut ledger = ledger();
     ledger.create("kernel", kernel);
-    let arguments = ledger.arguments.get(&(original as usize)).cloned();
-    ledger.arguments.extend(arguments.map(|arguments| (kernel as usize, arguments)));
+    if let Some(arguments) = ledger.arguments.get(&(original as usize)).cloned() {
+        ledger.arguments.insert(kernel as usize, arguments);
+    }
     kernel
 }
 

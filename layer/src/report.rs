@@ -20,12 +20,14 @@ fn send(entry: &Value) {
     }
 }
 
-/// Whether a finding of `kind` with this `text` is worth a line.
+/// Notes a finding, and returns whether to report it: not if it was reported before, or enough of its `kind` were.
 fn is_new(kind: &'static str, text: &str) -> bool {
     static SAID: Mutex<BTreeSet<(&str, String)>> = Mutex::new(BTreeSet::new());
     let mut said = SAID.lock().unwrap_or_else(PoisonError::into_inner);
-    said.iter().filter(|(earlier, _)| *earlier == kind).count() < MOST_OF_A_KIND
-        && said.insert((kind, text.into()))
+    if said.iter().filter(|(earlier, _)| *earlier == kind).count() >= MOST_OF_A_KIND {
+        return false;
+    }
+    said.insert((kind, text.into()))
 }
 
 pub fn start() {

@@ -74,7 +74,8 @@ extern "C" fn address_for_platform(platform: Handle, name: *const c_char) -> Han
     replacement(name, next!(clGetExtensionFunctionAddressForPlatform(platform, name)))
 }
 
-/// The layer's own function called `name`, so that a program which asks for the `driver`'s does not get round it.
+/// The address to give a program that asks for the function `name`. With the `driver`'s own address for a
+/// call in sharing, the program would bypass the layer.
 fn replacement(name: *const c_char, driver: Handle) -> Handle {
     if name.is_null() || (driver.is_null() && !imitates()) {
         return driver;
@@ -176,7 +177,7 @@ fn check_storage(call: &str, memory: Handle) {
     }
 }
 
-/// An acquire, or else a release.
+/// The replacement for `clEnqueueAcquireGLObjects`, or for the release if `ACQUIRE` is false.
 extern "C" fn transfer<const ACQUIRE: bool>(
     queue: Handle,
     count: u32,
@@ -185,8 +186,8 @@ extern "C" fn transfer<const ACQUIRE: bool>(
     earlier: *const Handle,
     event: *mut Handle,
 ) -> i32 {
-    let (call, memories) =
-        (if ACQUIRE { findings::ACQUIRE } else { findings::RELEASE }, list(objects, count));
+    let call = if ACQUIRE { findings::ACQUIRE } else { findings::RELEASE };
+    let memories = list(objects, count);
     let are_shared = memories.iter().all(|&memory| ledger().shared.contains_key(&(memory as usize)));
     let mut copies = Vec::new();
     if are_shared {
@@ -195,7 +196,9 @@ extern "C" fn transfer<const ACQUIRE: bool>(
             let mut ledger = ledger();
             let Some(shared) = ledger.shared.get_mut(&(memory as usize)) else { continue };
             let changes_hands = if ACQUIRE { shared.acquire() } else { shared.release() };
-            copies.extend(shared.twin.filter(|_| changes_hands).map(|twin| (twin, memory)));
+            if changes_hands && let Some(twin) = shared.twin {
+                copies.push((twin, memory));
+            }
         }
     } else if !memories.contains(&null_mut()) {
         // A null object comes from a call that has failed, and that has been reported.
@@ -218,7 +221,9 @@ extern "C" fn transfer<const ACQUIRE: bool>(
         report::acquire();
     } else if imitates() || !orders_by_itself(queue) {
         for &memory in &memories {
-            ledger().shared.entry(memory as usize).and_modify(|shared| shared.expect_wait(queue));
+            if let Some(shared) = ledger().shared.get_mut(&(memory as usize)) {
+                shared.expect_wait(queue);
+            }
         }
     }
     commands::note(status, queue, CL_FALSE, waits, earlier, event)
@@ -256,7 +261,7 @@ fn copy(
     }
     match opengl::api() {
         None => findings::cannot_imitate(call, NO_CONTEXT),
-        Some(_) if !comes_to_pass(queue, marker) => {
+        Some(_) if !wait_for_marker(queue, marker) => {
             findings::cannot_imitate(call, "it waits for a user event")
         }
         Some(gl) => {
@@ -266,6 +271,7 @@ fn copy(
                 } else {
                     twin.to_opengl(gl, queue, memory)
                 };
+                // Error codes are negative, so a failure outlasts later successes.
                 status = status.min(copied);
             }
         }
@@ -278,8 +284,9 @@ fn copy(
     status
 }
 
-/// Waits for `marker`, unless it seems to depend on a user event that the program will set only after this call.
-fn comes_to_pass(queue: Handle, marker: Handle) -> bool {
+/// Waits for `marker`, and returns whether it has ended. If the program has user events, this gives up after
+/// a while, because the marker may depend on one that the program will set only after this call.
+fn wait_for_marker(queue: Handle, marker: Handle) -> bool {
     let (has_user_events, start) = (ledger().has_user_events, Instant::now());
     next!(clFlush(queue));
     while has_user_events && !commands::has_ended(marker) {

@@ -92,16 +92,18 @@ pub fn answer(bytes: &[u8], room: usize, value: Handle, size: *mut usize) -> i32
     CL_SUCCESS
 }
 
-/// Makes an info query, which is given the room, the place and where to put the size.
+/// Returns the answer to an info query. `query` takes the last three arguments of a `clGet...Info` call, and
+/// is called twice: for the answer's size, and then for its bytes.
 pub fn ask(query: impl Fn(usize, Handle, *mut usize) -> i32) -> Result<Vec<u8>, i32> {
-    let (mut size, check) = (0, |status: i32| if status == CL_SUCCESS { Ok(()) } else { Err(status) });
+    let check = |status: i32| if status == CL_SUCCESS { Ok(()) } else { Err(status) };
+    let mut size = 0;
     check(query(0, std::ptr::null_mut(), &mut size))?;
     let mut bytes = vec![0_u8; size];
     check(query(size, bytes.as_mut_ptr().cast(), std::ptr::null_mut()))?;
     Ok(bytes)
 }
 
-/// All of a layer's `clGetLayerInfo`.
+/// The body of a layer's `clGetLayerInfo`.
 pub fn layer_info(name: u32, room: usize, value: Handle, size: *mut usize) -> i32 {
     if name == CL_LAYER_API_VERSION {
         answer(&CL_LAYER_API_VERSION_100.to_ne_bytes(), room, value, size)
@@ -110,7 +112,7 @@ pub fn layer_info(name: u32, room: usize, value: Handle, size: *mut usize) -> i3
     }
 }
 
-/// All of a layer's `clInitLayer`. `install` replaces entries in a copy of the table below.
+/// The body of a layer's `clInitLayer`. `install` replaces entries in a copy of the table below.
 pub fn start_layer(
     entries: u32,
     next: *const Handle,

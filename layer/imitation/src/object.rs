@@ -35,7 +35,7 @@ impl fmt::Display for Object {
     }
 }
 
-/// Where a texture of `target` is bound, and the name for asking what is bound there.
+/// The binding point for a texture of `target`, and the query that tells what is bound there.
 fn binding_point(target: u32) -> Option<[u32; 2]> {
     Some(match target {
         TEXTURE_2D => [target, TEXTURE_BINDING_2D],
@@ -76,9 +76,12 @@ impl Object {
                 Self::Texture { .. } => gl.bind_texture(point, name.map(NativeTexture)),
             };
             let now_bound = || NonZeroU32::new(gl.get_parameter_i32(query) as u32);
-            let before = exists.then(now_bound)?;
+            if !exists {
+                return None;
+            }
+            let before = now_bound();
             bind(Some(name));
-            // A texture of another target is not bound.
+            // OpenGL refuses to bind a texture that was made for another target.
             let result = (now_bound() == Some(name)).then(calls);
             bind(before);
             result
@@ -116,7 +119,7 @@ impl Object {
         matches!(self, Self::Renderbuffer(_)) && self.bound(gl, samples) > Some(0)
     }
 
-    /// Why it is a texture that is not complete, if it is one.
+    /// If this is a texture that is not complete, returns why.
     pub fn incompleteness(self, gl: &Context) -> Option<&'static str> {
         let Self::Texture { name, target, .. } = self else { return None };
         let [point, _] = binding_point(target)?;

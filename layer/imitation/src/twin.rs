@@ -11,7 +11,7 @@ use crate::{Format, Handle, Object, Shape, next};
 /// What OpenGL sees while OpenCL holds an object.
 const MAGENTA: [u8; 4] = [255, 0, 255, 255];
 
-/// The modes that lay pixels out in the host's memory, with the values that pack them.
+/// OpenGL's pixel storage modes, each with the value that gives rows with no padding.
 #[rustfmt::skip]
 const PACKED: [(u32, i32); 14] = [
     (PACK_ALIGNMENT, 1), (PACK_ROW_LENGTH, 0), (PACK_IMAGE_HEIGHT, 0), (PACK_SWAP_BYTES, 0),
@@ -41,11 +41,19 @@ fn with_plain_transfers(gl: &Context, calls: impl FnOnce()) {
     unsafe {
         let modes = PACKED.map(|(mode, _)| (mode, gl.get_parameter_i32(mode)));
         let buffers = points.map(|(point, query)| (point, gl.get_parameter_buffer(query)));
-        PACKED.into_iter().for_each(|(mode, value)| gl.pixel_store_i32(mode, value));
-        points.into_iter().for_each(|(point, _)| gl.bind_buffer(point, None));
+        for (mode, value) in PACKED {
+            gl.pixel_store_i32(mode, value);
+        }
+        for (point, _) in points {
+            gl.bind_buffer(point, None);
+        }
         calls();
-        modes.into_iter().for_each(|(mode, value)| gl.pixel_store_i32(mode, value));
-        buffers.into_iter().for_each(|(point, buffer)| gl.bind_buffer(point, buffer));
+        for (mode, value) in modes {
+            gl.pixel_store_i32(mode, value);
+        }
+        for (point, buffer) in buffers {
+            gl.bind_buffer(point, buffer);
+        }
     }
 }
 
@@ -173,7 +181,8 @@ impl Twin {
         });
     }
 
-    /// Binds the object for `transfer`, if it is intact. The host cannot reach a renderbuffer, so a texture stands in for one.
+    /// Binds the object and runs `transfer`, if the object is intact. The host cannot read or write a
+    /// renderbuffer, so `transfer` is given a texture with a copy of it.
     fn access(self, gl: &Context, writes: bool, transfer: impl FnOnce(Object)) {
         if !self.is_intact(gl) {
             return;
