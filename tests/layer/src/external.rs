@@ -15,6 +15,14 @@ use crate::opengl::{function, gl};
 use crate::sharing::{share, transfer};
 use crate::{Handle, Quirk, plays, put};
 
+/// `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR`.
+pub const OPAQUE_FD: u32 = 0x2060;
+/// `CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR`.
+pub const DMA_BUF: u32 = 0x2067;
+const CL_MEM_DEVICE_HANDLE_LIST_KHR: u64 = 0x2051;
+const GL_DEVICE_UUID_EXT: u32 = 0x9597;
+const GL_HANDLE_TYPE_OPAQUE_FD_EXT: u32 = 0x9586;
+
 pub fn install(table: &mut cl_icd_dispatch) {
     table.clCreateImageWithProperties = Some(create_image);
     table.clCreateBufferWithProperties = Some(create_buffer);
@@ -34,7 +42,11 @@ pub fn device_uuid() -> [u8; 16] {
     let mut uuid = [0; 16];
     // SAFETY: a context is current, and the function has this signature and writes 16 bytes.
     unsafe {
-        function::<extern "C" fn(u32, u32, *mut u8)>(c"glGetUnsignedBytei_vEXT")(0x9597, 0, uuid.as_mut_ptr())
+        function::<extern "C" fn(u32, u32, *mut u8)>(c"glGetUnsignedBytei_vEXT")(
+            GL_DEVICE_UUID_EXT,
+            0,
+            uuid.as_mut_ptr(),
+        )
     };
     uuid[15] ^= u8::from(plays(Quirk::OtherGpu));
     uuid
@@ -45,11 +57,16 @@ fn import(properties: *const u64) -> u32 {
     if plays(Quirk::ExternalCrash) {
         std::process::abort();
     }
-    // SAFETY: the list is read only as far as it has been found right. A context is current, and the
+    // SAFETY: each entry of the list is read only if those before it are right. A context is current, and the
     // functions have these signatures.
     unsafe {
         let key = |at: usize| *properties.add(at);
-        if !(key(0) == 0x2060 && key(2) == 0x2051 && key(3) != 0 && key(4) == 0 && key(5) == 0) {
+        if !(key(0) == u64::from(OPAQUE_FD)
+            && key(2) == CL_MEM_DEVICE_HANDLE_LIST_KHR
+            && key(3) != 0
+            && key(4) == 0
+            && key(5) == 0)
+        {
             fail("an import needs a file descriptor and a list of one device");
         }
         let (descriptor, mut memory) = (key(1) as i32, 0);
@@ -61,7 +78,7 @@ fn import(properties: *const u64) -> u32 {
         function::<extern "C" fn(u32, u64, u32, i32)>(c"glImportMemoryFdEXT")(
             memory,
             size as u64,
-            0x9586,
+            GL_HANDLE_TYPE_OPAQUE_FD_EXT,
             descriptor,
         );
         memory

@@ -25,7 +25,7 @@ extern "C" fn device_info(device: Handle, name: u32, room: usize, value: Handle,
         CL_DEVICE_DOUBLE_FP_CONFIG if plays(Quirk::NoFp64) => answer(&[0; 8], room, value, size),
         CL_DEVICE_UUID if plays(Quirk::External) => answer(&external::device_uuid(), room, value, size),
         IMPORT_HANDLE_TYPES if plays(Quirk::External) => {
-            let kind: u32 = if plays(Quirk::DmaBufOnly) { 0x2067 } else { 0x2060 };
+            let kind = if plays(Quirk::DmaBufOnly) { external::DMA_BUF } else { external::OPAQUE_FD };
             answer(&kind.to_ne_bytes(), room, value, size)
         }
         CL_DEVICE_VERSION if plays(Quirk::Old) && is_pocl(device) => {

@@ -1,9 +1,10 @@
-//! The quirk `late`: what a call need not have done when it returns is not done until the host waits for it.
+//! The quirk `late`: a release, or a read that does not block, takes effect only when the host waits for it.
 //!
 //! A program that draws a picture without waiting for its release or its download then draws a wrong one.
 
 use std::cell::RefCell;
 
+use cardioid_imitation::list;
 use opencl_sys::cl_icd::cl_icd_dispatch;
 
 use crate::{Handle, next};
@@ -52,8 +53,7 @@ extern "C" fn finish(queue: Handle) -> i32 {
 
 extern "C" fn wait(count: u32, events: *const Handle) -> i32 {
     let status = next!(clWaitForEvents(count, events));
-    // SAFETY: there are `count` events.
-    let events = unsafe { std::slice::from_raw_parts(events, count as usize) };
+    let events = list(events, count);
     catch_up(|undone| events.contains(&undone.event));
     status
 }

@@ -121,7 +121,7 @@ fn plays(quirk: Quirk) -> bool {
     PLAYED.contains(&quirk)
 }
 
-/// The right to call the driver below, where calls must take turns.
+/// With the quirk `serial`, a lock to hold during a call to the driver below.
 fn turn() -> Option<MutexGuard<'static, ()>> {
     static TURN: Mutex<()> = Mutex::new(());
     plays(Quirk::Serial).then(|| TURN.lock().unwrap_or_else(PoisonError::into_inner))

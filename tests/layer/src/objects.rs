@@ -35,7 +35,7 @@ macro_rules! enqueues {
     }};
 }
 
-/// Hooks a function that reads into the host's memory.
+/// Hooks a function that reads into the host's memory. With the quirk `late`, `$repeat` makes the read later.
 macro_rules! reads {
     ($table:ident.$name:ident($($argument:ident: $type:ty),*), $repeat:expr) => {{
         extern "C" fn hook(
@@ -84,6 +84,7 @@ pub fn install(table: &mut cl_icd_dispatch) {
     creates!(table.clCreateProgramWithSource(context: Handle, count: u32, text: *mut *const c_char, lengths: Place) -> "program");
     creates!(table.clCreateProgramWithBinary(context: Handle, count: u32, devices: *const Handle, lengths: Place, data: *mut *const u8, each: *mut i32) -> "program");
     creates!(table.clCreateImage(context: Handle, flags: u64, format: *const cl_image_format, shape: *const cl_image_desc, host: Handle) -> "image");
+    creates!(table.clCreateSubBuffer(buffer: Handle, flags: u64, kind: u32, region: *const std::ffi::c_void) -> "buffer");
     creates!(table.clCreateSampler(context: Handle, normalised: u32, edge: u32, filter: u32) -> "sampler");
     enqueues!(table.clEnqueueNDRangeKernel(kernel: Handle, dimensions: u32, offset: Place, global: Place, local: Place), may_launch(kernel, dimensions, local));
     reads!(table.clEnqueueReadBuffer(offset: usize, size: usize), read_buffer(offset, size));
@@ -103,7 +104,6 @@ pub fn install(table: &mut cl_icd_dispatch) {
     releases!(table: clReleaseContext, clReleaseCommandQueue, clReleaseProgram, clReleaseKernel, clReleaseMemObject, clReleaseSampler, clReleaseEvent);
     retains!(table: clRetainContext, clRetainCommandQueue, clRetainProgram, clRetainKernel, clRetainMemObject, clRetainSampler);
     table.clCreateBuffer = Some(create_buffer);
-    table.clCreateSubBuffer = Some(create_sub_buffer);
     table.clSetKernelArg = Some(set_argument);
 }
 
@@ -190,16 +190,6 @@ extern "C" fn create_buffer(
     let copies = plays(Quirk::OwnMemory) && flags & CL_MEM_USE_HOST_PTR != 0;
     let flags = if copies { flags ^ CL_MEM_USE_HOST_PTR ^ CL_MEM_COPY_HOST_PTR } else { flags };
     created("buffer", size, next!(clCreateBuffer(context, flags, size, host, status)))
-}
-
-extern "C" fn create_sub_buffer(
-    buffer: Handle,
-    flags: u64,
-    kind: u32,
-    region: *const std::ffi::c_void,
-    status: *mut i32,
-) -> Handle {
-    created("buffer", 0, next!(clCreateSubBuffer(buffer, flags, kind, region, status)))
 }
 
 extern "C" fn map_buffer(

@@ -34,18 +34,16 @@ pub fn check_properties(properties: *const isize) -> (isize, bool) {
     let value = |key: isize| pairs.iter().find(|pair| pair[0] == key).map(|pair| pair[1]);
     let platform = value(CL_CONTEXT_PLATFORM).unwrap_or_else(|| fail("the properties name no platform"));
     let Some(context) = value(CL_GL_CONTEXT_KHR) else { return (platform, false) };
-    match [CL_GLX_DISPLAY_KHR, CL_EGL_DISPLAY_KHR]
-        .into_iter()
-        .filter(|&key| value(key).is_some())
-        .collect::<Vec<isize>>()[..]
-    {
+    let display_keys: Vec<isize> =
+        [CL_GLX_DISPLAY_KHR, CL_EGL_DISPLAY_KHR].into_iter().filter(|&key| value(key).is_some()).collect();
+    match display_keys[..] {
         [key] if current(key) == context => (platform, true),
         [_] => fail("the properties' OpenGL context is not the current one of their binding"),
         _ => fail("the properties need exactly one display key"),
     }
 }
 
-/// Only the main thread can tell: no OpenGL context is ever current on a worker.
+/// Fails if the OpenGL context has already gone. A worker never has a current one, so only the main thread checks.
 pub fn check_gl_outlives_context() {
     // SAFETY: neither call has preconditions.
     if unsafe { libc::gettid() == libc::getpid() } && !has_current_context() {
@@ -76,7 +74,9 @@ extern "C" fn create_context(
             status
         )),
     );
-    ledger().gl_contexts.extend(shares.then_some(context as usize));
+    if shares {
+        ledger().gl_contexts.push(context as usize);
+    }
     context
 }
 
