@@ -34,7 +34,8 @@ pub fn function(name: &[u8]) -> Option<Handle> {
     }
 }
 
-/// Changes a list of extensions to the imitated driver's: it gains `cl_khr_gl_sharing` and loses `cl_khr_gl_event`.
+/// Changes a list of extensions to the imitated driver's: it gains `cl_khr_gl_sharing` and loses
+/// `cl_khr_gl_event`.
 fn with_sharing(listed: &[u8]) -> Vec<u8> {
     let text = String::from_utf8_lossy(listed);
     let mut names: Vec<&str> =

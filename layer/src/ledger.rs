@@ -11,7 +11,8 @@ use crate::findings;
 /// The layer cannot see OpenGL's calls. It takes a gap this long between a release and the next acquire
 /// to mean that OpenGL has drawn in it.
 const TIME_TO_DRAW: Duration = Duration::from_micros(200);
-/// The `suspicion` at which a missing wait is called a mistake. A single gap may be only a pause of the thread.
+/// The `suspicion` at which a missing wait is called a mistake. A single gap may be only a pause of the
+/// thread.
 const GAPS_OF_PROOF: i64 = 3;
 
 /// A release that the host has not waited for yet. A wait for any of its `queues` or `events` would count.
@@ -23,7 +24,8 @@ struct Unawaited {
 
 pub struct Shared {
     pub object: Object,
-    /// The object's storage when it was shared, and its OpenGL context. `None` if the layer could not ask OpenGL.
+    /// The object's storage when it was shared, and its OpenGL context. `None` if the layer could not
+    /// ask OpenGL.
     pub seen: Option<(Shape, isize)>,
     /// Set while sharing is imitated.
     pub twin: Option<Twin>,
@@ -84,7 +86,8 @@ impl Shared {
         self.unawaited = Some(Unawaited { since: Instant::now(), queues, events: BTreeSet::new() });
     }
 
-    /// Makes the checks that are due when `call` ends the object's life. `sign` is as for `findings::no_release`.
+    /// Makes the checks that are due when `call` ends the object's life. `sign` is as for
+    /// `findings::no_release`.
     fn end(&self, call: &str, sign: &str) {
         // A program that is interrupted may well end in the middle of a frame.
         if self.is_acquired && !self.was_released {
@@ -108,7 +111,8 @@ pub struct Ledger {
     /// For each kernel, the shared objects among its arguments, by index.
     pub arguments: BTreeMap<usize, BTreeMap<u32, usize>>,
     pub has_user_events: bool,
-    /// The process that the ledger is about. A child from `fork` inherits the ledger, and must not report on it.
+    /// The process that the ledger is about. A child from `fork` inherits the ledger, and must not
+    /// report on it.
     process: u32,
 }
 

@@ -20,7 +20,8 @@ fn send(entry: &Value) {
     }
 }
 
-/// Notes a finding, and returns whether to report it: not if it was reported before, or enough of its `kind` were.
+/// Notes a finding, and returns whether to report it: not if it was reported before, or enough of its
+/// `kind` were.
 fn is_new(kind: &'static str, text: &str) -> bool {
     static SAID: Mutex<BTreeSet<(&str, String)>> = Mutex::new(BTreeSet::new());
     let mut said = SAID.lock().unwrap_or_else(PoisonError::into_inner);

@@ -136,8 +136,9 @@ fn scalar_and_size(type_name: &str) -> Option<(&str, usize)> {
 }
 
 impl Encoded<'_> {
-    /// Whether this argument is wrong for a parameter of the type `declared`, as an `f64` or an `i32` is for a
-    /// `float`. An `i32` may be given for a `uint`. A struct's size is not known, so anything passes for one.
+    /// Whether this argument is wrong for a parameter of the type `declared`, as an `f64` or an `i32`
+    /// is for a `float`. An `i32` may be given for a `uint`. A struct's size is not known, so anything
+    /// passes for one.
     pub(super) fn misfits(&self, declared: &str) -> bool {
         let Some((scalar, size)) = scalar_and_size(declared) else { return false };
         let is_float = |name: &str| matches!(name, "float" | "double");

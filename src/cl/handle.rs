@@ -33,7 +33,8 @@ impl Drop for Handle {
     }
 }
 
-/// An object in a context. It keeps the `Context` alive, and so also any OpenGL context that this shares with.
+/// An object in a context. It keeps the `Context` alive, and so also any OpenGL context that this
+/// shares with.
 pub struct Object {
     // Fields drop in this order.
     handle: Handle,

@@ -53,7 +53,8 @@ pub struct LinkedTexture {
     link: Link,
 }
 
-/// Takes paths from the front of `paths` until one opens. Each reason for skipping one is added to `refusals`.
+/// Takes paths from the front of `paths` until one opens. Each reason for skipping one is added to
+/// `refusals`.
 fn open_first(
     link: &Link,
     paths: &mut VecDeque<Path>,
@@ -203,8 +204,9 @@ impl LinkedTexture {
         result
     }
 
-    /// Makes one frame. `carry` moves the picture between the two APIs, and calls `launch` at the right moment.
-    /// If `launch` fails, its error is returned. If `carry` fails, the frame is made again on the next path.
+    /// Makes one frame. `carry` moves the picture between the two APIs, and calls `launch` at the right
+    /// moment. If `launch` fails, its error is returned. If `carry` fails, the frame is made again on
+    /// the next path.
     fn frame<T, E: From<Error>>(
         &mut self,
         carry: impl Fn(&mut dyn Transport, &cl::Queue, Work) -> Result<usize>,

@@ -67,7 +67,8 @@ impl Ownership {
         Self::start_release(sharing, objects)?.map_or(Ok(()), |release| sharing.await_release(&release))
     }
 
-    /// Like [`Self::release`], but does not wait. Pass the event, if there is one, to [`Sharing::await_release`].
+    /// Like [`Self::release`], but does not wait. Pass the event, if there is one, to
+    /// [`Sharing::await_release`].
     pub(super) fn start_release(sharing: &Sharing, objects: &[&Self]) -> Result<Option<cl::Event>> {
         let acquired = objects.iter().filter(|object| object.acquired.get());
         let handles: Vec<*mut c_void> = acquired.map(|object| object.memory).collect();
@@ -146,7 +147,8 @@ impl<G, C> Shared<G, C> {
 }
 
 impl SharedTexture {
-    /// Replaces the texture with one of `size`, with undefined contents. Does nothing if it has that size already.
+    /// Replaces the texture with one of `size`, with undefined contents. Does nothing if it has that
+    /// size already.
     pub fn resize(&mut self, size: [u32; 2]) -> Result<()> {
         if self.gl.size() != size {
             *self = self.ownership.sharing.texture(size, self.gl.format())?;

@@ -303,7 +303,8 @@ impl Screen {
             return self.draw();
         }
         let Some(mapping) = view.grid().mapping_to(&old.grid()) else { return self.draw() };
-        // A texel covers `stride` pixels of the old picture each way, and is centred on the one that was computed.
+        // A texel covers `stride` pixels of the old picture each way, and is centred on the one that
+        // was computed.
         let span = old.size.map(|side| f64::from(side.next_multiple_of(stride)));
         let corner =
             [0, 1].map(|axis| (mapping.shift[axis] + 0.5 * (f64::from(stride) - mapping.scale)) / span[axis]);

@@ -203,7 +203,8 @@ impl Allocation {
         Ok(())
     }
 
-    /// Gives `import` a new file descriptor for the memory. If `import` succeeds, the driver owns the descriptor.
+    /// Gives `import` a new file descriptor for the memory. If `import` succeeds, the driver owns the
+    /// descriptor.
     #[cfg(not(windows))]
     pub fn export<T>(&self, import: impl FnOnce(isize) -> Result<T>) -> Result<T> {
         use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};

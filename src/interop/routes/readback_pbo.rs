@@ -10,7 +10,8 @@ pub(super) struct ReadbackPbo {
     /// What the kernels write. Each is made when it is first wanted.
     buffer: Option<cl::Buffer>,
     image: Option<cl::Image>,
-    /// What the last frame's kernels could write. With `Either` the frame is in `buffer`, and otherwise in `image`.
+    /// What the last frame's kernels could write. With `Either` the frame is in `buffer`, and otherwise
+    /// in `image`.
     written: Wants,
     queue: cl::Queue,
     texture: gl::Texture,

@@ -43,7 +43,8 @@ pub fn check_properties(properties: *const isize) -> (isize, bool) {
     }
 }
 
-/// Fails if the OpenGL context has already gone. A worker never has a current one, so only the main thread checks.
+/// Fails if the OpenGL context has already gone. A worker never has a current one, so only the main
+/// thread checks.
 pub fn check_gl_outlives_context() {
     // SAFETY: neither call has preconditions.
     if unsafe { libc::gettid() == libc::getpid() } && !has_current_context() {
