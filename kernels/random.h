@@ -50,7 +50,7 @@ ulong random_product(ulong a, ulong b)
 Random random_at(ulong distance)
 {
     Random random = {RANDOM_ORIGIN};
-    ulong power = 1UL << 32; // MULTIPLIER / MULTIPLIER^2, which random_product turns back.
+    ulong power = 1UL << 32; // One step: 1 / MULTIPLIER, since random_product multiplies by MULTIPLIER^2.
     for (; distance > 0; distance >>= 1) {
         if (distance & 1)
             random.state = random_product(random.state, power);

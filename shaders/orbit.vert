@@ -1,7 +1,8 @@
 #version 330 core
 // A point of an orbit, as kernels/engine/orbit.cl wrote it.
 
-layout(location = 0) in vec4 vertex; // x and y on the screen, how late it is, and whether it shows.
+// x and y on the screen, the point's place in the orbit from 0 to 1, and whether it shows.
+layout(location = 0) in vec4 vertex;
 out vec4 tint;
 
 void main() {

@@ -8,8 +8,8 @@ typedef struct {
     uint count;     // At or above the limit, the point did not escape.
     float fraction; // Added to the count to make it smooth.
 #if DISTANCE
-    float distance;     // To the set, in the spacing of the samples.
-    float out_x, out_y; // The direction away from it.
+    float distance;     // The distance to the set, where 1 is the distance between samples.
+    float out_x, out_y; // The direction away from the set.
     float spare;
 #endif
 } __attribute__((aligned(8))) Cell;

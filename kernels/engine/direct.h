@@ -1,8 +1,9 @@
 // The tuned iteration of the formula, in ordinary numbers.
 //
 // A step of z^2 + c is three or four instructions, and a test for escape would add half as much again. So
-// steps are taken in unrolled blocks with one test at the end. A block that fails is undone and
-// shorter ones find the exact step: once beyond the radius a point never comes back.
+// steps are taken in unrolled blocks, with one test at the end. That is enough, because a point beyond the
+// radius never comes back. A block in which the point escapes is undone, and shorter blocks then find the
+// exact step.
 //
 // With SHORTCUTS, points that cannot escape stop early: those in the main cardioid and the largest
 // bulb, and those whose z repeats exactly.
@@ -23,11 +24,12 @@ typedef struct {
     reals norm;           // |z|^2 on escape.
     WITH_DISTANCE(reals dx; reals dy;) // The derivative.
     WITH_DISTANCE(real step;)          // How much c changes from this sample to the next.
-    counters n, stop;
+    counters n, stop; // The steps taken, and the count that no block may pass.
     masks escaped, inside;
 } Orbit;
 
-// Starts the pixels that lie `right` and `down` of the centre. The next are `spacing` pixels away.
+// Starts the samples that lie `right` and `down` of the centre. Neighbouring samples are `spacing` pixels
+// apart.
 void begin(Orbit *o, const Frame *frame, floats right, floats down, float spacing)
 {
 #if JULIA
@@ -64,7 +66,7 @@ State suspend(Orbit *o, int lane)
 }
 
 #if DISTANCE
-// z / its derivative, once it has escaped.
+// z divided by its derivative, for a pixel that has escaped.
 Wide outward_of(Orbit *o, int lane)
 {
     return quotient(wide((real2)(LANE(real, o->x, lane), LANE(real, o->y, lane)), 0),
@@ -72,8 +74,8 @@ Wide outward_of(Orbit *o, int lane)
 }
 #endif
 
-// Takes blocks of `length` steps until the next would pass `until` or `stop`. A block that escapes
-// is not taken, and brings `stop` in to just short of its end.
+// Takes blocks of `length` steps until the next one would pass `until` or `stop`. If a lane escapes within a
+// block, that block is undone, and `stop` becomes one step less than its end. Only shorter blocks then fit.
 #define BLOCKS(length, until)                                                          \
     {                                                                                  \
         counters last = min(o->stop, (counters)(until));                               \
@@ -116,7 +118,8 @@ INLINE uint advance(Orbit *o, const Frame *frame, uint budget)
     counters goal = o->inside ? start : start + min((counter)frame->limit - start, (counters)budget);
     o->stop = goal;
 
-    // Most points leave early, so the blocks start short. Then they grow, and shrink again.
+    // Most points escape early, so the blocks start short and then grow. They shrink again to close in on the
+    // last step.
     BLOCKS(4, 16)
     if (ANY(o->n + 4 <= o->stop)) {
         BLOCKS(16, 128)
@@ -128,7 +131,7 @@ INLINE uint advance(Orbit *o, const Frame *frame, uint budget)
     }
     BLOCKS(1, UINT_MAX)
 
-    // A lane that stopped short did so before the step that escapes.
+    // A lane that has not reached its goal, and is not inside, stands just before the step that escapes.
     o->escaped = o->n < goal && !o->inside;
     masks steps_out = o->escaped;
     reals x = o->x, y = o->y;

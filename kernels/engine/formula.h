@@ -1,15 +1,16 @@
-// The formula z <- z^POWER + c, in each form that an iteration needs. With JULIA a pixel is the first z and
-// all share one c; without, a pixel is a c and z starts at 0. src/app/fractal/formula.rs is the host's twin.
+// The formula z <- z^POWER + c, in each form that an iteration needs. In the Mandelbrot set, each pixel is a
+// c and z starts at 0. With JULIA, each pixel is the first z and all share one c. src/app/fractal/formula.rs
+// is the host's twin.
 
-// The step that escapes can reach 2^124 with a higher power, so the square of its size is kept this
-// many bits too small.
+// With a power above 2, |z| can reach 2^124 as it escapes, and |z|^2 would overflow a float. So that norm is
+// stored divided by 2^NORM_SHIFT, which is done by multiplying z by NORM_SCALE first.
 #define NORM_SHIFT (POWER == 2 ? 0 : 124)
 #define NORM_SCALE (POWER == 2 ? 1.0f : 0x1p-62f)
 
 #if !PERTURBED
 
-// Whether c is sure to be inside: in the Mandelbrot set's cardioid, or its largest bulb. The margin is wider
-// than the rounding of these tests, which use & and | since && and || branch.
+// Whether c lies in the Mandelbrot set's main cardioid or its largest bulb, and so never escapes. The margin
+// of 1e-6 covers rounding errors. The tests are joined by |, because || would branch.
 masks in_main_body(reals x, reals y)
 {
     reals u = x - 0.25f, v = x + 1, yy = y * y, q = FMA(u, u, yy);
@@ -60,9 +61,10 @@ masks in_main_body(reals x, reals y)
     }
 #endif
 
-// Two steps in seven instructions. The first leaves y halved, which saves its doubling, and one
-// product mends that for both halves of the second. Powers of two round nothing, so the result is
-// that of two STEPs. The order matters for speed: on NVIDIA, x^2 must be added before y^2.
+// Two steps in seven instructions instead of eight. The first step computes y / 2, which needs no doubling.
+// The second multiplies that by 4, and uses the product for both x and y. Multiplying by a power of two is
+// exact, so the result equals that of two STEPs. The order matters for speed: on NVIDIA, x^2 must be added
+// before y^2.
 #if DISTANCE || POWER > 2
 #define TWO_STEPS {STEP STEP}
 #else
@@ -102,7 +104,8 @@ INLINE Wide offset_factor(Wide point, Wide z)
     return factor;
 }
 
-// That factor times z, plus c, in plain numbers. z, c and the result are divided by `scale`.
+// One step of the offset in plain numbers: offset_factor times z, plus c. z, c and the result are all divided
+// by `scale`.
 INLINE real2 scaled_step(real2 point, real2 z, real2 c, real scale)
 {
     real2 factor = FMA(z, (real2)scale, 2 * point), raised = point;
@@ -113,15 +116,15 @@ INLINE real2 scaled_step(real2 point, real2 z, real2 c, real scale)
 #if UNROLLED || POWER > 2
     real2 turned = (real2)(-factor.y, factor.x);
 #else
-    // A CPU has both parts in one register, and gets i times the factor sooner by computing it alongside.
+    // `turned` is i times the factor. A CPU gets it sooner by computing it afresh, alongside the factor.
     real2 turned = FMA(z.yx, (real2)(-scale, scale), point.yx * (real2)(-2, 2));
 #endif
     return FMA(turned, z.yy, FMA(factor, z.xx, c));
 }
 
-// Whether a pixel has come so much nearer to 0 than Z is that its offset is losing bits. A step loses those
-// of |Z / whole|^(POWER - 1), and about three may go. A double has bits to spare, so for a square it waits
-// until the pixel is near 0 too.
+// Whether a pixel must rebase to keep its precision. When its whole value is much nearer to 0 than Z is, a
+// step loses log2(|Z / whole|^(POWER - 1)) bits of the offset. About three bits may be lost. A double has
+// bits to spare, so with a square it also waits until |whole| is below 1/64.
 INLINE bool should_rebase(real whole_norm, real2 point)
 {
     if (POWER == 2 && DOUBLE && whole_norm >= 0x1p-12f)

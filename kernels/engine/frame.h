@@ -1,7 +1,7 @@
 // The number types, and the picture that a launch works on.
 //
-// DOUBLE chooses the precision. FUSED says that fma is one instruction. Where it is emulated, mad is
-// up to 100 times as fast.
+// DOUBLE chooses the precision. FUSED says that fma is one instruction. Where fma is emulated, mad takes its
+// place, and is up to 100 times as fast.
 
 #include "lanes.h"
 
@@ -40,15 +40,16 @@ typedef VECTOR(JOIN(u, WHOLE)) counters;
 typedef VECTOR(WHOLE) masks;
 
 typedef struct {
-    // The centre and the pixel spacing, each as the sum of two numbers. With perturbation: the
-    // centre's offset from the reference, and the spacing, both divided by 2^exponent.
+    // The centre and the pixel spacing. Each is the sum of two numbers, which doubles its precision. With
+    // perturbation, `re` and `im` are the centre's offset from the reference, and all lengths are divided by
+    // 2^exponent.
     real re[2], im[2], step[2];
     real along[2], across[2]; // The spacing times the cosine, and the sine, of the view's rotation.
     real seed[2];             // A Julia set's c.
     real bailout; // The escape radius, squared.
     real log2_bailout;
     float middle_x, middle_y; // Where the centre is, in pixels.
-    float down;               // The imaginary part's change from row to row, in steps.
+    float down;               // 1 if the imaginary part grows from one row to the next, and -1 if it falls.
     int exponent;
     uint width, height;
     uint limit, spare;

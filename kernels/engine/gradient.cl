@@ -14,7 +14,7 @@ kernel void gradient_buffer(uint2 size, global uchar4 *buffer)
         buffer[y * size.x + x] = (uchar4)(x, y, 0, 255);
 }
 
-// One vertex in 256 is on the screen, so that drawing is mostly reading them.
+// Only one vertex in 256 lands on the screen, so that the time to draw is mostly the time to read the buffer.
 kernel void place_vertices(uint2 size, global float4 *vertices)
 {
     uint x = get_global_id(0), y = get_global_id(1);

@@ -1,25 +1,29 @@
 // Iteration: one pass over some patches, each a square of SIDE by SIDE samples.
 //
-// A pass gives each sample a budget of steps. A sample that is still undecided then keeps its state
-// in the patch's slot and goes on the slot's list, and the next pass takes only those on the list.
+// A pass gives each sample a budget of steps. A sample is undecided if it has then neither escaped nor been
+// proved inside. Its state is saved in the patch's slot, and its number goes on a list there. The next pass
+// takes only the samples on that list, and writes the slot's other list.
 
 #include "iteration.h"
 
 #define AREA (SIDE * SIDE)
 
 // Which samples a pass takes: those on one of the slot's two lists, all of them, or all that have not
-// escaped. The last two start from nothing.
+// escaped. With ALL and NOT_ESCAPED no state was saved, so the samples start from step 0.
 enum { FIRST_LIST, SECOND_LIST, ALL, NOT_ESCAPED };
 
 typedef struct {
-    float right, down, spacing; // In pixels: from the frame's centre to the first sample, and to the next.
-    uint columns, rows;         // A picture's edge may cut a patch short.
-    uint first_cell, pitch;     // Where its first row of cells is, and how far on the next is.
+    // In pixels: the first sample's place from the frame's centre, and the distance between samples.
+    float right, down, spacing;
+    uint columns, rows;     // Fewer than SIDE where the picture's edge cuts the patch short.
+    uint first_cell, pitch; // The index of the first cell, and the cells from one row to the next.
+    // The patch's slot, which samples to take (see above), how many those are, and the steps that each may make.
     uint slot, source, listed, budget;
-    // What the pass reports. Samples at the limit are undecided, but they are not unfinished.
+
+    // The kernel fills in the rest. An undecided sample is also unfinished while it is below the limit.
     uint undecided, unfinished;
-    uint escaped; // Of the samples that an earlier pass left undecided.
-    uint work; // Of every SAMPLE_EVERY-th work item, from which the host sizes the next pass.
+    uint escaped; // Samples that an earlier pass left undecided, and that escaped in this one.
+    uint work;    // The steps of one work item in every SAMPLE_EVERY. The host sizes the next pass from this.
 } Pass;
 
 // Samples are numbered in blocks of 8 by 4, so that those which run in step tend to finish together.

@@ -1,7 +1,9 @@
-// The formula in the program's arithmetic, and from its orbits to cells.
+// Chooses between direct iteration and perturbation, and turns finished orbits into cells.
 //
-// direct.h and perturb.h each give an Orbit and a State, with begin, resume, advance and suspend.
-// With DISTANCE, they also follow how much z changes from sample to sample, and give outward_of.
+// direct.h and perturb.h have the same interface. An Orbit is a pixel at work: `begin` starts it and
+// `advance` iterates it. A State is a pixel between launches: `suspend` saves it and `resume` loads it. With
+// DISTANCE, an Orbit also follows its derivative, which is how much z changes from sample to sample, and
+// `outward_of` reports it.
 
 #pragma OPENCL FP_CONTRACT OFF
 
@@ -16,7 +18,8 @@
 #include "direct.h"
 #endif
 
-// How far beyond the last whole step the orbits crossed the escape radius, from 0 to 1.
+// The fraction, from 0 to 1, that makes a count smooth. It is near 1 for an orbit that only just crossed the
+// escape radius, and near 0 for one that went far beyond.
 floats fractions_of(const Orbit *o, const Frame *frame)
 {
     floats log2_norm = native_log2(CONVERT(float, o->norm));
@@ -32,8 +35,8 @@ Cell cell_of(Orbit *o, const Frame *frame, floats *fractions, int lane)
         return (Cell){INSIDE};
     Cell cell = {LANE(counter, o->n, lane), LANE(float, *fractions, lane)};
 #if DISTANCE
-    // The distance is |z| ln|z| / |derivative|, and z / derivative points away from the set. A
-    // derivative that has overflowed belongs to a point that all but touches it.
+    // The distance is |z| ln|z| / |derivative|, and z / derivative points away from the set. If the
+    // derivative has overflowed, the point is extremely near the set, and gets the least distance.
     Wide ratio = outward_of(o, lane);
     float2 outward = convert_float2(ratio.w);
     float size = length(outward);

@@ -1,36 +1,42 @@
-// The picture of a moving view, from tiles that lie in the plane. src/app/engine/device/map/mod.rs
-// has the idea.
+// Draws a moving view from tiles of samples that stay in the plane. src/app/engine/device/map/mod.rs explains
+// the idea. Tiles with the same spacing of samples form a level.
 //
-// `colour_tiles` colours the tiles in sight into one sheet for each level. `compose` then filters
-// those sheets into pixels, from the finest level to as coarse a one as it needs.
+// `colour_tiles` colours each level's tiles into a sheet: a rectangle with one texel for each sample.
+// `compose` then filters the sheets into pixels. It starts with the finest level, and goes on to coarser ones
+// until the pixel is covered.
 //
-// With VIDEO set they make the frames of a video, whose samples are much finer than the viewer can afford.
+// With VIDEO set, the same kernels make the frames of a video, whose samples are much finer than the viewer
+// can afford.
 
 #include "shade.h"
 
 #define AREA (SIDE * SIDE)
 
-// A tile in sight.
+// A tile in sight: where its cells are, and where its colours go.
 typedef struct {
-    uint cells;                     // The first of its own, and then of each neighbour's.
-    uint right, left, below, above; // A neighbour that is missing has NO_TILE.
-    uint first_texel, pitch;        // Where it goes in the sheets.
-    float spacing;                  // Of its samples, in pixels.
+    uint cells;                     // The index of the tile's first cell.
+    uint right, left, below, above; // The same for each neighbour, or NO_TILE where one is missing.
+    uint first_texel, pitch;        // The tile's first texel in the sheets, and the texels in a row of its sheet.
+    float spacing;                  // The distance between its samples, in pixels.
     uint is_measured;               // Whether the host knows its roughness already.
 } Placement;
 
 #define NO_TILE UINT_MAX
 
-// A level, as the picture sees it.
+// How one level's sheet lies on the picture.
 typedef struct {
-    float2 corner;      // Where the first pixel's centre is in its sheet, in samples.
-    float2 along, down; // How far a pixel to the right, and a pixel down, moves that.
+    float2 corner;      // Where the centre of the picture's first pixel is in the sheet, in samples.
+    float2 along, down; // The move in the sheet for one pixel to the right, and for one pixel down.
+    // Where the sheet starts, and the texels in each of its rows.
     uint first_texel, pitch;
-    uint first_opacity, columns; // Of its tiles' opacities, which have a border of one tile.
-    float narrowing, sharpening; // Shape its filter.
+    // Where the table of the tiles' opacities starts, and its width. The table has a border of one tile.
+    uint first_opacity, columns;
+    // The shape of the filter. `weigh` uses both.
+    float narrowing, sharpening;
 } Layer;
 
-// The cells from column x and row y of a tile, either of which may reach into a neighbour.
+// Reads LANES cells, starting at column x and row y of a tile. Either x or y may reach into a neighbouring
+// tile.
 INLINE void fetch(Cells *found, global const Cell *cells, const Placement *tile, int x, int y)
 {
     uint middle = y < 0 ? tile->above : y >= SIDE ? tile->below : tile->cells;
@@ -41,7 +47,7 @@ INLINE void fetch(Cells *found, global const Cell *cells, const Placement *tile,
         return;
     }
 #if LANES == 16 && !DISTANCE && VIDEO
-    // A row is one vector. It moves along by some lanes, and takes in cells from the tile beside it.
+    // A tile's row is exactly one vector. Shift it by some lanes, and fill the gap from the tile beside it.
     uint beside = x < 0 ? tile->left : tile->right;
     if (x != 0 && beside != NO_TILE) {
         Cell both[2 * LANES];
@@ -56,7 +62,7 @@ INLINE void fetch(Cells *found, global const Cell *cells, const Placement *tile,
         return;
     }
 #elif LANES == 16 && !DISTANCE
-    // A row is one vector. It moves along by a lane, and takes in one cell from the tile beside it.
+    // A tile's row is exactly one vector. Shift it by one lane, and fill the gap from the tile beside it.
     if (x != 0) {
         uint beside = x < 0 ? tile->left : tile->right;
         Cell edge = beside == NO_TILE ? (Cell){INSIDE} : cells[beside + row + (x < 0 ? SIDE - 1 : 0)];
@@ -73,7 +79,8 @@ INLINE void fetch(Cells *found, global const Cell *cells, const Placement *tile,
     }
 }
 
-// `axes` are the directions in the picture of a tile's rows and of its columns.
+// Finds the neighbour that lies dx, dy from the samples at x, y. `axes` holds the directions in the picture
+// of a tile's rows and of its columns.
 INLINE void look(Neighbour *neighbour, const Cells *here, global const Cell *cells, const Placement *tile,
                  float4 axes, int x, int y, int dx, int dy, uint limit)
 {
@@ -82,7 +89,7 @@ INLINE void look(Neighbour *neighbour, const Cells *here, global const Cell *cel
     meet(neighbour, here, &other, tile->spacing * ((float)dx * axes.xy + (float)dy * axes.zw), limit);
 }
 
-// A cell's distance and direction are kept in the tile's own units, and coloured in the picture's.
+// Converts a cell's distance and direction from the tile's samples to the picture's pixels.
 INLINE Cell in_picture(Cell cell, float spacing, float4 axes)
 {
 #if DISTANCE
@@ -94,8 +101,9 @@ INLINE Cell in_picture(Cell cell, float spacing, float4 axes)
     return cell;
 }
 
-// How many samples away to look for a slope. A fractal's slope depends on the distance that it is
-// taken over, and a still picture takes it over one pixel. The change from one stride to the next is dithered.
+// How many samples away to look for a slope. A fractal's slope depends on the distance that it is measured
+// over, and a still picture measures it over one pixel. So with samples half a pixel apart, the stride is 2.
+// In between, the choice is dithered, so that the picture does not jump during a zoom.
 INLINE int slope_stride(float spacing, int x, int y)
 {
 #if VIDEO
@@ -106,7 +114,8 @@ INLINE int slope_stride(float spacing, int x, int y)
 #endif
 }
 
-// A sheet holds the square root of linear light, which a byte keeps well and one product undoes.
+// Colours the tiles into their sheets. A texel holds the square root of linear light: a byte stores that
+// precisely enough, and the filter gets the light back with one multiplication.
 kernel void colour_tiles(uint tile_count, global const Placement *tiles, global const Cell *cells, float4 axes,
                          Colouring colouring, global const uchar4 *palette, global const uchar *roots,
                          global uint *sheets)
@@ -141,8 +150,9 @@ kernel void colour_tiles(uint tile_count, global const Placement *tiles, global 
     }
 }
 
-// How much detail each tile has that its samples barely resolve: the mean square of how far a sample's
-// colour is from the mean of its neighbours', over a few dozen samples.
+// Measures each tile's roughness, which is high where finer samples would show more detail. At 49 spots it
+// compares a sample's colour with the mean of its four neighbours. The roughness is the mean square of the
+// differences.
 kernel void measure_roughness(uint tile_count, global const Placement *tiles, global const uchar4 *sheets,
                               global float *roughness)
 {
@@ -170,8 +180,9 @@ INLINE floats read_each(global const float *table, ints indices)
     return values;
 }
 
-// A layer's opacity at the places x, y. Towards a neighbour that is less opaque, a tile's fades to that one's,
-// and gets there before the filter would reach across. So no edge shows, and no missing tile is read.
+// A layer's opacity at the places x, y of its sheet. Beside a less opaque tile, the opacity falls gradually
+// to that tile's, and reaches it two samples before the edge. So no edge shows, and the filter never reads a
+// missing tile.
 INLINE floats opacity_at(global const float *opacities, int columns, floats x, floats y)
 {
     ints column = CONVERT(int, x * (1.0f / SIDE)), row = CONVERT(int, y * (1.0f / SIDE));
@@ -189,9 +200,11 @@ INLINE floats opacity_at(global const float *opacities, int columns, floats x, f
     return at_corner == own ? own : faded;
 }
 
-// The weights of four samples along one axis, for places that are `beyond` the second of them. A
-// quadratic spline treats every such place nearly alike, so that noise shows no pattern of the lattice.
-// A level that is magnified takes some of Catmull and Rom's sharper curve. Returns the weights' sum.
+// The filter's weights for four samples in a line, for a place that lies `beyond` the second sample by 0 to
+// 1. Returns the sum of the weights.
+//
+// The curve is a quadratic spline. It blurs every place about equally, so noise does not reveal the grid of
+// samples. A magnified level mixes in some of the sharper Catmull-Rom curve.
 INLINE floats weigh(floats weights[4], floats beyond, global const Layer *layer)
 {
     floats sum = 0;
@@ -199,7 +212,7 @@ INLINE floats weigh(floats weights[4], floats beyond, global const Layer *layer)
     for (int sample = 0; sample < 4; sample++) {
         floats apart = fabs(beyond - (float)(sample - 1));
 #if VIDEO
-        // Each sample counts for the share of its own square that is in the pixel's, as in a still picture.
+        // A sample's weight is the share of its square that lies inside the pixel, as in a still picture.
         weights[sample] = clamp(0.5f / layer->narrowing + 0.5f - apart, 0.0f, 1.0f);
 #else
         floats outer = max(1.5f - layer->narrowing * apart, 0.0f), inner = max(0.5f - layer->narrowing * apart, 0.0f);
@@ -215,7 +228,8 @@ INLINE floats weigh(floats weights[4], floats beyond, global const Layer *layer)
     return sum;
 }
 
-// Adds to each pixel's `light` a `share` of the layer's at the place x, y. Light is linear, from 0 to 255^2.
+// Filters the 4 by 4 texels around x, y, and adds a `share` of the result to each pixel's `light`. Light is
+// linear, from 0 to 255^2.
 INLINE void add_filtered(float4 light[LANES], floats share, global const uint *sheet, global const Layer *layer,
                          floats x, floats y)
 {
@@ -272,7 +286,8 @@ INLINE void compose(uchar4 colours[LANES], int left, int y, COMPOSE_PARAMETERS)
     }
     floats covered = gather(light, columns, y, layer_count, layers, opacities, sheets);
 
-    // Where no coarser level lies beneath, what there is fills in, and fades to black only at its rim.
+    // A pixel that the layers cover only partly is scaled up to full brightness. It fades to black only where
+    // less than a quarter is covered.
     floats scale = (4096.0f / (255 * 255)) * native_recip(max(covered, 0.25f));
     for (int lane = 0; lane < LANES && left + lane < size.x; lane++) {
         int4 entry = convert_int4(clamp(light[lane] * LANE(float, scale, lane), 0.0f, 4095.0f));

@@ -12,7 +12,8 @@ real2 offset_at(const Frame *frame, float right, float down)
 
 #else
 
-// Adds steps * step to high + low, and loses nothing to rounding. That takes a true fma, however slow it is.
+// Adds steps * step to the number high + low. What rounding takes from `high` is kept in `low`. This needs a
+// true fma, even where that is slow.
 void add_steps(reals *high, reals *low, const real *step, reals steps)
 {
     reals product = steps * step[0];
@@ -22,7 +23,8 @@ void add_steps(reals *high, reals *low, const real *step, reals steps)
     *low = lost + fma(steps, (reals)step[1], *low);
 }
 
-// It is rounded only once, so that a point does not depend on the view's centre.
+// One part of a point, real or imaginary. The sum is rounded only once, so that a pan by whole pixels gives
+// exactly the same points again.
 reals coordinate(const Frame *frame, const real *centre, reals along, reals across)
 {
     reals high = centre[0], low = centre[1];

@@ -2,7 +2,7 @@
 
 #include "frame.h"
 
-#define CHAINS 8 // Independent, so that none waits for its last result.
+#define CHAINS 8 // Separate chains of results, so that the device never waits for the last result.
 #define EACH_CHAIN(action) action(0) action(1) action(2) action(3) action(4) action(5) action(6) action(7)
 #define START(i) reals x##i = (reals)(seed + i + get_global_id(0));
 #define MULTIPLY_ADD(i) x##i = FMA(x##i, factor, term);

@@ -6,7 +6,8 @@ typedef struct {
     floats dx, dy; // How far jitter has moved the sample, in pixels.
 } Cells;
 
-// A neighbour's place and height as seen from a sample, or zeros if it has none.
+// Where a neighbour lies from a sample (x and y), and how much higher its smooth count is (z). All are zero
+// unless both samples have escaped.
 typedef struct {
     floats x, y, z;
 } Neighbour;
@@ -35,7 +36,7 @@ INLINE void load_cells(Cells *found, global const Cell *cells)
 #endif
 }
 
-// Apart from jitter, `other` lies `apart` pixels from `here`.
+// Fills in `neighbour` for the samples `other`, which would lie `apart` pixels from `here` without jitter.
 INLINE void meet(Neighbour *neighbour, const Cells *here, const Cells *other, float2 apart, uint limit)
 {
     ints have_escaped = here->count < limit && other->count < limit;

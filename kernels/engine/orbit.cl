@@ -1,6 +1,7 @@
 // The orbit of one point, as the vertices of a line that OpenGL draws.
 
-// Work item n writes z(n): its place on the screen, how late it is, and whether it is to be seen.
+// Work item n writes the vertex for z after n steps. A vertex holds x and y on the screen, n as a share of
+// the orbit's length, and 1 if the point is to be drawn or 0 if the orbit has escaped before it.
 kernel void orbit(uint power, float2 z, float2 c, float2 centre, float2 turn, float2 to_screen, global float4 *vertices)
 {
     uint n = get_global_id(0), step = 0;

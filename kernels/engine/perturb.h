@@ -1,13 +1,17 @@
-// Deep zoom: a pixel iterates only its offset z from a reference orbit Z, z <- (2Z + z)z + c for a
-// square. A pixel of a Julia set has no c. It follows the orbit of the view's centre until it first rebases,
+// Deep zoom. The host iterates one point in big numbers, which gives the reference orbit Z. A pixel iterates
+// only its small offset z from that orbit: z <- (2Z + z)z + c, for a square. Its "whole" value is Z + z. When
+// that value comes near 0, or the reference ends, the pixel rebases: it takes the whole value as its new
+// offset, and goes back to the orbit's start, where Z = 0.
+//
+// A pixel of a Julia set has no offset c. It follows the orbit of the view's centre until it first rebases,
 // and from then on the orbit of 0.
 //
 // Offsets carry an exponent of their own. A pixel moves along the orbit in three ways:
 //
-// - While z is well below Z, it skips a whole run of steps with a series from a table.
+// - While z is much smaller than Z, it skips a whole run of steps with a series from a table.
 // - Otherwise it takes a block of steps in plain arithmetic, with the exponent held fixed.
-// - Where neither can go on, it is stuck. It is then tested for escape, rebased, and taken past that
-//   place by one careful step.
+// - Where neither is possible, the pixel is "stuck". It is then tested for escape, rebased if need be, and
+//   moved on by one careful step, in which every number has its own exponent.
 //
 // A GPU runs 32 pixels in step and pays for whatever any of them does. So the main loop offers each
 // pixel one short move at a time, and no pixel waits long for the others. docs/deep-zoom.md has the
@@ -16,37 +20,40 @@
 #include "reference.h"
 #include "skip.h"
 
-#define MOVES 4                  // Turns of skips and blocks, before the pixels that are stuck get theirs.
-#define RUN (UNROLLED ? 1 : 16)  // Skips, and blocks, in one turn. On a CPU no other pixel is waiting.
-#define PERIODS 64               // Periods of a minibrot in one turn.
+#define MOVES 4                  // Turns of skips and blocks that are taken before stuck pixels are helped.
+#define RUN (UNROLLED ? 1 : 16)  // The most skips or blocks in one turn. On a CPU no other pixel is waiting.
+#define PERIODS 64               // The most periods of a minibrot in one turn.
 #define LEAST_SCALE (DOUBLE ? -900 : -100) // A scale below 2^this is taken as 0, as tiny numbers are slow.
 
 #define MOST_PLAIN_NORM 4096 // With a higher power, plain steps stop here, before z can overflow.
 
-// The work that the host is told of, in plain steps.
+// What a skip and a careful step cost, counted in plain steps. The host sizes launches by these costs.
 #define SKIP_WORK 8
 #define CAREFUL_WORK 12
 
-// A point on a pixel's way that it may come back to, which would prove that it never escapes.
+// An earlier state of a pixel. If the pixel comes back to exactly this state, it is in a cycle and never
+// escapes. The state is saved anew each time that the count has doubled (Brent's method).
 typedef struct {
     real x, y;
     int exponent;
-    ushort has_wrapped; // Whether it was at the start of the reference's cycle, and not at Z0.
-    ushort count_bits;  // The length of the count then. It is renewed when that grows (Brent's method).
+    ushort has_wrapped; // Whether the pixel had gone back to the start of the reference's cycle, and not to Z0.
+    ushort count_bits;  // How many binary digits the count had.
 } Seen;
 
+// One unfinished pixel, between launches.
 typedef struct {
     real2 z;
     Seen seen;
     int exponent;
-    uint m; // In a Julia set, its top bit is Orbit.on_centre.
+    uint m; // The index into the reference. In a Julia set, the top bit holds Orbit.on_centre.
     WITH_DISTANCE(Wide derivative;)
 } __attribute__((aligned(16))) State;
 
+// One pixel at work.
 typedef struct {
     Wide c, z;
     uint m; // The index into the reference.
-    bool on_centre;
+    bool on_centre; // Whether a Julia set's pixel still follows the orbit of the view's centre.
     Seen seen;
     WITH_DISTANCE(Wide step; Wide derivative; Wide last;)
     real norm;
@@ -88,14 +95,14 @@ INLINE void derive(Orbit *o, Wide w, Wide added)
     o->derivative = sum(product(slope_at(w), o->derivative), added);
 }
 
-// The whole value / its derivative, once it has escaped.
+// The whole value divided by its derivative, for a pixel that has escaped.
 INLINE Wide outward_of(Orbit *o, int lane)
 {
     return quotient(o->last, o->derivative);
 }
 #endif
 
-// Whether the shortest skip from here holds. If it does not, no longer one does.
+// Whether the shortest skip from here is accurate for this pixel. If it is not, no longer skip is either.
 INLINE bool may_skip(const Orbit *o, const Frame *frame REFERENCE_PARAMETERS)
 {
     if ((o->m % LEAF != 1) | (o->m == orbit.end) | (frame->limit - (uint)o->n < LEAF))
@@ -103,7 +110,7 @@ INLINE bool may_skip(const Orbit *o, const Frame *frame REFERENCE_PARAMETERS)
     return holds(&block_at(o->m / LEAF REFERENCE_ARGUMENTS)->leaf, o->z.e, o->c.e);
 }
 
-// Takes the longest skip that holds.
+// Takes the longest skip that is accurate for this pixel.
 INLINE void skip(Orbit *o, const Frame *frame REFERENCE_PARAMETERS)
 {
     uint level = longest_level(o->m, frame->limit - o->n, o->z.e, o->c.e REFERENCE_ARGUMENTS);
@@ -117,8 +124,8 @@ INLINE void skip(Orbit *o, const Frame *frame REFERENCE_PARAMETERS)
     o->n += length;
 }
 
-// Takes plain steps to the end of a block, and on through further blocks while no skip holds. Returns
-// whether it is stuck.
+// Takes plain steps to the end of a block, and on through further blocks while no skip is possible. Returns
+// whether the pixel is stuck.
 INLINE bool take_blocks(Orbit *o, const Frame *frame REFERENCE_PARAMETERS)
 {
     // z and c are kept divided by `scale`.
@@ -166,8 +173,8 @@ INLINE bool take_blocks(Orbit *o, const Frame *frame REFERENCE_PARAMETERS)
     return is_stuck;
 }
 
-// Near a minibrot, a period of squares from Z = 0 is z <- A(z^2 + c) + Bc + Z. With v = Az that is
-// v <- v^2 + k, which reads no memory. Returns the periods taken.
+// Takes whole periods at once, and returns how many. Near a minibrot, one period from Z = 0 comes to z <-
+// A(z^2 + c) + Bc + Z. With v = Az that is v <- v^2 + k, which reads no memory. This works only for squares.
 INLINE uint take_periods(Orbit *o, const Frame *frame REFERENCE_PARAMETERS)
 {
     int2 bounds = orbit.whole.bounds - (int2)(LINEAR_BITS, 0);
@@ -194,7 +201,8 @@ INLINE uint take_periods(Orbit *o, const Frame *frame REFERENCE_PARAMETERS)
     return taken;
 }
 
-// Notes whether a pixel that has just gone back in the reference has been there before.
+// Marks the pixel as inside if it has been in exactly this state before. Call it whenever the pixel has gone
+// back to an earlier point of the reference.
 INLINE void look_for_cycle(Orbit *o)
 {
     Seen now = {o->z.w.x, o->z.w.y, o->z.e, o->m != 0, 32 - clz((uint)o->n)};
@@ -204,7 +212,8 @@ INLINE void look_for_cycle(Orbit *o)
         o->seen = now;
 }
 
-// Deals with a pixel that is stuck: ends it, or takes it at least one step on. Returns the work done.
+// Ends a stuck pixel if it has escaped or is in a cycle, and otherwise moves it on by at least one step.
+// Returns the work done.
 INLINE uint unstick(Orbit *o, const Frame *frame REFERENCE_PARAMETERS)
 {
     Wide point = point_at(o->m REFERENCE_ARGUMENTS), whole = sum(point, o->z);
@@ -213,7 +222,7 @@ INLINE uint unstick(Orbit *o, const Frame *frame REFERENCE_PARAMETERS)
     WITH_DISTANCE(o->last = whole;)
     o->escaped = norm > frame->bailout;
 
-    // The pixel rebases if Z0 = 0 is nearer than Z.
+    // The pixel rebases if its whole value is nearer to 0 than to Z.
     bool is_nearer = norm_of(plain((Wide){whole.w, whole.e - o->z.e})) < norm_of(o->z.w), was_on_centre = o->on_centre;
     if (POWER > 2)
         is_nearer |= should_rebase(norm, plain(point));
@@ -240,7 +249,7 @@ INLINE uint unstick(Orbit *o, const Frame *frame REFERENCE_PARAMETERS)
     return CAREFUL_WORK + periods;
 }
 
-// Works until `budget` is spent, and returns the work done, in plain steps or their like.
+// Iterates until the `budget` is spent or the pixel ends. Returns the work done, counted in plain steps.
 INLINE uint advance(Orbit *o, const Frame *frame, uint budget REFERENCE_PARAMETERS)
 {
     uint work = 0;

@@ -4,31 +4,35 @@
 #define TERMS 5        // The terms of a skip's series.
 #define LINEAR_BITS 22 // For a z this many bits below its bound, a skip is linear.
 
-// A run of steps as z <- z (a0 + a1 u + ... + a4 u^4) 2^exponents.x + b c 2^exponents.y, where
-// u = z / 2^bounds.x. It is a node of a binary tree whose leaves are in the orbit's order.
+// A run of steps, as one formula. With u = z / 2^bounds.x, and the `series` as a0 to a4:
+//
+//     z <- z (a0 + a1 u + ... + a4 u^4) 2^exponents.x + b c 2^exponents.y
 typedef struct {
     int2 bounds; // The exponents of z and c must be below these.
     int2 exponents;
     real2 series[TERMS], b;
 } __attribute__((aligned(16))) Skip;
 
-// Block i has the points from 1 + LEAF * i on. A tiny point, or the last, is stored so large that it
-// looks like an escape, and its exponent makes up for that.
+// Block i holds the LEAF points of the orbit from index 1 + LEAF * i on, and two runs of the skip table.
+//
+// Plain steps must stop at a tiny point, and at the orbit's last point. Those points are stored so large that
+// they look like an escape, so no extra test is needed. Their `exponents` give back the true values.
 typedef struct {
     real2 z[LEAF];
     int exponents[LEAF];
-    Skip leaf; // The run that starts here.
-    Skip node; // The run whose left half ends here.
+    Skip leaf; // The shortest run that starts at this block.
+    Skip node; // The longer run whose first half ends with this block.
 } __attribute__((aligned(16))) Block;
 
 typedef struct {
     Skip whole;      // The run from the first point to the last.
     uint end, again; // The last point's index, and the index at which pixels go on from there.
-    uint page;       // The blocks in each buffer. A device limits the size of one.
-    // A Julia set has two orbits. The fields above are of the orbit of 0, whose blocks start at `first`.
-    // Before those come the blocks of the orbit of the view's centre, which has an end of its own.
+    uint page;       // The blocks in each buffer. A device limits a buffer's size, so there may be several.
+    // A Julia set has two orbits. The blocks of the orbit of the view's centre come first, and `centre_end`
+    // and `centre_again` describe it. The orbit of 0 starts at the block `first`, and the fields above
+    // describe that one.
     uint first, centre_end, centre_again;
-    int merged; // A pixel whose offset from a cycle has an exponent below this has joined that cycle.
+    int merged; // A pixel has fallen into the reference's cycle once its offset's exponent is below this.
     uint spare;
 } Summary;
 

@@ -8,11 +8,11 @@
 
 // Colours are averaged in linear light.
 typedef struct {
-    ushort light[256]; // By sRGB byte.
-    uchar byte[4096];  // By light / 16.
+    ushort light[256]; // The light for each sRGB byte.
+    uchar byte[4096];  // The sRGB byte for each light / 16.
 } Srgb;
 
-// What the colours of LANES samples take from their slopes.
+// The slopes around LANES samples, and the values and the light that follow from them.
 typedef struct {
     Around around;
     Slopes slopes;
@@ -35,7 +35,8 @@ INLINE void set_slope(Slopes *slopes, int lane, Cell cell)
 }
 #endif
 
-// Completes `terrain` from its samples and their slopes. The samples are `coarseness` pixels apart, or nearer.
+// Fills in the `values` and the `light` of a `terrain` that has its samples and their slopes. `coarseness` is
+// the distance between samples in pixels, but at least 1.
 INLINE void survey(Terrain *terrain, float coarseness, const Colouring *colouring)
 {
     const Cells *here = &terrain->around.here;

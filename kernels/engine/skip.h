@@ -1,5 +1,9 @@
 // Choosing a skip from the table, and summing its series.
+//
+// A skip replaces a run of steps. The runs form a binary tree: a leaf is a run of LEAF steps, and a run of
+// level k joins 2^k leaves. src/app/fractal/skips.rs builds the tree.
 
+// A run "holds" for a pixel whose z and c are so small that the run's series is accurate.
 INLINE bool holds(global const Skip *run, int z_exponent, int c_exponent)
 {
     int2 bounds = run->bounds;
@@ -16,13 +20,15 @@ INLINE global const Skip *run_at(uint first, uint level REFERENCE_PARAMETERS)
 // The level of the longest run that holds from the index m, given that the leaf there does.
 INLINE uint longest_level(uint m, uint to_limit, int z_exponent, int c_exponent REFERENCE_PARAMETERS)
 {
-    // A run starts at a multiple of its length. The orbit's end may cut it short, but the limit may not.
+    // A run starts at a multiple of its length. It may be cut short by the orbit's end, but must not pass the
+    // limit.
     uint first = m / LEAF, to_end = orbit.end - m;
     uint level = 0, most = min(31 - clz(first & -first), 32 - clz((to_end - 1) / LEAF));
     if (to_limit < to_end)
         most = min(most, 31 - clz(to_limit / LEAF));
 
-    // A run holds only if its first half does, so the search can halve its range. Most runs are short.
+    // If a run holds, so does its first half. That allows a binary search, which starts low because most runs
+    // are short.
     for (uint tried = min(most, 3u); level < most; tried = (level + most + 1) / 2) {
         bool is_held = holds(run_at(first, tried REFERENCE_ARGUMENTS), z_exponent, c_exponent);
         level = is_held ? tried : level;

@@ -8,7 +8,8 @@ typedef struct {
     floats x, y;      // Uphill, with a length of at most 1.
 } Slopes;
 
-// A plane is fitted to the neighbours, wherever their samples were taken.
+// Finds each slope by fitting a plane to the four neighbours, by least squares. That allows for jittered
+// samples.
 INLINE void fit_slopes(Slopes *slopes, const Around *around)
 {
 #define SUM(a, b) (around->right.a * around->right.b + around->left.a * around->left.b + \
@@ -16,7 +17,8 @@ INLINE void fit_slopes(Slopes *slopes, const Around *around)
     floats xx = SUM(x, x) + 1e-4f, yy = SUM(y, y) + 1e-4f, xy = SUM(x, y), xz = SUM(x, z), yz = SUM(y, z);
     floats share = native_recip(max(xx * yy - xy * xy, 1e-4f * (xx + yy)));
     floats x = (yy * xz - xy * yz) * share, y = (xx * yz - xy * xz) * share;
-    // On a filament the two sides slope opposite ways and cancel, so what the plane misses counts too.
+    // On a filament the two sides slope opposite ways, and the plane comes out flat. So the fit's error is
+    // added to the steepness.
     floats missed = max(SUM(z, z) - x * xz - y * yz, 0.0f) * native_recip(0.5f * (xx + yy));
     floats steepness = native_sqrt(x * x + y * y + missed);
     steepness = steepness < 1e9f ? steepness : (floats)1e9f;
@@ -24,7 +26,7 @@ INLINE void fit_slopes(Slopes *slopes, const Around *around)
     *slopes = (Slopes){steepness, x * shrink, y * shrink};
 }
 
-// Within 0.01, and far cheaper on a CPU than the true one.
+// log2 to within 0.01, which is far cheaper on a CPU than the exact function.
 floats rough_log2(floats x)
 {
     floats part = AS(float, (AS(uint, x) & 0x7fffff) | 0x3f800000) - 1;
@@ -36,7 +38,9 @@ uints entries_of(floats turns)
     return AS(uint, CONVERT(int, (turns - floor(turns)) * GRADIENT)) % GRADIENT;
 }
 
-// Two entries of the palette, in 12 bits each, and then how much of the second to take.
+// The values for colours that follow the slope as well as the count. Each packs three numbers: a palette
+// entry for fine detail (12 bits), an entry for broad bands (12 bits), and the share of the second in the mix
+// (8 bits).
 INLINE uints adapted_values_of(const Cells *cells, floats steepness, float coarseness, const Colouring *colouring)
 {
     floats count = CONVERT(float, cells->count) + cells->fraction, root = native_sqrt(count + 40);
@@ -48,7 +52,8 @@ INLINE uints adapted_values_of(const Cells *cells, floats steepness, float coars
     floats nearness = rough_log2((steepness * colouring->height + 0.25f) * native_recip(1 + steepness / 32));
     floats turns = colouring->rate * (root * slowing + 0.425f * weight * nearness) + colouring->shift;
 
-    // Where that would change by a quarter round from sample to sample, broad bands replace the noise.
+    // Where the colour would change by a quarter of the palette from sample to sample, it looks like noise.
+    // Broad bands take its place there.
     floats broad = colouring->rate * 3.5f * rough_log2(count + 40) + colouring->shift + 0.44f;
     floats change = 2 * colouring->rate * steepness * slowing * coarseness, noise = change * change;
     uints share = AS(uint, CONVERT(int, colouring->calming * weight * noise * native_recip(noise + count + 40)));
@@ -63,7 +68,8 @@ uchar4 adapted_colour_of(uint value, const Colouring *colouring, global const uc
     return as_uchar4(value == INSIDE ? colouring->inside : MIX(0) >> 8 | MIX(8));
 }
 
-// Counts are heights, exaggerated 50 times. Bright slopes may turn pure white.
+// Lights the picture as a landscape whose heights are the counts, exaggerated 50 times. Bright slopes may
+// turn pure white.
 float3 classic_relief(float3 colour, Around *around, int lane, const Colouring *colouring)
 {
 #define POINT(side) (float3)(LANE(float, around->side.x, lane), LANE(float, around->side.y, lane), LANE(float, around->side.z, lane))

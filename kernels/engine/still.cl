@@ -11,7 +11,7 @@ typedef struct {
     int top; // The first row's place in the whole picture.
 } Field;
 
-// Beyond the picture, cells count as inside the set.
+// Reads LANES cells from x, y on. Cells beyond the picture's edge count as inside the set.
 INLINE void fetch(Cells *found, const Field *field, int x, int y)
 {
     bool has_row = y >= 0 && y < field->size.y;
@@ -65,8 +65,8 @@ uchar4 mean(uint4 sum, uint samples, global const Srgb *srgb)
     int2 size, int top, global const Cell *cells, global const float2 *jitter, Colouring colouring,         \
         global const uchar4 *palette, global const Srgb *srgb, global uint4 *sums, uint samples
 
-// Repeats the statement after it for this work item's pixels, with their x, y and pixel. It may use
-// SHADED only if it `shades`.
+// Runs the statement that follows once for each of this work item's pixels, with x, y and pixel set. The
+// statement may use SHADED only if `shades` is true.
 #define FOR_EACH_PIXEL(shades)                                    \
     int left = get_global_id(0) * LANES, y = get_global_id(1);    \
     if (left >= size.x || y >= size.y)                            \
@@ -79,7 +79,7 @@ uchar4 mean(uint4 sum, uint samples, global const Srgb *srgb)
 #define SHADED shade(cells[pixel], &terrain, lane, &colouring, palette)
 #define SHOWN (samples > 1 ? mean(sums[pixel], samples, srgb) : SHADED)
 
-// Adds the field to the `samples` already in `sums`.
+// Colours the cells, and adds their light to `sums`, which already hold `samples` for each pixel.
 kernel void accumulate(SHADE_PARAMETERS)
 {
     FOR_EACH_PIXEL(true) {
@@ -95,14 +95,14 @@ kernel void shade_image(SHADE_PARAMETERS, write_only image2d_t image)
         write_colour(image, x, y, SHOWN);
 }
 
-// Colours or, without a palette, values for the host to colour.
+// Writes colours. Without a palette, it writes values for the host to colour.
 kernel void shade_buffer(SHADE_PARAMETERS, global uint *buffer)
 {
     FOR_EACH_PIXEL(samples <= 1 || !palette)
         buffer[pixel] = palette ? as_uint(SHOWN) : value_at(cells[pixel], &terrain, lane, &colouring);
 }
 
-// The square of offsets for one sample.
+// Fills the square of random offsets for the jittered sample with this number.
 kernel void jitter(uint sample, global float2 *offsets)
 {
     Random random = random_stream(sample, 2);
@@ -110,8 +110,8 @@ kernel void jitter(uint sample, global float2 *offsets)
     offsets[get_global_id(1) * JITTER_TILE + get_global_id(0)] = (float2)(dx, dy);
 }
 
-// Sorts cells by how near to the limit they escaped. Each of the `runs` is a first cell and a number of
-// cells. The totals are of those that escaped at all, after a quarter of the limit, and after half.
+// Counts the cells that escaped at all, after a quarter of the limit, and after half of it, into the three
+// `totals`. Each of the `runs` is the index of a first cell and a number of cells.
 kernel void census(uint run_count, global const uint2 *runs, global const Cell *cells, uint limit, global uint *totals)
 {
     if (get_global_id(0) >= run_count)

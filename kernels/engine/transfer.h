@@ -1,4 +1,5 @@
-// Kalles Fraktaler's ways from a count to a place in the palette. The nearness is one over the distance to the set.
+// The curves by which the program Kalles Fraktaler turns a count into a place in the palette. Some curves
+// take the "nearness" instead, which is one over the distance to the set.
 
 enum {
     NO_CURVE, COUNT, SQUARE_ROOT, CUBE_ROOT, FOURTH_ROOT, LOG, LOG_LOG, ARCTANGENT,
@@ -8,10 +9,10 @@ enum {
 typedef struct {
     uint curve;
     uint is_flat;      // Whether the count's fraction is dropped.
-    uint is_stepped;   // Whether there is no blend from one of that program's 1024 entries to the next.
-    float count_shift; // From Cardioid's smooth count to that program's.
-    float gain;        // From the slope of the count to the nearness.
-    float entry;       // How far the curve's result goes from one entry to the next.
+    uint is_stepped;   // Whether colours jump from one of Kalles Fraktaler's 1024 entries to the next.
+    float count_shift; // Added to Cardioid's smooth count, this gives Kalles Fraktaler's.
+    float gain;        // The nearness is the count's slope times this.
+    float entry;       // How much the curve's result changes from one entry to the next.
 } Transfer;
 
 float transferred(const Transfer *transfer, float smooth, float steepness)

@@ -1,9 +1,10 @@
-// All three stages in one launch, for a view that is cheap enough to need no slices.
+// Mapping, iteration and colouring in one launch, for a view that is too cheap to need patches and passes.
 
 #include "iterate.cl"
 #include "colour.h"
 
-// Iterates this work item's pixels to the limit. For each, `output` sees its x, y, pixel and cell.
+// Iterates this work item's pixels to the limit. Then it runs `output` for each, with x, y, pixel and cell
+// set.
 #define FOR_EACH_FINISHED_PIXEL(output)                                          \
     uint left = get_global_id(0) * LANES, y = get_global_id(1);                  \
     if (left >= frame.width || y >= frame.height)                                \
@@ -21,7 +22,8 @@
         output;                                                                  \
     }
 
-// One launch from the view to the shared texture. The cells are kept, so that new colours iterate nothing.
+// Goes from the view to the shared texture in one launch. The cells are kept, so that a change of colours
+// needs no new iteration.
 kernel void whole_image(Frame frame, Colouring colouring, global const uchar4 *palette, global Cell *cells,
                         write_only image2d_t image)
 {
@@ -29,8 +31,9 @@ kernel void whole_image(Frame frame, Colouring colouring, global const uchar4 *p
                             write_colour(image, x, y, colour_of(value_of(cell, &colouring), &colouring, palette)))
 }
 
-// The same into a buffer: colours or, without a palette, values for the host to colour. Without a
-// buffer it only fills the cells, for colours that depend on a pixel's neighbours.
+// Like whole_image, but writes to a buffer. Without a palette, it writes values for the host to colour.
+// Without a buffer, it only fills the cells: another kernel must then colour them, since the colours depend
+// on neighbours.
 kernel void whole_buffer(Frame frame, Colouring colouring, global const uchar4 *palette, global Cell *cells,
                          global uint *buffer)
 {
@@ -38,7 +41,7 @@ kernel void whole_buffer(Frame frame, Colouring colouring, global const uchar4 *
                             if (buffer) buffer[pixel] = palette ? as_uint(colour_of(value, &colouring, palette)) : value)
 }
 
-// Counts alone: the same job as the plain kernel's.
+// Writes only the counts, as the plain kernel does, so that the benchmark can compare the two.
 kernel void tuned(Frame frame, global uint *counts)
 {
     FOR_EACH_FINISHED_PIXEL(counts[pixel] = min(cell.count, frame.limit))

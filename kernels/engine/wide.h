@@ -27,7 +27,7 @@ real2 multiply_add(real2 a, real2 b, real2 c)
     return (real2)(FMA(a.x, b.x, FMA(-a.y, b.y, c.x)), FMA(a.x, b.y, FMA(a.y, b.x, c.y)));
 }
 
-// Brings the larger part's mantissa between 1 and 2.
+// w * 2^e, normalised: the larger part of the result's w is between 1 and 2 in size.
 Wide wide(real2 w, int e)
 {
     real size = max(fabs(w.x), fabs(w.y));
@@ -46,14 +46,14 @@ Wide sum(Wide a, Wide b)
     return wide(FMA(a.w, (real2)POWER_OF_TWO(a.e - e), b.w * POWER_OF_TWO(b.e - e)), e);
 }
 
-// Not normalised: it goes on to `sum`.
+// The result is not normalised. Most products go straight into `sum`, which normalises.
 Wide product(Wide a, Wide b)
 {
     real2 w = (real2)(FMA(a.w.x, b.w.x, -a.w.y * b.w.y), FMA(a.w.x, b.w.y, a.w.y * b.w.x));
     return (Wide){w, a.e + b.e};
 }
 
-// b is not zero.
+// a / b. b must not be zero.
 Wide quotient(Wide a, Wide b)
 {
     Wide scaled = product(a, (Wide){(real2)(b.w.x, -b.w.y) / norm_of(b.w), -b.e});
