@@ -17,8 +17,8 @@ pub fn with_cache(trial: Trial) -> Trial {
     }
 }
 
-/// PoCL offers no device if it cannot write its own cache, as with a read-only home. It then gets a
-/// folder that only this user can enter. Call this while the process has one thread.
+/// Gives PoCL a private temporary folder if it cannot write its own cache, as with a read-only home. Without
+/// a cache, PoCL offers no device. Call this while the process has one thread.
 #[allow(unsafe_code)]
 pub fn lend_pocl_a_folder() {
     #[cfg(unix)]

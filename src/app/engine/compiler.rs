@@ -22,7 +22,8 @@ static TIME_LIMIT: LazyLock<Duration> = LazyLock::new(|| {
     Duration::from_secs(seconds.unwrap_or(60))
 });
 
-/// The lock that a build on `device` holds, in any context. One that never ends holds up no other device.
+/// The lock that a build on `device` holds, in any context. Each device has its own, so a build that hangs
+/// holds up no other device.
 fn turn_on(device: &cl::Device) -> Arc<Mutex<()>> {
     static TURNS: LazyLock<Mutex<HashMap<String, Arc<Mutex<()>>>>> = LazyLock::new(Mutex::default);
     Arc::clone(TURNS.lock().unwrap_or_else(PoisonError::into_inner).entry(device.name().into()).or_default())
@@ -42,7 +43,7 @@ pub struct Compiler {
     unfinished: Arc<AtomicUsize>,
 }
 
-/// What a build works with. Only a build whose turn it is has one.
+/// What a build works with. A build gets it only when its turn has come.
 pub struct ProgramBuilder {
     /// The device's queue, which nothing else uses meanwhile.
     pub queue: cl::Queue,
@@ -146,7 +147,7 @@ pub struct Build<T> {
 }
 
 impl<T: Send + 'static> Build<T> {
-    /// The result, the first time that it is there.
+    /// Takes the result if the build has ended. Later calls return `None`.
     pub fn take(&mut self) -> Result<Option<T>> {
         match Job::take(&mut self.job) {
             None if self.job.is_some()
@@ -158,7 +159,7 @@ impl<T: Send + 'static> Build<T> {
         }
     }
 
-    /// The result, every time from when it is there.
+    /// Shares the result if the build has ended, as often as it is asked.
     pub fn get(&mut self) -> Result<Option<Rc<T>>> {
         self.built = self.take()?.map(Rc::new).or(self.built.take());
         Ok(self.built.clone())

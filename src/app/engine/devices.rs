@@ -28,7 +28,7 @@ pub struct Devices {
     pub failures: Vec<String>,
     /// Whether double precision may be used.
     pub fp64: bool,
-    /// Why there is none, unless that is by choice.
+    /// Why there is no device, unless the user asked for none.
     pub absence: Option<String>,
 }
 
@@ -65,7 +65,8 @@ impl Devices {
         Ok(Link::from_survey(&gl, &trial.best_of(&self.list)?)?)
     }
 
-    /// The best device, or the error for an `option` that cannot work without one. It is then never given up.
+    /// The best device, for an `option` that cannot work without one. After this call, no device is ever
+    /// given up.
     pub fn need_for(&mut self, option: &str) -> Result<&cl::Device> {
         self.needed = true;
         self.list.first().ok_or_else(|| match &self.absence {
@@ -77,8 +78,8 @@ impl Devices {
     /// Takes a `device` that has failed off the list, so that the next one or the host takes over.
     /// Returns the `error` instead if that is not allowed.
     ///
-    /// A window goes on whenever it can. A batch does so only for a fault of the driver's, and never
-    /// leaves a device that the user named.
+    /// The viewer always moves on, unless an option needs the device. A batch moves on only if the driver is
+    /// at fault and the user did not name the device.
     pub fn give_up(&mut self, device: &cl::Device, error: anyhow::Error, mode: &Mode) -> Result<()> {
         let is_drivers_fault = error.is::<TooSlow>() || error.is::<cardioid::Error>();
         if self.needed || !(mode.is_interactive() || (is_drivers_fault && !self.chosen)) {

@@ -14,7 +14,8 @@ use crate::job::Mode;
 /// Pixels in a strip. A CPU device keeps about 40 bytes of host memory for each.
 const STRIP_PIXELS: u32 = 1 << 21;
 
-/// Without a device, each frame of a zoom is computed by itself with this many samples, which is about as clean.
+/// Without a device there is no reel. Each frame of a zoom then gets this many samples, and looks about as
+/// clean.
 const SAMPLES_LIKE_A_REEL: u32 = 4;
 
 /// Drives an engine until each picture is finished, and copies it to the host.
@@ -26,7 +27,7 @@ pub struct Exporter {
     last: Option<Scene>,
     /// How the last strip ended.
     pub status: Status,
-    /// Of the last picture's strips so far, if its limit is automatic.
+    /// The census of the last picture's strips so far, if its limit is automatic.
     census: Census,
     /// Makes the frames of a zoom on the device in use.
     reel: Option<Reel>,
@@ -53,12 +54,12 @@ impl Exporter {
         Ok(Self::with_source(source_on(&devices, flags)?, devices))
     }
 
-    /// `source` is on the first of `devices`.
+    /// An exporter for a `source` that runs on the first of `devices`.
     pub fn with_source(source: PictureSource, devices: Devices) -> Self {
         Self { source, devices, last: None, status: Status::default(), census: Census::default(), reel: None }
     }
 
-    /// The user's kernel, if the pictures are one's.
+    /// The user's kernel, if the pictures come from one.
     pub fn kernel(&mut self) -> Option<&mut UserEngine> {
         self.source.kernel()
     }
@@ -83,7 +84,8 @@ impl Exporter {
         (0..height).step_by(rows as usize).map(|top| top..height.min(top + rows)).collect()
     }
 
-    /// Renders `rows` of `scene`. `progress` hears how it goes, and can stop it with an error.
+    /// Renders `rows` of `scene`. `progress` is called with each new status, and can stop the work with an
+    /// error.
     pub fn strip(
         &mut self,
         scene: &Scene,
@@ -125,7 +127,8 @@ impl Exporter {
         Ok(strip)
     }
 
-    /// Goes on without the device, which has failed, if that is allowed.
+    /// Moves on from a device that has failed to the next one, or to the host. Returns the `error` if that is
+    /// not allowed.
     fn move_on(&mut self, error: anyhow::Error) -> Result<()> {
         let Some(failed) = self.devices.list.first().cloned() else { return Err(error) };
         let cause = format!("on {} {error:#}", failed.name());
@@ -180,7 +183,7 @@ impl Exporter {
         reel.frame(scene, keys).map(Some)
     }
 
-    /// Takes the steps that are due of the user's kernel, and returns its output as an `.npy` file.
+    /// Runs the user's kernel for all the steps that are due, and returns its output as an `.npy` file.
     pub fn kernel_numbers(&mut self, scene: &Scene) -> Result<Vec<u8>> {
         let request = Request::new(scene, Duration::from_millis(100));
         while !self.source.engine().advance(&request)?.complete {}

@@ -1,7 +1,7 @@
 //! From a scene to a picture. The viewer, the lecture, export and the benchmark all drive an
 //! [`Engine`] in the same way: they `advance` it, and then show or read what it has.
 //!
-//! There are three: `device` runs the built-in kernels, `native` runs their twins on the host's
+//! There are three engines: `device` runs the built-in kernels, `native` runs their twins on the host's
 //! cores, and `user` runs a kernel from a file.
 
 pub mod cache;
@@ -46,8 +46,8 @@ pub trait Engine {
     /// Copies the rows of the last request to the host.
     fn read(&mut self, channel: Channel) -> Result<Strip>;
 
-    /// Has one reference orbit, that of `last`, serve every picture that it can. A frame of an
-    /// animation then comes out the same whichever frames were rendered before it.
+    /// Tells the engine that an animation ends at `last`. The reference orbit of that scene then serves every
+    /// frame that it can, so a frame comes out the same whichever frames were rendered before it.
     fn head_for(&mut self, _last: &Scene) {}
 }
 
@@ -130,21 +130,21 @@ pub struct Status {
     pub arithmetic: Option<Arithmetic>,
     /// What the engine is waiting for. The window is woken when that arrives.
     pub waiting: Option<Awaited>,
-    /// How far that has come, if it is a long reference orbit.
+    /// The progress of the reference orbit, if a long one is being computed.
     pub orbit: Option<orbits::Progress>,
-    /// The reference orbit's length, if memory ended it before the picture could.
+    /// The reference orbit's length, if memory ran out before its end.
     pub cut_short: Option<u32>,
     /// How near to an automatic limit the samples escaped, once that is known.
     pub census: Option<Census>,
     /// The share of pixels that have a sample of their own.
     pub finished: f64,
-    /// The samples in the picture.
+    /// The samples in each pixel.
     pub samples: u32,
     /// Whether more time would change nothing.
     pub complete: bool,
     /// Whether the output shows something new.
     pub changed: bool,
-    /// Whether all of it was computed for this request.
+    /// Whether the whole picture was computed from nothing for this request.
     pub whole: bool,
 }
 
@@ -161,7 +161,7 @@ impl Status {
         ))
     }
 
-    /// The warning for that, or for a view that its escape radius or its arithmetic cannot serve.
+    /// Why the picture may be wrong: memory, the escape radius or the arithmetic is not enough for `scene`.
     pub fn warning(&self, scene: &Scene) -> Option<String> {
         if self.cut_short.is_some() {
             return self.shortage(scene);
@@ -189,8 +189,8 @@ pub enum Output<'a> {
     },
 }
 
-/// Writes a picture that is on a device. It knows nothing of the path that the picture will take,
-/// so paths are compared on identical work.
+/// Writes a picture that is on a device. A painter knows nothing of the path that the picture will take, so
+/// paths are compared on identical work.
 pub trait Painter {
     /// Starts the kernels that write every pixel of `target`.
     fn paint(&mut self, target: Target) -> Result<()>;
@@ -210,22 +210,22 @@ pub trait Painter {
         None
     }
 
-    /// The kind of texture that it needs.
+    /// The kind of texture that the picture needs.
     fn format(&self) -> gl::Format {
         gl::Format::Rgba8
     }
 
-    /// Whether a buffer would cost it a copy, so that it should be given an image.
+    /// Whether the painter should be given an image, because writing to a buffer would cost it a copy.
     fn needs_image(&self) -> bool {
         false
     }
 
-    /// Whether it may be given a buffer for a picture in `format`.
+    /// Whether the painter may be given a buffer for a picture in `format`.
     fn takes_buffer(&self, format: gl::Format) -> bool {
         format == self.format() && !self.needs_image()
     }
 
-    /// Whether its rows must be shown bottom first.
+    /// Whether the picture's rows must be shown bottom first.
     fn is_mirrored(&self) -> bool {
         false
     }
@@ -235,10 +235,11 @@ pub trait Painter {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Channel {
     Colour,
-    /// The count at the pixel's centre. This and the next are the limit where it does not escape.
+    /// The count at the pixel's centre, or the limit if that point does not escape.
     Count,
+    /// The count with its fraction, or the limit.
     Smooth,
-    /// In pixels, and zero where it does not escape.
+    /// The distance to the set in pixels, or zero if the point does not escape.
     Distance,
 }
 
@@ -251,7 +252,7 @@ impl Named for Channel {
 }
 
 impl Channel {
-    /// This channel of `cells`, which are of `scene`. It is not `Colour`.
+    /// Reads this channel from the `cells` of `scene`. The channel must not be `Colour`.
     fn of_cells(self, cells: &[Cell], scene: &Scene) -> Strip {
         let limit = scene.limit();
         let number = |cell: &Cell| match (self, cell.count < limit) {

@@ -7,7 +7,7 @@ use cardioid::{cl, gl};
 
 use super::Strip;
 
-/// A point's x and y in shares of the picture, its place in the buffer from 0 to 1, and a spare.
+/// A point's x and y as shares of the picture, its place in the buffer from 0 to 1, and an unused number.
 pub type Vertex = [f32; 4];
 
 /// Writes points that are on a device, as a [`super::Painter`] writes pixels.
@@ -22,8 +22,9 @@ pub trait Plotter {
 #[derive(Clone, Copy)]
 pub struct Cloud {
     count: u32,
-    /// A point's diameter in pixels, and its brightness in the middle.
+    /// A point's diameter in pixels.
     size: f32,
+    /// A point's brightness in its middle.
     gain: f32,
 }
 
@@ -41,7 +42,7 @@ impl Cloud {
         self.count as usize * size_of::<Vertex>()
     }
 
-    /// What `shaders/points.vert` and `points.frag` draw.
+    /// Draws on the host what `shaders/points.vert` and `points.frag` draw in OpenGL.
     pub fn draw_on_host(self, vertices: &[Vertex], [width, height]: [u32; 2]) -> Strip {
         const WARM: [f32; 3] = [1.0, 0.62, 0.3];
         const COOL: [f32; 3] = [0.3, 0.56, 1.0];
@@ -88,7 +89,7 @@ impl PointLayer {
         Ok(Self { vertices, program: gl::Program::new(link.gl(), vertex, fragment)?, black })
     }
 
-    /// Returns the bytes that this copied to and from the host.
+    /// Has `plotter` fill the vertex buffer. Returns the bytes that this copied to and from the host.
     pub fn plot(&mut self, plotter: &mut dyn Plotter) -> Result<u64> {
         let cloud = plotter.cloud();
         self.program.set("size", &[cloud.size])?;

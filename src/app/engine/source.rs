@@ -38,7 +38,7 @@ const ENGINE: &[(&str, &str)] = embed!(
     "engine/" "wide.h",
 );
 
-/// The embedded file that `path` ends in.
+/// The text of the embedded file whose name is the last part of `path`.
 fn find(files: &[(&str, &'static str)], path: &str) -> Option<String> {
     let wanted = path.rsplit('/').next();
     files.iter().find(|(name, _)| Some(*name) == wanted).map(|(_, text)| (*text).to_owned())
@@ -49,8 +49,8 @@ pub fn engine(name: &str) -> String {
     splice(name, &format!("#include \"{name}\""), &mut |path| find(ENGINE, path), 0)
 }
 
-/// `text` with each included file in place of its `#include`: from `read`, or else `debug.h` or
-/// `random.h`. `#line` directives keep the compiler's messages true to the files.
+/// Replaces each `#include` in `text` with the file itself. A file comes from `read`, or else is the embedded
+/// `debug.h` or `random.h`. `#line` directives keep the compiler's messages true to the files.
 pub fn expand(name: &str, text: &str, read: &mut dyn FnMut(&str) -> Option<String>) -> String {
     splice(name, text, &mut |path| read(path).or_else(|| find(PUBLIC, path)), 0)
 }
@@ -74,7 +74,7 @@ pub fn relocate(log: &str, expanded: &str) -> String {
 }
 
 fn splice(name: &str, text: &str, read: &mut dyn FnMut(&str) -> Option<String>, depth: u32) -> String {
-    /// Headers that include each other end here; their guards have hidden the rest by then.
+    /// Stops headers that include each other. By this depth, their include guards hide any further copies.
     const MAX_DEPTH: u32 = 6;
 
     let quoted: String =
@@ -88,7 +88,8 @@ fn splice(name: &str, text: &str, read: &mut dyn FnMut(&str) -> Option<String>, 
             Some((path, included)) => output += &splice(path, &included, read, depth + 1),
             None => output.extend([line, "\n"]),
         }
-        // A `#line` inside a branch that is not taken is lost, so each branch's end has one too.
+        // The preprocessor ignores a `#line` in a branch that is not taken, so one follows each `#else` and
+        // `#endif` too.
         let ends_branch = directive.is_some_and(|rest| rest.starts_with("el") || rest.starts_with("endif"));
         if (path.is_some() || ends_branch) && !line.ends_with('\\') {
             output += &format!("#line {next} \"{quoted}\"\n");

@@ -20,9 +20,10 @@ use super::uploaded::Timing;
 use crate::engine::{Awaited, Channel, Compiler, Engine, Output, Painter, Request, Status, Strip};
 use crate::fractal::{Arithmetic, Census, DoubleSpeed, Grid, OrbitPlan, Scene};
 
-/// The still picture replaces the map's bit by bit, and wholly once it has this many samples.
+/// At rest, the still picture fades in over the map as it gains samples. With this many a pixel, it is shown
+/// alone.
 const SAMPLES_TO_REPLACE: u32 = 16;
-/// While the view moves, its samples are counted against the limit once in this many frames.
+/// While the view moves, a census checks the automatic limit once in this many frames.
 const CENSUS_EVERY: u32 = 6;
 /// A view at rest iterates for no longer than this in one frame, so that input is still answered soon.
 const LONGEST_AT_REST: Duration = Duration::from_millis(100);
@@ -49,12 +50,13 @@ struct Current {
 pub struct DeviceEngine {
     queue: cl::Queue,
     fp64: bool,
-    /// Whether somebody watches the picture form, and whether it has a map to be drawn from while it moves.
+    /// Whether somebody watches the picture form, as in the viewer.
     is_watched: bool,
+    /// Whether a moving view is drawn from the map.
     has_map: bool,
-    /// The kind of device to shape the kernels for, if it is not to be the true one.
+    /// Tests set this to run the kernels as they are shaped for another kind of device.
     pub kind: Option<Kind>,
-    /// The bytes to keep samples in, if that is not to follow from the view's size.
+    /// The most bytes to keep samples in. Without a limit, the view's size decides.
     pub memory_limit: Option<u64>,
     programs: Programs,
     references: References,
@@ -92,7 +94,7 @@ impl DeviceEngine {
         })
     }
 
-    /// For a picture that shares no samples with the one before, as each new Julia set does.
+    /// Turns the map off. A map is of no use where each picture has another formula, as in the Julia inset.
     pub fn without_map(self) -> Self {
         Self { has_map: false, ..self }
     }
@@ -128,7 +130,8 @@ impl DeviceEngine {
         self.references.page_bytes = bytes;
     }
 
-    /// Turns to the request's scene, unless it is the last one.
+    /// Returns the `Current` for the request's scene: the last one if the scene is the same, or else a new
+    /// one.
     fn turn_to(&mut self, request: &Request, doubles: DoubleSpeed) -> Result<Current> {
         let scene = request.scene;
         if let Some(current) = self.current.take().filter(|_| self.still.is_of(scene, &request.rows)) {
@@ -142,7 +145,8 @@ impl DeviceEngine {
         Ok(Current { scene: scene.clone(), grid, arithmetic, kernels: None, status: Status::default() })
     }
 
-    /// Starts building the kernels for every depth, so that no zoom has to wait for them.
+    /// Starts building the kernels for every depth, so that no zoom has to wait for them. Pixel spacings of
+    /// 1, 2^-24 and 2^-64 between them need every arithmetic.
     fn build_for_all_depths(
         &mut self,
         current: &Current,
@@ -188,7 +192,8 @@ impl DeviceEngine {
             });
         }
 
-        // A view that is being recomputed does without the map, unless it moves faster than it is computed.
+        // A view that is recomputed in every frame needs the map only if it moves and its still picture is
+        // slow.
         let uses_map = self.has_map && (!request.recompute || (request.moving && self.still.is_slow()));
         let size = [scene.view.size[0], request.rows.len() as u32];
         let room =
@@ -234,11 +239,13 @@ impl DeviceEngine {
     /// How much of this frame may go into iterating. The rest is left for drawing the map.
     fn time_to_iterate(&self, request: &Request, tuning: Tuning, uses_map: bool) -> Duration {
         let drawing = if uses_map && !self.map.is_settled { self.map.drawing_time } else { Duration::ZERO };
-        // A CPU's frames are long. Once every pixel has a sample, shorter ones are worth more than more samples.
+        // A CPU's frames are long. Once every pixel has a sample, a higher frame rate is worth more than
+        // further samples.
         let is_sharp = uses_map && request.moving && !tuning.is_gpu() && self.map.share > 0.99;
         let frame = if is_sharp { request.time * 2 / 3 } else { request.time };
         let left = frame - drawing.min(frame / 2);
-        // Where drawing alone takes longer than a frame, a view at rest would spend nearly all its time on it.
+        // On a CPU, drawing alone can take longer than a frame. A view at rest then iterates for as long as
+        // it draws, or it would hardly get on.
         if request.moving || tuning.is_gpu() { left } else { left.max(drawing.min(LONGEST_AT_REST)) }
     }
 
@@ -252,7 +259,7 @@ impl DeviceEngine {
             self.map.colour(map_kernels, &self.palette)?;
         }
         let share = samples as f32 / current.scene.colouring.samples.min(SAMPLES_TO_REPLACE) as f32;
-        // A picture that has been shown still does not go back to the map.
+        // Once the still picture has been shown alone, the map does not come back until the scene changes.
         if samples > 0 && (share >= 1.0 || matches!(self.shown, Shown::Still(_)) || !self.map.is_coloured()) {
             return Ok(Shown::Still(samples));
         }
@@ -267,7 +274,8 @@ impl DeviceEngine {
         Ok(Shown::Map(share))
     }
 
-    /// How near to an automatic limit the samples escaped, whenever that is newly known.
+    /// The census that judges an automatic limit. It is taken once for each scene, when enough samples are
+    /// finished.
     fn census(
         &mut self,
         request: &Request,
@@ -319,7 +327,8 @@ impl Engine for DeviceEngine {
         let (arithmetic, needs_map) =
             (current.arithmetic, self.has_map && (!request.recompute || request.moving));
 
-        // A GPU builds quickly, and a tour will need every depth. Otherwise that waits for an idle moment.
+        // Build for all depths now on a GPU, which builds quickly, and in a tour, which will need them.
+        // Otherwise that waits for an idle moment, below.
         let is_idle = current.status.complete && !request.moving;
         if needs_map && is_first && (tuning.is_gpu() || request.moving) {
             self.build_for_all_depths(&current, tuning, doubles)?;
@@ -353,7 +362,8 @@ impl Engine for DeviceEngine {
         } else if arithmetic.perturbed {
             status.cut_short = self.references.current.as_ref().and_then(|orbit| orbit.cut_short);
         }
-        // A new picture is still to be painted, and that launch would wait for the builds.
+        // The moment is idle only if the picture has not changed. A changed one has yet to be painted, and
+        // that launch would have to wait for the builds.
         if needs_map && status.complete && !status.changed && !request.moving {
             tuning.paged = false;
             self.build_for_all_depths(&current, tuning, doubles)?;
@@ -398,7 +408,8 @@ impl Painter for DeviceEngine {
         self.write(Destination::Values(values))
     }
 
-    /// The map's pixels are each a mean of many colours, so their values are those pixels themselves.
+    /// A pixel of the map is the mean of many colours, so no one count stands for it. Its value is the
+    /// finished colour.
     fn colour(&self, values: &[u32], pixels: &mut [[u8; 4]]) {
         match self.shown {
             Shown::Map(_) => pixels.copy_from_slice(bytemuck::cast_slice(values)),

@@ -19,7 +19,7 @@ pub struct Launcher {
 }
 
 impl Launcher {
-    /// Shrinks `group` until the device can run it.
+    /// The kernel `name` of `program`. The `group` is shrunk until the device can run it.
     pub fn new(builder: &ProgramBuilder, program: &cl::Program, name: &str, group: [u32; 2]) -> Result<Self> {
         let kernel = program.kernel(name)?;
         Ok(Self { group: kernel.fit_group(group), kernel, queue: builder.queue.clone() })
@@ -69,8 +69,8 @@ pub fn reserve(context: &cl::Context, buffer: &mut cl::Buffer, size: usize) -> R
     Ok(())
 }
 
-/// Writes a table of `items` to the start of `buffer`, which grows as needed. It is no pixel traffic,
-/// so the timeline calls it by another name than an upload.
+/// Writes a table of `items` to the start of `buffer`, which grows as needed. The timeline labels this
+/// "table", so that it is not mistaken for an upload of pixels.
 pub fn send<T: Pod>(queue: &cl::Queue, buffer: &mut cl::Buffer, items: &[T]) -> Result<()> {
     reserve(queue.context(), buffer, size_of_val(items).next_power_of_two())?;
     timeline::labelled("table", || queue.write(buffer, items))?;

@@ -37,12 +37,12 @@ pub struct Frame {
 }
 
 impl Frame {
-    /// Perturbation needs the `reference` orbit.
+    /// The frame for all of `scene`. Perturbation needs the `reference` orbit.
     pub fn new(scene: &Scene, arithmetic: Arithmetic, reference: Option<&Uploaded>) -> Self {
         Self::of_rows(scene, arithmetic, reference, 0..scene.view.size[1])
     }
 
-    /// A band of the picture, as if it were a whole one.
+    /// A frame that treats these `rows` as a whole picture.
     pub fn of_rows(
         scene: &Scene,
         arithmetic: Arithmetic,
@@ -103,7 +103,7 @@ pub fn cell_bytes(distance: bool) -> usize {
     if distance { 24 } else { 8 }
 }
 
-/// Reads one from its 32-bit words.
+/// Reads a kernel's `Cell` from its 32-bit words.
 pub fn cell_of(words: &[u32]) -> Cell {
     let float = |index: usize| words.get(index).map_or(0.0, |&bits| f32::from_bits(bits));
     Cell {
@@ -115,7 +115,8 @@ pub fn cell_of(words: &[u32]) -> Cell {
     }
 }
 
-/// The size of a kernel's `State`, which the host only allocates.
+/// The size of a kernel's `State`, which the host only allocates. It is 16 bytes, and 16 more for each
+/// condition here that holds.
 pub fn state_size(Arithmetic { double, perturbed, distance, .. }: Arithmetic) -> usize {
     16 * [true, double, perturbed, distance, double && perturbed && distance]
         .map(usize::from)

@@ -14,7 +14,7 @@ const LEAST_PIXELS: usize = 1 << 17;
 /// With fewer tiles than this, the coarsest levels would not fit.
 const LEAST_TILES: usize = 128;
 
-/// The shares that go to the map's tiles, to its sheets of colours, and to unfinished samples.
+/// The shares of the memory for the map's tiles, for its sheets of colours, and for unfinished samples.
 const TILES_SHARE: f64 = 0.55;
 const SHEETS_SHARE: f64 = 0.25;
 const SLOTS_SHARE: f64 = 0.2;
@@ -24,11 +24,12 @@ const SLOTS_SHARE: f64 = 0.2;
 pub struct Room {
     /// Tiles in the map.
     pub tiles: usize,
-    /// Coloured samples in its sheets.
+    /// Coloured samples in the map's sheets.
     pub texels: usize,
     /// Patches that can be unfinished at once.
     pub slots: usize,
-    /// The least spacing of samples, in pixels, for which the tiles in sight and ahead all fit.
+    /// The least distance between samples, in pixels, at which the tiles for this view and the next ones all
+    /// fit.
     pub finest: f64,
 }
 
@@ -58,7 +59,9 @@ impl Room {
         let tile = samples * cell_bytes(arithmetic.distance);
         let tiles = ((TILES_SHARE * bytes) as usize / tile).max(LEAST_TILES);
 
-        // The coarser levels add a third, and the levels ahead of a zoom one and a half times all that.
+        // Each of the next two is the least area, in pixels, that one sample must cover for everything to
+        // fit. The coarser levels add a third to the finest level's samples, and with the levels ahead of a
+        // zoom there are 2.5 times as many again.
         let for_tiles = 4.0 / 3.0 * 2.5 * area(size) as f64 / (tiles * samples) as f64;
         // A sheet is largest when the view is turned by 45 degrees.
         let turned_area = f64::from(size[0] + size[1]).powi(2) / 2.0;

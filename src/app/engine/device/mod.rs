@@ -1,7 +1,7 @@
 //! The engine that runs the built-in kernels on an OpenCL device.
 //!
-//! It has two pictures. The `map` is drawn while the view moves, from tiles that stay in the plane. The
-//! `still` picture is the exact one, for files and for a view at rest. The `sampler` iterates for both,
+//! The engine has two pictures. The `map` is drawn while the view moves, from tiles that stay in the plane.
+//! The `still` picture is the exact one, for files and for a view at rest. The `sampler` iterates for both,
 //! and `engine` divides the time between them. `map/mod.rs` is the place to start reading.
 
 mod engine;

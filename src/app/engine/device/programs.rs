@@ -14,7 +14,7 @@ use super::tuning::Tuning;
 use crate::engine::{Build, Compiler};
 use crate::fractal::Arithmetic;
 
-/// All that a picture in one arithmetic is made with.
+/// The kernels that a picture in one arithmetic needs.
 #[derive(Clone)]
 pub struct Kernels {
     pub iteration: Rc<IterationKernels>,
@@ -26,14 +26,15 @@ pub struct Kernels {
 pub struct Programs {
     compiler: Compiler,
     speed: Build<Speed>,
-    /// By their arithmetic, and whether they read an orbit from several buffers.
+    /// Keyed by the arithmetic, and by whether the kernels read an orbit from several buffers.
     iteration: HashMap<(Arithmetic, bool), Build<IterationKernels>>,
-    /// By whether cells hold distances.
+    /// This and `map` are keyed by whether cells hold distances.
     still: HashMap<bool, Build<StillKernels>>,
     map: HashMap<bool, Build<MapKernels>>,
 }
 
-/// The build for `key`, if it is there. Every build is asked, so that any failure is heard of.
+/// The kernels for `key`, if their build has ended. All the other builds are checked too, so that no failure
+/// goes unreported.
 fn built<K: Eq + Hash, T: Send + 'static>(
     builds: &mut HashMap<K, Build<T>>,
     key: K,

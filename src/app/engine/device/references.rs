@@ -19,13 +19,15 @@ pub struct References {
     pub current: Option<Uploaded>,
     coming: Option<Job<Uploaded>>,
     request: Option<OrbitRequest>,
-    /// Changes when offsets from the last orbit stop meaning anything.
+    /// Goes up when a different orbit comes into use. Saved samples are offsets from the old one, and must
+    /// start again.
     pub generation: u64,
-    /// If set, the orbit depends on this and the view alone, and not on earlier views.
+    /// A video's one orbit. A view that it cannot serve gets an orbit of its own, so no frame depends on
+    /// earlier ones.
     pub fixed_plan: Option<OrbitPlan>,
     /// Whether orbits are kept on the disk.
     pub stores: bool,
-    /// The largest buffer to use.
+    /// The size of the largest buffer to use. A longer orbit is split into several.
     pub page_bytes: u64,
 }
 
@@ -64,7 +66,8 @@ impl References {
         (self.current, self.coming, self.request) = (None, None, None);
     }
 
-    /// Starts whatever `scene` and `target` will need, and says whether `current` suits `scene` now.
+    /// Starts computing the orbit that `scene` needs, or that a zoom to `target` soon will. Returns whether
+    /// the orbit in use serves `scene` now.
     pub fn prepare(
         &mut self,
         scene: &Scene,

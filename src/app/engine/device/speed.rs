@@ -18,7 +18,7 @@ const LONGEST: Duration = Duration::from_secs(2);
 pub struct Speed {
     /// Multiply-adds a second in single precision.
     pub single: f64,
-    /// The same in double precision; zero without it.
+    /// Multiply-adds a second in double precision, or zero if the device has none.
     pub double: f64,
     /// Whether `fma` is about as fast as `mad`, and so not emulated.
     pub fused: bool,
@@ -44,7 +44,8 @@ impl Speed {
         Ok(speed)
     }
 
-    /// The two rates, the speed of `fma` over that of `mad`, and events' times over the host's.
+    /// Returns four numbers: the rates in single and in double precision, the rate of `fma` divided by that
+    /// of `mad`, and a launch's time by its event divided by its time by the host's clock.
     fn measure(builder: &ProgramBuilder) -> Result<[f64; 4]> {
         let (device, length) = (builder.context().device(), Duration::from_millis(3));
         let short = |fused: bool| rate(builder, Tuning::new(device, fused), Arithmetic::F32, false, length);
@@ -81,7 +82,7 @@ impl Speed {
     }
 }
 
-/// The kernel of `measure.cl`, and the number that it never writes.
+/// The kernel of `measure.cl`, and the buffer for its result, which it never really writes.
 struct MultiplyAdd(Launcher, cl::Buffer);
 
 impl MultiplyAdd {
@@ -112,7 +113,7 @@ impl Busy {
         let rounds = (time.as_secs_f64() / round).max(1.0) as u32;
         let mut busy =
             Self { kernel: MultiplyAdd::new(builder, tuning, Arithmetic::F32, true)?, tuning, rounds };
-        // That was a guess, which the best of a few runs corrects.
+        // The number of rounds is an estimate so far. The fastest of a few runs corrects it.
         let mut best = Duration::MAX;
         for _ in 0..4 {
             let start = Instant::now();
@@ -134,7 +135,7 @@ impl Busy {
 #[derive(Clone, Copy, Default)]
 struct Rate {
     per_second: f64,
-    /// The profiling event's time for the best launch, over the host's.
+    /// The best launch's time by its profiling event, divided by its time by the host's clock.
     event_share: f64,
 }
 

@@ -9,7 +9,7 @@ use crate::fractal::Arithmetic;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     Gpu,
-    /// Its compiler runs one work item at a time, so the kernels use vectors themselves.
+    /// A CPU whose compiler runs one work item at a time, so the kernels use vectors themselves.
     Cpu,
     /// Mesa's llvmpipe: a CPU whose compiler runs work items side by side, as a GPU does.
     SoftwareGpu,
@@ -36,7 +36,7 @@ impl Tuning {
         Self { kind, compute_units, fused, paged: false }
     }
 
-    /// The shapes for another kind of device, which are slower here but must be just as right.
+    /// The tuning for another kind of device. It is slower on this one, but must give the same results.
     pub fn for_kind(self, kind: Kind) -> Self {
         Self { kind, ..self }
     }
@@ -54,7 +54,7 @@ impl Tuning {
         }
     }
 
-    /// Samples that are iterated in step, so that a few of them take as long as all.
+    /// How many samples the hardware iterates in step. Fewer than this take just as long.
     pub fn lanes_in_step(self) -> u32 {
         if self.is_gpu() { 32 } else { 8 }
     }
@@ -68,8 +68,8 @@ impl Tuning {
         self.patch_side().pow(2)
     }
 
-    /// The least spacing of the map's samples, in pixels. Every frame colours all those in sight, which
-    /// costs a CPU too much for it to have many more of them than pixels.
+    /// The least distance between the map's samples, in pixels. Every frame colours all the samples in sight,
+    /// so a CPU cannot afford many more samples than pixels.
     pub fn finest_spacing(self) -> f64 {
         if self.is_gpu() { 0.35 } else { 0.7 }
     }
@@ -79,8 +79,8 @@ impl Tuning {
         self.compute_units * if self.is_gpu() { 1024 } else { 128 }
     }
 
-    /// The most steps that a pixel may take in one launch. llvmpipe ends every loop, silently, once
-    /// a group of work items has made 65,535 turns of them in all.
+    /// The most steps that a pixel may take in one launch. llvmpipe silently ends every loop once a group of
+    /// work items has been through 65,535 rounds of loops in all.
     pub fn max_steps(self) -> u32 {
         if self.kind == Kind::SoftwareGpu { 4096 } else { u32::MAX }
     }
@@ -122,10 +122,9 @@ impl Tuning {
         format!("-DLANES={lanes} -DSIDE={side} -DDISTANCE={} -w", u8::from(distance))
     }
 
-    /// The work group for kernels that iterate a whole picture. On a GPU, each 32 lanes that run in
-    /// step get a compact tile, whose pixels tend to finish together. A few very slow pixels take
-    /// longer if their tiles share a scheduler. That happened least with this shape, of the ten that
-    /// were tried on the benchmark's heavy view.
+    /// The work group for kernels that iterate a whole picture. On a GPU, 32 work items run in step. This
+    /// shape gives them a compact tile of pixels, which tend to finish together. It was also the best of ten
+    /// shapes on the benchmark's heavy view, where it seldom puts two very slow tiles on one scheduler.
     pub fn whole_group(self) -> [u32; 2] {
         if self.kind == Kind::Cpu { [4, 4] } else { [4, 16] }
     }

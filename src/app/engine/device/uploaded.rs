@@ -11,7 +11,7 @@ use crate::engine::orbits::{Made, OrbitRequest};
 use crate::fractal::tables::{Block, Skip, Summary};
 use crate::fractal::{OrbitPlan, Real};
 
-/// The most buffers that the kernels take.
+/// The most buffers that an orbit can be split into, since the kernels have an argument for each.
 pub const PAGES: usize = 4;
 
 /// What making a reference cost.
@@ -19,22 +19,22 @@ pub const PAGES: usize = 4;
 pub struct Timing {
     /// Iterating the orbit. Most of the table is built and uploaded meanwhile.
     pub reference: Duration,
-    /// What was left of that work at the orbit's end.
+    /// Building and uploading the rest of the table, after the orbit has ended.
     pub table: Duration,
 }
 
 pub struct Uploaded {
     pub plan: OrbitPlan,
     pub pages: Vec<cl::Buffer>,
-    /// The bytes of its [`Summary`].
+    /// The bytes of the orbit's [`Summary`].
     pub summary: Vec<u8>,
     pub timing: Timing,
-    /// Its length, if there was no room for the rest.
+    /// The orbit's length, if memory ran out before its end.
     pub cut_short: Option<u32>,
 }
 
 impl Uploaded {
-    /// No buffer is larger than `page_bytes`.
+    /// Computes the orbit and uploads it, in buffers of at most `page_bytes`.
     pub fn make<R: Real>(
         context: &cl::Context,
         request: &OrbitRequest,
@@ -43,7 +43,7 @@ impl Uploaded {
     ) -> Result<Self> {
         let (start, block) = (Instant::now(), size_of::<Block<R>>());
         let page = (page_bytes as usize / block).min(1 << 29);
-        // Its length is not known until it ends, so it goes up in pieces, which are then joined.
+        // The orbit's length is not known until it ends. So it is uploaded in pieces, which are then joined.
         let mut pieces = Vec::new();
         let Made { plan, summary, cut_short, late, time } = request.make::<R>(cancel, |blocks| {
             blocks.chunks(page).try_for_each(|blocks| {
@@ -72,7 +72,7 @@ fn join<R: Real>(
     let (queue, mut end) = (cl::Queue::new(context)?, pieces.iter().map(cl::Buffer::size).sum::<usize>());
     let pages = (0..end).step_by(page).map(|start| cl::Buffer::new(context, page.min(end - start)));
     let pages = pages.collect::<cardioid::Result<Vec<cl::Buffer>>>()?;
-    // From the last to the first, which lets the host's allocator give each one's memory back.
+    // The pieces are copied and freed last first, so that the host's allocator can return each one's memory.
     while let Some(piece) = pieces.pop() {
         let start = end - piece.size();
         while end > start {

@@ -56,7 +56,7 @@ pub struct CountKernel {
     honest_events: bool,
 }
 
-/// The rows that a GPU of this `speed` finishes in time, even if no pixel escapes.
+/// How many rows a GPU of this `speed` finishes within `LONGEST_SECONDS`, even if no pixel escapes.
 fn rows_in_time(speed: Speed, scene: &Scene, arithmetic: Arithmetic, group: Group) -> u32 {
     let rate = if arithmetic.double { speed.double } else { speed.single };
     // A group with fewer than 64 items leaves lanes idle.
@@ -99,7 +99,8 @@ impl CountKernel {
                 items,
             });
         }
-        // Not through the cache, whose entry would have the driver compile the file's other kernels too.
+        // The cache is not used, because storing a program would make the driver compile the file's other
+        // kernels too.
         let options = tuning.options(arithmetic, variant != Variant::NoShortcuts);
         let kernel = compiler
             .run(move |builder| Ok(builder.compile(&source::engine(file), &options)?.kernel(name)?))?;
@@ -112,7 +113,8 @@ impl CountKernel {
         Ok(Self { queue: queue.clone(), kernel, bands, group, honest_events: speed.honest_events })
     }
 
-    /// Runs it, and returns the device's time or, if its driver's clock is wrong, the host's.
+    /// Runs the kernel. Returns the time by the device's clock, or by the host's if the device's is known to
+    /// be wrong.
     pub fn run(&self) -> Result<Duration> {
         let (start, mut reported) = (Instant::now(), Duration::ZERO);
         for Band { frame, counts, items } in &self.bands {

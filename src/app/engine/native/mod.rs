@@ -18,6 +18,7 @@ use renderer::{OrbitWatch, Pass, Rendered, Renderer};
 
 /// The time that the first pass of a view should take.
 const FIRST_PASS: Duration = Duration::from_millis(40);
+/// The largest stride: a pass computes at least every 64th pixel each way.
 const COARSEST: u32 = 64;
 
 pub struct NativeEngine {
@@ -63,8 +64,8 @@ impl NativeEngine {
         Ok(true)
     }
 
-    /// Stops a pass of another scene. A first pass is left to finish unless it is very slow, or a
-    /// view that keeps moving would never get one.
+    /// Stops a running pass that is of an earlier scene. A first pass is allowed to finish unless it is very
+    /// slow, because a view that keeps moving would otherwise never get a picture.
     fn drop_stale_pass(&mut self, request: &Request) {
         let Some((pass, began)) =
             self.running.as_ref().filter(|(pass, _)| self.job.is_some() && !pass.serves(request))

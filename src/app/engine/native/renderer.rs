@@ -29,14 +29,14 @@ pub struct Pass {
 }
 
 impl Pass {
-    /// Whether it has the counts that `request` asks for, at its own stride.
+    /// Whether this pass has the counts for `rows` of `scene`, at its own stride.
     pub fn has_counts_of(&self, scene: &Scene, rows: &Range<u32>) -> bool {
         (&self.scene.view, self.scene.iteration, &self.rows) == (&scene.view, scene.iteration, rows)
             && self.scene.formula == scene.formula
             && self.scene.needs_distances() == scene.needs_distances()
     }
 
-    /// Whether it is a step towards `request`.
+    /// Whether this pass is a step towards the picture that `request` asks for.
     pub fn serves(&self, request: &Request) -> bool {
         self.rows == request.rows
             && self.scene.with_samples(request.scene.colouring.samples) == *request.scene
@@ -48,11 +48,12 @@ pub struct Rendered {
     /// The mean of the samples so far.
     pub pixels: Strip,
     pub arithmetic: Arithmetic,
-    /// Of the pixels' centres, if the limit is automatic.
+    /// The census of the pixels' centres, if the limit is automatic.
     pub census: Option<Census>,
 }
 
-/// What the engine may know of the orbit while a pass holds the renderer.
+/// The orbit's progress. It has a lock of its own, so that the engine can read it while a pass holds the
+/// renderer.
 #[derive(Default)]
 pub(super) struct OrbitWatch {
     pub coming: Option<OrbitRequest>,
@@ -64,7 +65,8 @@ pub(super) struct Renderer {
     double: DoubleSpeed,
     orbit: Option<(OrbitPlan, Tables)>,
     watch: Arc<Mutex<OrbitWatch>>,
-    /// If set, the orbit depends on this and the view alone, and not on earlier views.
+    /// A video's one orbit. A view that it cannot serve gets an orbit of its own, so no frame depends on
+    /// earlier ones.
     pub fixed_plan: Option<OrbitPlan>,
     centres: Option<(Pass, Vec<Cell>)>,
     srgb: Srgb,

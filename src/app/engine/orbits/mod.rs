@@ -16,18 +16,20 @@ use crate::fractal::{OrbitPlan, Real};
 pub use room::most_steps;
 use store::{Reader, Writer};
 
-/// Blocks are handed on once there are this many bytes of them: few at first, so that little is left
-/// to do at the end, and later so many that the allocator gives the memory back when they are freed.
+/// Blocks are handed on in batches of this many bytes. A short orbit has small batches, so that little is
+/// left to do when it ends. A long one goes on to batches so large that the allocator returns their memory
+/// when they are freed.
 const BATCHES: [usize; 2] = [2 << 20, 33 << 20];
 
 /// Which orbit from the disk may stand in for the one that is planned.
 #[derive(Clone, Default)]
 pub enum Reuse {
-    /// None, and none is stored.
+    /// No orbit is read from the disk, and none is stored.
     Never,
-    /// Only the very same, so that a picture does not depend on earlier runs.
+    /// Only an orbit with the very same plan, so that a picture does not depend on earlier runs.
     #[default]
     Same,
+    /// Any orbit whose plan passes this test.
     Any(Arc<dyn Fn(&OrbitPlan) -> bool + Send + Sync>),
 }
 
@@ -35,7 +37,7 @@ pub enum Reuse {
 #[derive(Clone)]
 pub struct OrbitRequest {
     pub plan: OrbitPlan,
-    /// The steps that there is room for.
+    /// The most steps that there is memory for.
     pub most: u32,
     pub reuse: Reuse,
     steps: Arc<AtomicU32>,
@@ -50,11 +52,11 @@ pub struct Progress {
     pub most_left: Duration,
 }
 
-/// All of an orbit but its blocks.
+/// Everything about a finished orbit except its blocks, which have been handed on.
 pub struct Made<R> {
     pub plan: OrbitPlan,
     pub summary: Summary<R>,
-    /// Its length, if there was no room for the rest.
+    /// The orbit's length, if memory ran out before its end.
     pub cut_short: Option<u32>,
     /// See [`Builder::late`].
     pub late: Vec<(usize, Skip<R>)>,
@@ -78,14 +80,14 @@ impl OrbitRequest {
         Self { plan, most, reuse, steps: Arc::default(), began: Instant::now() }
     }
 
-    /// Nothing for the first moment, which is all that most orbits take.
+    /// How far the orbit has come. `None` for the first 0.4 s, within which most orbits are finished.
     pub fn progress(&self) -> Option<Progress> {
         let (steps, elapsed) = (self.steps.load(Ordering::Relaxed), self.began.elapsed());
         let left = f64::from(self.plan.limit.min(self.most).saturating_sub(steps)) / f64::from(steps);
         (steps > 0 && elapsed.as_millis() > 400).then(|| Progress { steps, most_left: elapsed.mul_f64(left) })
     }
 
-    /// Makes the orbit or, for a Julia set, both. `sink` is given the blocks in order.
+    /// Makes the orbit, or both orbits of a Julia set. `sink` is given the blocks in order.
     pub fn make<R: Real>(
         &self,
         cancel: &AtomicBool,
@@ -94,7 +96,8 @@ impl OrbitRequest {
         if self.plan.formula.julia.is_none() {
             return self.make_one(cancel, sink);
         }
-        // The kernels keep a flag in the top bit of a Julia pixel's index.
+        // Each orbit gets half the room. That also frees the top bit of an index, where the kernels keep a
+        // flag.
         let half = Self { most: self.most / 2, ..self.clone() };
         let centre = half.make_one(cancel, &mut sink)?;
         let plan =

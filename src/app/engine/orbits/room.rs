@@ -5,15 +5,15 @@ use cardioid::cl;
 use crate::fractal::Real;
 use crate::fractal::tables::{Block, LEAF};
 
-/// The steps that there is memory for: on `device`, whose buffers can hold that many bytes together,
-/// or else on the host.
-/// `CARDIOID_ORBIT_MB` sets that memory instead.
+/// The most steps of an orbit that there is memory for. `device` is the device that will hold the orbit, with
+/// the bytes that its buffers can take together. Without one, the orbit stays on the host.
+/// `CARDIOID_ORBIT_MB` overrides the amount of memory.
 pub fn most_steps<R: Real>(limit: u32, device: Option<(&cl::DeviceInfo, u64)>) -> u32 {
     let given = std::env::var("CARDIOID_ORBIT_MB").ok().and_then(|text| text.parse::<u64>().ok());
     let bytes = given.map(|megabytes| megabytes.saturating_mul(1_000_000)).unwrap_or_else(|| match device {
-        // For a moment it is there twice: in pieces, and whole.
+        // For a moment the orbit is on the device twice: in pieces, and joined.
         Some((info, _)) if !info.is_cpu => info.memory * 2 / 5,
-        // Asking takes longer than a short orbit does.
+        // Asking for the free memory would take longer than computing a short orbit.
         _ if limit < 1 << 20 => u64::MAX,
         _ => free_on_host() * 3 / 4,
     });

@@ -1,7 +1,7 @@
 //! Slow orbits on the disk, so that a place reopens at once.
 //!
-//! A file has a line with its plan, the points, how they end, and a checksum of all that. Any
-//! trouble only means that the orbit is computed again.
+//! A file holds a line of text with the orbit's plan, then the points, then how the orbit ends, and last a
+//! checksum of all that. Any trouble with a file only means that the orbit is computed again.
 
 use std::fs::File;
 use std::io::{BufRead, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
@@ -18,11 +18,12 @@ use crate::fractal::{Complex, Formula, OrbitPlan};
 
 /// An orbit is kept if it took longer than this.
 pub const WORTH_KEEPING: Duration = Duration::from_secs(1);
-/// All the files together stay within this. Those used longest ago make way.
+/// The most bytes that all the files may take. The least recently used are deleted first.
 const MOST_BYTES: u64 = 1 << 30;
 const EXTENSION: &str = "orbit1";
+/// The bytes of a point: two `f64` mantissas and an `i32` exponent.
 const POINT: usize = 20;
-/// The ending's kind and its index, and the checksum.
+/// The bytes after the points: the ending's kind, its index, and the checksum.
 const TRAILER: usize = 12;
 
 fn folder() -> Option<PathBuf> {
@@ -36,12 +37,13 @@ fn files() -> impl Iterator<Item = std::fs::DirEntry> {
 pub struct Reader {
     pub plan: OrbitPlan,
     ending: Ending,
+    /// The points that have not been read yet.
     left: usize,
     file: BufReader<File>,
 }
 
 impl Reader {
-    /// A whole file that serves for `wanted`, with at `most` steps.
+    /// Finds an undamaged file that may stand in for `wanted`, and has no more than `most` steps.
     pub fn find(wanted: &OrbitPlan, reuse: &Reuse, most: u32) -> Option<Self> {
         let serves = |found: &Self| match reuse {
             Reuse::Any(serves) => serves(&found.ending.serving(found.plan.clone())),
@@ -85,6 +87,7 @@ impl Reader {
         Some(Self { plan, ending, left: (end as usize).checked_sub(line.len())? / POINT, file })
     }
 
+    /// Checks the checksum, and marks the file as just used.
     fn verified(mut self) -> Option<Self> {
         let (start, length) = (self.file.stream_position().ok()?, self.file.get_ref().metadata().ok()?.len());
         self.file.rewind().ok()?;
@@ -110,9 +113,9 @@ impl Reader {
 
 pub struct Writer {
     began: Instant,
-    /// What has not been written yet. Nothing is until the orbit has proved slow.
+    /// The bytes that have not been written yet. Writing starts only once the orbit has proved slow.
     pending: Vec<u8>,
-    /// It has no name until it is whole, so it goes with the process however that ends.
+    /// A temporary file without a name, so that nothing is left behind if the process is killed.
     file: Option<CrcWriter<BufWriter<File>>>,
     name: String,
     written: u64,
@@ -173,7 +176,8 @@ impl Writer {
         file.write_all(&checksum.to_ne_bytes()).ok()?;
         let mut whole = file.into_inner().into_inner().ok()?;
         whole.rewind().ok()?;
-        // A copy that is cut short fails its checksum, and makes way like any other file.
+        // If this copy is interrupted, the file fails its checksum. It is then never used, and is deleted in
+        // its turn.
         let path = folder.join(&self.name).with_extension(EXTENSION);
         std::fs::remove_file(&path).ok();
         let copied = File::create_new(path).and_then(|mut named| std::io::copy(&mut whole, &mut named));

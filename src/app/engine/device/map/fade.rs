@@ -1,11 +1,11 @@
 //! How a tile comes into the picture and leaves it, so that nothing pops.
 
-/// The times are readings of the map's fade clock, which goes on by 1 during a whole fade.
+/// The times are readings of the map's fade clock, which advances by 1 during a whole fade.
 #[derive(Clone, Copy)]
 pub enum Fade {
-    /// The tile is shown, and was quite transparent at this time.
+    /// The tile is fading in, or has done so. Its opacity was 0 at this time.
     In(f64),
-    /// The tile is hidden, and is quite transparent from this time on.
+    /// The tile is fading out, or has done so. Its opacity reaches 0 at this time.
     Out(f64),
 }
 

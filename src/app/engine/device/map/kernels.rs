@@ -44,9 +44,10 @@ impl Sheets {
         reserve(context, &mut self.texels, size_of::<u32>() * texels)
     }
 
-    /// Sends the tables of `layers`, which has a tile at least.
+    /// Sends the tables of `layers` to the device. `layers` must have at least one tile.
     pub fn lay_out(&mut self, queue: &cl::Queue, layers: &Layers) -> Result<()> {
-        // Whole tiles stick out of the view, so a very small one can need more than its share.
+        // Tiles stick out beyond the view's edges, so a very small view can need more texels than were
+        // planned for.
         self.make_room(queue.context(), layers.texels)?;
         reserve(queue.context(), &mut self.roughness, 4 * layers.placements.len().next_power_of_two())?;
         send(queue, &mut self.placements, &layers.placements)?;
@@ -64,7 +65,7 @@ impl Sheets {
     }
 }
 
-/// They depend only on whether cells hold distances.
+/// The kernels that draw the map. One build serves every arithmetic, with distances or without.
 pub struct MapKernels {
     colour_tiles: Launcher,
     measure_roughness: Launcher,
@@ -114,8 +115,8 @@ impl MapKernels {
         Ok(builder.queue.finish()?)
     }
 
-    /// Colours the tiles of `sheets`, and measures them. `axes` are the directions in the picture of a
-    /// tile's rows and of its columns.
+    /// Colours the tiles of `sheets`, and measures their roughness. `axes` holds the directions in the
+    /// picture of a tile's rows and of its columns.
     pub fn colour(
         &self,
         sheets: &Sheets,

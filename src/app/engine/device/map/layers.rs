@@ -24,7 +24,7 @@ pub struct Placement {
     pub is_measured: u32,
 }
 
-/// A level, as the picture sees it.
+/// How one level's sheet lies on the picture.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct Layer {
@@ -58,12 +58,13 @@ pub struct Layers {
 struct Cover {
     lattice: Lattice,
     indices: Window<Option<u32>>,
-    /// It has a border of one tile. Tiles out of sight count as opaque, so nothing fades towards them.
+    /// The opacities, with a border of one tile. Tiles out of sight count as opaque, so that the picture does
+    /// not fade at its edges.
     opacities: Window<f32>,
 }
 
 impl Cover {
-    /// Whether it hides the tile `key` of the `coarser` level, and all that a filter near that one reads.
+    /// Whether this level hides the tile `key` of the `coarser` one, with a margin for the filter.
     fn hides(&self, coarser: &Lattice, key: Key) -> bool {
         let shift = self.lattice.shift_to(coarser);
         let first = [0, 1].map(|axis| 2 * key[axis] + shift[axis] - 1);
@@ -73,8 +74,9 @@ impl Cover {
 }
 
 impl Layers {
-    /// `lattices` are finest first. A level fades in as its spacing grows from `finest`, and a tile as
-    /// the fade `clock` goes on by 1.
+    /// Chooses the layers from `lattices`, which are finest first. Opacity has two factors. A whole level
+    /// fades in as its spacing grows from `finest` to a quarter more, and each new tile fades in by the
+    /// `clock`.
     pub fn new(tiles: &mut Tiles, lattices: &[Lattice], grid: &Grid, finest: f64, clock: f64) -> Self {
         let (mut layers, sight) = (Self::default(), Sight::present(grid));
         let (mut finer, mut is_covered): (Option<Cover>, bool) = (None, false);
@@ -94,6 +96,7 @@ impl Layers {
         layers
     }
 
+    /// Finds the opacity of each tile of a level. `strength` is the opacity of the level as a whole.
     fn cover(
         &mut self,
         tiles: &mut Tiles,
@@ -124,7 +127,8 @@ impl Layers {
             }
             needed += 1.0;
         }
-        // The finest level is twice as fine as a pixel on a GPU, but may be a little coarser on a CPU.
+        // On a CPU the finest level's samples may be a little over a pixel apart. The factor 1.5 counts that
+        // as sharp.
         self.share = self.share.max(present / needed * (1.5 / lattice.spacing.powi(2)).min(1.0));
         Cover { lattice: *lattice, indices, opacities }
     }
@@ -176,7 +180,8 @@ impl Layers {
             columns: opacities.size[0] as u32,
             // The filter spans about a pixel, but never less than the gap between samples.
             narrowing: (lattice.spacing / 0.6).clamp(0.75, 1.0) as f32,
-            // Sharpening is for a level that is magnified a little. With much, it would show the lattice.
+            // Only a slightly magnified level is sharpened. At a high magnification, that would reveal the
+            // grid of samples.
             sharpening: (lattice.spacing - 0.7).min(6.0 / lattice.spacing).clamp(0.0, 0.5) as f32,
         });
         self.opacities.extend(&opacities.items);

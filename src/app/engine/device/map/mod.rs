@@ -13,10 +13,10 @@
 //!    fit to show.
 //! 3. `layers` picks the finest tiles that cover each place, and two kernels colour and filter them.
 //!
-//! The cost: one doubling of the zoom needs one new level. With a sample for every pixel at the least,
-//! that level has four pictures' worth of samples. At 60 frames for each doubling, that is a fifteenth of
-//! computing every frame. A device with time to spare goes on to a finer level, which anti-aliases. One
-//! without stays on coarser levels, and the picture is soft.
+//! The cost: each doubling of the zoom needs one new level. For every pixel to have a sample throughout, that
+//! level needs four pictures' worth of samples. At 60 frames a doubling, that is a fifteenth of computing
+//! every frame. A device with time to spare goes on to a finer level, which anti-aliases. A slow device stays
+//! on coarser levels, and its picture is soft.
 
 mod fade;
 mod kernels;
@@ -48,19 +48,22 @@ use plan::{Need, Spacings};
 use sight::{Heading, Lattice, Sight};
 use tiles::Tiles;
 
-/// The seconds in which a new tile fades in. In a fast zoom it takes a third of a doubling instead.
+/// The seconds in which a new tile fades in.
 const FADE_SECONDS: f64 = 0.15;
+/// A zoom hurries the fade along: this many doublings of the zoom complete it by themselves.
 const FADE_DOUBLINGS: f64 = 0.33;
 /// Where nothing finer is left, a level is shown until its samples are 2^this pixels apart.
 const MOST_MAGNIFIED: i32 = 14;
-/// The tiles that are planned at a time. Few frames get through more.
+/// How many tiles one plan ranks. Few frames get through more.
 const PLANNED: usize = 1500;
-/// A CPU expects each frame's drawing to take at least this share of what it expected of the last.
+/// On a CPU, the estimate of the drawing time rises at once, but falls only to this share of itself in each
+/// frame.
 const SLOW_FRAME_MEMORY: f64 = 0.95;
-/// While the view zooms in, its limit rises. So tiles are iterated this many times as far.
+/// An automatic limit rises as the view zooms in. So during a zoom, tiles are iterated to this many times the
+/// limit.
 const LIMIT_HEADROOM: f64 = 1.5;
 
-/// All that decides a sample's cell, apart from where it lies and how far it has been iterated.
+/// The settings that every tile was iterated with. If one of them changes, all tiles are thrown away.
 #[derive(PartialEq)]
 struct Rules {
     formula: Formula,
@@ -74,8 +77,9 @@ struct Outlook {
     scene: Scene,
     grid: Grid,
     arithmetic: Arithmetic,
-    /// Finest first.
+    /// The levels, finest first.
     lattices: Vec<Lattice>,
+    /// This view, and the ones that are expected to follow it.
     sights: Vec<Sight>,
     spacings: Spacings,
 }
@@ -88,22 +92,25 @@ pub struct Map {
     heading: Heading,
     outlook: Option<Outlook>,
     sheets: Sheets,
-    /// The tiles in the sheets, until their roughness has been read.
+    /// The indices of the tiles that were coloured last, until their roughness has been read from the device.
     measured: Vec<usize>,
     /// Whether any sample in sight has escaped, or been proved to be inside.
     is_any_decided: bool,
-    /// It goes on by 1 in the time that a tile takes to fade in.
+    /// The clock for fades, which advances by 1 while a tile fades in.
     fade_clock: f64,
-    /// When the sheets were last coloured, if they show a view that led to this one.
+    /// When the sheets were last coloured. `None` if they hold nothing to show.
     drawn_at: Option<Instant>,
-    /// Whether this view has every tile that it has a use for, and whether they have all faded in.
+    /// Whether every tile that this view needs has been iterated.
     pub is_finished: bool,
+    /// Whether the view is finished and has stopped fading, so that the picture will not change again.
     pub is_settled: bool,
+    /// Whether a tile in sight is fading in or out.
     pub is_fading: bool,
     /// About how many of the pixels have a sample of their own, from 0 to 1.
     pub share: f64,
-    /// About how long it takes to draw a frame from the tiles, and how much of that a CPU spent colouring them.
+    /// About how long it takes to draw a frame from the tiles.
     pub drawing_time: Duration,
+    /// On a CPU, how long the last frame took to colour the tiles.
     colouring_time: Duration,
 }
 
@@ -230,9 +237,10 @@ impl Map {
             for index in launches.run(&task, &mut self.tiles.patches)? {
                 let (tile, patch) = (&mut self.tiles.tiles[index], &self.tiles.patches[index]);
                 self.is_any_decided |= patch.undecided < self.tiles.side.pow(2);
-                // Its colours have changed, so it is measured again.
+                // The tile's colours have changed, so its roughness must be measured again.
                 tile.roughness = None;
-                // Until some sample here has been decided, the typical work is another place's, and says nothing.
+                // Until some sample of this view is decided, the typical work is that of an earlier place,
+                // and is no guide.
                 let is_rest_inside =
                     self.is_any_decided && tile.precedent.vouches_for(patch, launches.typical_work());
                 if patch.unfinished == 0 || is_rest_inside {
@@ -269,7 +277,7 @@ impl Map {
         self.sheets.lay_out(&self.queue, &layers)?;
         let ([a, b], [c, d]) = (grid.to_pixels([1.0, 0.0]), grid.to_pixels([0.0, 1.0]));
         kernels.colour(&self.sheets, &self.cells, [a, b, c, d].map(|part| part as f32), palette)?;
-        // A GPU's kernels take a small part of a frame, so only the host's work is timed there.
+        // A GPU's kernels take only a small part of a frame, so there it is enough to time the host.
         if self.is_on_cpu() {
             self.queue.finish()?;
             self.colouring_time = start.elapsed();
@@ -296,21 +304,24 @@ impl Map {
         let launch = kernels.compose(&self.sheets, self.outlook()?.grid.size, palette, still, target)?;
         if self.is_on_cpu() {
             launch.wait()?;
-            // Drawing takes three times as long in the frames that fade a new level in, so those are allowed for.
+            // Drawing takes three times as long while a new level fades in, so the estimate follows the
+            // slowest recent frames.
             let taken = self.colouring_time + start.elapsed();
             self.drawing_time = taken.max(self.drawing_time.mul_f64(SLOW_FRAME_MEMORY));
         }
         Ok(())
     }
 
-    /// How near to the limit the samples in sight escaped, once a level with enough of them is finished.
+    /// Counts how near to the limit the samples in sight escaped. Returns `None` until a level with enough
+    /// samples is finished.
     pub fn census(&self, kernels: &StillKernels) -> Result<Option<Census>> {
         let Outlook { lattices, spacings, .. } = self.outlook()?;
         let spacing = (spacings.coarsest / 8.0).max(spacings.finest);
         let coarse_levels = lattices.iter().filter(|lattice| lattice.spacing >= spacing).take(3);
         for (rank, lattice) in coarse_levels.enumerate() {
             if let Some(census) = self.census_on(lattice, kernels)? {
-                // The coarser levels are finished much sooner, but their few samples show only a gross fault.
+                // A coarser level is finished much sooner, but has few samples. It is believed only if it
+                // finds the limit far too low.
                 return Ok((rank == 0 || census.is_far_too_low()).then_some(census));
             }
         }
@@ -353,8 +364,8 @@ impl Outlook {
     }
 }
 
-/// Gives the launch the first of the `needs`, and makes their tiles. Once there is no room for another
-/// tile, it drops the needs that have none, and returns false.
+/// Fills the launch from the start of `needs`, making tiles for those that have none yet. If there is no room
+/// for another tile, it drops all the needs without one, and returns false.
 fn fill_launch(
     launches: &mut Launches,
     needs: &mut Vec<Need>,

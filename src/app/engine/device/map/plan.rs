@@ -1,27 +1,30 @@
 //! Which tiles to work on first.
 //!
-//! A tile is worth the error that it would take out of the picture, summed over the frames that will
-//! show it, and set against what it costs. For example, one whose samples are 4 pixels apart covers 16
-//! times the area of one whose samples are 1 apart. One in a flat area mends nothing. One at the point
-//! that a zoom is heading for stays in sight for long.
+//! A tile's worth is the error that it would remove from the picture, summed over the frames that will show
+//! it, and weighed against its cost. For example:
+//!
+//! - A tile whose samples are 4 pixels apart covers 16 times the area of one whose samples are 1 apart.
+//! - A tile in a flat area removes no error, because the coarser tile there is already right.
+//! - A tile at the point that a zoom is heading for stays in sight for many frames.
 
 use super::sight::{Lattice, Sight};
 use super::tiles::Tiles;
 use super::trust::Precedent;
 use super::window::{Key, Window};
 
-/// The roughness that a flat tile counts as having, since its few measured spots can miss a filament.
+/// This is added to every tile's roughness, because the few spots that are measured can miss a filament.
 const LEAST_ROUGHNESS: f32 = 10.0;
-/// The roughness that a pixel counts as having if it is black only because the limit was lower.
+/// The error of a sample that is black only because it has not been iterated far enough, on the scale of
+/// roughness.
 const WRONGLY_BLACK: f32 = 4000.0;
 
 /// A tile that needs work.
 pub struct Need {
     worth: f32,
-    /// Which of the lattices it is on, and where.
+    /// The index of the tile's level among the lattices.
     pub level: u8,
     pub key: Key,
-    /// The tile, once there is one.
+    /// The tile's index, once it has been made.
     pub index: Option<u32>,
 }
 
@@ -36,15 +39,16 @@ struct Guess {
 
 const NO_GUESS: Guess = Guess { roughness: 1000.0, cost: 100.0, precedent: Precedent::NONE };
 
-/// The range of spacings, in pixels, at which a view has a use for a level.
+/// A view needs the levels whose samples are between these distances apart, in pixels.
 #[derive(Clone, Copy)]
 pub struct Spacings {
     pub finest: f64,
     pub coarsest: f64,
 }
 
-/// The `most` useful tiles that `sights` need and that are not finished for `limit`, the best first.
-/// Those that would mislead until then start to fade out. `lattices` are finest first.
+/// Lists the tiles that `sights` need and that are not finished for `limit`: the best first, and at most
+/// `most`. On the way, it starts to fade out any tile that `trust` finds wrongly black. `lattices` are finest
+/// first.
 pub fn plan(
     tiles: &mut Tiles,
     lattices: &[Lattice],
@@ -76,7 +80,7 @@ pub fn plan(
                 tiles.touch(index as usize, 0.0);
             }
             if let Some(error) = error_left(tiles, index, guess, limit) {
-                // Slow places are put off less than their cost alone would say: they are where people look.
+                // Only the root of the cost counts, because the slow places are the ones that people look at.
                 needs.push(Need { worth: gain * error / guess.cost.sqrt(), level: level as u8, key, index });
             }
         }
@@ -91,7 +95,8 @@ pub fn plan(
     needs
 }
 
-/// How much each tile of a level could mend, for each unit of error, unless no sight has a use for the level.
+/// For each tile of a level, how much it matters to the `sights`. Multiplied by the tile's error, that is
+/// what finishing it gains. Returns `None` if no sight needs the level.
 fn gains_on(lattice: &Lattice, sights: &[Sight], spacings: Spacings) -> Option<Window<f32>> {
     let has_use =
         |sight: &&Sight| (spacings.finest..spacings.coarsest).contains(&(lattice.spacing / sight.scale));
@@ -105,8 +110,8 @@ fn gains_on(lattice: &Lattice, sights: &[Sight], spacings: Spacings) -> Option<W
 
     let mut gains = Window::new(bounds, 0.0);
     for sight in sights.iter().filter(has_use) {
-        // A sample covers this many pixels. As samples get about as fine as pixels, more of them only
-        // average out noise, and gain less and less.
+        // A sample covers `area` pixels, and the gain grows with that. Once samples are about as fine as
+        // pixels, more of them only average out noise, so the gain falls off faster.
         let area = (lattice.spacing / sight.scale).powi(2);
         let (gain, [first, last]) =
             ((sight.weight * area * area / (area + 4.0)) as f32, sight.bounds(lattice));
@@ -121,7 +126,7 @@ fn gains_on(lattice: &Lattice, sights: &[Sight], spacings: Spacings) -> Option<W
     Some(gains)
 }
 
-/// Gives a tile its `precedent`, and hides it if that speaks against it.
+/// Gives a tile its `precedent`, and hides the tile if that precedent says it is wrongly black.
 fn judge(tiles: &mut Tiles, index: usize, precedent: Precedent, limit: u32, fade_clock: f64) {
     let (tile, patch) = (&mut tiles.tiles[index], &tiles.patches[index]);
     tile.precedent = precedent;
@@ -130,7 +135,7 @@ fn judge(tiles: &mut Tiles, index: usize, precedent: Precedent, limit: u32, fade
     }
 }
 
-/// `guess`, with what is known of the tile itself.
+/// Improves `guess` with what is known of the tile itself.
 fn known(tiles: &Tiles, index: usize, guess: Guess) -> Guess {
     let (tile, patch) = (&tiles.tiles[index], &tiles.patches[index]);
     if !tile.fade.is_shown() {
@@ -143,7 +148,7 @@ fn known(tiles: &Tiles, index: usize, guess: Guess) -> Guess {
     }
 }
 
-/// The error that finishing a tile would take out of its pixels, unless it is finished.
+/// The error that finishing a tile would remove from its pixels, or `None` if it is finished.
 fn error_left(tiles: &Tiles, index: Option<u32>, guess: Guess, limit: u32) -> Option<f32> {
     let error = guess.roughness + LEAST_ROUGHNESS;
     let Some(index) = index else { return Some(error) };
@@ -152,10 +157,11 @@ fn error_left(tiles: &Tiles, index: Option<u32>, guess: Guess, limit: u32) -> Op
         return None;
     }
     if !tiles.tiles[index as usize].fade.is_shown() {
-        // The few slow samples that hold it back cost little beside what has been spent.
+        // The tile is begun but cannot be shown yet. It is favoured, since most of its cost has been paid.
         return Some(4.0 * error);
     }
-    // The longer a sample has lasted, the likelier it is to be inside the set, as it is shown.
+    // The tile is shown, with its undecided samples black. The longer they have lasted, the likelier that is
+    // right.
     let doubtful = match patch.unfinished {
         0 => patch.undecided as f32 * (1.0 - patch.limit as f32 / limit as f32),
         unfinished => unfinished as f32 * (guess.cost / patch.spent as f32).min(1.0),

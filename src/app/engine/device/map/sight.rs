@@ -10,9 +10,9 @@ const MARGIN: f64 = 2.5;
 /// One level of tiles, as the present view sees it.
 #[derive(Clone, Copy)]
 pub struct Lattice {
-    /// Its samples are 2^this apart in the plane.
+    /// The level's samples are 2^`exponent` apart in the plane.
     pub exponent: i32,
-    /// The same in pixels.
+    /// The distance between its samples, in pixels.
     pub spacing: f64,
     /// The samples along a tile's side.
     pub side: u32,
@@ -26,7 +26,7 @@ impl Lattice {
         self.spacing * f64::from(self.side)
     }
 
-    /// The samples of the tile `key`, whose cells are the square with this `index`.
+    /// Where the samples of the tile `key` lie. `index` says where in the buffer its cells are.
     pub fn square(&self, key: Key, index: u32) -> Square {
         let [right, down] =
             [0, 1].map(|axis| (f64::from(key[axis]) - self.centre[axis]) * self.span() + 0.5 * self.spacing);
@@ -41,7 +41,8 @@ impl Lattice {
         }
     }
 
-    /// What to take from a key here, before halving it, to get the key of its tile on the `coarser` level.
+    /// Relates this level's keys to those of the next `coarser` level: the tile `key` lies within the coarser
+    /// tile `(key - shift) >> 1`.
     pub fn shift_to(&self, coarser: &Self) -> Key {
         [0, 1].map(|axis| (self.centre[axis] - 2.0 * coarser.centre[axis]).round() as i32)
     }
@@ -51,12 +52,13 @@ impl Lattice {
 #[derive(Clone, Copy)]
 pub struct Sight {
     pub centre: [f64; 2],
-    /// The size of its pixels.
+    /// The size of this view's pixels: 0.5 after a zoom by 2.
     pub scale: f64,
     /// Half its width and half its height, in its own pixels.
     half_size: [f64; 2],
+    /// The cosine and the sine of its rotation.
     turn: [f64; 2],
-    /// How many frames it stands for.
+    /// How much this view counts in a plan: the frames that it stands for, discounted if they are far off.
     pub weight: f64,
 }
 
@@ -66,7 +68,7 @@ impl Sight {
         Self { centre: [0.0; 2], scale: 1.0, half_size, turn: grid.turn, weight: 1.0 }
     }
 
-    /// The first and the last tile of the rectangle that holds it.
+    /// The first and the last tile of the smallest rectangle that holds this view.
     pub fn bounds(&self, lattice: &Lattice) -> [Key; 2] {
         let ([cos, sin], [wide, high]) = (self.turn.map(f64::abs), self.half_size);
         let reach = [wide * cos + high * sin, wide * sin + high * cos];
@@ -78,7 +80,8 @@ impl Sight {
         })
     }
 
-    /// Whether it needs a tile that is within its bounds. Only a turned view leaves any of those out.
+    /// Whether this view needs the tile `key`, which is within its bounds. Only a rotated view leaves any
+    /// out.
     #[inline]
     pub fn needs(&self, lattice: &Lattice, key: Key) -> bool {
         let [cos, sin] = self.turn;
@@ -94,12 +97,13 @@ impl Sight {
     }
 }
 
-/// How the view has been moving, whether in a tour or by hand. It is taken to go on the same way.
+/// How the view has been moving, in a tour or by hand. Forecasts assume that it goes on in the same way.
 #[derive(Default)]
 pub struct Heading {
     last: Option<Grid>,
-    /// For each frame: the doublings of zoom, and the centre's move in pixels along the plane's axes.
+    /// The doublings of the zoom in each frame.
     pub zooming: f64,
+    /// The centre's move in each frame, in pixels along the plane's axes.
     drift: [f64; 2],
 }
 

@@ -14,7 +14,8 @@ use crate::fractal::Grid;
 
 /// Bits after the point in the view's position among the tiles.
 const FRACTION_BITS: usize = 24;
-/// A level whose origin is 2^this tiles from the view is begun afresh, so that keys stay small.
+/// A level is emptied and begun afresh once the view is 2^this tiles from its origin, so that keys fit an
+/// `i32`.
 const REACH_BITS: usize = 28;
 
 #[derive(Clone, Copy)]
@@ -22,22 +23,23 @@ pub struct Tile {
     exponent: i32,
     pub key: Key,
     pub fade: Fade,
-    /// What the coarser tiles at its place showed, when it was last planned.
+    /// What became of the samples of the coarser tiles at this place, as of the last plan.
     pub precedent: Precedent,
-    /// How much detail its samples barely resolve, once it has been seen.
+    /// How much detail finer samples would add. It is measured when the tile is first drawn.
     pub roughness: Option<f32>,
-    /// The last frame that had a use for it, and the widest that its samples were apart in any, in pixels.
+    /// The last frame that needed the tile.
     used_at: u64,
+    /// The farthest apart that its samples have been drawn, in pixels.
     widest: f32,
 }
 
-/// The tiles of one spacing. Their keys count from an origin that is as long a number as the depth needs.
+/// The tiles of one spacing. Their keys count from `origin`, which has as many digits as the depth needs.
 struct Level {
     origin: [IBig; 2],
     indices: HashMap<Key, usize>,
 }
 
-/// A tile's index is the same here, among the patches, and among the squares of cells on the device.
+/// All the tiles. One index finds a tile in `tiles`, its progress in `patches`, and its cells on the device.
 pub struct Tiles {
     pub tiles: Vec<Tile>,
     pub patches: Vec<Patch>,
@@ -79,7 +81,8 @@ impl Tiles {
         lattices
     }
 
-    /// Where `position` is among a level's keys, unless there is no such level nearby.
+    /// Where `position` is on a level, in tiles from its origin. `None` if the level does not exist or is too
+    /// far away.
     fn centre_on(&self, exponent: i32, position: &[IBig; 2]) -> Option<[f64; 2]> {
         let origin = &self.levels.get(&exponent)?.origin;
         let offset = |axis: usize| {
@@ -90,7 +93,8 @@ impl Tiles {
         Some([offset(0)?, offset(1)?])
     }
 
-    /// Starts an empty level with its origin at the tile that holds `position`. Returns where in that it is.
+    /// Starts an empty level whose origin is the tile that holds `position`. Returns where in that tile the
+    /// position is.
     fn begin_level(&mut self, exponent: i32, position: &[IBig; 2]) -> [f64; 2] {
         let origin = position.each_ref().map(|part| part >> FRACTION_BITS);
         if let Some(old) = self.levels.insert(exponent, Level { origin, indices: HashMap::new() }) {
@@ -99,11 +103,11 @@ impl Tiles {
         self.centre_on(exponent, position).unwrap_or_default()
     }
 
-    /// The index of each tile that there is within `bounds`.
+    /// For each place within `bounds`, the index of its tile if there is one.
     pub fn within(&self, lattice: &Lattice, bounds: [Key; 2]) -> Window<Option<u32>> {
         let mut window = Window::new(bounds, None);
         let Some(Level { indices, .. }) = self.levels.get(&lattice.exponent) else { return window };
-        // Going through all of a level is the faster way, unless few of its tiles can be in the window.
+        // A small window looks up each of its keys. Otherwise it is faster to go through the whole level.
         if 4 * window.items.len() < indices.len() {
             window.items = window.keys().map(|key| indices.get(&key).map(|&index| index as u32)).collect();
             return window;
@@ -120,13 +124,14 @@ impl Tiles {
         self.levels.get(&lattice.exponent).is_some_and(|level| !level.indices.is_empty())
     }
 
-    /// Notes that this frame has a use for a tile, whose samples are `spacing` pixels apart.
+    /// Notes that this frame needs a tile, whose samples it draws `spacing` pixels apart.
     pub fn touch(&mut self, index: usize, spacing: f64) {
         let tile = &mut self.tiles[index];
         (tile.used_at, tile.widest) = (self.frame, tile.widest.max(spacing as f32));
     }
 
-    /// Adds a fresh tile and returns its index, unless this frame has a use for every tile there is room for.
+    /// Adds a fresh tile and returns its index. Returns `None` if the map is full and this frame needs every
+    /// tile in it.
     pub fn add(&mut self, lattice: &Lattice, key: Key) -> Option<usize> {
         if self.free.is_empty() && self.tiles.len() == self.capacity {
             self.make_room();
@@ -153,8 +158,9 @@ impl Tiles {
         Some(index)
     }
 
-    /// Gives up the eighth of the tiles that would be missed least. One that only ever added fine detail
-    /// goes long before one that has filled much of the picture, so the way back out stays in sight.
+    /// Frees the eighth of the tiles that would be missed least. Tiles that only ever added fine detail go
+    /// first. Tiles that have been drawn large stay much longer, so that zooming back out has something to
+    /// show.
     fn make_room(&mut self) {
         let mut unused: Vec<(f32, usize)> = Vec::new();
         for (index, tile) in self.tiles.iter().enumerate() {

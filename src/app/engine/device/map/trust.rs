@@ -1,18 +1,20 @@
 //! When a tile with undecided samples is fit to show.
 //!
 //! An undecided sample is drawn black, as if it were inside the set. Near a minibrot that is nearly always
-//! right, and such a tile is better than the coarser one beneath it. But when a higher limit turns a black
-//! picture into a coloured one, it is wrong, and the tile would be a black square.
+//! right, so the tile is better than the coarser one beneath it. But suppose that the limit has just been
+//! raised, and the black area is about to turn out coloured. Then the tile would be a black square in the
+//! picture.
 //!
-//! Coarser tiles are iterated first, so they tell which of the two it is.
+//! Coarser tiles are iterated first, so what became of their samples tells the two cases apart.
 
 use crate::engine::device::sampler::{Patch, Stretch};
 
-/// An unfinished tile is shown once it has had this many times the work that most samples need.
+/// An unfinished tile is shown once its samples have had this many times the work that a typical sample
+/// needs.
 const PLENTY: f64 = 32.0;
-/// It must also have had this many times the work after which a coarser tile's samples escaped, on average.
-/// With less than the second figure it may be hidden again. The gap keeps it from flickering.
+/// They must also have had this many times the work that the coarser tile's samples took to escape.
 const ENOUGH: f32 = 4.0;
+/// Below this many times that work, a tile may be hidden again. The gap to `ENOUGH` keeps it from flickering.
 const TOO_LITTLE: f32 = 2.0;
 /// A tile is hidden if this share of its samples is likely to be wrongly black.
 const MOST_WRONG: f32 = 1.0 / 16.0;
@@ -22,15 +24,16 @@ const MOST_WRONG: f32 = 1.0 / 16.0;
 pub struct Precedent {
     from: u32,
     to: u32,
-    /// The share of them that escaped, and the work that each of those took, on average.
+    /// The share of those samples that escaped.
     escaping: f32,
+    /// The work that one of them took to escape, on average.
     work: f32,
 }
 
 impl Precedent {
     pub const NONE: Self = Self { from: 0, to: 0, escaping: 0.0, work: 0.0 };
 
-    /// The precedent that `patch` sets, unless this one, from a coarser tile, reaches a higher limit.
+    /// The precedent to hand on to finer tiles: that of `patch`, unless this one has seen a higher limit.
     pub fn or_from(self, patch: &Patch) -> Self {
         if patch.limit < self.to {
             return self;
@@ -40,7 +43,7 @@ impl Precedent {
         Self { from, to: patch.limit, escaping, work: escaped_work as f32 / escaped.max(1) as f32 }
     }
 
-    /// Whether a finer `patch` of this `area` shows many samples as black that are going to escape.
+    /// Whether a finer `patch`, which has `area` samples, shows many as black that are going to escape.
     pub fn discredits(self, patch: &Patch, area: u32) -> bool {
         let is_behind = patch.reached() < self.from.midpoint(self.to);
         let likely_wrong = self.escaping * patch.undecided as f32 / area as f32;

@@ -5,8 +5,9 @@ pub type Key = [i32; 2];
 
 /// An item for each tile of a rectangle.
 pub struct Window<T> {
-    /// The first tile, and how many there are each way.
+    /// The first tile.
     pub corner: Key,
+    /// The columns and the rows.
     pub size: [i32; 2],
     /// Row by row.
     pub items: Vec<T>,
@@ -46,7 +47,7 @@ impl<T: Clone> Window<T> {
         [self.corner, [0, 1].map(|axis| self.corner[axis] + self.size[axis] - 1)]
     }
 
-    /// Its tiles, in the order of its items.
+    /// The keys of all tiles, in the order of `items`.
     pub fn keys(&self) -> impl Iterator<Item = Key> + use<T> {
         let Self { corner, size, .. } = *self;
         (0..size[1]).flat_map(move |y| (0..size[0]).map(move |x| [corner[0] + x, corner[1] + y]))

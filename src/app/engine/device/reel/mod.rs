@@ -3,16 +3,16 @@
 //! The problem: two frames in a row show almost the same place, so computing each from nothing repeats
 //! nearly all the work. With one sample a pixel they also sparkle, as the samples slide over the detail.
 //!
-//! The idea: `shots` cuts the video into shots of a little less than one doubling of the zoom. Each has a key, which is a
-//! still picture that covers all of its frames with several samples a pixel. A key is iterated once. Each frame
-//! then colours the key's samples for its own view and filters them, with the map's two kernels. At a cut, the
-//! old key fades out over the new one.
+//! The idea: `shots` cuts the video into shots, each a little less than one doubling of the zoom. Each shot
+//! has a key: a still picture that covers all of its frames, with several samples for each pixel. A key is
+//! iterated once. Each frame then colours the key's samples for its own view and filters them, with the map's
+//! kernels. At a cut, the old key fades out over the new one.
 //!
-//! The map's own tiles would not do. Their samples are rounded by the view that first needs them, so a frame
-//! would depend on which frames had come before it, and a video could not be split between machines.
+//! The map's own tiles cannot serve here. How their samples are rounded depends on the view that first needs
+//! them. A frame would then depend on the frames before it, and a video could not be split between machines.
 //!
-//! The cost: a key has 9 samples for each pixel of a frame, which comes to 12.5 for each doubling. At 60 frames a
-//! doubling, that is a nineteenth of what four samples in every frame would take.
+//! The cost: a key has 9 samples for each pixel of a frame, which comes to 12.5 for each doubling. At 60
+//! frames a doubling, that is a nineteenth of what four samples a pixel in every frame would take.
 
 mod shots;
 
@@ -38,7 +38,7 @@ pub use shots::{MOST_PIXELS, Shot, Shots};
 
 /// A shot's samples, in tiles.
 struct Key {
-    /// The first frame of its shot, once it is finished.
+    /// Names the key's shot by its first frame. It is `None` until the key is finished.
     first_frame: Option<u32>,
     field: Field,
 }
@@ -49,17 +49,18 @@ pub struct Reel {
     programs: Programs,
     references: References,
     sampler: Sampler,
-    /// A frame needs two at most.
+    /// A frame needs two keys at most: its own, and the last shot's while that fades out.
     keys: [Key; 2],
-    /// Which of those is being iterated.
+    /// The index of the key that is being iterated.
     begun: Option<usize>,
-    /// The kernels that colour and filter, and the side of their tiles, once a key is finished.
+    /// The kernels that colour and filter, and the side of their tiles. They are built when the first key is
+    /// finished.
     kernels: Option<(MapKernels, u32)>,
     compiler: Compiler,
     sheets: Sheets,
     palette: PaletteTable,
     pixels: cl::Buffer,
-    /// How the last key ended.
+    /// The status of the key that was finished last.
     pub status: Status,
 }
 
@@ -157,7 +158,7 @@ impl Reel {
             (scene.view.grid(), self.kernels.as_ref().context("there is no key yet")?);
         let side = *side;
         self.palette.set(self.queue.context(), scene)?;
-        // Room for both sheets is made at once, since more room would lose the first.
+        // Room for both sheets is made at once, because growing the buffer later would lose the first sheet.
         let texels = shots.iter().map(|(shot, _)| area(shot.key.view.size)).sum();
         let (mut layers, mut first_texel) = (Layers { texels, ..Layers::default() }, 0);
         for (shot, opacity) in shots {
@@ -166,7 +167,8 @@ impl Reel {
             let spacing = key.wide_step.over(grid.wide_step);
             let tiles = key.size.map(|length| length / side);
             layers.layers.push(Layer {
-                // A sheet counts from the corner of its first sample.
+                // A grid counts from the centre of its first sample, but a sheet counts from that sample's
+                // corner.
                 corner: position.first.map(|at| at as f32 + 0.5),
                 along: position.along.map(|part| part as f32),
                 down: position.down.map(|part| part as f32),
@@ -174,7 +176,8 @@ impl Reel {
                 pitch: key.size[0],
                 first_opacity: layers.opacities.len() as u32,
                 columns: tiles[0] + 2,
-                // The filter is a little wider than a pixel, as far as its four samples each way allow.
+                // The filter is a little wider than a pixel, but at most 3 samples wide, since it reads only
+                // 4 each way.
                 narrowing: (spacing / 1.1).max(1.0 / 3.0) as f32,
                 sharpening: 0.0,
             });

@@ -8,27 +8,27 @@ use crate::fractal::{Decimal, Grid, Iteration, Scene, View};
 
 /// In a shot's own frames, the key's samples are at most this many pixels apart.
 const SPACING: f64 = 0.55;
-/// A shot ends before its key would need more samples than this for each pixel. That allows a zoom by 1.65,
-/// the square root of e, at which the samples for each doubling are fewest.
+/// A shot ends before its key would need more samples than this for each pixel of a frame. That allows a zoom
+/// by 1.65, the square root of e. Shots of that length need the fewest samples for a whole video.
 const SAMPLES_A_PIXEL: f64 = 9.0;
-/// It also ends before its key would need more than this many in all.
+/// A shot also ends before its key would need more than this many samples in all.
 const MOST_SAMPLES: f64 = 67e6;
-/// The largest frames whose keys are within that, however they are turned.
+/// The most pixels in a frame whose key stays within `MOST_SAMPLES`, however the frame is rotated.
 pub const MOST_PIXELS: usize = 3840 * 2160;
 /// A key lasts into the next shot for this share of its own shot's length, and fades out meanwhile.
 const FADE_SHARE: f64 = 0.25;
 /// The filter and the slopes read this many samples beyond a frame's edge.
 pub const MARGIN: f64 = 7.0;
-/// A key's sides are multiples of this, which every device's tiles divide.
+/// A key's sides are multiples of this, so that it is a whole number of tiles on every device.
 const SIDE_UNIT: u32 = 64;
 
 /// Some frames in a row, which are filtered from one picture.
 #[derive(Clone)]
 pub struct Shot {
     pub frames: Range<u32>,
-    /// How many frames after those its key still covers.
+    /// How many frames of the next shot the key also covers, while it fades out.
     fade: u32,
-    /// A still picture that covers them all, with a pixel for each sample.
+    /// A still picture that covers all these frames. Each of its pixels is one sample.
     pub key: Scene,
 }
 
@@ -38,8 +38,9 @@ struct Cover {
     origin: Grid,
     least: [f64; 2],
     most: [f64; 2],
-    /// The size of the smallest of their pixels, and the highest of their limits.
+    /// The size of the smallest pixel in those frames.
     finest: f64,
+    /// The highest iteration limit in those frames.
     limit: u32,
 }
 
@@ -129,7 +130,8 @@ impl<'a> Shots<'a> {
         Shot { frames: first..end, fade, key: cover.key(&self.last_scene) }
     }
 
-    /// The shots whose keys make the frame `index`, each with its opacity over the next. Frames are asked for in order.
+    /// The one or two shots whose keys make the frame `index`, the upper one first, each with its opacity.
+    /// Frames must be asked for in order.
     pub fn of_frame(&mut self, index: u32) -> Vec<(Shot, f32)> {
         while self.current.as_ref().is_none_or(|shot| shot.frames.end <= index) {
             let next = self.cut(self.current.as_ref().map_or(0, |shot| shot.frames.end));

@@ -18,15 +18,17 @@ use crate::fractal::{Arithmetic, Scene};
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct Square {
-    /// In pixels: from the frame's centre to the first sample, and from one sample to the next.
+    /// With `down`, the first sample's place from the frame's centre, in pixels.
     pub right: f32,
     pub down: f32,
+    /// The distance between samples, in pixels.
     pub spacing: f32,
-    /// A picture's edge may cut a patch short.
+    /// With `rows`, the patch's size. A picture's edge may cut it short.
     pub columns: u32,
     pub rows: u32,
-    /// Where its first row of cells is, and how far on the next is.
+    /// The index of the first sample's cell.
     pub first_cell: u32,
+    /// The cells from one row to the next.
     pub pitch: u32,
 }
 
@@ -76,7 +78,7 @@ pub struct Task<'a> {
 /// The kernels for one arithmetic.
 pub struct IterationKernels {
     iterate: Launcher,
-    /// Perturbation has none.
+    /// The kernels that make a whole picture in one launch. Perturbation has none.
     whole: Option<Pair>,
     pub arithmetic: Arithmetic,
     pub tuning: Tuning,
@@ -119,7 +121,7 @@ impl IterationKernels {
         samples.div_ceil(self.tuning.lanes(self.arithmetic))
     }
 
-    /// Makes the first `passes` of the workspace.
+    /// Launches the first `passes` of the table in the `workspace`.
     pub fn iterate(&self, task: &Task, workspace: &Workspace, passes: u32) -> Result<cl::Event> {
         let (frame, Workspace { lists, steps, states, .. }) = (task.frame.value(), workspace);
         let mut args: Vec<&dyn Arg> =

@@ -3,6 +3,9 @@
 //! The unit of work is a patch: a square of samples, which may be a tile of the map or a part of the
 //! still picture. One launch makes a pass over many patches. A slow sample takes several passes, and
 //! between them its state waits in a slot on the device, whatever the view does meanwhile.
+//!
+//! A sample is *undecided* until it has escaped or been proved to be inside the set. An undecided sample is
+//! also *unfinished* while it is below the iteration limit. *Work* is counted in steps of the formula.
 
 mod kernels;
 mod pace;
@@ -27,37 +30,39 @@ use slots::{Slots, Ticket};
 /// The longest that a launch is planned for, so that a desktop stays responsive.
 const LONGEST: Duration = Duration::from_millis(10);
 
-/// Which samples a pass takes: those on one of the slot's two lists, or else one of these.
+/// Values of `Pass::source`, as in `iterate.cl`. The values 0 and 1 stand for the slot's two lists.
 const ALL: u32 = 2;
 const NOT_ESCAPED: u32 = 3;
 
 /// How far a patch has come.
 #[derive(Clone, Copy, Default)]
 pub struct Patch {
-    /// The limit of its last pass, or zero before the first.
+    /// The iteration limit of the last pass, or zero before the first.
     pub limit: u32,
-    /// Samples that have neither escaped nor been proved inside, and those of them below that limit.
+    /// Samples that have neither escaped nor been proved inside.
     pub undecided: u32,
+    /// Undecided samples that have not reached the limit yet.
     pub unfinished: u32,
-    /// The sum of its passes' budgets.
+    /// The steps that each unfinished sample has been allowed so far. It is zero once there is none.
     pub spent: f64,
-    /// The work that its samples have taken, on average.
+    /// The work that a sample has taken so far, on average.
     pub cost: f32,
     pub stretch: Stretch,
     ticket: Option<Ticket>,
-    /// The list that its undecided samples are on.
+    /// Which of the slot's two lists holds the undecided samples.
     list: u32,
 }
 
 /// A patch's latest run of passes, which takes it from one limit to a higher one.
 #[derive(Clone, Copy, Default)]
 pub struct Stretch {
-    /// The limit that it began at, which is zero for a new patch.
+    /// The limit that the stretch began at, which is zero for a new patch.
     pub from: u32,
-    /// The samples that were undecided then, or after a new patch's first pass.
+    /// The samples that were undecided when it began. For a new patch, they are counted after the first pass.
     pub waiting: u32,
-    /// Those of them that have escaped since, and about how much work that took them in all.
+    /// How many of the waiting samples have escaped since.
     pub escaped: u32,
+    /// About how much work those samples took to escape, in all.
     pub escaped_work: f64,
 }
 
@@ -77,10 +82,10 @@ pub struct Sampler {
     queue: cl::Queue,
     workspace: Workspace,
     slots: Slots,
-    /// The arithmetic and the reference orbit's generation that the states in the slots belong to.
+    /// The states in the slots are valid only for this arithmetic and this generation of the reference orbit.
     states_of: Option<(Arithmetic, u64)>,
     paces: HashMap<Arithmetic, Pace>,
-    /// Steps taken in all, as estimated from the tallies.
+    /// All the work done so far, as estimated from what the passes report.
     pub work: f64,
 }
 
@@ -150,15 +155,17 @@ impl Sampler {
 #[derive(Default)]
 struct Launch {
     time: Duration,
-    /// The steps that it may be given, and those that it has been.
+    /// The most steps that the launch has time for, over all its samples.
     allowance: f64,
+    /// The steps that its passes have been given so far.
     given: f64,
     passes: Vec<Pass>,
     /// For each pass, the index of its patch.
     patches: Vec<usize>,
 }
 
-/// A sampler that is ready for one arithmetic. Each launch is begun, is given patches, and is run.
+/// A sampler that is ready for one arithmetic. For each launch, call `begin`, then `add` for each patch, then
+/// `run`.
 pub struct Launches<'a> {
     queue: &'a cl::Queue,
     workspace: &'a mut Workspace,
@@ -208,7 +215,7 @@ impl Launches<'_> {
         self.slots.renew(ticket);
 
         let budget = self.pace.budget(patch.spent, self.launch.allowance);
-        // Lanes that run in step are paid for together.
+        // Samples run in groups, and a group that is partly empty takes as long as a full one.
         self.launch.given += budget * f64::from(listed.next_multiple_of(self.kernels.tuning.lanes_in_step()));
         let (slot, budget) = (ticket.index, budget as u32);
         self.launch.passes.push(Pass { square, slot, source, listed, budget, ..Pass::zeroed() });
@@ -216,8 +223,8 @@ impl Launches<'_> {
         true
     }
 
-    /// Runs the launch, waits for it, and notes in `patches` how far each has come. Returns the indices
-    /// of those that it took.
+    /// Runs the launch, waits for it, and notes in `patches` how far each has come. Returns the indices of
+    /// the patches that were in the launch.
     pub fn run(&mut self, task: &Task, patches: &mut [Patch]) -> Result<Vec<usize>> {
         let Launch { time, allowance, given, mut passes, patches: indices } =
             std::mem::take(&mut self.launch);
@@ -254,6 +261,8 @@ impl Launches<'_> {
         Ok(indices)
     }
 
+    /// Records what `pass` has reported in its `patch`, and gives up the slot if the patch no longer needs
+    /// it.
     fn note(&mut self, patch: &mut Patch, pass: &Pass, limit: u32) {
         if patch.unfinished == 0 {
             let waiting = if pass.source == ALL { pass.undecided } else { patch.undecided };

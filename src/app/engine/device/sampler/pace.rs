@@ -4,12 +4,12 @@ use std::time::Duration;
 
 /// Decides how many samples a launch takes, and how many steps each may make.
 ///
-/// Their product never exceeds the work that the device has been seen to do in the time allowed. So
-/// a launch stays short even if every sample in it uses its whole budget.
+/// Samples times steps never exceeds the work that the device has been seen to do in the time allowed. So a
+/// launch stays short even if every sample in it uses its whole budget.
 pub struct Pace {
-    /// Samples that keep the device busy.
+    /// How many samples it takes to keep the whole device busy.
     width: f64,
-    /// Steps a second that the device has proved.
+    /// The steps a second that the device has been seen to do.
     rate: f64,
     /// The steps that a sample has lately needed to finish, on average.
     pub typical: f64,
@@ -17,9 +17,9 @@ pub struct Pace {
     max_budget: f64,
 }
 
-/// Below this, loading and storing samples would take most of the time.
+/// With a smaller budget, loading and storing samples would take most of the time.
 const MIN_BUDGET: f64 = 128.0;
-/// A patch's tally of work has 32 bits for 32 work items.
+/// Up to 32 work items add their steps to a pass's 32-bit count of work, which must not overflow.
 const MAX_BUDGET: u32 = 1 << 26;
 
 impl Pace {
@@ -38,18 +38,21 @@ impl Pace {
         (self.rate * time.as_secs_f64()).max(self.width * MIN_BUDGET)
     }
 
-    /// The largest budget within `allowance`. A few samples take as long as enough to fill the device.
+    /// The largest budget within `allowance`. A launch of a few samples takes as long as one that fills the
+    /// device.
     pub fn longest(&self, allowance: f64) -> f64 {
         (allowance / self.width).min(self.max_budget)
     }
 
-    /// The budget for samples that have had `spent` so far. Each pass doubles that, and leaves the
-    /// quick samples behind, so that they keep no lanes idle.
+    /// The budget for samples that have been allowed `spent` steps so far. After 1000 steps they get 1000
+    /// more, then 2000, and so on. Quick samples drop out after each pass, so they do not sit idle beside
+    /// slow ones for long.
     pub fn budget(&self, spent: f64, allowance: f64) -> f64 {
         self.typical.max(spent).max(MIN_BUDGET).min(self.longest(allowance))
     }
 
-    /// Learns from a launch that was planned for `planned`, and did `work` in `time` by the host's clock.
+    /// Learns from a launch that was planned to take `planned`, and did `work` in `time` by the host's clock.
+    /// One launch changes the rate by a factor of 4 at most.
     pub fn learn_rate(&mut self, work: f64, planned: Duration, time: Duration) {
         let seconds = time.as_secs_f64().max(1e-6);
         if time > planned {
@@ -58,7 +61,8 @@ impl Pace {
         self.rate = self.rate.max((work / seconds).min(4.0 * self.rate));
     }
 
-    /// Learns that `samples` have finished after `work` in all. A few stragglers change little.
+    /// Learns that `samples` have finished after `work` in all. The old average has the weight of many
+    /// samples, so a few slow ones hardly move it.
     pub fn learn_need(&mut self, samples: f64, work: f64) {
         let memory = 4.0 * self.width;
         self.typical = ((memory * self.typical + work) / (memory + samples)).max(MIN_BUDGET);

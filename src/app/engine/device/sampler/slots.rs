@@ -1,7 +1,8 @@
-//! Who holds the places on the device where undecided samples wait between passes.
+//! Slots: the places on the device where a patch's undecided samples wait between passes.
 //!
-//! There are far fewer slots than patches. A patch never gives its slot back when it is thrown away: a
-//! slot that has not been used for a while is simply taken, and its old ticket stops being valid.
+//! There are far fewer slots than patches, so a patch holds a ticket for its slot. A patch that is thrown
+//! away need not return the ticket. A slot that has been unused for a while is simply given to another patch,
+//! and the old ticket becomes invalid.
 
 /// A slot whose samples are unfinished is left alone for this many launches after its last pass.
 const GRACE: u64 = 64;
@@ -25,8 +26,9 @@ struct Slot {
 pub struct Slots {
     slots: Vec<Slot>,
     free: Vec<u32>,
-    /// Where the search for a slot to take goes on from.
+    /// The slot at which the last search for an unused one stopped.
     hand: usize,
+    /// The tickets handed out so far.
     tickets: u64,
     launches: u64,
 }
@@ -50,7 +52,7 @@ impl Slots {
         self.slots.get(ticket.index as usize).is_some_and(|slot| slot.holder == ticket.number)
     }
 
-    /// A free slot or else one that is not in use, if there is any.
+    /// Takes a free slot, or else one that has been unused for a while. Returns `None` if all are in use.
     pub fn take(&mut self) -> Option<Ticket> {
         let index = self.free.pop().or_else(|| self.find_unused())?;
         self.tickets += 1;
@@ -73,7 +75,8 @@ impl Slots {
         self.slots[ticket.index as usize].safe_until = self.launches + GRACE;
     }
 
-    /// Its samples have all reached the limit. They stay, for a higher one, until the slot is needed.
+    /// Lets any launch take the slot, whose samples have all reached the limit. Until one does, a higher
+    /// limit can go on with them.
     pub fn park(&mut self, ticket: Ticket) {
         self.slots[ticket.index as usize].safe_until = 0;
     }

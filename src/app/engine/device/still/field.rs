@@ -14,11 +14,13 @@ use crate::fractal::{Census, View};
 
 pub struct Field {
     pub cells: cl::Buffer,
-    /// Row by row. There are none until the field is opened.
+    /// The patches, row by row. There are none until `open` is called.
     patches: Vec<Patch>,
-    /// The picture's size, the rows of it that the field has, and the side of a patch.
+    /// The size of the whole picture.
     picture: [u32; 2],
+    /// The rows of that picture which the field covers.
     rows: Range<u32>,
+    /// The samples along each side of a patch.
     side: u32,
     /// Whether the cells lie patch by patch, as the map's do, and not row by row.
     is_tiled: bool,
@@ -60,13 +62,14 @@ impl Field {
         self.patches = vec![Patch::default(); area(self.size().map(|length| length.div_ceil(side)))];
     }
 
-    /// The same, with the cells of each patch together. The field's sides are multiples of `side`.
+    /// Like `open`, but keeps the cells of each patch together. The field's sides must be multiples of
+    /// `side`.
     pub fn open_as_tiles(&mut self, side: u32) {
         self.open(side);
         self.is_tiled = true;
     }
 
-    /// The share of its samples that are known.
+    /// The share of the samples that are finished.
     pub fn finished_share(&self) -> f64 {
         let share_of = |patch: &Patch| match patch.limit {
             0 => 0.0,
@@ -75,7 +78,7 @@ impl Field {
         self.patches.iter().map(share_of).sum::<f64>() / self.patches.len().max(1) as f64
     }
 
-    /// How near to `limit` its samples escaped.
+    /// Counts how near to `limit` the samples escaped.
     pub fn census(&self, kernels: &StillKernels, limit: u32) -> Result<Census> {
         let [width, height] = self.size();
         let runs: Vec<[u32; 2]> = (0..height).map(|row| [row * width, width]).collect();

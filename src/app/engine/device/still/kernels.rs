@@ -11,7 +11,8 @@ use crate::engine::device::tuning::Tuning;
 use crate::fractal::random::JITTER_TILE;
 use crate::fractal::{Arithmetic, Census};
 
-/// What a colouring kernel reads: one sample for each pixel of some rows, and the sums of others.
+/// What a colouring kernel reads: a cell for each pixel of some rows, and the summed light of earlier
+/// samples.
 pub struct Shading<'a> {
     pub size: [u32; 2],
     /// The first row's place in the whole picture.
@@ -24,7 +25,7 @@ pub struct Shading<'a> {
     pub samples: u32,
 }
 
-/// They depend only on whether cells hold distances.
+/// The kernels that colour a still picture. One build serves every arithmetic, with distances or without.
 pub struct StillKernels {
     queue: cl::Queue,
     jitter: Launcher,
@@ -77,7 +78,8 @@ impl StillKernels {
         })
     }
 
-    /// Writes the mean of the samples in the sums or, with fewer than two, the cells' colours.
+    /// Writes the picture. With two or more samples in the sums, that is their mean. Otherwise it is the
+    /// cells' colours.
     pub fn shade(&self, shading: &Shading, destination: Destination) -> Result<cl::Event> {
         let (target, table) = destination.with(shading.palette);
         shading.with_arguments(table, |args| self.shade.launch(args, target, self.items(shading)))

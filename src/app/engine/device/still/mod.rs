@@ -31,18 +31,18 @@ struct Subject {
     whole_frame: Option<Frame>,
 }
 
-/// How the samples at the pixels' centres stand.
+/// How far the first samples have come, which lie at the pixels' centres.
 #[derive(Clone, Copy, PartialEq)]
 enum Centres {
     Missing,
-    /// The next paint computes them in the launch that writes the target. That launch is `timed` unless
-    /// it is sure to be short.
+    /// The next paint computes the centres in the same launch that colours them. With `timed`, the host waits
+    /// for that launch to learn how long it takes.
     WithPaint {
         timed: bool,
     },
-    /// Such a launch has computed them. It keeps nothing that a higher limit could go on from.
+    /// One launch has computed all the centres. It saved no states, so a higher limit must start again.
     Whole,
-    /// They are being iterated in patches.
+    /// The centres are being iterated in patches.
     Begun,
     Finished,
 }
@@ -51,16 +51,21 @@ pub struct Still {
     queue: cl::Queue,
     subject: Option<Subject>,
     centres: Centres,
+    /// The samples at the pixels' centres.
     field: Field,
-    /// The jittered sample that is being iterated, if `is_jittering`, and its offsets.
+    /// The latest jittered sample of each pixel.
     jittered: Field,
+    /// Whether `jittered` is begun but not finished.
     is_jittering: bool,
+    /// The offsets of the samples in `jittered`.
     jitter: cl::Buffer,
+    /// Each pixel's light, summed over its finished samples.
     sums: cl::Buffer,
     /// How many samples are in the sums.
     summed: u32,
-    /// The time spent on these centres, and the time that one launch for all would last have taken.
+    /// The time spent on iterating the centres in patches.
     spent: Duration,
+    /// About how long one launch for all centres takes, going by the last picture.
     whole_time: Duration,
 }
 
@@ -90,7 +95,8 @@ impl Still {
         self.subject.as_ref().is_some_and(|subject| subject.scene == *scene && subject.rows == *rows)
     }
 
-    /// Turns to `rows` of `scene`. New colours keep the centres, and a higher limit goes on with them.
+    /// Turns to `rows` of `scene`. If only the colours have changed, the centres are kept. If only the limit
+    /// has risen, centres that were iterated in patches go on from where they stopped.
     pub fn aim(&mut self, scene: &Scene, rows: Range<u32>, arithmetic: Arithmetic) {
         let old = self.subject.take().filter(|old| {
             (&old.scene.view, &old.rows, old.arithmetic) == (&scene.view, &rows, arithmetic)
@@ -146,8 +152,9 @@ impl Still {
         if self.is_begun() { self.field.finished_share() } else { f64::from(u8::from(self.has_centres())) }
     }
 
-    /// Leaves missing centres to one launch in the next paint, if that is sure to fit `time`, or is
-    /// likely to and can never take very long.
+    /// Decides whether the next paint computes all the centres in one launch. It does so if even the worst
+    /// case, in which no pixel escapes, fits `time`. It also does so if the last picture was quick and the
+    /// worst case is still bearable.
     pub fn try_whole(&mut self, kernels: &IterationKernels, speed: Speed, time: Duration) -> Result<()> {
         let (Some(subject), Centres::Missing) = (&mut self.subject, self.centres) else { return Ok(()) };
         let (scene, arithmetic, tuning) = (&subject.scene, subject.arithmetic, kernels.tuning);
@@ -167,7 +174,7 @@ impl Still {
         self.field.reshape(self.queue.context(), &scene.view, subject.rows.clone(), arithmetic.distance)
     }
 
-    /// Iterates the centres and then jittered samples, until it has all that the scene asks for or the
+    /// Iterates the centres and then jittered samples, until there are as many as the scene asks for or the
     /// time is used.
     pub fn work(
         &mut self,
@@ -223,7 +230,7 @@ impl Still {
         Ok(Shading { size, top, cells, jitter: None, palette, sums: &self.sums, samples: self.summed })
     }
 
-    /// Starts the kernels that write the picture, which has its centres.
+    /// Starts the kernels that write the picture. Call this only if [`Self::has_centres`].
     pub fn paint(
         &mut self,
         (iteration, kernels): (&IterationKernels, &StillKernels),
@@ -249,7 +256,7 @@ impl Still {
         Ok(())
     }
 
-    /// How near to the limit the centres escaped. They have been iterated in patches.
+    /// Counts how near to the limit the centres escaped. They must have been iterated in patches.
     pub fn census(&self, kernels: &StillKernels) -> Result<Census> {
         self.field.census(kernels, self.subject()?.scene.limit())
     }
