@@ -7,14 +7,16 @@ use super::{Grid, Precision, Scene};
 /// One way to iterate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Arithmetic {
-    /// Whether it uses `f64` and not `f32`.
+    /// Whether numbers are `f64`, and not `f32`.
     pub double: bool,
-    /// Whether it iterates offsets from a reference orbit.
+    /// Whether pixels iterate offsets from a reference orbit.
     pub perturbed: bool,
-    /// Whether it follows the derivative too, which gives the distance to the set.
+    /// Whether pixels follow their derivatives too, which gives the distance to the set.
     pub distance: bool,
-    /// The formula, less the value of a Julia set's c.
+    /// The formula's power.
     pub power: u32,
+    /// Whether the formula is a Julia set's. The value of its c is an argument, and needs no kernel of its
+    /// own.
     pub julia: bool,
 }
 
@@ -61,7 +63,7 @@ impl Arithmetic {
         Ok(Self { distance: scene.needs_distances(), power, julia, ..chosen })
     }
 
-    /// The base-2 logarithm of how many values near 1 fit between two that are 2^`log2_step` apart.
+    /// How many bits of a number near 1 are finer than a step of 2^`log2_step`.
     fn spare_bits(self, log2_step: f64) -> f64 {
         log2_step + if self.double { 53.0 } else { 24.0 }
     }

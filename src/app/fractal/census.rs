@@ -12,15 +12,17 @@ const MOST_RAISED: u32 = 1 << 12;
 pub struct Census {
     pub samples: u64,
     pub escaped: u64,
-    /// Those of them that took more than a quarter of the limit, and more than half.
+    /// The samples that escaped after more than a quarter of the limit.
     pub after_quarter: u64,
+    /// The samples that escaped after more than half of the limit.
     pub after_half: u64,
-    /// Those that have not escaped, and are not known to be inside the set either.
+    /// The samples that have not escaped, and are not known to be inside the set either.
     pub undecided: u64,
 }
 
 impl Census {
-    /// Of cells that do not say whether they were proved to be inside.
+    /// The census of `cells`. A cell does not say whether it was proved inside, so all that have not escaped
+    /// count as undecided.
     pub fn of(cells: &[Cell], limit: u32) -> Self {
         let from =
             |least: u32| cells.iter().filter(|cell| (least..limit).contains(&cell.count)).count() as u64;
@@ -44,7 +46,7 @@ impl Census {
         count as f64 / self.samples.max(1) as f64
     }
 
-    /// Whether nothing has escaped, although most of it still might.
+    /// Whether no sample has escaped, although most still might.
     fn is_blank(&self) -> bool {
         self.escaped == 0 && self.share(self.undecided) > 0.5
     }
@@ -55,7 +57,7 @@ impl Census {
             || (self.share(self.after_half) > LATE_SHARE && self.share(self.undecided) > LATE_SHARE / 2.0)
     }
 
-    /// Whether it wants more so plainly that a few hundred samples are enough to tell.
+    /// Whether the limit is so plainly too low that a few hundred samples are enough to tell.
     pub fn is_far_too_low(&self) -> bool {
         self.is_blank() || self.share(self.after_half.min(self.undecided)) > 4.0 * LATE_SHARE
     }
@@ -68,7 +70,7 @@ impl Census {
             let highest = by_depth.saturating_mul(MOST_RAISED).min(Iteration::MAX_LIMIT);
             return limit.saturating_mul(if self.is_blank() { 4 } else { 2 }).min(highest).max(least);
         }
-        // It is halved only if it would be far from rising again.
+        // A raised limit is halved only if it would then be far from having to rise again.
         let is_wasted = self.escaped > 0 && self.share(self.after_quarter) < LATE_SHARE / 2.0;
         match if is_wasted { least / 2 } else { least } {
             least if least > by_depth => least,

@@ -15,7 +15,7 @@ pub struct Colouring {
     pub gradient: Option<Gradient>,
     /// Multiplies how fast the colours follow one another.
     pub density: f64,
-    /// Moves them along, in whole rounds of the palette.
+    /// Moves the colours along the palette, where 1 is a whole round.
     pub offset: f64,
     /// Whether slopes are lit.
     pub relief: bool,
@@ -81,7 +81,7 @@ impl Colouring {
         }
     }
 
-    /// Whether it colours by count / limit.
+    /// Whether the colours follow count / limit.
     pub fn follows_limit(&self) -> bool {
         self.gradient.is_none() && self.palette.follows_limit()
     }
@@ -123,7 +123,8 @@ impl Colouring {
         (self.palette, self.gradient.clone(), if self.follows_limit() { limit } else { 0 })
     }
 
-    /// 256 colours for a range of values. Of a built-in palette that cycles, they are its first half.
+    /// 256 colours for a range of values. A palette that cycles gives only its first half, so that the two
+    /// ends differ.
     pub fn ramp(&self) -> Vec<[u8; 4]> {
         let Colours { table, divisor, .. } = self.colours(256);
         let span = match &self.gradient {

@@ -78,7 +78,8 @@ fn in_lanes<S: Simd, V: SimdFloat<S, Element: Real>>(
             for _ in 0..steps {
                 ahead = step::<S, V>(ahead, c, power);
             }
-            // Lanes that left, or overflowed, are replayed a step at a time to find when.
+            // Lanes that escaped or overflowed in this block are replayed a step at a time, to find the exact
+            // count.
             let mut left = live & !norm::<S, V>(ahead).simd_le(bailout).to_bitmask();
             live &= !left;
             let mut count = n;
@@ -127,7 +128,7 @@ fn note_escapes<S: Simd, V: SimdFloat<S, Element: Real>>(
     escaped
 }
 
-/// Takes the steps of the points that escaped again, with their derivatives.
+/// Finds the distances of the points that escaped, by iterating them again with their derivatives.
 #[inline(always)]
 fn measure<S: Simd, V: SimdFloat<S, Element: Real>>(
     simd: S,

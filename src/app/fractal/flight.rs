@@ -20,7 +20,8 @@ pub struct Flight {
 fn descend(top: &View, end: &View, progress: f64) -> (View, f64) {
     let zoomed = progress * (end.zoom.log10() - top.zoom.log10());
     let depth = top.zoom.log10() + zoomed;
-    // The end glides to the middle of the picture over the first few decades.
+    // The point that the flight ends at glides to the middle of the picture during the first few powers of
+    // ten.
     let glide = Decimal::approximately((1.0 - progress) * (-1.5 * zoomed.max(0.0)).exp(), 9);
     let share = &glide * &Decimal::from_log10(-zoomed.max(0.0));
     let centre = [0, 1].map(|axis| &end.centre[axis] + &(&(&top.centre[axis] - &end.centre[axis]) * &share));
@@ -29,7 +30,7 @@ fn descend(top: &View, end: &View, progress: f64) -> (View, f64) {
 }
 
 impl Flight {
-    /// From home.
+    /// A flight from the home view.
     pub fn to(destination: Scene) -> Self {
         let View { size, rotation, .. } = destination.view;
         let (home, first) =
@@ -69,8 +70,8 @@ impl Flight {
         self.legs().iter().sum()
     }
 
-    /// The seconds that it takes at `speed` doublings of the zoom in a second. Without one it makes about
-    /// 4, but takes from 4 to 40 seconds.
+    /// The seconds that the flight takes at `speed` doublings of the zoom a second. The default speed is
+    /// about 4, adjusted so that the flight takes from 4 to 40 seconds.
     pub fn tour_seconds(&self, speed: Option<f64>) -> f64 {
         match speed {
             Some(speed) => (self.decades() * std::f64::consts::LOG2_10).max(1.0) / speed,

@@ -13,7 +13,7 @@ use super::{Complex, Decimal, View};
 #[derive(Clone, Debug, PartialEq)]
 pub struct Formula {
     pub power: u32,
-    /// A Julia set's c. Its pixels are where z starts. Without one, each pixel is a c, and z starts at 0.
+    /// A Julia set's c. Each pixel is then the first z. Without one, each pixel is a c, and z starts at 0.
     pub julia: Option<[Decimal; 2]>,
 }
 
@@ -47,7 +47,7 @@ impl Formula {
         self.julia.as_ref().map(|seed| seed.each_ref().map(Decimal::to_f64))
     }
 
-    /// Fails if it is out of range, or does not suit the escape `radius`.
+    /// Fails if the formula is out of range, or does not suit the escape `radius`.
     pub fn check(&self, radius: f64) -> Result<()> {
         let power = self.power;
         ensure!(Self::POWERS.contains(&power), "the power must be from 2 to 8, not {power}");
@@ -116,7 +116,7 @@ impl Formula {
         point.map(|part| Decimal::approximately(part, 15))
     }
 
-    /// Its options on the command line, each after a space.
+    /// The command-line options that choose this formula, each after a space.
     pub fn flags(&self) -> String {
         let julia = self.julia.as_ref().map_or(String::new(), |[re, im]| format!(" --julia {re},{im}"));
         if self.power == 2 { julia } else { format!(" --power {}{julia}", self.power) }
@@ -156,7 +156,7 @@ pub fn offset_factor(point: Complex, z: Complex, power: u32) -> Complex {
     factor
 }
 
-/// The same in plain numbers.
+/// [`offset_factor`] in plain numbers.
 #[inline(always)]
 pub fn plain_offset_factor(point: Plain, z: Plain, power: u32) -> Plain {
     let (mut factor, mut point_raised) = ([2.0 * point[0] + z[0], 2.0 * point[1] + z[1]], point);

@@ -13,14 +13,16 @@ use super::transfer::Transfer;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Gradient {
     pub stops: Arc<[[u8; 3]]>,
-    /// Where each lies in one round, rising from 0 to below 1. Without these, they are evenly spaced.
+    /// Where each stop lies in one round, rising from 0 to below 1. Without positions, the stops are evenly
+    /// spaced.
     pub positions: Option<Arc<[f64]>>,
-    /// If the file that it came from says so: the counts in one round, under the classic method.
+    /// The counts in one round under the classic method, if the gradient's file gives them.
     pub cycle: Option<f64>,
-    /// Whether it eases from each colour to the next by a sine, as Kalles Fraktaler does, and not along a curve.
+    /// Whether colours blend by half a sine wave, as in Kalles Fraktaler. Otherwise they follow a spline.
     pub sine: bool,
-    /// What that program does to a count before it takes the colour, and its colour for the inside.
+    /// The curve that Kalles Fraktaler applies to a count before it looks up the colour.
     pub transfer: Option<Transfer>,
+    /// The colour of the set itself, if the gradient has one.
     pub inside: Option<[u8; 3]>,
 }
 
@@ -114,7 +116,7 @@ fn along_curve(bytes: [u8; 4], t: f64) -> u8 {
     to_gamma(eased.clamp(0.0, 1.0).powi(3))
 }
 
-/// The same along half a sine wave, on the bytes themselves.
+/// From the second of four bytes to the third, along half a sine wave.
 fn along_sine([_, from, to, _]: [u8; 4], t: f64) -> u8 {
     let (from, to, share) = (f64::from(from), f64::from(to), (1.0 - (PI * t).cos()) / 2.0);
     (from + share * (to - from)).round() as u8

@@ -9,13 +9,13 @@ pub struct Grid {
     pub centre: [Decimal; 2],
     /// The distance between pixels. A decimal, so that panning by whole pixels is exact.
     pub step: Decimal,
-    /// The same, for arithmetic.
+    /// The distance between pixels again, in floating point.
     pub wide_step: Wide,
     /// Width and height in pixels.
     pub size: [u32; 2],
     /// The change in the imaginary part from a row to the one below, in steps: 1 or -1.
     pub down: f64,
-    /// The cosine and the sine of the view's rotation, which is applied after that.
+    /// The cosine and the sine of the view's rotation, which is applied after `down`.
     pub turn: [f64; 2],
 }
 
@@ -24,21 +24,21 @@ fn turned([x, y]: [f64; 2], [cos, sin]: [f64; 2]) -> [f64; 2] {
     [x * cos - y * sin, x * sin + y * cos]
 }
 
-/// Takes a pixel of one grid to the position in another, turned the same way, that shows the same point.
+/// Takes a pixel of one grid to the same point in another grid with the same rotation: `scale` × pixel +
+/// `shift`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Mapping {
-    /// Multiplies the pixel's coordinates.
     pub scale: f64,
-    /// Is then added.
     pub shift: [f64; 2],
 }
 
 /// Where one grid's pixels are among another's, which may be turned another way.
 pub struct Position {
-    /// The centre of its first pixel.
+    /// Where the centre of the first pixel is.
     pub first: [f64; 2],
-    /// How far a pixel to the right, and a pixel down, moves that.
+    /// The move in the other grid for one pixel to the right.
     pub along: [f64; 2],
+    /// The move in the other grid for one pixel down.
     pub down: [f64; 2],
 }
 
@@ -77,18 +77,18 @@ impl Grid {
         [&(&x * &cos) - &(&y * &sin), &(&x * &sin) + &(&y * &cos)]
     }
 
-    /// The pixels to the right and down that `steps` along the real and the imaginary axis come to.
+    /// Converts a move along the real and the imaginary axis, in steps, to pixels to the right and down.
     pub fn to_pixels(&self, steps: [f64; 2]) -> [f64; 2] {
         let [right, up] = turned(steps, [self.turn[0], -self.turn[1]]);
         [right, up * self.down]
     }
 
-    /// The steps along the real and the imaginary axis that a move to the right and down comes to.
+    /// Converts a move to the right and down, in pixels, to steps along the real and the imaginary axis.
     pub fn to_steps(&self, [right, down]: [f64; 2]) -> [f64; 2] {
         turned([right, down * self.down], self.turn)
     }
 
-    /// Where its pixels are among those of `other`.
+    /// Where this grid's pixels are among those of `other`.
     pub fn position_in(&self, other: &Self) -> Position {
         let scale = self.wide_step.over(other.wide_step);
         let [along, down] = [[scale, 0.0], [0.0, scale]].map(|pixel| other.to_pixels(self.to_steps(pixel)));
@@ -153,7 +153,7 @@ impl Points {
     /// The point at a position in pixels.
     pub fn at(&self, position: [f64; 2]) -> [f64; 2] {
         let steps = self.steps(position);
-        // The step in two halves, whose products with a count of pixels are exact.
+        // The step is split into a coarse and a fine half, whose products with a count of pixels are exact.
         let coarse = f64::from_bits(self.step[0].to_bits() & !0 << 26);
         let fine = (self.step[0] - coarse) + self.step[1];
         [0, 1].map(|axis| {

@@ -1,11 +1,13 @@
 //! Going from a point of the Mandelbrot set to its Julia set, and back.
 //!
-//! Close to c, the Julia set of c looks like the Mandelbrot set does there. One step takes 0 to c, so close
-//! to 0 it shows that same pattern twice, or as often as the power says, and at the root of the zoom.
+//! Close to c, the Julia set of c looks like the Mandelbrot set does there. One step takes 0 to c, so the
+//! same pattern also appears around 0: twice for a power of 2, and n times for a power of n. It is larger
+//! there. What takes a zoom of 1e20 at c takes only 1e10 at 0, for a power of 2.
 
 use super::{Decimal, Formula, Iteration, Scene, View};
 
-/// Up to a zoom of 10^this, the whole Julia set is shown. By twice that, its view has caught up.
+/// Up to a zoom of 10^this, the whole Julia set is shown. From twice that depth on, its view matches the
+/// Mandelbrot view.
 const WHOLE_UNTIL: f64 = 3.0;
 
 impl Scene {

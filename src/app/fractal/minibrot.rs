@@ -42,7 +42,7 @@ pub struct Progress {
     pub share: f64,
 }
 
-/// Hears how it goes, and returns whether to go on.
+/// Is told of the progress, and returns whether to go on.
 type Watcher<'a> = &'a mut dyn FnMut(Progress) -> bool;
 
 impl fmt::Display for Progress {
@@ -69,7 +69,7 @@ impl Region {
         Ok(Self { position, reach: [f64::from(scene.view.size[1]) / 10.0; 2], ..Self::whole(scene)? })
     }
 
-    /// How far outside it `point` lies: above 1 it is outside.
+    /// How far `point` is from the region's middle, where 1 is the region's edge.
     fn excess(&self, point: &[Decimal; 2]) -> f64 {
         let at = self.view.position_of(point);
         [0, 1]
@@ -78,7 +78,7 @@ impl Region {
             .fold(0.0, f64::max)
     }
 
-    /// Discs that cover it, `count` each way.
+    /// `count` by `count` discs that together cover the region.
     fn discs(&self, count: u32) -> Vec<Disc> {
         let (grid, part) = (self.view.grid(), self.reach.map(|reach| reach / f64::from(count)));
         let radius =
@@ -95,7 +95,7 @@ impl Region {
     }
 }
 
-/// Follows every c within a radius of one point.
+/// Iterates every c within a radius of one point at once, by keeping a disc that holds all their values of Z.
 struct Disc {
     centre: [Decimal; 2],
     radius: Complex,
@@ -103,13 +103,14 @@ struct Disc {
     orbit: Box<dyn big::Orbit>,
     z: Complex,
     derivative: Complex,
-    /// How far the disc's image may be from a linear one, and the radius of a disc that holds it.
+    /// How far those values may be from what the derivative predicts.
     error: Complex,
+    /// The radius of the disc around `z` that holds them all.
     spread: Complex,
     steps: u32,
     /// An earlier z and spread, renewed whenever the steps have doubled.
     seen: (Complex, Complex),
-    /// Whether it has grown too large to tell anything, or its centre has escaped.
+    /// Whether the disc has grown too large to tell anything, or its centre has escaped.
     is_spent: bool,
 }
 
@@ -148,7 +149,7 @@ impl Disc {
         total
     }
 
-    /// Takes a spent disc's centre up to four times as far, and returns whether it escapes.
+    /// Iterates a spent disc's centre for up to four times as many steps, and returns whether it escapes.
     fn escapes_soon(&mut self) -> bool {
         let last = self.steps.saturating_mul(4);
         while self.z.rough_log2() <= 1.1 && self.steps < last {
@@ -157,7 +158,8 @@ impl Disc {
         self.z.rough_log2() > 1.1
     }
 
-    /// Steps on until the disc holds 0. That step is a candidate for a period.
+    /// Iterates until the disc holds 0, which makes that step a candidate for a period. Returns whether there
+    /// is such a step, or `None` if the watcher has stopped the search.
     fn next(&mut self, longest: u32, watcher: Watcher) -> Option<bool> {
         while self.steps < longest && !self.is_spent {
             if self.steps.is_multiple_of(1024) {
@@ -195,8 +197,9 @@ pub fn search(region: &Region, watcher: Watcher) -> Option<Minibrot> {
     close_in(region, false, &mut watcher).or_else(|| close_in(region, true, &mut watcher))
 }
 
-/// In a spiral, every disc's centre may escape before the period of any minibrot in it. The disc that lasted
-/// longest is the nearest to the set, so the search goes on there. `from_outside`, that disc's centre must escape.
+/// Searches ever smaller parts of `region`. In a spiral, every disc may be spent before it reaches the period
+/// of a minibrot. The disc that lasted longest is the nearest to the set, so the search goes on around that
+/// one. With `from_outside`, only discs whose centres escape are considered.
 fn close_in(region: &Region, from_outside: bool, watcher: Watcher) -> Option<Minibrot> {
     let mut part = region.clone();
     for _ in 0..ROUNDS {
@@ -249,7 +252,8 @@ fn search_in(part: &Region, region: &Region, watcher: Watcher) -> Option<Outcome
                 spent.extend(disc.is_spent.then_some(disc));
             }
         }
-        // Around a bulb's nucleus the candidates never end. If the disc never blows up, there is only the bulb.
+        // Around a bulb's nucleus, the candidates never end. If the one large disc is never spent, the bulb
+        // is all there is.
         if let (1, [disc]) = (count, &mut waiting[..]) {
             while disc.next(region.longest, watcher)? {}
             disc.is_spent.then_some(())?;
@@ -258,18 +262,21 @@ fn search_in(part: &Region, region: &Region, watcher: Watcher) -> Option<Outcome
     Some(Outcome::Spent(spent))
 }
 
-/// What one period from a point comes to.
+/// The result of iterating a point for one period.
 struct Pass {
     z: [IBig; 2],
     derivative: Complex,
-    /// The copy of the set is about the nucleus plus this times the set.
+    /// The minibrot's size and direction: its points are about the nucleus plus `scale` times those of the
+    /// whole set.
     scale: Complex,
     is_bulb: bool,
-    /// An earlier step at which Z was nearest to 0 for its derivative, and the distance in c that this means.
+    /// The earlier step whose own nucleus seems nearest to the point, and the base-2 logarithm of that
+    /// distance in c.
     nearest: (u32, f64),
 }
 
-/// `None` if it was stopped, and `Some(None)` if the point escapes.
+/// Iterates `point` for a period of `progress.steps`. Returns `None` if the watcher has stopped the search,
+/// and `Some(None)` if the point escapes.
 fn pass(
     formula: &Formula,
     point: &[Decimal; 2],
@@ -278,7 +285,7 @@ fn pass(
     watcher: Watcher,
 ) -> Option<Option<Pass>> {
     let (mut orbit, power) = (big::orbit(formula, point, bits as f64), formula.power);
-    // The derivatives of Z by C and by Z₁, and of the first of them by both.
+    // `by_c` and `by_z` are the derivatives of Z by C and by Z₁. `by_c_c` and `by_c_z` are those of `by_c`.
     let (mut z, mut by_c, mut by_z) = (orbit.step(bits as f64), Complex::ONE, Complex::ONE);
     let (mut by_c_c, mut by_c_z, mut nearest) = (Complex::ZERO, Complex::ZERO, (0, f64::INFINITY));
     for step in 1..progress.steps {
@@ -302,18 +309,21 @@ fn pass(
     if by_c == Complex::ZERO {
         return Some(None);
     }
-    // At a nucleus of a lower period the size means nothing, and `nearest` says so.
+    // `by_z` is zero at the nucleus of a lower period. The size then means nothing, which `nearest` tells the
+    // caller.
     let by_z = if by_z == Complex::ZERO { Complex::ONE } else { by_z };
     let degree = f64::from(power - 1);
     let scale = Complex::ONE / (by_c * by_z.root(power - 1));
-    // This is 0 for a true copy of the set. For a true disc it is -1 with squares, and down to a half in size otherwise.
+    // `shape` is 0 for a perfect copy of the set. For a perfectly round bulb it is -1 with a power of 2, and
+    // at least a half in size with higher powers.
     let shape = (by_c_c / by_c.doubled() + by_c_z / (Complex::new(degree, 0.0, 0) * by_z)) * scale;
     let is_bulb = if power == 2 { shape.plain()[0] < -0.5 } else { shape.size().plain()[0] > 0.25 };
     Some(Some(Pass { z: orbit.value(bits), derivative: by_c, scale, is_bulb, nearest }))
 }
 
-/// Looks for the nucleus of the disc's period. Newton's method, with a derivative of 53 bits, comes
-/// near. The secant method then takes its slope from the last two passes, and has no such limit.
+/// Looks for the nucleus of the disc's period. Newton's method comes near it, but gains at most 53 bits a
+/// pass, since its derivative has no more. The secant method then takes over: its slope comes from the last
+/// two passes, at full precision. Returns `None` if the watcher has stopped the search.
 fn refine(region: &Region, disc: &Disc, watcher: Watcher) -> Option<Option<Minibrot>> {
     let view_bits = -disc.radius.rough_log2().min(0.0);
     let (mut point, mut period, mut bits) = (disc.centre.clone(), disc.steps, view_bits as usize + 128);
@@ -350,14 +360,15 @@ fn refine(region: &Region, disc: &Disc, watcher: Watcher) -> Option<Option<Minib
             && period.is_multiple_of(pass.nearest.0)
             && pass.nearest.1 < -size_bits
         {
-            // It is heading for the nucleus of a divisor of the period.
+            // The search is heading for a nucleus whose period divides this one, so go on with that period.
             period = pass.nearest.0;
             continue;
         }
         let is_precise = bits as f64 >= size_bits + FINE_BITS + 16.0;
         if is_precise && error < -size_bits - FINE_BITS {
             let (nucleus, depth) = (next_point(size_bits + FINE_BITS), size_bits * std::f64::consts::LOG10_2);
-            // Beside the nucleus of a divisor the size comes out far too large, and reaches over that nucleus.
+            // Beside a nucleus of a lower period, the size comes out far too large. Reject a minibrot that
+            // would cover one.
             let is_own = -size_bits < pass.nearest.1;
             let is_wanted = is_own && !pass.is_bulb && region.excess(&nucleus) <= 1.0;
             return Some(is_wanted.then_some(Minibrot { period, nucleus, depth }));
@@ -366,7 +377,7 @@ fn refine(region: &Region, disc: &Disc, watcher: Watcher) -> Option<Option<Minib
         if region.excess(&point) > 3.0 || !is_near_the_set(&point) {
             break;
         }
-        // Early passes need no more bits than the next few can win.
+        // A pass needs only as many bits as the next few passes can get right.
         let useful = view_bits + 4.0 * (-error - view_bits).max(0.0) + 128.0;
         bits =
             bits.max(useful.min(size_bits + FINE_BITS + 32.0).min(3.4 * f64::from(View::DEPTHS[1])) as usize);

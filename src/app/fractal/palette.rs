@@ -62,13 +62,13 @@ pub struct Colours {
 }
 
 impl Palette {
-    /// Whether it colours by count / limit.
+    /// Whether the palette colours by count / limit.
     pub(super) fn follows_limit(self) -> bool {
         matches!(self, Self::Polynomial | Self::Cosine | Self::Grey)
     }
 
-    /// The next palette that shows anything at a zoom of 10^`depth` with this `limit`. One that colours by
-    /// count / limit does not once the counts in a view lie close together, or far below the limit.
+    /// The next palette that suits a zoom of 10^`depth` and this `limit`. Palettes that colour by count /
+    /// limit are passed over in deep views and at high limits, where they would give one flat colour.
     pub fn next_for(self, depth: f64, limit: u32) -> Self {
         let mut next = self.next();
         while next.follows_limit() && (depth > 6.0 || limit > 20_000) {

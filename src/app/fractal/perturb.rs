@@ -8,7 +8,7 @@ use super::tables::{Block, Skip, Summary};
 use super::wide::{exponent_of, multiply_add, norm, power_of_two, scaled};
 use super::{Cell, Complex, Formula, Wide, formula};
 
-/// The most blocks, or periods, between two looks at whether the work is cancelled.
+/// The most blocks or periods that are taken before checking whether the work is cancelled.
 const RUN: u32 = 64;
 /// A scale below 2^this is taken as zero, because tiny numbers are slow.
 const LEAST_SCALE: i32 = -900;
@@ -25,20 +25,24 @@ pub struct Tables {
     pub summary: Summary<f64>,
 }
 
-/// With `DISTANCE`, it follows its derivative too. `SQUARE` says that the power is 2.
+/// One pixel at work. With `DISTANCE`, it follows its derivative too. `SQUARE` says that the power is 2.
 struct Pixel<'a, const DISTANCE: bool, const SQUARE: bool> {
     tables: &'a Tables,
-    /// The orbit that it follows now, its last index, and the index at which it goes on from there.
+    /// The orbit that the pixel follows now.
     blocks: &'a [Block<f64>],
+    /// That orbit's last index.
     end: usize,
+    /// The index at which the pixel goes on from the end.
     again: usize,
     c: Complex,
     z: Complex,
-    /// How much c changes from pixel to pixel, and how much z does.
+    /// How much c changes from pixel to pixel.
     step: Complex,
+    /// How much z changes from pixel to pixel.
     derivative: Complex,
-    /// The index into that orbit.
+    /// The index into the orbit.
     m: usize,
+    /// The steps taken.
     n: u32,
     limit: u32,
     escape_radius: f64,
@@ -69,7 +73,8 @@ impl<'a, const DISTANCE: bool, const SQUARE: bool> Pixel<'a, DISTANCE, SQUARE> {
         let (zero, step) = (Complex::ZERO, Complex::new(step.mantissa, 0.0, step.exponent));
         let (blocks, summary) = (&tables.blocks[..], &tables.summary);
         let [end, again] = [summary.centre_end, summary.centre_again].map(|index| index as usize);
-        // In a Julia set the offset is that of the first z, on the centre's orbit.
+        // A Julia set's pixel starts on the centre's orbit, with the offset as its z. Any other has the
+        // offset as its c.
         let mut pixel = Self {
             tables,
             blocks,
@@ -104,7 +109,8 @@ impl<'a, const DISTANCE: bool, const SQUARE: bool> Pixel<'a, DISTANCE, SQUARE> {
     }
 
     fn run(mut self, cancel: &AtomicBool) -> Cell {
-        // An earlier z and m, which are renewed whenever the count has doubled (Brent's method).
+        // If z and m come back to these saved values, the pixel is in a cycle. They are saved anew each time
+        // that the count has doubled (Brent's method).
         let (mut seen, mut seen_at) = (None, 0);
         while self.n < self.limit && !cancel.load(Ordering::Relaxed) {
             if self.m > 0 && (self.skip() || self.take_blocks()) {
@@ -236,7 +242,8 @@ impl<'a, const DISTANCE: bool, const SQUARE: bool> Pixel<'a, DISTANCE, SQUARE> {
         true
     }
 
-    /// Takes z through a skip's series, and the derivative through that series' own, by Horner's rule.
+    /// Applies a skip's series to z, and the series' own derivative to the pixel's derivative. Both use
+    /// Horner's rule.
     fn sum_series(&mut self, run: &Skip<f64>) {
         let (&Skip { series, bounds, exponents, .. }, [_, b]) = (run, factors(run));
         let exponent = self.z.exponent - bounds[0];

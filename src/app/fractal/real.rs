@@ -6,8 +6,9 @@ use super::Decimal;
 
 /// `f32` or `f64`.
 pub trait Real: Pod + Default + Send + Sync + Into<f64> {
-    /// A reference point below 2^this keeps its own exponent. Larger ones cannot make z underflow within a block.
-    /// That is for squares. A higher power shrinks z more, so it gets a share of this.
+    /// A reference point below 2^this is stored with an exponent of its own. Larger points cannot make z
+    /// underflow within a block. This figure is for a power of 2: a higher power shrinks z more, so the
+    /// figure is scaled by 2 / power.
     const TINY: i32;
 
     /// The nearest value.

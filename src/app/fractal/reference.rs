@@ -18,7 +18,7 @@ pub const PIECE: usize = 1 << 11;
 #[derive(Clone, Debug, PartialEq)]
 pub struct OrbitPlan {
     pub formula: Formula,
-    /// The point.
+    /// The point whose orbit it is.
     pub point: [Decimal; 2],
     /// The base-2 logarithm of the finest pixel spacing to serve.
     pub log2_step: f64,
@@ -44,7 +44,7 @@ impl OrbitPlan {
         }
     }
 
-    /// A pixel whose offset from a cycle has an exponent below this has joined that cycle.
+    /// A pixel has fallen into the reference's cycle once the exponent of its offset is below this.
     pub fn merged_exponent(&self) -> i32 {
         (self.log2_resolution() - GUARD_BITS) as i32
     }
@@ -71,8 +71,8 @@ impl OrbitPlan {
 
     /// Whether the orbit is of `formula`, and is near and precise enough for `grid`, zoomed in by `further` bits.
     ///
-    /// A distant point, or an orbit that was stopped for a wider view, costs a pixel's offset some
-    /// of its bits. Doubles have more of them to spare.
+    /// A pixel's offset loses some bits if the orbit's point is far away, or if the orbit was made for a
+    /// wider view. Doubles have more bits to spare, so their orbits serve for longer.
     pub fn covers(&self, formula: &Formula, grid: &Grid, further: f64, double: bool) -> bool {
         let spare_bits: f64 = if double { MOST_SPARE_BITS } else { 1.5 };
         let [re, im] = grid.steps_from(&self.point);
@@ -85,11 +85,12 @@ impl OrbitPlan {
 /// Why an orbit stops where it does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ending {
-    /// It has passed the iteration limit.
+    /// The orbit has passed the iteration limit.
     Limit,
-    /// It has escaped or come round to a period. Pixels go on from Z₀, at any limit.
+    /// The orbit has escaped, or has come back to nearly 0. Pixels rebase at its end, so it serves for any
+    /// limit.
     Complete,
-    /// It has been drawn to a cycle: its last point equals the one with this index.
+    /// The orbit has fallen into a cycle: its last point equals the one with this index.
     Cycle(u32),
     /// There is no room for more, so pixels that get that far come out wrong.
     CutShort,
@@ -105,7 +106,8 @@ impl Ending {
 /// Some points, and how the orbit ends if they are its last.
 pub type Piece = (Vec<Complex>, Option<Ending>);
 
-/// An earlier point, renewed whenever the orbit's length doubles (Brent's method).
+/// An earlier point. If the orbit comes back to it, it is in a cycle. A new one is saved each time that the
+/// orbit's length has doubled (Brent's method).
 struct Seen {
     index: u32,
     z: Complex,
@@ -127,9 +129,11 @@ pub struct Reference {
     big: Option<Box<dyn big::Orbit>>,
     power: u32,
     is_julia: bool,
-    /// The bits after the point that the first step needs, the most that any does, and those in use now.
+    /// The bits after the point that the first step needs.
     bits: f64,
+    /// The most bits that any step needs.
     most_bits: f64,
+    /// The bits in use now.
     precision: f64,
     log2_radius: f64,
     limit: u32,
@@ -141,7 +145,7 @@ pub struct Reference {
 }
 
 impl Reference {
-    /// An orbit of at `most` steps.
+    /// Starts an orbit that is cut short after `most` steps.
     pub fn new(plan: &OrbitPlan, most: u32) -> Self {
         let first = Complex::from_parts(plan.point[0].to_wide(), plan.point[1].to_wide());
         let (bits, is_far) = (GUARD_BITS - plan.log2_step, first.exponent >= 2);
@@ -163,7 +167,8 @@ impl Reference {
         }
     }
 
-    /// The next piece, unless `goes_on` says no. That is asked every few steps, with their number.
+    /// Computes the next piece. Every few steps, `goes_on` is called with the steps so far, and can cancel
+    /// the work.
     pub fn next(&mut self, goes_on: &mut dyn FnMut(u32) -> bool) -> Option<Piece> {
         let mut points = Vec::with_capacity(PIECE.min(self.limit as usize + 1));
         loop {
@@ -188,10 +193,12 @@ impl Reference {
             (true, _) if self.steps == 1 => Complex::ONE,
             (true, power) => formula::slope(self.z, power) * self.derivative,
         };
-        // Neighbouring pixels are now |derivative| steps apart, so that many low bits tell nothing.
+        // Neighbouring pixels have now moved |derivative| times as far apart, so log2 of that many low bits
+        // can be dropped.
         let spread = self.derivative.rough_log2();
         let bits = (self.bits - spread).min(self.most_bits);
-        // The precision seldom changes, so the CPU can start the big step before it knows `bits`.
+        // `precision` changes only in this rare branch. The CPU can therefore start the big step before it
+        // knows `bits`.
         if !(bits..bits + 2.0 * SLACK_BITS).contains(&self.precision) {
             std::hint::cold_path();
             self.precision = (bits + SLACK_BITS).min(self.most_bits);
@@ -204,7 +211,8 @@ impl Reference {
             return Some(Ending::Complete);
         }
 
-        // A cycle that repels is no reason to stop: pixels need a long orbit to skip along.
+        // Stop at a cycle only if it attracts. Near one that repels, pixels drift away, and need a long orbit
+        // to skip along.
         let is_near = |seen: &mut Seen| {
             let z = seen.z;
             z.exponent == self.z.exponent && (z.re - self.z.re).abs() + (z.im - self.z.im).abs() < 1e-13
@@ -219,7 +227,8 @@ impl Reference {
         if self.steps.is_power_of_two() && self.steps >= 256 {
             self.seen = Some(Seen { index: self.steps, z: self.z, exact: big.value(all), spread });
         }
-        // One past the limit, so that no pixel meets an end that a higher limit would move.
+        // The orbit runs one step past the limit. No pixel then reaches its end, so a higher limit changes no
+        // lower count.
         (self.steps > self.limit)
             .then_some(Ending::Limit)
             .or((self.steps >= self.most).then_some(Ending::CutShort))

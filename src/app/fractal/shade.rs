@@ -17,7 +17,8 @@ const FLAT: u32 = 0;
 const CLASSIC: u32 = 1;
 const SOFT: u32 = 2;
 
-/// A scene's colouring as numbers. It is the kernels' `Colouring`.
+/// A scene's colouring as numbers. `Colouring` in `kernels/engine/colour.h` has the same layout, and explains
+/// the fields.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 pub struct Shader {
@@ -211,7 +212,7 @@ impl Shader {
     }
 }
 
-/// Of the surface through the neighbours to the right and left, and below and above.
+/// The normal of the surface through the four neighbours.
 fn normal([right, left, below, above]: [[f32; 3]; 4]) -> [f32; 3] {
     let [u, v] = [(right, left), (below, above)].map(|(a, b)| [0, 1, 2].map(|part| a[part] - b[part]));
     [u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2], u[0] * v[1] - u[1] * v[0]]

@@ -26,8 +26,8 @@ pub const TERMS: usize = 4;
 pub const LINEAR_BITS: i32 = 22;
 /// A step may be skipped while |z| is below this share of |Z|.
 const SHARE_OF_Z: f64 = 1.0 / 4.0;
-/// The series' last two terms may be this large, as base-2 logarithms. The first term that is left
-/// out is then about 2⁻²⁴.
+/// The base-2 logarithms of the largest sizes that the series' last two terms may have. The first term that
+/// is left out is then about 2⁻²⁴.
 const LOG2_LAST_TERMS: [f64; 2] = [-14.0, -19.0];
 
 /// A run of steps.
@@ -39,20 +39,21 @@ pub struct Run {
     pub terms: [Plain; TERMS],
     /// The factor of c.
     pub b: Complex,
-    /// The base-2 logarithm of the largest |z| that it holds for.
+    /// The base-2 logarithm of the largest |z| for which the run is accurate.
     z_bound: f64,
-    /// The same for |c|.
+    /// The base-2 logarithm of the largest |c| for which the run is accurate.
     c_bound: f64,
 }
 
-/// A number whose exponent is below this one has a modulus below 2^`log2`.
+/// Turns a bound on a modulus into a bound on an exponent: any number whose exponent is below the result has
+/// a modulus below 2^`log2`.
 fn exponent_below(log2: f64) -> i32 {
     // The sum is positive, so the cast rounds it down. `floor` would be a call on many CPUs.
     const LOWEST: i32 = -2 * EXPONENT_LIMIT;
     (log2 - 0.5 - f64::from(LOWEST)).clamp(0.0, f64::from(EXPONENT_LIMIT - LOWEST)) as i32 + LOWEST
 }
 
-/// The terms for a u that is 2^`bits` times as large.
+/// The same series for a bound s that is 2^`bits` times as large.
 fn rescaled(mut terms: [Plain; TERMS], bits: i32) -> [Plain; TERMS] {
     let (ratio, mut factor) = (power_of_two(bits), 1.0);
     for term in &mut terms {
@@ -81,12 +82,12 @@ impl Run {
         c_bound: f64::INFINITY,
     };
 
-    /// It holds for a z whose exponent is below this.
+    /// The run is accurate for a z whose exponent is below this.
     pub fn z_exponent(&self) -> i32 {
         exponent_below(self.z_bound)
     }
 
-    /// It holds for a c whose exponent is below this.
+    /// The run is accurate for a c whose exponent is below this.
     pub fn c_exponent(&self) -> i32 {
         exponent_below(self.c_bound)
     }
@@ -110,7 +111,8 @@ impl Run {
         if power as usize > TERMS + 1 { run.converging() } else { run }
     }
 
-    /// The steps from `points`. For squares of points that are not tiny, plain numbers are many times as fast.
+    /// The run of the steps from `points`. If the power is 2 and no point is tiny, it is computed in plain
+    /// numbers, which is many times as fast.
     fn leaf(points: &[Complex], power: u32) -> Self {
         if power > 2 || points.iter().any(|z| !(-50..1).contains(&z.exponent) || norm(z.plain()) > 4.0) {
             return Self::halves_joined(points, power);
@@ -153,7 +155,8 @@ impl Run {
         }
     }
 
-    /// This run and then `next`. This one's series goes into the other's, and powers above the fifth are dropped.
+    /// Joins this run and the `next` one. This run's series is substituted into the next one's, and powers
+    /// above the fifth are dropped.
     fn then(&self, next: &Self) -> Self {
         let through_c = next.z_bound - f64::from(LINEAR_BITS) - self.b.rough_log2();
         let mut run = Self {
@@ -189,8 +192,9 @@ impl Run {
         run.converging()
     }
 
-    /// Lowers the bound on z until the series' last terms are small. Where an orbit lingers, z hardly
-    /// grows, so each step allows a large z, but the terms of all those steps add up.
+    /// Lowers the bound on z until the series' last terms are small. This matters where an orbit lingers.
+    /// There z hardly grows, so each step by itself allows a large z, but the higher terms of all those steps
+    /// add up.
     fn converging(self) -> Self {
         let mut lowered = self;
         for (power, log2_most) in (TERMS - 1..).zip(LOG2_LAST_TERMS) {
@@ -212,8 +216,8 @@ pub struct Tree {
 }
 
 impl Tree {
-    /// Adds the leaf for the steps from `points`, and returns it. `joined` hears of each node that this
-    /// completes: the last leaf of its left half, and its run.
+    /// Adds the leaf for the steps from `points`, and returns it. `joined` is called for each node that this
+    /// completes, with the index of the last leaf of the node's left half, and the node's run.
     pub fn add(&mut self, points: &[Complex], power: u32, mut joined: impl FnMut(usize, &Run)) -> Run {
         let leaf = Run::leaf(points, power);
         self.open.push((self.leaves, leaf));

@@ -8,8 +8,8 @@ use super::skips::{Run, TERMS, Tree};
 use super::wide::times;
 use super::{Complex, Real};
 
-/// A point that is no ordinary number is stored 2^this too large. It then looks like an escape, which
-/// stops a run of plain steps with no test of its own.
+/// Plain steps must stop at a tiny point, and at the last point. Those are stored 2^this times too large, so
+/// that they look like an escape and need no test of their own.
 const MARK: i32 = 40;
 
 /// A node of the skip table.
@@ -26,7 +26,7 @@ pub struct Skip<R> {
     pub b: [R; 2],
 }
 
-/// Block i has the points from Z at 1 + LEAF × i on.
+/// Block i holds the `LEAF` points of the orbit from index 1 + `LEAF` × i on, and two runs of the skip table.
 #[repr(C, packed)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct Block<R> {
@@ -34,9 +34,9 @@ pub struct Block<R> {
     pub z: [[R; 2]; LEAF],
     /// Zero unless Z is tiny, or is the last point.
     pub exponents: [i32; LEAF],
-    /// The run that starts here.
+    /// The shortest run that starts at this block.
     pub leaf: Skip<R>,
-    /// The run whose left half ends here.
+    /// The longer run whose first half ends with this block.
     pub node: Skip<R>,
 }
 
@@ -46,14 +46,16 @@ pub struct Block<R> {
 pub struct Summary<R> {
     /// The run from Z₁ to the end.
     pub whole: Skip<R>,
-    /// The last point's index, and the index at which pixels go on from there.
+    /// The last point's index.
     pub end: u32,
+    /// The index at which pixels go on from the last point.
     pub again: u32,
     /// The blocks in each of the buffers that hold them.
     pub page: u32,
-    /// A Julia set has two orbits. The fields above are of the orbit of 0, whose blocks start at this one.
+    /// The first block of the orbit that the fields above describe. That is the orbit of 0 in a Julia set,
+    /// where the orbit of the view's centre comes before it.
     pub first: u32,
-    /// Before those come the blocks of the orbit of the view's centre, which has an end of its own.
+    /// With `centre_again`, the `end` and the `again` of the orbit of a Julia view's centre.
     pub centre_end: u32,
     pub centre_again: u32,
     /// See [`super::OrbitPlan::merged_exponent`].
@@ -66,8 +68,9 @@ pub struct Summary<R> {
 pub struct Builder<R> {
     power: u32,
     tree: Tree,
-    /// The blocks that have not been taken, and the number that have.
+    /// The blocks that have not been taken yet.
     blocks: Vec<Block<R>>,
+    /// How many blocks have been taken.
     taken: usize,
     pub points: usize,
     /// Nodes that were completed after their blocks had been taken, with those blocks' indices.
@@ -102,7 +105,7 @@ impl<R: Real> Builder<R> {
         Self { power, ..Self::default() }
     }
 
-    /// Returns the summary after the last piece.
+    /// Adds the blocks for a piece of the orbit. Returns the summary if that piece is the last.
     pub fn add(&mut self, (points, ending): &Piece) -> Option<Summary<R>> {
         self.points += points.len();
         for (index, eight) in points.chunks(LEAF).enumerate() {

@@ -1,11 +1,12 @@
-//! Kalles Fraktaler's ways from a count to a place in the palette: the twin of `kernels/engine/transfer.h`.
+//! The curves by which the program Kalles Fraktaler turns a count into a place in the palette: the twin of
+//! `kernels/engine/transfer.h`.
 
 use bytemuck::{Pod, Zeroable};
 
 use super::Scene;
 use crate::names::Named;
 
-/// That program spreads its colours over this many entries.
+/// Kalles Fraktaler spreads its colours over this many entries.
 pub const ENTRIES: f64 = 1024.0;
 
 /// What is done to the smooth count, or to the nearness, which is one over the distance to the set.
@@ -47,8 +48,9 @@ pub struct Transfer {
     pub radius: f64,
     /// The nearness is this times the slope of the count, in a picture that is 640 pixels wide.
     pub gain: f64,
-    /// Whether the count's fraction is dropped, and whether there is no blend from one entry to the next.
+    /// Whether the count's fraction is dropped.
     pub is_flat: bool,
+    /// Whether colours jump from one entry to the next, with no blend.
     pub is_stepped: bool,
 }
 
@@ -68,7 +70,7 @@ pub struct TransferNumbers {
 impl Transfer {
     /// The palette goes round `rate` times for each 1 of the curve's result.
     pub(super) fn numbers(self, scene: &Scene, rate: f64) -> TransferNumbers {
-        // That program's smooth count lies just below the whole count, and Cardioid's just above.
+        // Kalles Fraktaler's smooth count lies just below the whole count, and Cardioid's just above.
         let steps_further =
             (self.radius.ln() / scene.iteration.escape_radius.ln()).log(scene.formula.power.into());
         TransferNumbers {

@@ -10,7 +10,7 @@ use rustfft::{Fft, FftPlanner};
 use super::{Orbit, join, split};
 use crate::fractal::{Complex, Decimal, Wide};
 
-/// Adding this leaves a whole number in a double's low bits.
+/// Adding this to a double rounds it to a whole number, which can then be read from the sum's low bits.
 const ROUNDER: f64 = (3_u64 << 51) as f64;
 
 pub struct Fourier {

@@ -11,10 +11,11 @@ const SPARE_BITS: usize = 16;
 
 pub struct General {
     power: u32,
-    /// Z and C with `bits` after the point, and C with `most_bits`.
+    /// `z` and `c` have `bits` after the point.
     z: [IBig; 2],
     c: [IBig; 2],
     bits: usize,
+    /// C with `most_bits` after the point.
     finest_c: [IBig; 2],
     most_bits: usize,
 }

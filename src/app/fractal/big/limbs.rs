@@ -27,7 +27,7 @@ pub struct Limbs {
     lowest: usize,
 }
 
-/// Limbs that hold `bits` after the point, with room for a short square's error.
+/// The limbs that hold `bits` after the point, with room for the error of a half square.
 pub fn limbs_for(bits: f64) -> usize {
     ((bits.max(0.0) as usize + 2 * INTEGER_BITS as usize + 12).div_ceil(64)).max(2)
 }

@@ -1,6 +1,10 @@
 //! The big-number step Z ← Z² + C, in fixed point and without allocating, and the steps of other formulas.
 //!
-//! There are several ways to take it, and the fastest for the length and the CPU is chosen at run time.
+//! There are several ways to take the step. The fastest for the numbers' length and the CPU is chosen at run
+//! time.
+//!
+//! A limb is a 64-bit digit. A "half" product or square computes only its upper half, since fixed point drops
+//! the rest.
 
 mod fourier;
 mod general;
@@ -15,7 +19,8 @@ use dashu_int::IBig;
 
 use super::{Complex, Decimal, Formula};
 
-/// The orbit of one point. Both parts of C are at most 4 in size, as Z's must stay.
+/// The orbit of one point. Both parts of C must be at most 4 in size, and the caller stops before Z's grow
+/// larger.
 pub trait Orbit {
     /// Takes a step that is right to `bits` after the point, and returns the new Z.
     fn step(&mut self, bits: f64) -> Complex;
@@ -49,7 +54,8 @@ impl Multiplier {
         matches!(self, Self::Short | Self::Limbs | Self::Fourier)
     }
 
-    /// The fastest for an orbit that starts with `bits`, and drops some. The limits are measured ones.
+    /// The fastest way for an orbit that starts with `bits` and needs fewer as it goes. The thresholds were
+    /// measured.
     pub fn best(bits: f64) -> Self {
         let has_cores = std::thread::available_parallelism().is_ok_and(|cores| cores.get() >= 4);
         match (bits as usize, Self::Vector.is_available()) {
@@ -61,7 +67,7 @@ impl Multiplier {
         }
     }
 
-    /// An orbit that can be stepped at up to `bits`. The method is available.
+    /// An orbit that can be stepped at up to `bits`. This way to multiply must be available.
     pub fn orbit(self, c: &[Decimal; 2], bits: f64) -> Box<dyn Orbit> {
         match self {
             #[cfg(target_arch = "x86_64")]
@@ -84,7 +90,8 @@ pub fn orbit(formula: &Formula, point: &[Decimal; 2], bits: f64) -> Box<dyn Orbi
     }
 }
 
-/// `count` digits of `width` bits, the first being the whole part and the only one that can be negative.
+/// Splits `number` into `count` digits of `width` bits. The first is the whole part, and only that one can be
+/// negative.
 fn split(number: &Decimal, width: usize, count: usize) -> Vec<i64> {
     fn halve(value: IBig, width: usize, digits: &mut [i64]) {
         if let [digit] = digits {
@@ -101,7 +108,7 @@ fn split(number: &Decimal, width: usize, count: usize) -> Vec<i64> {
     digits
 }
 
-/// The number × 2^`bits` that `digits` of `width` bits make.
+/// The reverse of `split`: the number that `digits` of `width` bits make, times 2^`bits`.
 fn join(digits: &[i64], width: usize, bits: usize) -> IBig {
     fn whole(digits: &[i64], width: usize) -> IBig {
         match digits.split_at(digits.len() / 2) {

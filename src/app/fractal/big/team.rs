@@ -13,7 +13,7 @@ use super::Orbit;
 use super::vector::{Line, Number, Numbers, digits_for};
 use crate::fractal::Complex;
 
-/// Steps between two looks at the clock.
+/// The speed is measured over windows of this many steps.
 const WINDOW: u64 = 256;
 const DISMISSED: u64 = u64::MAX;
 
@@ -23,12 +23,12 @@ const DISMISSED: u64 = u64::MAX;
 struct Apart<T>(T);
 
 struct Shared {
-    /// The step to take times 2^16, plus its length in lines.
+    /// The helpers' next job: the step's number times 2^16, plus the numbers' length in lines.
     order: Apart<AtomicU64>,
     /// The last step for which each number's square is there.
     done: [Apart<AtomicU64>; 3],
-    /// For even and for odd steps, so that a slow thread can still read the last ones. Nobody ever
-    /// waits for these locks.
+    /// The three squares. Even and odd steps have a set each, so that a slow thread can still read the last
+    /// step's. No thread ever has to wait for these locks.
     squares: [[Apart<RwLock<Vec<Line>>>; 3]; 2],
 }
 
@@ -46,9 +46,10 @@ pub struct Team {
 #[derive(Clone, Copy)]
 enum Helpers {
     None,
-    /// They start once the speed without them is known.
+    /// The helpers start after the first window, which measures the speed without them.
     Wanted,
-    /// With the seconds that a product took without them, and the slower windows in a row since.
+    /// The helpers are at work. This holds the seconds that a product took without them, and how many windows
+    /// in a row have been slower than that.
     Working(f64, u32),
 }
 
@@ -108,7 +109,7 @@ impl Team {
         }
     }
 
-    /// Calls or dismisses the helpers.
+    /// At the end of a window, starts the helpers, or dismisses them if they make the steps slower.
     fn review(&mut self) {
         let (start, products) = std::mem::replace(&mut self.window, (Instant::now(), 0.0));
         let pace = start.elapsed().as_secs_f64() / products;

@@ -1,7 +1,7 @@
 //! The step with AVX-512 IFMA, which makes eight products of 52-bit digits at once.
 //!
-//! It takes the squares of x, y and s = x + y. Each is kept with 8 added, so that no digit is negative.
-//! Digits run from the whole part down, so a step at less precision simply stops early.
+//! A step takes the squares of x, y and s = x + y. Each of the three is stored with 8 added, so that no digit
+//! is negative. Digits run from the whole part down, so a step at less precision simply stops early.
 #![allow(unsafe_code)]
 
 use std::arch::x86_64::*;
@@ -23,7 +23,7 @@ pub fn is_available() -> bool {
     is_x86_feature_detected!("avx512f") && is_x86_feature_detected!("avx512ifma")
 }
 
-/// The digits that hold `bits`, with room for a short square's error.
+/// The digits that hold `bits`, with room for the error of a half square.
 pub fn digits_for(bits: f64) -> usize {
     ((bits.max(0.0) as usize + 20).div_ceil(WIDTH) + 2).next_multiple_of(8)
 }
@@ -33,13 +33,13 @@ pub fn digits_for(bits: f64) -> usize {
 #[repr(C, align(64))]
 pub struct Line([i64; 8]);
 
-/// One of x, y and s. Making one proves that the CPU has the instructions.
+/// One of x, y and s. A `Number` can only be made on a CPU that has the instructions.
 #[derive(Clone)]
 pub struct Number {
     /// Which of the three it is.
     index: usize,
     padded: Vec<i64>,
-    /// Its share of C, plus the offset.
+    /// What each step adds to it: the real part of C, the imaginary part or their sum, plus `OFFSET`.
     constant: Vec<Line>,
     /// The digits from this one on are zero.
     length: usize,
@@ -165,7 +165,7 @@ impl Number {
         }
     }
 
-    /// Becomes its next value, given the squares of x, y and s.
+    /// Replaces the number with its next value, given the squares of x, y and s.
     pub fn combine(&mut self, squares: [&[Line]; 3]) {
         let length = 8 * squares[0].len();
         self.padded[PAD + length..PAD + self.length.max(length)].fill(0);
