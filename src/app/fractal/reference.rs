@@ -62,11 +62,12 @@ impl OrbitPlan {
 
     /// This plan if it serves `grid`, and otherwise the grid's own.
     pub fn or_own(&self, formula: &Formula, grid: &Grid, limit: u32, double: bool) -> Self {
-        if self.limit >= limit && self.covers(formula, grid, 0.0, double) {
-            self.clone()
-        } else {
-            Self::new(formula, grid, limit)
-        }
+        if self.serves(formula, grid, limit, double) { self.clone() } else { Self::new(formula, grid, limit) }
+    }
+
+    /// Whether the orbit covers `grid`, and is long enough for `limit`.
+    pub fn serves(&self, formula: &Formula, grid: &Grid, limit: u32, double: bool) -> bool {
+        self.limit >= limit && self.covers(formula, grid, 0.0, double)
     }
 
     /// Whether the orbit is of `formula`, and is near and precise enough for `grid`, zoomed in by `further` bits.

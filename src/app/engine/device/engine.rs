@@ -121,7 +121,7 @@ impl DeviceEngine {
     /// What the reference orbit in use was computed for, and whether another is on its way.
     #[cfg(test)]
     pub fn orbits(&self) -> (Option<&OrbitPlan>, bool) {
-        (self.references.current.as_ref().map(|current| &current.plan), self.references.is_busy())
+        (self.references.current_plan(), self.references.is_busy())
     }
 
     /// Has orbits split into buffers of this size.

@@ -11,6 +11,11 @@ use crate::engine::orbits::{OrbitRequest, Progress, Reuse, most_steps};
 use crate::fractal::{Grid, Iteration, OrbitPlan, Scene, View};
 use crate::job::{Job, Mode};
 
+/// A zoom gets its next orbit early. At 1e100, say, the orbit in use must also serve for 1e140. If it
+/// does not, one for 1e180 is started. These are the two distances, as shares for `doublings_ahead`.
+const MUST_LAST: f64 = 0.25;
+const PLANNED_AHEAD: f64 = 0.5;
+
 /// The orbit in use, and the one on its way.
 pub struct References {
     context: cl::Context,
@@ -53,6 +58,10 @@ impl References {
         self.coming.is_some()
     }
 
+    pub fn current_plan(&self) -> Option<&OrbitPlan> {
+        self.current.as_ref().map(|current| &current.plan)
+    }
+
     fn coming_plan(&self) -> Option<&OrbitPlan> {
         self.request.as_ref().map(|request| &request.plan)
     }
@@ -75,67 +84,59 @@ impl References {
         target: Option<&ZoomTarget>,
         double: bool,
     ) -> Result<bool> {
-        if std::mem::replace(&mut self.double, double) != double {
+        if self.double != double {
+            self.double = double;
             self.clear();
         }
         let (limit, formula) = (scene.limit(), &scene.formula);
-        let serves = |plan: &OrbitPlan, further: f64| {
-            plan.limit >= limit && plan.covers(formula, grid, further, double)
-        };
-        self.collect(|plan| serves(plan, 0.0))?;
-        if let Some(plan) = self.fixed_plan.as_ref().map(|fixed| fixed.or_own(formula, grid, limit, double)) {
-            let ready =
-                |this: &Self| this.current.as_ref().is_some_and(|current| current.plan.includes(&plan));
-            if !ready(self) && self.coming_plan() != Some(&plan) {
-                self.start(plan.clone(), Reuse::Same);
-                self.collect(|_| true)?;
-            }
-            return Ok(ready(self));
+        let serves = |plan: &OrbitPlan| plan.serves(formula, grid, limit, double);
+        self.collect(serves)?;
+        if let Some(fixed) = &self.fixed_plan {
+            let plan = fixed.or_own(formula, grid, limit, double);
+            return self.prepare_exactly(&plan);
         }
 
-        // A zoom gets its next orbit early. At 1e100, say, the orbit in use must also serve for 1e140.
-        // If it does not, one for 1e180 is started.
-        let step = grid.wide_step.log2();
-        let to_end = target
-            .and_then(|target| target.end.as_ref())
-            .map(|end| step - View { size: grid.size, ..end.view.clone() }.grid().wide_step.log2());
-        let ahead = |share: f64| {
-            target.map_or(0.0, |_| (share * (200.0 - step)).min(to_end.unwrap_or(f64::INFINITY)).max(0.0))
-        };
-        let current = self.current.as_ref().map(|current| &current.plan);
-        let on_its_way = self.coming_plan().is_some_and(|plan| serves(plan, 0.0));
-        if !on_its_way && !current.is_some_and(|plan| serves(plan, ahead(0.25))) {
-            let mut plan = OrbitPlan::new(formula, grid, limit);
-            if let Some(target) = target {
-                let last = target.end.as_ref().map_or(scene.iteration.limit, |end| end.iteration.limit);
-                let later = last.unwrap_or_else(|| {
-                    Iteration::automatic_limit(
-                        scene.view.zoom.log10() + ahead(0.5) * std::f64::consts::LOG10_2,
-                    )
-                });
-                let ahead_plan = OrbitPlan {
-                    point: target.point.clone(),
-                    log2_step: step - ahead(0.5),
-                    limit: limit.max(later),
-                    ..plan.clone()
-                };
-                plan = if serves(&ahead_plan, 0.0) {
-                    ahead_plan
-                } else {
-                    OrbitPlan { point: plan.point, ..ahead_plan }
-                };
-            } else if let Some(short) = current.filter(|plan| plan.covers(formula, grid, 0.0, double)) {
-                plan = OrbitPlan { limit, ..short.clone() }; // The same orbit, longer.
+        let further = target.map_or(0.0, |target| doublings_ahead(grid, target, MUST_LAST));
+        let lasts = |plan: &OrbitPlan| plan.limit >= limit && plan.covers(formula, grid, further, double);
+        if !self.coming_plan().is_some_and(serves) && !self.current_plan().is_some_and(lasts) {
+            match target {
+                Some(target) => self.start(plan_for_zoom(scene, grid, target, double), Reuse::Same),
+                None => self.start_without_zoom(scene, grid),
             }
-            // A place that was reached by zooming has left an orbit with another plan.
-            let (grid, is_watched) = (grid.clone(), self.mode.is_interactive() && target.is_none());
-            let formula = formula.clone();
-            let serves =
-                move |plan: &OrbitPlan| plan.limit >= limit && plan.covers(&formula, &grid, 0.0, double);
-            self.start(plan, if is_watched { Reuse::Any(Arc::new(serves)) } else { Reuse::Same });
             self.collect(|_| true)?;
         }
-        Ok(self.current.as_ref().is_some_and(|current| serves(&current.plan, 0.0)))
+        Ok(self.current_plan().is_some_and(serves))
+    }
+
+    /// Starts the orbit of `plan` unless it is in use or on its way. Returns whether it is in use.
+    fn prepare_exactly(&mut self, plan: &OrbitPlan) -> Result<bool> {
+        let is_in_use = |this: &Self| this.current_plan().is_some_and(|current| current.includes(plan));
+        if !is_in_use(self) && self.coming_plan() != Some(plan) {
+            self.start(plan.clone(), Reuse::Same);
+            self.collect(|_| true)?;
+        }
+        Ok(is_in_use(self))
+    }
+
+    /// Starts an orbit for `scene` alone.
+    fn start_without_zoom(&mut self, scene: &Scene, grid: &Grid) {
+        let (limit, double) = (scene.limit(), self.double);
+        let plan = match self.current_plan() {
+            // Only the limit has risen, so the same orbit is made longer.
+            Some(short) if short.covers(&scene.formula, grid, 0.0, double) => {
+                OrbitPlan { limit, ..short.clone() }
+            }
+            _ => OrbitPlan::new(&scene.formula, grid, limit),
+        };
+        // An earlier zoom to this place may have left an orbit with another plan on the disk. The viewer
+        // can use that one, but a file must not depend on earlier runs.
+        let reuse = if self.mode.is_interactive() {
+            let (formula, grid) = (scene.formula.clone(), grid.clone());
+            Reuse::Any(Arc::new(move |plan: &OrbitPlan| plan.serves(&formula, &grid, limit, double)))
+        } else {
+            Reuse::Same
+        };
+        self.start(plan, reuse);
     }
 
     fn start(&mut self, plan: OrbitPlan, reuse: Reuse) {
@@ -146,10 +147,8 @@ impl References {
         } else {
             most_steps::<f32>(plan.limit, device)
         };
-        let request = self
-            .request
-            .insert(OrbitRequest::new(plan, most, if self.stores { reuse } else { Reuse::Never }))
-            .clone();
+        let request = OrbitRequest::new(plan, most, if self.stores { reuse } else { Reuse::Never });
+        self.request = Some(request.clone());
         let make = if double { Uploaded::make::<f64> } else { Uploaded::make::<f32> };
         self.coming =
             Some(Job::start(&self.mode, move |cancel| make(&context, &request, page_bytes, cancel)));
@@ -161,10 +160,37 @@ impl References {
         self.request = None;
         let new = result?;
         if wanted(&new.plan) {
-            let extends = |old: &Uploaded| new.plan.includes(&old.plan);
-            self.generation += u64::from(!self.current.as_ref().is_some_and(extends));
+            let is_same_orbit = self.current_plan().is_some_and(|old| new.plan.includes(old));
+            if !is_same_orbit {
+                self.generation += 1;
+            }
             self.current = Some(new);
         }
         Ok(())
     }
+}
+
+/// How many doublings a zoom looks ahead: a `share` of its depth so far, but not beyond its end. The
+/// depth is counted with 200 doublings added, so that a shallow zoom looks well ahead too.
+fn doublings_ahead(grid: &Grid, target: &ZoomTarget, share: f64) -> f64 {
+    let log2_step = grid.wide_step.log2();
+    let to_end = match &target.end {
+        Some(end) => log2_step - View { size: grid.size, ..end.view.clone() }.grid().wide_step.log2(),
+        None => f64::INFINITY,
+    };
+    (share * (200.0 - log2_step)).min(to_end).max(0.0)
+}
+
+/// The plan of an orbit that serves `scene`, and a good part of the zoom from there to `target`.
+fn plan_for_zoom(scene: &Scene, grid: &Grid, target: &ZoomTarget, double: bool) -> OrbitPlan {
+    let (limit, ahead) = (scene.limit(), doublings_ahead(grid, target, PLANNED_AHEAD));
+    let later_depth = scene.view.zoom.log10() + ahead * std::f64::consts::LOG10_2;
+    let given_limit = target.end.as_ref().unwrap_or(scene).iteration.limit;
+    let later_limit = given_limit.unwrap_or_else(|| Iteration::automatic_limit(later_depth));
+
+    let mut plan = OrbitPlan::new(&scene.formula, grid, limit.max(later_limit));
+    plan.log2_step -= ahead;
+    // The target's own orbit lasts longest, but it may be too far from this view to serve it.
+    let at_target = OrbitPlan { point: target.point.clone(), ..plan.clone() };
+    if at_target.serves(&scene.formula, grid, limit, double) { at_target } else { plan }
 }
