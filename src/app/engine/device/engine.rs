@@ -203,7 +203,7 @@ impl DeviceEngine {
         }
         if has_orbit {
             let mut slices = Slices::until(start + self.time_to_iterate(request, tuning, uses_map));
-            let reference = self.references.current.as_ref().filter(|_| arithmetic.perturbed);
+            let reference = self.references.orbit_for(*arithmetic);
             let mut launches =
                 self.sampler.prepare(&kernels.iteration, self.references.generation, room.slots)?;
             if uses_map {
@@ -334,15 +334,9 @@ impl Engine for DeviceEngine {
             self.build_for_all_depths(&current, tuning, doubles)?;
         }
         self.programs.start(arithmetic, tuning);
-        let has_orbit = !arithmetic.perturbed
-            || self.references.prepare(
-                request.scene,
-                &current.grid,
-                request.zoom_target.as_ref(),
-                arithmetic.double,
-            )?;
-        tuning.paged = arithmetic.perturbed
-            && self.references.current.as_ref().is_some_and(|orbit| orbit.pages.len() > 1);
+        let target = request.zoom_target.as_ref();
+        let has_orbit = self.references.prepare(request.scene, &current.grid, target, arithmetic)?;
+        tuning.paged = self.references.is_paged(arithmetic);
         let Some(kernels) = self.programs.get(arithmetic, tuning, needs_map)? else {
             let status = Status {
                 waiting: Some(Awaited::Kernels),
@@ -359,8 +353,8 @@ impl Engine for DeviceEngine {
         if !has_orbit {
             status.waiting = (!status.complete).then_some(Awaited::Reference);
             status.orbit = self.references.progress();
-        } else if arithmetic.perturbed {
-            status.cut_short = self.references.current.as_ref().and_then(|orbit| orbit.cut_short);
+        } else if let Some(orbit) = self.references.orbit_for(arithmetic) {
+            status.cut_short = orbit.cut_short;
         }
         // The moment is idle only if the picture has not changed. A changed one has yet to be painted, and
         // that launch would have to wait for the builds.

@@ -8,7 +8,7 @@ use cardioid::cl;
 use super::uploaded::{PAGES, Uploaded};
 use crate::engine::ZoomTarget;
 use crate::engine::orbits::{OrbitRequest, Progress, Reuse, most_steps};
-use crate::fractal::{Grid, Iteration, OrbitPlan, Scene, View};
+use crate::fractal::{Arithmetic, Grid, Iteration, OrbitPlan, Scene, View};
 use crate::job::{Job, Mode};
 
 /// A zoom gets its next orbit early. At 1e100, say, the orbit in use must also serve for 1e140. If it
@@ -58,6 +58,16 @@ impl References {
         self.coming.is_some()
     }
 
+    /// The orbit that pixels in `arithmetic` follow. Direct iteration has none.
+    pub fn orbit_for(&self, arithmetic: Arithmetic) -> Option<&Uploaded> {
+        self.current.as_ref().filter(|_| arithmetic.perturbed)
+    }
+
+    /// Whether that orbit is in several buffers, which takes other kernels.
+    pub fn is_paged(&self, arithmetic: Arithmetic) -> bool {
+        self.orbit_for(arithmetic).is_some_and(|orbit| orbit.pages.len() > 1)
+    }
+
     pub fn current_plan(&self) -> Option<&OrbitPlan> {
         self.current.as_ref().map(|current| &current.plan)
     }
@@ -76,14 +86,15 @@ impl References {
     }
 
     /// Starts computing the orbit that `scene` needs, or that a zoom to `target` soon will. Returns whether
-    /// the orbit in use serves `scene` now.
+    /// `scene` can be iterated now: either the orbit in use serves it, or its `arithmetic` needs none.
     pub fn prepare(
         &mut self,
         scene: &Scene,
         grid: &Grid,
         target: Option<&ZoomTarget>,
-        double: bool,
+        arithmetic: Arithmetic,
     ) -> Result<bool> {
+        let Arithmetic { perturbed: true, double, .. } = arithmetic else { return Ok(true) };
         if self.double != double {
             self.double = double;
             self.clear();

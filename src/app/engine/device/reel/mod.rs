@@ -32,7 +32,7 @@ use super::references::References;
 use super::sampler::{Sampler, Slices};
 use super::still::Field;
 use crate::engine::{Compiler, ProgramBuilder, Status, Strip};
-use crate::fractal::{Arithmetic, Grid, OrbitPlan, Scene};
+use crate::fractal::{Arithmetic, Grid, OrbitPlan, Scene, View};
 use shots::MARGIN;
 pub use shots::{MOST_PIXELS, Shot, Shots};
 
@@ -106,35 +106,23 @@ impl Reel {
         let mut tuning = speed.tuning(context.device());
         let arithmetic = Arithmetic::choose(scene, &grid, speed.of_doubles(info.is_cpu, self.fp64))?;
         self.programs.start(arithmetic, tuning);
-        if arithmetic.perturbed && !self.references.prepare(scene, &grid, None, arithmetic.double)? {
+        if !self.references.prepare(scene, &grid, None, arithmetic)? {
             return Ok(false);
         }
-        let kept = shots.iter().find_map(|(shot, _)| self.place_of(shot));
-        let reference = self.references.current.as_ref().filter(|_| arithmetic.perturbed);
-        tuning.paged = reference.is_some_and(|orbit| orbit.pages.len() > 1);
+        tuning.paged = self.references.is_paged(arithmetic);
         let Some(kernels) = self.programs.get(arithmetic, tuning, false)? else { return Ok(false) };
 
         let place = match self.begun {
             Some(place) => place,
-            None => {
-                let place = *self.begun.insert(kept.map_or(0, |kept| 1 - kept));
-                let key = &mut self.keys[place];
-                key.first_frame = None;
-                key.field.reshape(&context, &scene.view, 0..scene.view.size[1], arithmetic.distance)?;
-                key.field.open_as_tiles(tuning.patch_side());
-                place
-            }
+            None => self.begin_key(shots, &scene.view, arithmetic.distance, tuning.patch_side())?,
         };
+        let reference = self.references.orbit_for(arithmetic);
         let slots = Room::new(info, tuning, arithmetic, scene.view.size, given_limit()).slots;
         let mut launches = self.sampler.prepare(&kernels.iteration, self.references.generation, slots)?;
-        let (mut slices, key) =
-            (Slices::until(Instant::now() + Duration::from_millis(100)), &mut self.keys[place]);
-        if key.field.work(
-            &mut launches,
-            &mut slices,
-            (&Frame::new(scene, arithmetic, reference), reference),
-            None,
-        )? {
+        let mut slices = Slices::until(Instant::now() + Duration::from_millis(100));
+        let (key, frame) = (&mut self.keys[place], Frame::new(scene, arithmetic, reference));
+        let is_finished = key.field.work(&mut launches, &mut slices, (&frame, reference), None)?;
+        if is_finished {
             (key.first_frame, self.begun) = (Some(shot.frames.start), None);
             self.status = Status {
                 arithmetic: Some(arithmetic),
@@ -150,6 +138,18 @@ impl Reel {
             }
         }
         Ok(false)
+    }
+
+    /// Begins a key of `view`, in the place of one that `shots` do not need. Returns that place.
+    fn begin_key(&mut self, shots: &[(Shot, f32)], view: &View, distance: bool, side: u32) -> Result<usize> {
+        let kept = shots.iter().find_map(|(shot, _)| self.place_of(shot));
+        let place = kept.map_or(0, |kept| 1 - kept);
+        self.begun = Some(place);
+        let key = &mut self.keys[place];
+        key.first_frame = None;
+        key.field.reshape(self.queue.context(), view, 0..view.size[1], distance)?;
+        key.field.open_as_tiles(side);
+        Ok(place)
     }
 
     /// The frame that shows `scene`, from the finished keys of `shots`.
