@@ -199,7 +199,7 @@ impl DeviceEngine {
         let room =
             Room::new(self.queue.context().device().info(), tuning, *arithmetic, size, self.memory_limit);
         if uses_map {
-            self.map.aim(scene, grid, *arithmetic, (room, tuning.patch_side()), request.moving)?;
+            self.map.aim(scene, grid, *arithmetic, room, tuning.patch_side(), request.moving)?;
         }
         if has_orbit {
             let mut slices = Slices::until(start + self.time_to_iterate(request, tuning, uses_map));
@@ -210,7 +210,7 @@ impl DeviceEngine {
                 self.map.work(&mut launches, &mut slices, reference)?;
             }
             if !uses_map || (self.map.is_finished && !request.moving) {
-                self.still.work(&mut launches, &mut slices, reference, (&kernels.still, &self.palette))?;
+                self.still.work(&mut launches, &mut slices, reference, &kernels.still, &self.palette)?;
             }
         }
 
@@ -269,7 +269,7 @@ impl DeviceEngine {
         if samples > 0 && self.shown != Shown::Map(share) {
             reserve(self.queue.context(), &mut self.pixels, 4 * area(current.grid.size))?;
             let destination = Destination::Pixels(Target::Buffer(&self.pixels));
-            self.still.paint((&kernels.iteration, &kernels.still), &self.palette, destination)?;
+            self.still.paint(&kernels.iteration, &kernels.still, &self.palette, destination)?;
         }
         Ok(Shown::Map(share))
     }
@@ -311,7 +311,7 @@ impl DeviceEngine {
                     target,
                 )
             }
-            _ => self.still.paint((&kernels.iteration, &kernels.still), &self.palette, destination),
+            _ => self.still.paint(&kernels.iteration, &kernels.still, &self.palette, destination),
         }
     }
 }

@@ -151,7 +151,8 @@ impl Map {
         scene: &Scene,
         grid: &Grid,
         arithmetic: Arithmetic,
-        (room, side): (Room, u32),
+        room: Room,
+        side: u32,
         is_moving: bool,
     ) -> Result<()> {
         let is_same = self.outlook.as_ref().is_some_and(|outlook| outlook.scene == *scene);
@@ -221,8 +222,10 @@ impl Map {
                 needs = plan::plan(
                     &mut self.tiles,
                     &outlook.lattices,
-                    (&outlook.sights, outlook.spacings),
-                    (limit, self.fade_clock),
+                    &outlook.sights,
+                    outlook.spacings,
+                    limit,
+                    self.fade_clock,
                     PLANNED,
                 );
                 has_more = needs.len() == PLANNED;

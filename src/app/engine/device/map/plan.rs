@@ -52,8 +52,10 @@ pub struct Spacings {
 pub fn plan(
     tiles: &mut Tiles,
     lattices: &[Lattice],
-    (sights, spacings): (&[Sight], Spacings),
-    (limit, fade_clock): (u32, f64),
+    sights: &[Sight],
+    spacings: Spacings,
+    limit: u32,
+    fade_clock: f64,
     most: usize,
 ) -> Vec<Need> {
     let mut needs = Vec::new();

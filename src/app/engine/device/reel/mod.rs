@@ -121,7 +121,7 @@ impl Reel {
         let mut launches = self.sampler.prepare(&kernels.iteration, self.references.generation, slots)?;
         let mut slices = Slices::until(Instant::now() + Duration::from_millis(100));
         let (key, frame) = (&mut self.keys[place], Frame::new(scene, arithmetic, reference));
-        let is_finished = key.field.work(&mut launches, &mut slices, (&frame, reference), None)?;
+        let is_finished = key.field.work(&mut launches, &mut slices, &frame, reference, None)?;
         if is_finished {
             (key.first_frame, self.begun) = (Some(shot.frames.start), None);
             self.status = Status {

@@ -106,7 +106,8 @@ impl Field {
         &mut self,
         launches: &mut Launches,
         slices: &mut Slices,
-        (frame, reference): (&Frame, Option<&Uploaded>),
+        frame: &Frame,
+        reference: Option<&Uploaded>,
         jitter: Option<&cl::Buffer>,
     ) -> Result<bool> {
         let mut first = 0;

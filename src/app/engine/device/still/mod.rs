@@ -181,7 +181,8 @@ impl Still {
         launches: &mut Launches,
         slices: &mut Slices,
         reference: Option<&Uploaded>,
-        (kernels, palette): (&StillKernels, &PaletteTable),
+        kernels: &StillKernels,
+        palette: &PaletteTable,
     ) -> Result<()> {
         let Subject { scene, rows, arithmetic, .. } = self.subject()?;
         let (frame, view, rows) =
@@ -195,7 +196,7 @@ impl Still {
         }
         if self.centres == Centres::Begun {
             let start = Instant::now();
-            let is_finished = self.field.work(launches, slices, (&frame, reference), None)?;
+            let is_finished = self.field.work(launches, slices, &frame, reference, None)?;
             self.spent += start.elapsed();
             if !is_finished {
                 return Ok(());
@@ -214,7 +215,7 @@ impl Still {
                 kernels.jitter(self.summed, &self.jitter)?;
             }
             self.is_jittering =
-                !self.jittered.work(launches, slices, (&frame, reference), Some(&self.jitter))?;
+                !self.jittered.work(launches, slices, &frame, reference, Some(&self.jitter))?;
             if self.is_jittering {
                 break;
             }
@@ -233,7 +234,8 @@ impl Still {
     /// Starts the kernels that write the picture. Call this only if [`Self::has_centres`].
     pub fn paint(
         &mut self,
-        (iteration, kernels): (&IterationKernels, &StillKernels),
+        iteration: &IterationKernels,
+        kernels: &StillKernels,
         palette: &PaletteTable,
         destination: Destination,
     ) -> Result<()> {
