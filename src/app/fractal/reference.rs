@@ -104,8 +104,12 @@ impl Ending {
     }
 }
 
-/// Some points, and how the orbit ends if they are its last.
-pub type Piece = (Vec<Complex>, Option<Ending>);
+/// Some points of an orbit, in order.
+pub struct Piece {
+    pub points: Vec<Complex>,
+    /// How the orbit ends, if these points are its last.
+    pub ending: Option<Ending>,
+}
 
 /// An earlier point. If the orbit comes back to it, it is in a cycle. A new one is saved each time that the
 /// orbit's length has doubled (Brent's method).
@@ -179,7 +183,7 @@ impl Reference {
             let ending = self.step();
             points.push(self.z);
             if ending.is_some() || points.len() == PIECE {
-                return Some((points, ending));
+                return Some(Piece { points, ending });
             }
         }
     }

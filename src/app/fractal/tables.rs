@@ -106,7 +106,7 @@ impl<R: Real> Builder<R> {
     }
 
     /// Adds the blocks for a piece of the orbit. Returns the summary if that piece is the last.
-    pub fn add(&mut self, (points, ending): &Piece) -> Option<Summary<R>> {
+    pub fn add(&mut self, Piece { points, ending }: &Piece) -> Option<Summary<R>> {
         self.points += points.len();
         for (index, eight) in points.chunks(LEAF).enumerate() {
             self.add_block(eight, ending.is_some() && LEAF * (index + 1) >= points.len());

@@ -143,14 +143,14 @@ impl OrbitRequest {
 
         let (mut builder, mut outcome) = (Builder::<R>::new(plan.formula.power), None);
         let mut consume = |piece: Piece| {
-            outcome = builder.add(&piece).zip(piece.1);
+            outcome = builder.add(&piece).zip(piece.ending);
             writer.iter_mut().for_each(|writer| writer.add(&piece));
             let batch = BATCHES[usize::from(builder.points > 1 << 20)];
             if outcome.is_some() || builder.bytes() >= batch { sink(builder.take()) } else { Ok(()) }
         };
         let mut piece = produce()?;
         let mut time = start.elapsed();
-        if piece.1.is_some() {
+        if piece.ending.is_some() {
             consume(piece)?;
         } else {
             std::thread::scope(|scope| {
@@ -158,7 +158,7 @@ impl OrbitRequest {
                 let consumer = std::thread::Builder::new()
                     .spawn_scoped(scope, || receiver.into_iter().try_for_each(consume))?;
                 loop {
-                    let is_last = piece.1.is_some();
+                    let is_last = piece.ending.is_some();
                     if sender.send(piece).is_err() || is_last {
                         break;
                     }

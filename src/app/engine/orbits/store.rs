@@ -107,7 +107,8 @@ impl Reader {
             let [re, im] = bytemuck::pod_read_unaligned(&bytes[..16]);
             Complex { re, im, exponent: bytemuck::pod_read_unaligned(&bytes[16..]) }
         };
-        Ok((bytes.chunks(POINT).map(point).collect(), (self.left == 0).then_some(self.ending)))
+        let points = bytes.chunks(POINT).map(point).collect();
+        Ok(Piece { points, ending: (self.left == 0).then_some(self.ending) })
     }
 }
 
@@ -145,7 +146,7 @@ impl Writer {
         }
     }
 
-    fn try_to_add(&mut self, (points, ending): &Piece) -> Option<()> {
+    fn try_to_add(&mut self, Piece { points, ending }: &Piece) -> Option<()> {
         let is_slow = self.began.elapsed() > WORTH_KEEPING;
         (is_slow || ending.is_none()).then_some(())?;
         for point in points {
