@@ -149,19 +149,18 @@ pub struct Build<T> {
 impl<T: Send + 'static> Build<T> {
     /// Takes the result if the build has ended. Later calls return `None`.
     pub fn take(&mut self) -> Result<Option<T>> {
-        match Job::take(&mut self.job) {
-            None if self.job.is_some()
-                && self.began.get().is_some_and(|began| began.elapsed() > *TIME_LIMIT) =>
-            {
-                Err(TooSlow.into())
-            }
-            result => result.transpose(),
+        if let Some(result) = Job::take(&mut self.job) {
+            return result.map(Some);
         }
+        let is_overdue = self.began.get().is_some_and(|began| began.elapsed() > *TIME_LIMIT);
+        if self.job.is_some() && is_overdue { Err(TooSlow.into()) } else { Ok(None) }
     }
 
     /// Shares the result if the build has ended, as often as it is asked.
     pub fn get(&mut self) -> Result<Option<Rc<T>>> {
-        self.built = self.take()?.map(Rc::new).or(self.built.take());
+        if let Some(built) = self.take()? {
+            self.built = Some(Rc::new(built));
+        }
         Ok(self.built.clone())
     }
 }

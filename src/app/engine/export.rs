@@ -66,7 +66,8 @@ impl Exporter {
 
     /// See [`super::Engine::head_for`].
     pub fn head_for(&mut self, last: &Scene) {
-        self.source.engine().head_for(self.last.insert(last.clone()));
+        self.last = Some(last.clone());
+        self.source.engine().head_for(last);
     }
 
     /// What the user should know about the last picture, which was of `scene`.

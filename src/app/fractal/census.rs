@@ -72,9 +72,7 @@ impl Census {
         }
         // A raised limit is halved only if it would then be far from having to rise again.
         let is_wasted = self.escaped > 0 && self.share(self.after_quarter) < LATE_SHARE / 2.0;
-        match if is_wasted { least / 2 } else { least } {
-            least if least > by_depth => least,
-            _ => 0,
-        }
+        let least = if is_wasted { least / 2 } else { least };
+        if least > by_depth { least } else { 0 }
     }
 }

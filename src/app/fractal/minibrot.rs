@@ -162,8 +162,10 @@ impl Disc {
     /// is such a step, or `None` if the watcher has stopped the search.
     fn next(&mut self, longest: u32, watcher: Watcher) -> Option<bool> {
         while self.steps < longest && !self.is_spent {
-            if self.steps.is_multiple_of(1024) {
-                watcher(Progress { steps: self.steps, pass: 0, share: 0.0 }).then_some(())?;
+            if self.steps.is_multiple_of(1024)
+                && !watcher(Progress { steps: self.steps, pass: 0, share: 0.0 })
+            {
+                return None;
             }
             let slope = formula::slope(self.z, self.power);
             self.error = slope.size() * self.error + self.beyond_linear();
@@ -228,17 +230,16 @@ fn search_in(part: &Region, region: &Region, watcher: Watcher) -> Option<Outcome
     let mut spent = Vec::new();
     // A large disc blows up before it shows a high period, so smaller ones follow.
     for count in [1, 3, 9] {
-        let (mut waiting, mut is_inside) = (Vec::new(), false);
+        let mut waiting = Vec::new();
         for mut disc in part.discs(count) {
             if disc.next(region.longest, watcher)? {
                 waiting.push(disc);
-            } else {
-                is_inside |= !disc.is_spent && count == 1;
-                spent.extend(disc.is_spent.then_some(disc));
+            } else if disc.is_spent {
+                spent.push(disc);
+            } else if count == 1 {
+                // The one disc that covers everything lies inside the set.
+                return None;
             }
-        }
-        if is_inside {
-            return None;
         }
         for _ in 0..TRIES * count as usize {
             let Some(lowest) = (0..waiting.len()).min_by_key(|&index| waiting[index].steps) else { break };
@@ -248,15 +249,17 @@ fn search_in(part: &Region, region: &Region, watcher: Watcher) -> Option<Outcome
             }
             if disc.next(region.longest, watcher)? {
                 waiting.push(disc);
-            } else {
-                spent.extend(disc.is_spent.then_some(disc));
+            } else if disc.is_spent {
+                spent.push(disc);
             }
         }
         // Around a bulb's nucleus, the candidates never end. If the one large disc is never spent, the bulb
         // is all there is.
         if let (1, [disc]) = (count, &mut waiting[..]) {
             while disc.next(region.longest, watcher)? {}
-            disc.is_spent.then_some(())?;
+            if !disc.is_spent {
+                return None;
+            }
         }
     }
     Some(Outcome::Spent(spent))
@@ -291,7 +294,9 @@ fn pass(
     for step in 1..progress.steps {
         if step.is_multiple_of(1024) {
             progress.share = f64::from(step) / f64::from(progress.steps);
-            watcher(progress).then_some(())?;
+            if !watcher(progress) {
+                return None;
+            }
         }
         let (size, distance) = (z.rough_log2(), z.rough_log2() - by_c.rough_log2());
         if size > 1.1 {
@@ -329,16 +334,8 @@ fn refine(region: &Region, disc: &Disc, watcher: Watcher) -> Option<Option<Minib
     let (mut point, mut period, mut bits) = (disc.centre.clone(), disc.steps, view_bits as usize + 128);
     let mut last: Option<([Decimal; 2], [IBig; 2], usize)> = None;
     for number in 1..=MOST_PASSES {
-        let Some(pass) = pass(
-            &region.formula,
-            &point,
-            bits,
-            Progress { steps: period, pass: number, share: 0.0 },
-            watcher,
-        )?
-        else {
-            break;
-        };
+        let progress = Progress { steps: period, pass: number, share: 0.0 };
+        let Some(pass) = pass(&region.formula, &point, bits, progress, watcher)? else { break };
         let fixed = |point: &[Decimal; 2]| point.each_ref().map(|part| part.to_fixed(bits as i32));
         let (here, newton) = (fixed(&point), Complex::from_fixed(&pass.z, bits) / pass.derivative);
         let secant = last.take().and_then(|(before, z, its_bits)| {
@@ -373,7 +370,8 @@ fn refine(region: &Region, disc: &Disc, watcher: Watcher) -> Option<Option<Minib
             let is_wanted = is_own && !pass.is_bulb && region.excess(&nucleus) <= 1.0;
             return Some(is_wanted.then_some(Minibrot { period, nucleus, depth }));
         }
-        last = Some((std::mem::replace(&mut point, next_point(bits as f64)), pass.z, bits));
+        last = Some((point, pass.z, bits));
+        point = next_point(bits as f64);
         if region.excess(&point) > 3.0 || !is_near_the_set(&point) {
             break;
         }

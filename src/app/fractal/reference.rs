@@ -234,8 +234,9 @@ impl Reference {
         }
         // The orbit runs one step past the limit. No pixel then reaches its end, so a higher limit changes no
         // lower count.
-        (self.steps > self.limit)
-            .then_some(Ending::Limit)
-            .or((self.steps >= self.most).then_some(Ending::CutShort))
+        if self.steps > self.limit {
+            return Some(Ending::Limit);
+        }
+        (self.steps >= self.most).then_some(Ending::CutShort)
     }
 }

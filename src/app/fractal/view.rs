@@ -133,10 +133,12 @@ impl View {
 }
 
 fn clamp(value: Decimal, least: Decimal, greatest: Decimal) -> Decimal {
-    match () {
-        () if (&least - &value).is_positive() => least,
-        () if (&value - &greatest).is_positive() => greatest,
-        () => value,
+    if (&least - &value).is_positive() {
+        least
+    } else if (&value - &greatest).is_positive() {
+        greatest
+    } else {
+        value
     }
 }
 

@@ -104,7 +104,8 @@ impl DeviceEngine {
     pub fn forget(&mut self) {
         self.still.restart();
         self.references.clear();
-        (self.current, self.shown, self.references.stores) = (None, Shown::Nothing, false);
+        self.references.stores = false;
+        (self.current, self.shown) = (None, Shown::Nothing);
     }
 
     /// What the reference orbit in use cost.
@@ -134,7 +135,9 @@ impl DeviceEngine {
     /// one.
     fn turn_to(&mut self, request: &Request, doubles: DoubleSpeed) -> Result<Current> {
         let scene = request.scene;
-        if let Some(current) = self.current.take().filter(|_| self.still.is_of(scene, &request.rows)) {
+        if let Some(current) = self.current.take()
+            && self.still.is_of(scene, &request.rows)
+        {
             return Ok(current);
         }
         let grid = scene.view.grid();
@@ -219,6 +222,8 @@ impl DeviceEngine {
         self.shown = self.choose_picture(current, kernels, uses_map)?;
         let is_still_done = samples >= scene.colouring.samples;
         let is_map_done = !uses_map || self.map.is_settled;
+        let has_map_changed =
+            matches!(self.shown, Shown::Map(_)) && !was_settled && (has_orbit || self.map.is_fading);
         Ok(Status {
             finished: match self.shown {
                 _ if self.still.has_centres() || (uses_map && self.map.is_finished) => 1.0,
@@ -227,9 +232,7 @@ impl DeviceEngine {
             },
             samples: samples.max(1),
             complete: is_map_done && (is_still_done || (uses_map && request.moving)),
-            changed: self.shown != before
-                || is_afresh
-                || (matches!(self.shown, Shown::Map(_)) && !was_settled && (has_orbit || self.map.is_fading)),
+            changed: self.shown != before || is_afresh || has_map_changed,
             whole: is_afresh && self.still.has_centres(),
             census: self.census(request, current, kernels, uses_map)?,
             ..Status::default()

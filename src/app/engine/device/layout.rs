@@ -115,11 +115,12 @@ pub fn cell_of(words: &[u32]) -> Cell {
     }
 }
 
-/// The size of a kernel's `State`, which the host only allocates. It is 16 bytes, and 16 more for each
-/// condition here that holds.
+/// The size of a kernel's `State`, which the host only allocates.
 pub fn state_size(Arithmetic { double, perturbed, distance, .. }: Arithmetic) -> usize {
-    16 * [true, double, perturbed, distance, double && perturbed && distance]
-        .map(usize::from)
-        .iter()
-        .sum::<usize>()
+    let (without_derivative, derivative) = match (double, perturbed) {
+        (false, false) => (16, 16),
+        (true, false) | (false, true) => (32, 16),
+        (true, true) => (48, 32),
+    };
+    without_derivative + if distance { derivative } else { 0 }
 }

@@ -33,10 +33,16 @@ impl Speed {
         let key = format!("speeds\n{}", device.fingerprint());
         let known =
             CACHE.as_ref().and_then(|cache| bytemuck::try_pod_read_unaligned(&cache.load(&key)?).ok());
-        let numbers: [f64; 4] = known.map_or_else(|| Self::measure(builder), Ok)?;
-        if let (None, Some(cache)) = (known, &*CACHE) {
-            cache.store(&key, bytemuck::bytes_of(&numbers));
-        }
+        let numbers: [f64; 4] = match known {
+            Some(numbers) => numbers,
+            None => {
+                let numbers = Self::measure(builder)?;
+                if let Some(cache) = &*CACHE {
+                    cache.store(&key, bytemuck::bytes_of(&numbers));
+                }
+                numbers
+            }
+        };
         let [single, double, fma_share, event_share] = numbers;
         let speed =
             Self { single, double, fused: fma_share > 0.2, honest_events: (0.2..1.5).contains(&event_share) };
@@ -117,7 +123,8 @@ impl Busy {
         let mut best = Duration::MAX;
         for _ in 0..4 {
             let start = Instant::now();
-            busy.start().and_then(|()| Ok(builder.queue.finish()?))?;
+            busy.start()?;
+            builder.queue.finish()?;
             best = best.min(start.elapsed());
         }
         busy.rounds = (f64::from(rounds) * time.div_duration_f64(best)).round().max(1.0) as u32;
@@ -126,9 +133,10 @@ impl Busy {
 
     pub fn start(&self) -> Result<()> {
         let most = self.tuning.max_steps();
-        (0..self.rounds).step_by(most as usize).try_for_each(|done| {
-            self.kernel.launch(2 * self.tuning.width(), most.min(self.rounds - done)).map(drop)
-        })
+        for done in (0..self.rounds).step_by(most as usize) {
+            self.kernel.launch(2 * self.tuning.width(), most.min(self.rounds - done))?;
+        }
+        Ok(())
     }
 }
 
@@ -166,11 +174,14 @@ fn rate(
             best = Rate { per_second, event_share: reported.div_duration_f64(time) };
         }
         // First more work items, until they fill the device, and then more rounds for each.
-        match () {
-            () if time >= length && (items == most_items || time >= 10 * length) => long_enough += 1,
-            () if items < most_items => items = (2 * items).min(most_items),
-            () if rounds < tuning.max_steps().min(1 << 16) => rounds *= 2,
-            () => long_enough += 1,
+        if time >= length && (items == most_items || time >= 10 * length) {
+            long_enough += 1;
+        } else if items < most_items {
+            items = (2 * items).min(most_items);
+        } else if rounds < tuning.max_steps().min(1 << 16) {
+            rounds *= 2;
+        } else {
+            long_enough += 1;
         }
     }
     Ok(best)

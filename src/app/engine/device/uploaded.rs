@@ -46,9 +46,9 @@ impl Uploaded {
         // The orbit's length is not known until it ends. So it is uploaded in pieces, which are then joined.
         let mut pieces = Vec::new();
         let Made { plan, summary, cut_short, late, time } = request.make::<R>(cancel, |blocks| {
-            blocks.chunks(page).try_for_each(|blocks| {
-                cl::Buffer::from_slice(context, blocks).map(|piece| pieces.push(piece))
-            })?;
+            for blocks in blocks.chunks(page) {
+                pieces.push(cl::Buffer::from_slice(context, blocks)?);
+            }
             Ok(())
         })?;
         let pages = if pieces.len() == 1 { pieces } else { join::<R>(context, pieces, page * block, &late)? };

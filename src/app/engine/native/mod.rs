@@ -37,10 +37,8 @@ impl NativeEngine {
     /// With `fp64` off, only `f32` is iterated directly. Perturbation here always uses `f64`.
     pub fn new(mode: Mode, fp64: bool) -> Self {
         let watch = Arc::default();
-        let (renderer, first_stride) = (
-            Arc::new(Mutex::new(Renderer::new(fp64, Arc::clone(&watch)))),
-            if mode.is_interactive() { 4 } else { 1 },
-        );
+        let renderer = Arc::new(Mutex::new(Renderer::new(fp64, Arc::clone(&watch))));
+        let first_stride = if mode.is_interactive() { 4 } else { 1 };
         Self { renderer, watch, mode, job: None, running: None, finished: None, first_stride }
     }
 
@@ -50,9 +48,8 @@ impl NativeEngine {
 
     /// Takes the running pass's picture if it is ready, and says whether it was.
     fn collect(&mut self) -> Result<bool> {
-        let Some((result, (pass, began))) = Job::take(&mut self.job).zip(self.running.clone()) else {
-            return Ok(false);
-        };
+        let Some(result) = Job::take(&mut self.job) else { return Ok(false) };
+        let Some((pass, began)) = self.running.clone() else { return Ok(false) };
         if self.mode.is_interactive() && pass.stride == self.first_stride && pass.sample == 0 {
             self.first_stride = match began.elapsed() {
                 time if time > 2 * FIRST_PASS => (2 * pass.stride).min(COARSEST),
@@ -94,6 +91,7 @@ impl Engine for NativeEngine {
         let current = last.filter(|pass| pass.serves(request));
         let (finished, samples) =
             current.map_or((0.0, 1), |pass| (1.0 / f64::from(pass.stride.pow(2)), pass.sample + 1));
+        // The stride and the sample of the next pass, if one is needed.
         let next = match (current, last) {
             // Only the colouring has changed.
             (None, Some(last)) if last.has_counts_of(request.scene, &request.rows) => Some((last.stride, 0)),

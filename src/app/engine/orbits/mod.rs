@@ -19,7 +19,8 @@ use store::{Reader, Writer};
 /// Blocks are handed on in batches of this many bytes. A short orbit has small batches, so that little is
 /// left to do when it ends. A long one goes on to batches so large that the allocator returns their memory
 /// when they are freed.
-const BATCHES: [usize; 2] = [2 << 20, 33 << 20];
+const SMALL_BATCH: usize = 2 << 20;
+const LARGE_BATCH: usize = 33 << 20;
 
 /// Which orbit from the disk may stand in for the one that is planned.
 #[derive(Clone, Default)]
@@ -144,12 +145,15 @@ impl OrbitRequest {
         let (mut builder, mut outcome) = (Builder::<R>::new(plan.formula.power), None);
         let mut consume = |piece: Piece| {
             outcome = builder.add(&piece).zip(piece.ending);
-            writer.iter_mut().for_each(|writer| writer.add(&piece));
-            let batch = BATCHES[usize::from(builder.points > 1 << 20)];
+            if let Some(writer) = &mut writer {
+                writer.add(&piece);
+            }
+            let batch = if builder.points > 1 << 20 { LARGE_BATCH } else { SMALL_BATCH };
             if outcome.is_some() || builder.bytes() >= batch { sink(builder.take()) } else { Ok(()) }
         };
         let mut piece = produce()?;
         let mut time = start.elapsed();
+        // An orbit of one piece is not worth a second thread.
         if piece.ending.is_some() {
             consume(piece)?;
         } else {

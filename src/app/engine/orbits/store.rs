@@ -45,22 +45,24 @@ pub struct Reader {
 impl Reader {
     /// Finds an undamaged file that may stand in for `wanted`, and has no more than `most` steps.
     pub fn find(wanted: &OrbitPlan, reuse: &Reuse, most: u32) -> Option<Self> {
+        if matches!(reuse, Reuse::Never) {
+            return None;
+        }
         let serves = |found: &Self| match reuse {
             Reuse::Any(serves) => serves(&found.ending.serving(found.plan.clone())),
             _ => found.plan == *wanted,
         };
-        let paths =
-            (!matches!(reuse, Reuse::Never)).then(files).into_iter().flatten().map(|entry| entry.path());
-        let found = paths.filter(|path| path.extension().is_some_and(|extension| extension == EXTENSION));
-        found
+        files()
+            .map(|entry| entry.path())
+            .filter(|path| path.extension().is_some_and(|extension| extension == EXTENSION))
             .filter_map(|path| Self::open(&path))
             .filter(|found| found.left <= most as usize && serves(found))
             .find_map(Self::verified)
     }
 
     fn open(path: &Path) -> Option<Self> {
-        let (mut file, mut line) =
-            (BufReader::new(File::options().read(true).write(true).open(path).ok()?), String::new());
+        let mut file = BufReader::new(File::options().read(true).write(true).open(path).ok()?);
+        let mut line = String::new();
         file.by_ref().take(1 << 20).read_line(&mut line).ok()?;
         let words: Vec<&str> = line.split_whitespace().collect();
         let [re, im, log2_step, radius, limit, ref rest @ ..] = words[..] else { return None };
@@ -94,7 +96,8 @@ impl Reader {
         let (mut summed, mut checksum) = (CrcReader::new(self.file.by_ref().take(length - 4)), [0; 4]);
         std::io::copy(&mut summed, &mut std::io::sink()).ok()?;
         let sum = summed.crc().sum();
-        self.file.read_exact(&mut checksum).and_then(|()| self.file.seek(SeekFrom::Start(start))).ok()?;
+        self.file.read_exact(&mut checksum).ok()?;
+        self.file.seek(SeekFrom::Start(start)).ok()?;
         self.file.get_ref().set_modified(SystemTime::now()).ok();
         (checksum == sum.to_ne_bytes() && self.left > 0).then_some(self)
     }
@@ -146,9 +149,12 @@ impl Writer {
         }
     }
 
+    /// Returns `None` if the orbit will not be kept: it was quick, it is too long, or writing has failed.
     fn try_to_add(&mut self, Piece { points, ending }: &Piece) -> Option<()> {
         let is_slow = self.began.elapsed() > WORTH_KEEPING;
-        (is_slow || ending.is_none()).then_some(())?;
+        if ending.is_some() && !is_slow {
+            return None;
+        }
         for point in points {
             self.pending.extend_from_slice(bytemuck::bytes_of(&[point.re, point.im]));
             self.pending.extend_from_slice(&point.exponent.to_ne_bytes());
@@ -162,14 +168,24 @@ impl Writer {
             self.file = Some(CrcWriter::new(BufWriter::new(tempfile::tempfile_in(&folder).ok()?)));
         }
         self.written += self.pending.len() as u64;
-        (self.written + (TRAILER as u64) < MOST_BYTES).then_some(())?;
-        self.file.as_mut()?.write_all(&std::mem::take(&mut self.pending)).ok()?;
+        if self.written + TRAILER as u64 >= MOST_BYTES {
+            return None;
+        }
+        let pending = std::mem::take(&mut self.pending);
+        self.file.as_mut()?.write_all(&pending).ok()?;
+        match ending {
+            Some(ending) => self.finish(*ending, &folder),
+            None => Some(()),
+        }
+    }
+
+    /// Writes the trailer, and copies the file to its name in `folder`.
+    fn finish(&mut self, ending: Ending, folder: &Path) -> Option<()> {
         let words: [u32; 2] = match ending {
-            None => return Some(()),
-            Some(Ending::Limit) => [0, 0],
-            Some(Ending::Complete) => [1, 0],
-            Some(Ending::Cycle(index)) => [2, *index],
-            Some(Ending::CutShort) => return None,
+            Ending::Limit => [0, 0],
+            Ending::Complete => [1, 0],
+            Ending::Cycle(index) => [2, index],
+            Ending::CutShort => return None,
         };
         let mut file = self.file.take()?;
         file.write_all(bytemuck::cast_slice(&words)).ok()?;

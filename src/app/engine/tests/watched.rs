@@ -1,6 +1,5 @@
 //! The device's engine while somebody watches: what it reuses, and that reuse changes nothing.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use crate::engine::device::DeviceEngine;
@@ -14,7 +13,7 @@ struct Live(DeviceEngine);
 
 impl Live {
     fn new() -> Self {
-        let compiler = Compiler::new(compiler().queue(), Mode::Interactive(Arc::new(|| ())));
+        let compiler = Compiler::new(compiler().queue(), Mode::unwatched());
         let mut engine = DeviceEngine::new(&compiler, true).unwrap();
         // Otherwise an orbit that another test left on the disk could stand in for the one planned.
         engine.forget();

@@ -106,7 +106,8 @@ impl Slices {
     /// The time for the next launch, if there is any left.
     pub fn next(&mut self) -> Option<Duration> {
         let left = self.deadline.saturating_duration_since(Instant::now());
-        let is_first = !std::mem::replace(&mut self.has_begun, true);
+        let is_first = !self.has_begun;
+        self.has_begun = true;
         (is_first || left >= self.least).then(|| left.clamp(self.least, LONGEST))
     }
 }
@@ -244,11 +245,13 @@ impl Launches<'_> {
 
         let (mut work, mut finished, mut finished_work) = (0.0, 0.0, 0.0);
         for (pass, &index) in passes.iter().zip(&indices) {
+            // Only some work items report their work, so their mean stands for every sample.
             let reporters = self.kernels.items(pass.listed).div_ceil(self.kernels.tuning.sample_every());
             let pass_work = f64::from(pass.work) / f64::from(reporters) * f64::from(pass.listed);
             let (patch, ended) = (&mut patches[index], f64::from(pass.listed - pass.unfinished));
             work += pass_work;
             finished += ended;
+            // The unfinished samples used their whole budgets. The rest of the work was the others'.
             finished_work += ended * patch.spent
                 + (pass_work - f64::from(pass.unfinished) * f64::from(pass.budget)).max(0.0);
             self.note(patch, pass, task.frame.limit);
@@ -271,6 +274,7 @@ impl Launches<'_> {
         patch.stretch.escaped += pass.escaped;
         patch.stretch.escaped_work += f64::from(pass.escaped) * (patch.spent + f64::from(pass.budget) / 2.0);
         (patch.limit, patch.undecided, patch.unfinished) = (limit, pass.undecided, pass.unfinished);
+        // A pass that read list 0 has written list 1, and any other pass has written list 0.
         patch.list = u32::from(pass.source == 0);
         patch.spent = if pass.unfinished > 0 { patch.spent + f64::from(pass.budget) } else { 0.0 };
         match patch.ticket {

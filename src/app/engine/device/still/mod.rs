@@ -98,12 +98,12 @@ impl Still {
     /// Turns to `rows` of `scene`. If only the colours have changed, the centres are kept. If only the limit
     /// has risen, centres that were iterated in patches go on from where they stopped.
     pub fn aim(&mut self, scene: &Scene, rows: Range<u32>, arithmetic: Arithmetic) {
-        let old = self.subject.take().filter(|old| {
+        let old = self.subject.as_ref().filter(|old| {
             (&old.scene.view, &old.rows, old.arithmetic) == (&scene.view, &rows, arithmetic)
                 && old.scene.formula == scene.formula
                 && old.scene.iteration.escape_radius == scene.iteration.escape_radius
         });
-        let is_higher = old.as_ref().is_some_and(|old| old.scene.limit() < scene.limit());
+        let is_higher = old.is_some_and(|old| old.scene.limit() < scene.limit());
         let centres = match self.centres {
             Centres::Whole if old.is_some() && !is_higher => Centres::Whole,
             Centres::Finished if old.is_some() && !is_higher => Centres::Finished,
