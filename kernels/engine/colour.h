@@ -8,7 +8,7 @@
 typedef struct {
     uint divisor; // How many whole counts share an entry of the palette, or zero for smooth colouring.
     uint entries; // The length of the palette.
-    uint inside; // The colour of the set itself, as RGBA.
+    uint inside;  // The colour of the set itself, as RGBA.
     uint limit;
     uint stride, first; // For whole counts: the density, times 65536, and the offset in entries.
     float rate, shift;  // For smooth counts: the density and the offset, in rounds of the palette.
@@ -42,8 +42,8 @@ uchar4 colour_of(uint value, const Colouring *colouring, global const uchar4 *pa
         uint entry = value / colouring->divisor * (ulong)colouring->stride >> 16;
         return palette[(entry + colouring->first) % colouring->entries];
     }
-    // The higher a view's counts are, the more they differ: by about their square root. So the colour follows
-    // the root.
+    // The higher a view's counts are, the more they differ: by about their square root.
+    // So the colour follows the root.
     float place = colouring->linear ? as_float(value) : sqrt(as_float(value) + 40.0f);
     float turns = colouring->rate * place + colouring->shift;
     return palette[(long)(turns * GRADIENT) & (GRADIENT - 1)];

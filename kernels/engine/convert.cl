@@ -36,13 +36,13 @@ float number(global const void *source, uint scalar, size_t index)
     }
 }
 
-// atomic_max takes only integers. `ranked` turns floats into integers that sort the same way, and `unranked`
-// turns them back.
+// atomic_max takes only integers.
+// `ranked` turns floats into integers that sort the same way, and `unranked` turns them back.
 uint ranked(float value) { return as_uint(value) ^ (as_int(value) >> 31 | 0x80000000); }
 float unranked(uint rank) { return as_float(rank ^ (~as_int(rank) >> 31 | 0x80000000)); }
 
-// Finds the least and the greatest value. `range` starts as zeros, and ends as ranked(-least) and
-// ranked(greatest).
+// Finds the least and the greatest value.
+// `range` starts as zeros, and ends as ranked(-least) and ranked(greatest).
 kernel void measure_range(Written written, global const uchar *source, global uint *range)
 {
     uint2 ranks = 0;
@@ -73,8 +73,8 @@ kernel void find_infinite(Written written, global const uchar *source, read_only
         atomic_or(found, 1);
 }
 
-// Turns a row of points into vertices. A vertex holds x and y as shares of the picture, and the point's place
-// in the row from 0 to 1.
+// Turns a row of points into vertices.
+// A vertex holds x and y as shares of the picture, and the point's place in the row from 0 to 1.
 kernel void place_points(Written written, global const uchar *source, float2 centre, float2 scale, global float4 *vertices)
 {
     size_t index = get_global_id(0), first = index * written.slots;

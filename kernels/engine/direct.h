@@ -28,8 +28,8 @@ typedef struct {
     masks escaped, inside;
 } Orbit;
 
-// Starts the samples that lie `right` and `down` of the centre. Neighbouring samples are `spacing` pixels
-// apart.
+// Starts the samples that lie `right` and `down` of the centre.
+// Neighbouring samples are `spacing` pixels apart.
 void begin(Orbit *o, const Frame *frame, floats right, floats down, float spacing)
 {
 #if JULIA
@@ -118,8 +118,8 @@ INLINE uint advance(Orbit *o, const Frame *frame, uint budget)
     counters goal = o->inside ? start : start + min((counter)frame->limit - start, (counters)budget);
     o->stop = goal;
 
-    // Most points escape early, so the blocks start short and then grow. They shrink again to close in on the
-    // last step.
+    // Most points escape early, so the blocks start short and then grow.
+    // They shrink again to close in on the last step.
     BLOCKS(4, 16)
     if (ANY(o->n + 4 <= o->stop)) {
         BLOCKS(16, 128)

@@ -104,8 +104,8 @@ INLINE Wide offset_factor(Wide point, Wide z)
     return factor;
 }
 
-// One step of the offset in plain numbers: offset_factor times z, plus c. z, c and the result are all divided
-// by `scale`.
+// One step of the offset in plain numbers: offset_factor times z, plus c.
+// z, c and the result are all divided by `scale`.
 INLINE real2 scaled_step(real2 point, real2 z, real2 c, real scale)
 {
     real2 factor = FMA(z, (real2)scale, 2 * point), raised = point;

@@ -35,8 +35,8 @@ typedef struct {
     float narrowing, sharpening;
 } Layer;
 
-// Reads LANES cells, starting at column x and row y of a tile. Either x or y may reach into a neighbouring
-// tile.
+// Reads LANES cells, starting at column x and row y of a tile.
+// Either x or y may reach into a neighbouring tile.
 INLINE void fetch(Cells *found, global const Cell *cells, const Placement *tile, int x, int y)
 {
     uint middle = y < 0 ? tile->above : y >= SIDE ? tile->below : tile->cells;
@@ -228,8 +228,8 @@ INLINE floats weigh(floats weights[4], floats beyond, global const Layer *layer)
     return sum;
 }
 
-// Filters the 4 by 4 texels around x, y, and adds a `share` of the result to each pixel's `light`. Light is
-// linear, from 0 to 255^2.
+// Filters the 4 by 4 texels around x, y, and adds a `share` of the result to each pixel's `light`.
+// Light is linear, from 0 to 255^2.
 INLINE void add_filtered(float4 light[LANES], floats share, global const uint *sheet, global const Layer *layer,
                          floats x, floats y)
 {

@@ -20,15 +20,15 @@ INLINE global const Skip *run_at(uint first, uint level REFERENCE_PARAMETERS)
 // The level of the longest run that holds from the index m, given that the leaf there does.
 INLINE uint longest_level(uint m, uint to_limit, int z_exponent, int c_exponent REFERENCE_PARAMETERS)
 {
-    // A run starts at a multiple of its length. It may be cut short by the orbit's end, but must not pass the
-    // limit.
+    // A run starts at a multiple of its length.
+    // It may be cut short by the orbit's end, but must not pass the limit.
     uint first = m / LEAF, to_end = orbit.end - m;
     uint level = 0, most = min(31 - clz(first & -first), 32 - clz((to_end - 1) / LEAF));
     if (to_limit < to_end)
         most = min(most, 31 - clz(to_limit / LEAF));
 
-    // If a run holds, so does its first half. That allows a binary search, which starts low because most runs
-    // are short.
+    // If a run holds, so does its first half.
+    // That allows a binary search, which starts low because most runs are short.
     for (uint tried = min(most, 3u); level < most; tried = (level + most + 1) / 2) {
         bool is_held = holds(run_at(first, tried REFERENCE_ARGUMENTS), z_exponent, c_exponent);
         level = is_held ? tried : level;

@@ -8,8 +8,8 @@ typedef struct {
     floats x, y;      // Uphill, with a length of at most 1.
 } Slopes;
 
-// Finds each slope by fitting a plane to the four neighbours, by least squares. That allows for jittered
-// samples.
+// Finds each slope by fitting a plane to the four neighbours, by least squares.
+// That allows for jittered samples.
 INLINE void fit_slopes(Slopes *slopes, const Around *around)
 {
 #define SUM(a, b) (around->right.a * around->right.b + around->left.a * around->left.b + \
@@ -17,8 +17,8 @@ INLINE void fit_slopes(Slopes *slopes, const Around *around)
     floats xx = SUM(x, x) + 1e-4f, yy = SUM(y, y) + 1e-4f, xy = SUM(x, y), xz = SUM(x, z), yz = SUM(y, z);
     floats share = native_recip(max(xx * yy - xy * xy, 1e-4f * (xx + yy)));
     floats x = (yy * xz - xy * yz) * share, y = (xx * yz - xy * xz) * share;
-    // On a filament the two sides slope opposite ways, and the plane comes out flat. So the fit's error is
-    // added to the steepness.
+    // On a filament the two sides slope opposite ways, and the plane comes out flat.
+    // So the fit's error is added to the steepness.
     floats missed = max(SUM(z, z) - x * xz - y * yz, 0.0f) * native_recip(0.5f * (xx + yy));
     floats steepness = native_sqrt(x * x + y * y + missed);
     steepness = steepness < 1e9f ? steepness : (floats)1e9f;
@@ -68,8 +68,8 @@ uchar4 adapted_colour_of(uint value, const Colouring *colouring, global const uc
     return as_uchar4(value == INSIDE ? colouring->inside : MIX(0) >> 8 | MIX(8));
 }
 
-// Lights the picture as a landscape whose heights are the counts, exaggerated 50 times. Bright slopes may
-// turn pure white.
+// Lights the picture as a landscape whose heights are the counts, exaggerated 50 times.
+// Bright slopes may turn pure white.
 float3 classic_relief(float3 colour, Around *around, int lane, const Colouring *colouring)
 {
 #define POINT(side) (float3)(LANE(float, around->side.x, lane), LANE(float, around->side.y, lane), LANE(float, around->side.z, lane))

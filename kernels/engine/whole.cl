@@ -3,8 +3,8 @@
 #include "iterate.cl"
 #include "colour.h"
 
-// Iterates this work item's pixels to the limit. Then it runs `output` for each, with x, y, pixel and cell
-// set.
+// Iterates this work item's pixels to the limit.
+// Then it runs `output` for each, with x, y, pixel and cell set.
 #define FOR_EACH_FINISHED_PIXEL(output)                                          \
     uint left = get_global_id(0) * LANES, y = get_global_id(1);                  \
     if (left >= frame.width || y >= frame.height)                                \
@@ -22,8 +22,8 @@
         output;                                                                  \
     }
 
-// Goes from the view to the shared texture in one launch. The cells are kept, so that a change of colours
-// needs no new iteration.
+// Goes from the view to the shared texture in one launch.
+// The cells are kept, so that a change of colours needs no new iteration.
 kernel void whole_image(Frame frame, Colouring colouring, global const uchar4 *palette, global Cell *cells,
                         write_only image2d_t image)
 {

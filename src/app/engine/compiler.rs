@@ -22,8 +22,8 @@ static TIME_LIMIT: LazyLock<Duration> = LazyLock::new(|| {
     Duration::from_secs(seconds.unwrap_or(60))
 });
 
-/// The lock that a build on `device` holds, in any context. Each device has its own, so a build that hangs
-/// holds up no other device.
+/// The lock that a build on `device` holds, in any context.
+/// Each device has its own, so a build that hangs holds up no other device.
 fn turn_on(device: &cl::Device) -> Arc<Mutex<()>> {
     static TURNS: LazyLock<Mutex<HashMap<String, Arc<Mutex<()>>>>> = LazyLock::new(Mutex::default);
     Arc::clone(TURNS.lock().unwrap_or_else(PoisonError::into_inner).entry(device.name().into()).or_default())

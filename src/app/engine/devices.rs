@@ -65,8 +65,8 @@ impl Devices {
         Ok(Link::from_survey(&gl, &trial.best_of(&self.list)?)?)
     }
 
-    /// The best device, for an `option` that cannot work without one. After this call, no device is ever
-    /// given up.
+    /// The best device, for an `option` that cannot work without one.
+    /// After this call, no device is ever given up.
     pub fn need_for(&mut self, option: &str) -> Result<&cl::Device> {
         self.needed = true;
         self.list.first().ok_or_else(|| match &self.absence {

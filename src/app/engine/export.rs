@@ -14,8 +14,8 @@ use crate::job::Mode;
 /// Pixels in a strip. A CPU device keeps about 40 bytes of host memory for each.
 const STRIP_PIXELS: u32 = 1 << 21;
 
-/// Without a device there is no reel. Each frame of a zoom then gets this many samples, and looks about as
-/// clean.
+/// Without a device there is no reel.
+/// Each frame of a zoom then gets this many samples, and looks about as clean.
 const SAMPLES_LIKE_A_REEL: u32 = 4;
 
 /// Drives an engine until each picture is finished, and copies it to the host.
@@ -85,8 +85,8 @@ impl Exporter {
         (0..height).step_by(rows as usize).map(|top| top..height.min(top + rows)).collect()
     }
 
-    /// Renders `rows` of `scene`. `progress` is called with each new status, and can stop the work with an
-    /// error.
+    /// Renders `rows` of `scene`.
+    /// `progress` is called with each new status, and can stop the work with an error.
     pub fn strip(
         &mut self,
         scene: &Scene,
@@ -128,8 +128,8 @@ impl Exporter {
         Ok(strip)
     }
 
-    /// Moves on from a device that has failed to the next one, or to the host. Returns the `error` if that is
-    /// not allowed.
+    /// Moves on from a device that has failed to the next one, or to the host.
+    /// Returns the `error` if that is not allowed.
     fn move_on(&mut self, error: anyhow::Error) -> Result<()> {
         let Some(failed) = self.devices.list.first().cloned() else { return Err(error) };
         let cause = format!("on {} {error:#}", failed.name());

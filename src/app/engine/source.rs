@@ -88,8 +88,8 @@ fn splice(name: &str, text: &str, read: &mut dyn FnMut(&str) -> Option<String>, 
             Some((path, included)) => output += &splice(path, &included, read, depth + 1),
             None => output.extend([line, "\n"]),
         }
-        // The preprocessor ignores a `#line` in a branch that is not taken, so one follows each `#else` and
-        // `#endif` too.
+        // The preprocessor ignores a `#line` in a branch that is not taken,
+        // so one follows each `#else` and `#endif` too.
         let ends_branch = directive.is_some_and(|rest| rest.starts_with("el") || rest.starts_with("endif"));
         if (path.is_some() || ends_branch) && !line.ends_with('\\') {
             output += &format!("#line {next} \"{quoted}\"\n");

@@ -15,8 +15,8 @@ pub struct Arithmetic {
     pub distance: bool,
     /// The formula's power.
     pub power: u32,
-    /// Whether the formula is a Julia set's. The value of its c is an argument, and needs no kernel of its
-    /// own.
+    /// Whether the formula is a Julia set's.
+    /// The value of its c is an argument, and needs no kernel of its own.
     pub julia: bool,
 }
 

@@ -21,8 +21,8 @@ pub struct Census {
 }
 
 impl Census {
-    /// The census of `cells`. A cell does not say whether it was proved inside, so all that have not escaped
-    /// count as undecided.
+    /// The census of `cells`.
+    /// A cell does not say whether it was proved inside, so all that have not escaped count as undecided.
     pub fn of(cells: &[Cell], limit: u32) -> Self {
         let from =
             |least: u32| cells.iter().filter(|cell| (least..limit).contains(&cell.count)).count() as u64;

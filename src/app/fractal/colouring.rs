@@ -123,8 +123,8 @@ impl Colouring {
         (self.palette, self.gradient.clone(), if self.follows_limit() { limit } else { 0 })
     }
 
-    /// 256 colours for a range of values. A palette that cycles gives only its first half, so that the two
-    /// ends differ.
+    /// 256 colours for a range of values. A smooth built-in palette is a cycle, and gives only its first
+    /// half, so that the two ends differ.
     pub fn ramp(&self) -> Vec<[u8; 4]> {
         let Colours { table, divisor, .. } = self.colours(256);
         let span = match &self.gradient {

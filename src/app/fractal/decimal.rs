@@ -118,8 +118,8 @@ impl Decimal {
         self.to_wide().scaled(0)
     }
 
-    /// This number minus `value`, which must be finite. The subtraction is exact, and only the result is
-    /// rounded.
+    /// This number minus `value`, which must be finite.
+    /// The subtraction is exact, and only the result is rounded.
     pub fn beyond(&self, value: f64) -> f64 {
         let Wide { mantissa, exponent } = Wide::new(value, 0);
         let twos = if mantissa == 0.0 { 0 } else { exponent - 52 };

@@ -78,8 +78,7 @@ fn in_lanes<S: Simd, V: SimdFloat<S, Element: Real>>(
             for _ in 0..steps {
                 ahead = step::<S, V>(ahead, c, power);
             }
-            // Lanes that escaped or overflowed in this block are replayed a step at a time, to find the exact
-            // count.
+            // Lanes that escaped or overflowed are replayed a step at a time, to find the exact count.
             let mut left = live & !norm::<S, V>(ahead).simd_le(bailout).to_bitmask();
             live &= !left;
             let mut count = n;

@@ -20,8 +20,7 @@ pub struct Flight {
 fn descend(top: &View, end: &View, progress: f64) -> (View, f64) {
     let zoomed = progress * (end.zoom.log10() - top.zoom.log10());
     let depth = top.zoom.log10() + zoomed;
-    // The point that the flight ends at glides to the middle of the picture during the first few powers of
-    // ten.
+    // The end point glides to the middle of the picture during the first few powers of ten.
     let glide = Decimal::approximately((1.0 - progress) * (-1.5 * zoomed.max(0.0)).exp(), 9);
     let share = &glide * &Decimal::from_log10(-zoomed.max(0.0));
     let centre = [0, 1].map(|axis| &end.centre[axis] + &(&(&top.centre[axis] - &end.centre[axis]) * &share));

@@ -13,8 +13,8 @@ use super::transfer::Transfer;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Gradient {
     pub stops: Arc<[[u8; 3]]>,
-    /// Where each stop lies in one round, rising from 0 to below 1. Without positions, the stops are evenly
-    /// spaced.
+    /// Where each stop lies in one round, rising from 0 to below 1.
+    /// Without positions, the stops are evenly spaced.
     pub positions: Option<Arc<[f64]>>,
     /// The counts in one round under the classic method, if the gradient's file gives them.
     pub cycle: Option<f64>,

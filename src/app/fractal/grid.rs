@@ -24,8 +24,8 @@ fn turned([x, y]: [f64; 2], [cos, sin]: [f64; 2]) -> [f64; 2] {
     [x * cos - y * sin, x * sin + y * cos]
 }
 
-/// Takes a pixel of one grid to the same point in another grid with the same rotation: `scale` × pixel +
-/// `shift`.
+/// Takes a pixel of one grid to the same point in another grid with the same rotation:
+/// `scale` × pixel + `shift`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Mapping {
     pub scale: f64,

@@ -6,8 +6,8 @@
 
 use super::{Decimal, Formula, Iteration, Scene, View};
 
-/// Up to a zoom of 10^this, the whole Julia set is shown. From twice that depth on, its view matches the
-/// Mandelbrot view.
+/// Up to a zoom of 10^this, the whole Julia set is shown.
+/// From twice that depth on, its view matches the Mandelbrot view.
 const WHOLE_UNTIL: f64 = 3.0;
 
 impl Scene {

@@ -253,8 +253,8 @@ fn search_in(part: &Region, region: &Region, watcher: Watcher) -> Option<Outcome
                 spent.push(disc);
             }
         }
-        // Around a bulb's nucleus, the candidates never end. If the one large disc is never spent, the bulb
-        // is all there is.
+        // Around a bulb's nucleus, the candidates never end.
+        // If the one large disc is never spent, the bulb is all there is.
         if let (1, [disc]) = (count, &mut waiting[..]) {
             while disc.next(region.longest, watcher)? {}
             if !disc.is_spent {
@@ -269,12 +269,12 @@ fn search_in(part: &Region, region: &Region, watcher: Watcher) -> Option<Outcome
 struct Pass {
     z: [IBig; 2],
     derivative: Complex,
-    /// The minibrot's size and direction: its points are about the nucleus plus `scale` times those of the
-    /// whole set.
+    /// The minibrot's size and direction:
+    /// its points are about the nucleus plus `scale` times those of the whole set.
     scale: Complex,
     is_bulb: bool,
-    /// The earlier step whose own nucleus seems nearest to the point, and the base-2 logarithm of that
-    /// distance in c.
+    /// The earlier step whose own nucleus seems nearest to the point,
+    /// and the base-2 logarithm of that distance in c.
     nearest: (u32, f64),
 }
 
@@ -314,8 +314,8 @@ fn pass(
     if by_c == Complex::ZERO {
         return Some(None);
     }
-    // `by_z` is zero at the nucleus of a lower period. The size then means nothing, which `nearest` tells the
-    // caller.
+    // `by_z` is zero at the nucleus of a lower period.
+    // The size then means nothing, which `nearest` tells the caller.
     let by_z = if by_z == Complex::ZERO { Complex::ONE } else { by_z };
     let degree = f64::from(power - 1);
     let scale = Complex::ONE / (by_c * by_z.root(power - 1));
@@ -364,8 +364,8 @@ fn refine(region: &Region, disc: &Disc, watcher: Watcher) -> Option<Option<Minib
         let is_precise = bits as f64 >= size_bits + FINE_BITS + 16.0;
         if is_precise && error < -size_bits - FINE_BITS {
             let (nucleus, depth) = (next_point(size_bits + FINE_BITS), size_bits * std::f64::consts::LOG10_2);
-            // Beside a nucleus of a lower period, the size comes out far too large. Reject a minibrot that
-            // would cover one.
+            // Beside a nucleus of a lower period, the size comes out far too large.
+            // Reject a minibrot that would cover one.
             let is_own = -size_bits < pass.nearest.1;
             let is_wanted = is_own && !pass.is_bulb && region.excess(&nucleus) <= 1.0;
             return Some(is_wanted.then_some(Minibrot { period, nucleus, depth }));

@@ -73,8 +73,8 @@ impl<'a, const DISTANCE: bool, const SQUARE: bool> Pixel<'a, DISTANCE, SQUARE> {
         let (zero, step) = (Complex::ZERO, Complex::new(step.mantissa, 0.0, step.exponent));
         let (blocks, summary) = (&tables.blocks[..], &tables.summary);
         let [end, again] = [summary.centre_end, summary.centre_again].map(|index| index as usize);
-        // A Julia set's pixel starts on the centre's orbit, with the offset as its z. Any other has the
-        // offset as its c.
+        // A Julia set's pixel starts on the centre's orbit, with the offset as its z.
+        // Any other has the offset as its c.
         let mut pixel = Self {
             tables,
             blocks,
@@ -242,8 +242,8 @@ impl<'a, const DISTANCE: bool, const SQUARE: bool> Pixel<'a, DISTANCE, SQUARE> {
         true
     }
 
-    /// Applies a skip's series to z, and the series' own derivative to the pixel's derivative. Both use
-    /// Horner's rule.
+    /// Applies a skip's series to z, and the series' own derivative to the pixel's derivative.
+    /// Both use Horner's rule.
     fn sum_series(&mut self, run: &Skip<f64>) {
         let (&Skip { series, bounds, exponents, .. }, [_, b]) = (run, factors(run));
         let exponent = self.z.exponent - bounds[0];

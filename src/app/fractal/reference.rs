@@ -88,8 +88,8 @@ impl OrbitPlan {
 pub enum Ending {
     /// The orbit has passed the iteration limit.
     Limit,
-    /// The orbit has escaped, or has come back to nearly 0. Pixels rebase at its end, so it serves for any
-    /// limit.
+    /// The orbit has escaped, or has come back to nearly 0.
+    /// Pixels rebase at its end, so it serves for any limit.
     Complete,
     /// The orbit has fallen into a cycle: its last point equals the one with this index.
     Cycle(u32),
@@ -172,8 +172,8 @@ impl Reference {
         }
     }
 
-    /// Computes the next piece. Every few steps, `goes_on` is called with the steps so far, and can cancel
-    /// the work.
+    /// Computes the next piece.
+    /// Every few steps, `goes_on` is called with the steps so far, and can cancel the work.
     pub fn next(&mut self, goes_on: &mut dyn FnMut(u32) -> bool) -> Option<Piece> {
         let mut points = Vec::with_capacity(PIECE.min(self.limit as usize + 1));
         loop {
@@ -198,12 +198,12 @@ impl Reference {
             (true, _) if self.steps == 1 => Complex::ONE,
             (true, power) => formula::slope(self.z, power) * self.derivative,
         };
-        // Neighbouring pixels have now moved |derivative| times as far apart, so log2 of that many low bits
-        // can be dropped.
+        // Neighbouring pixels have now moved |derivative| times as far apart,
+        // so log2 of that many low bits can be dropped.
         let spread = self.derivative.rough_log2();
         let bits = (self.bits - spread).min(self.most_bits);
-        // `precision` changes only in this rare branch. The CPU can therefore start the big step before it
-        // knows `bits`.
+        // `precision` changes only in this rare branch.
+        // The CPU can therefore start the big step before it knows `bits`.
         if !(bits..bits + 2.0 * SLACK_BITS).contains(&self.precision) {
             std::hint::cold_path();
             self.precision = (bits + SLACK_BITS).min(self.most_bits);
@@ -216,8 +216,8 @@ impl Reference {
             return Some(Ending::Complete);
         }
 
-        // Stop at a cycle only if it attracts. Near one that repels, pixels drift away, and need a long orbit
-        // to skip along.
+        // Stop at a cycle only if it attracts.
+        // Near one that repels, pixels drift away, and need a long orbit to skip along.
         let is_near = |seen: &mut Seen| {
             let z = seen.z;
             z.exponent == self.z.exponent && (z.re - self.z.re).abs() + (z.im - self.z.im).abs() < 1e-13
@@ -232,8 +232,8 @@ impl Reference {
         if self.steps.is_power_of_two() && self.steps >= 256 {
             self.seen = Some(Seen { index: self.steps, z: self.z, exact: big.value(all), spread });
         }
-        // The orbit runs one step past the limit. No pixel then reaches its end, so a higher limit changes no
-        // lower count.
+        // The orbit runs one step past the limit.
+        // No pixel then reaches its end, so a higher limit changes no lower count.
         if self.steps > self.limit {
             return Some(Ending::Limit);
         }

@@ -34,8 +34,8 @@ impl Default for Iteration {
 
 impl Iteration {
     pub const MAX_LIMIT: u32 = 4_000_000_000;
-    /// The step that escapes squares z, and the test squares it again. This radius to the fourth power still
-    /// fits an `f32`.
+    /// The step that escapes squares z, and the test squares it again.
+    /// This radius to the fourth power still fits an `f32`.
     const MAX_ESCAPE_RADIUS: f64 = 1e9;
 
     /// The default iteration, up to `limit`.

@@ -17,8 +17,8 @@ const FLAT: u32 = 0;
 const CLASSIC: u32 = 1;
 const SOFT: u32 = 2;
 
-/// A scene's colouring as numbers. `Colouring` in `kernels/engine/colour.h` has the same layout, and explains
-/// the fields.
+/// A scene's colouring as numbers.
+/// `Colouring` in `kernels/engine/colour.h` has the same layout, and explains the fields.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 pub struct Shader {

@@ -45,8 +45,8 @@ pub struct Run {
     c_bound: f64,
 }
 
-/// Turns a bound on a modulus into a bound on an exponent: any number whose exponent is below the result has
-/// a modulus below 2^`log2`.
+/// Turns a bound on a modulus into a bound on an exponent:
+/// any number whose exponent is below the result has a modulus below 2^`log2`.
 fn exponent_below(log2: f64) -> i32 {
     // The sum is positive, so the cast rounds it down. `floor` would be a call on many CPUs.
     const LOWEST: i32 = -2 * EXPONENT_LIMIT;

@@ -144,8 +144,8 @@ fn clamp(value: Decimal, least: Decimal, greatest: Decimal) -> Decimal {
 
 fn clamp_zoom(zoom: Decimal) -> Decimal {
     let [least, greatest] = View::DEPTHS;
-    // Comparing with the greatest zoom makes a number of 100,000 digits, so that is done only when the zoom
-    // is near it.
+    // Comparing with the greatest zoom makes a number of 100,000 digits,
+    // so that is done only when the zoom is near it.
     let near_top = zoom.log10() > f64::from(greatest - 1);
     let greatest = if near_top { Decimal::new(1, greatest) } else { &zoom + &Decimal::from(1) };
     clamp(zoom, Decimal::new(1, least), greatest)

@@ -20,8 +20,8 @@ use super::uploaded::Timing;
 use crate::engine::{Awaited, Channel, Compiler, Engine, Output, Painter, Request, Status, Strip};
 use crate::fractal::{Arithmetic, Census, DoubleSpeed, Grid, OrbitPlan, Scene};
 
-/// At rest, the still picture fades in over the map as it gains samples. With this many a pixel, it is shown
-/// alone.
+/// At rest, the still picture fades in over the map as it gains samples.
+/// With this many a pixel, it is shown alone.
 const SAMPLES_TO_REPLACE: u32 = 16;
 /// While the view moves, a census checks the automatic limit once in this many frames.
 const CENSUS_EVERY: u32 = 6;
@@ -131,8 +131,7 @@ impl DeviceEngine {
         self.references.page_bytes = bytes;
     }
 
-    /// Returns the `Current` for the request's scene: the last one if the scene is the same, or else a new
-    /// one.
+    /// The `Current` for the request's scene. The last one is reused if the scene is the same.
     fn turn_to(&mut self, request: &Request, doubles: DoubleSpeed) -> Result<Current> {
         let scene = request.scene;
         if let Some(current) = self.current.take()
@@ -195,8 +194,7 @@ impl DeviceEngine {
             });
         }
 
-        // A view that is recomputed in every frame needs the map only if it moves and its still picture is
-        // slow.
+        // A view that is recomputed in every frame needs the map only if it is moving and slow.
         let uses_map = self.has_map && (!request.recompute || (request.moving && self.still.is_slow()));
         let size = [scene.view.size[0], request.rows.len() as u32];
         let room =
@@ -242,8 +240,8 @@ impl DeviceEngine {
     /// How much of this frame may go into iterating. The rest is left for drawing the map.
     fn time_to_iterate(&self, request: &Request, tuning: Tuning, uses_map: bool) -> Duration {
         let drawing = if uses_map && !self.map.is_settled { self.map.drawing_time } else { Duration::ZERO };
-        // A CPU's frames are long. Once every pixel has a sample, a higher frame rate is worth more than
-        // further samples.
+        // A CPU's frames are long.
+        // Once every pixel has a sample, a higher frame rate is worth more than further samples.
         let is_sharp = uses_map && request.moving && !tuning.is_gpu() && self.map.share > 0.99;
         let frame = if is_sharp { request.time * 2 / 3 } else { request.time };
         let left = frame - drawing.min(frame / 2);
@@ -277,8 +275,8 @@ impl DeviceEngine {
         Ok(Shown::Map(share))
     }
 
-    /// The census that judges an automatic limit. It is taken once for each scene, when enough samples are
-    /// finished.
+    /// The census that judges an automatic limit.
+    /// It is taken once for each scene, when enough samples are finished.
     fn census(
         &mut self,
         request: &Request,
@@ -405,8 +403,8 @@ impl Painter for DeviceEngine {
         self.write(Destination::Values(values))
     }
 
-    /// A pixel of the map is the mean of many colours, so no one count stands for it. Its value is the
-    /// finished colour.
+    /// A pixel of the map is the mean of many colours, so no one count stands for it.
+    /// Its value is the finished colour.
     fn colour(&self, values: &[u32], pixels: &mut [[u8; 4]]) {
         match self.shown {
             Shown::Map(_) => pixels.copy_from_slice(bytemuck::cast_slice(values)),

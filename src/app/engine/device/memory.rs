@@ -28,8 +28,7 @@ pub struct Room {
     pub texels: usize,
     /// Patches that can be unfinished at once.
     pub slots: usize,
-    /// The least distance between samples, in pixels, at which the tiles for this view and the next ones all
-    /// fit.
+    /// The least distance between samples, in pixels, at which all the tiles in sight and ahead fit.
     pub finest: f64,
 }
 
@@ -59,9 +58,9 @@ impl Room {
         let tile = samples * cell_bytes(arithmetic.distance);
         let tiles = ((TILES_SHARE * bytes) as usize / tile).max(LEAST_TILES);
 
-        // Each of the next two is the least area, in pixels, that one sample must cover for everything to
-        // fit. The coarser levels add a third to the finest level's samples, and with the levels ahead of a
-        // zoom there are 2.5 times as many again.
+        // `for_tiles` and `for_sheets` are the least area, in pixels, that one sample must cover for each to
+        // fit. The coarser levels add a third to the finest level's samples, and the levels ahead of a zoom
+        // multiply the total by 2.5.
         let for_tiles = 4.0 / 3.0 * 2.5 * area(size) as f64 / (tiles * samples) as f64;
         // A sheet is largest when the view is turned by 45 degrees.
         let turned_area = f64::from(size[0] + size[1]).powi(2) / 2.0;

@@ -33,8 +33,8 @@ pub struct Programs {
     map: HashMap<bool, Build<MapKernels>>,
 }
 
-/// The kernels for `key`, if their build has ended. All the other builds are checked too, so that no failure
-/// goes unreported.
+/// The kernels for `key`, if their build has ended.
+/// All the other builds are checked too, so that no failure goes unreported.
 fn built<K: Eq + Hash, T: Send + 'static>(
     builds: &mut HashMap<K, Build<T>>,
     key: K,

@@ -24,11 +24,11 @@ pub struct References {
     pub current: Option<Uploaded>,
     coming: Option<Job<Uploaded>>,
     request: Option<OrbitRequest>,
-    /// Goes up when a different orbit comes into use. Saved samples are offsets from the old one, and must
-    /// start again.
+    /// Goes up when a different orbit comes into use.
+    /// Saved samples are offsets from the old one, and must start again.
     pub generation: u64,
-    /// A video's one orbit. A view that it cannot serve gets an orbit of its own, so no frame depends on
-    /// earlier ones.
+    /// A video's one orbit.
+    /// A view that it cannot serve gets an orbit of its own, so no frame depends on earlier ones.
     pub fixed_plan: Option<OrbitPlan>,
     /// Whether orbits are kept on the disk.
     pub stores: bool,

@@ -123,8 +123,9 @@ impl Tuning {
     }
 
     /// The work group for kernels that iterate a whole picture. On a GPU, 32 work items run in step. This
-    /// shape gives them a compact tile of pixels, which tend to finish together. It was also the best of ten
-    /// shapes on the benchmark's heavy view, where it seldom puts two very slow tiles on one scheduler.
+    /// shape gives them a compact tile of pixels, which tend to finish together. Very slow tiles take longer
+    /// still if they share a scheduler. Of ten shapes tried on the benchmark's heavy view, this one suffered
+    /// least from that.
     pub fn whole_group(self) -> [u32; 2] {
         if self.kind == Kind::Cpu { [4, 4] } else { [4, 16] }
     }

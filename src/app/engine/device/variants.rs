@@ -99,8 +99,8 @@ impl CountKernel {
                 items,
             });
         }
-        // The cache is not used, because storing a program would make the driver compile the file's other
-        // kernels too.
+        // The cache is not used,
+        // because storing a program would make the driver compile the file's other kernels too.
         let options = tuning.options(arithmetic, variant != Variant::NoShortcuts);
         let kernel = compiler
             .run(move |builder| Ok(builder.compile(&source::engine(file), &options)?.kernel(name)?))?;
@@ -113,8 +113,8 @@ impl CountKernel {
         Ok(Self { queue: queue.clone(), kernel, bands, group, honest_events: speed.honest_events })
     }
 
-    /// Runs the kernel. Returns the time by the device's clock, or by the host's if the device's is known to
-    /// be wrong.
+    /// Runs the kernel.
+    /// Returns the time by the device's clock, or by the host's if the device's is known to be wrong.
     pub fn run(&self) -> Result<Duration> {
         let (start, mut reported) = (Instant::now(), Duration::ZERO);
         for Band { frame, counts, items } in &self.bands {

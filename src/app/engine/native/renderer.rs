@@ -52,8 +52,8 @@ pub struct Rendered {
     pub census: Option<Census>,
 }
 
-/// The orbit's progress. It has a lock of its own, so that the engine can read it while a pass holds the
-/// renderer.
+/// The orbit's progress.
+/// It has a lock of its own, so that the engine can read it while a pass holds the renderer.
 #[derive(Default)]
 pub(super) struct OrbitWatch {
     pub coming: Option<OrbitRequest>,
@@ -65,8 +65,8 @@ pub(super) struct Renderer {
     double: DoubleSpeed,
     orbit: Option<(OrbitPlan, Tables)>,
     watch: Arc<Mutex<OrbitWatch>>,
-    /// A video's one orbit. A view that it cannot serve gets an orbit of its own, so no frame depends on
-    /// earlier ones.
+    /// A video's one orbit.
+    /// A view that it cannot serve gets an orbit of its own, so no frame depends on earlier ones.
     pub fixed_plan: Option<OrbitPlan>,
     centres: Option<(Pass, Vec<Cell>)>,
     srgb: Srgb,

@@ -97,8 +97,8 @@ impl OrbitRequest {
         if self.plan.formula.julia.is_none() {
             return self.make_one(cancel, sink);
         }
-        // Each orbit gets half the room. That also frees the top bit of an index, where the kernels keep a
-        // flag.
+        // Each orbit gets half the room.
+        // That also frees the top bit of an index, where the kernels keep a flag.
         let half = Self { most: self.most / 2, ..self.clone() };
         let centre = half.make_one(cancel, &mut sink)?;
         let plan =

@@ -193,8 +193,8 @@ impl Writer {
         file.write_all(&checksum.to_ne_bytes()).ok()?;
         let mut whole = file.into_inner().into_inner().ok()?;
         whole.rewind().ok()?;
-        // If this copy is interrupted, the file fails its checksum. It is then never used, and is deleted in
-        // its turn.
+        // If this copy is interrupted, the file fails its checksum.
+        // It is then never used, and is deleted in its turn.
         let path = folder.join(&self.name).with_extension(EXTENSION);
         std::fs::remove_file(&path).ok();
         let copied = File::create_new(path).and_then(|mut named| std::io::copy(&mut whole, &mut named));

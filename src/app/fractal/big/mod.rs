@@ -19,8 +19,8 @@ use dashu_int::IBig;
 
 use super::{Complex, Decimal, Formula};
 
-/// The orbit of one point. Both parts of C must be at most 4 in size, and the caller stops before Z's grow
-/// larger.
+/// The orbit of one point.
+/// Both parts of C must be at most 4 in size, and the caller stops before Z's grow larger.
 pub trait Orbit {
     /// Takes a step that is right to `bits` after the point, and returns the new Z.
     fn step(&mut self, bits: f64) -> Complex;
@@ -54,8 +54,8 @@ impl Multiplier {
         matches!(self, Self::Short | Self::Limbs | Self::Fourier)
     }
 
-    /// The fastest way for an orbit that starts with `bits` and needs fewer as it goes. The thresholds were
-    /// measured.
+    /// The fastest way for an orbit that starts with `bits` and needs fewer as it goes.
+    /// The thresholds were measured.
     pub fn best(bits: f64) -> Self {
         let has_cores = std::thread::available_parallelism().is_ok_and(|cores| cores.get() >= 4);
         match (bits as usize, Self::Vector.is_available()) {
@@ -90,8 +90,8 @@ pub fn orbit(formula: &Formula, point: &[Decimal; 2], bits: f64) -> Box<dyn Orbi
     }
 }
 
-/// Splits `number` into `count` digits of `width` bits. The first is the whole part, and only that one can be
-/// negative.
+/// Splits `number` into `count` digits of `width` bits.
+/// The first is the whole part, and only that one can be negative.
 fn split(number: &Decimal, width: usize, count: usize) -> Vec<i64> {
     fn halve(value: IBig, width: usize, digits: &mut [i64]) {
         if let [digit] = digits {

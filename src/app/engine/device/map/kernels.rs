@@ -46,8 +46,8 @@ impl Sheets {
 
     /// Sends the tables of `layers` to the device. `layers` must have at least one tile.
     pub fn lay_out(&mut self, queue: &cl::Queue, layers: &Layers) -> Result<()> {
-        // Tiles stick out beyond the view's edges, so a very small view can need more texels than were
-        // planned for.
+        // Tiles stick out beyond the view's edges,
+        // so a very small view can need more texels than were planned for.
         self.make_room(queue.context(), layers.texels)?;
         reserve(queue.context(), &mut self.roughness, 4 * layers.placements.len().next_power_of_two())?;
         send(queue, &mut self.placements, &layers.placements)?;

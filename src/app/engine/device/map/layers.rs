@@ -58,8 +58,8 @@ pub struct Layers {
 struct Cover {
     lattice: Lattice,
     indices: Window<Option<u32>>,
-    /// The opacities, with a border of one tile. Tiles out of sight count as opaque, so that the picture does
-    /// not fade at its edges.
+    /// The opacities, with a border of one tile.
+    /// Tiles out of sight count as opaque, so that the picture does not fade at its edges.
     opacities: Window<f32>,
 }
 
@@ -127,8 +127,8 @@ impl Layers {
             }
             needed += 1.0;
         }
-        // On a CPU the finest level's samples may be a little over a pixel apart. The factor 1.5 counts that
-        // as sharp.
+        // On a CPU the finest level's samples may be a little over a pixel apart.
+        // The factor 1.5 counts that as sharp.
         self.share = self.share.max(present / needed * (1.5 / lattice.spacing.powi(2)).min(1.0));
         Cover { lattice: *lattice, indices, opacities }
     }
@@ -180,8 +180,8 @@ impl Layers {
             columns: opacities.size[0] as u32,
             // The filter spans about a pixel, but never less than the gap between samples.
             narrowing: (lattice.spacing / 0.6).clamp(0.75, 1.0) as f32,
-            // Only a slightly magnified level is sharpened. At a high magnification, that would reveal the
-            // grid of samples.
+            // Only a slightly magnified level is sharpened.
+            // At a high magnification, that would reveal the grid of samples.
             sharpening: (lattice.spacing - 0.7).min(6.0 / lattice.spacing).clamp(0.0, 0.5) as f32,
         });
         self.opacities.extend(&opacities.items);

@@ -56,11 +56,10 @@ const FADE_DOUBLINGS: f64 = 0.33;
 const MOST_MAGNIFIED: i32 = 14;
 /// How many tiles one plan ranks. Few frames get through more.
 const PLANNED: usize = 1500;
-/// On a CPU, the estimate of the drawing time rises at once, but falls only to this share of itself in each
-/// frame.
+/// On a CPU, the estimated drawing time rises at once, but each frame keeps at least this share of it.
 const SLOW_FRAME_MEMORY: f64 = 0.95;
-/// An automatic limit rises as the view zooms in. So during a zoom, tiles are iterated to this many times the
-/// limit.
+/// An automatic limit rises as the view zooms in.
+/// So during a zoom, tiles are iterated to this many times the limit.
 const LIMIT_HEADROOM: f64 = 1.5;
 
 /// The settings that every tile was iterated with. If one of them changes, all tiles are thrown away.
@@ -242,8 +241,8 @@ impl Map {
                 self.is_any_decided |= patch.undecided < self.tiles.side.pow(2);
                 // The tile's colours have changed, so its roughness must be measured again.
                 tile.roughness = None;
-                // Until some sample of this view is decided, the typical work is that of an earlier place,
-                // and is no guide.
+                // Until some sample of this view is decided,
+                // the typical work is that of an earlier place, and is no guide.
                 let is_rest_inside =
                     self.is_any_decided && tile.precedent.vouches_for(patch, launches.typical_work());
                 if patch.unfinished == 0 || is_rest_inside {
@@ -307,16 +306,16 @@ impl Map {
         let launch = kernels.compose(&self.sheets, self.outlook()?.grid.size, palette, still, target)?;
         if self.is_on_cpu() {
             launch.wait()?;
-            // Drawing takes three times as long while a new level fades in, so the estimate follows the
-            // slowest recent frames.
+            // Drawing takes three times as long while a new level fades in,
+            // so the estimate follows the slowest recent frames.
             let taken = self.colouring_time + start.elapsed();
             self.drawing_time = taken.max(self.drawing_time.mul_f64(SLOW_FRAME_MEMORY));
         }
         Ok(())
     }
 
-    /// Counts how near to the limit the samples in sight escaped. Returns `None` until a level with enough
-    /// samples is finished.
+    /// Counts how near to the limit the samples in sight escaped.
+    /// Returns `None` until a level with enough samples is finished.
     pub fn census(&self, kernels: &StillKernels) -> Result<Option<Census>> {
         let Outlook { lattices, spacings, .. } = self.outlook()?;
         let spacing = (spacings.coarsest / 8.0).max(spacings.finest);

@@ -14,8 +14,7 @@ use super::window::{Key, Window};
 
 /// This is added to every tile's roughness, because the few spots that are measured can miss a filament.
 const LEAST_ROUGHNESS: f32 = 10.0;
-/// The error of a sample that is black only because it has not been iterated far enough, on the scale of
-/// roughness.
+/// The roughness that a sample counts as if it is black only because its limit was too low.
 const WRONGLY_BLACK: f32 = 4000.0;
 
 /// A tile that needs work.
@@ -162,8 +161,8 @@ fn error_left(tiles: &Tiles, index: Option<u32>, guess: Guess, limit: u32) -> Op
         // The tile is begun but cannot be shown yet. It is favoured, since most of its cost has been paid.
         return Some(4.0 * error);
     }
-    // The tile is shown, with its undecided samples black. The longer they have lasted, the likelier that is
-    // right.
+    // The tile is shown, with its undecided samples black.
+    // The longer they have lasted, the likelier that is right.
     let doubtful = match patch.unfinished {
         0 => patch.undecided as f32 * (1.0 - patch.limit as f32 / limit as f32),
         unfinished => unfinished as f32 * (guess.cost / patch.spent as f32).min(1.0),

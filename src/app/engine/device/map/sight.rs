@@ -80,8 +80,8 @@ impl Sight {
         })
     }
 
-    /// Whether this view needs the tile `key`, which is within its bounds. Only a rotated view leaves any
-    /// out.
+    /// Whether this view needs the tile `key`, which is within its bounds.
+    /// Only a rotated view leaves any out.
     #[inline]
     pub fn needs(&self, lattice: &Lattice, key: Key) -> bool {
         let [cos, sin] = self.turn;

@@ -14,8 +14,8 @@ use crate::fractal::Grid;
 
 /// Bits after the point in the view's position among the tiles.
 const FRACTION_BITS: usize = 24;
-/// A level is emptied and begun afresh once the view is 2^this tiles from its origin, so that keys fit an
-/// `i32`.
+/// A level is emptied and begun afresh once the view is 2^this tiles from its origin,
+/// so that keys fit an `i32`.
 const REACH_BITS: usize = 28;
 
 #[derive(Clone, Copy)]
@@ -81,8 +81,8 @@ impl Tiles {
         lattices
     }
 
-    /// Where `position` is on a level, in tiles from its origin. `None` if the level does not exist or is too
-    /// far away.
+    /// Where `position` is on a level, in tiles from its origin.
+    /// `None` if the level does not exist or is too far away.
     fn centre_on(&self, exponent: i32, position: &[IBig; 2]) -> Option<[f64; 2]> {
         let origin = &self.levels.get(&exponent)?.origin;
         let offset = |axis: usize| {
@@ -93,8 +93,8 @@ impl Tiles {
         Some([offset(0)?, offset(1)?])
     }
 
-    /// Starts an empty level whose origin is the tile that holds `position`. Returns where in that tile the
-    /// position is.
+    /// Starts an empty level whose origin is the tile that holds `position`.
+    /// Returns where in that tile the position is.
     fn begin_level(&mut self, exponent: i32, position: &[IBig; 2]) -> [f64; 2] {
         let origin = position.each_ref().map(|part| part >> FRACTION_BITS);
         if let Some(old) = self.levels.insert(exponent, Level { origin, indices: HashMap::new() }) {
@@ -130,8 +130,8 @@ impl Tiles {
         (tile.used_at, tile.widest) = (self.frame, tile.widest.max(spacing as f32));
     }
 
-    /// Adds a fresh tile and returns its index. Returns `None` if the map is full and this frame needs every
-    /// tile in it.
+    /// Adds a fresh tile and returns its index.
+    /// Returns `None` if the map is full and this frame needs every tile in it.
     pub fn add(&mut self, lattice: &Lattice, key: Key) -> Option<usize> {
         if self.free.is_empty() && self.tiles.len() == self.capacity {
             self.make_room();

@@ -9,8 +9,7 @@
 
 use crate::engine::device::sampler::{Patch, Stretch};
 
-/// An unfinished tile is shown once its samples have had this many times the work that a typical sample
-/// needs.
+/// An unfinished tile is shown once its samples have had this many times the typical work.
 const PLENTY: f64 = 32.0;
 /// They must also have had this many times the work that the coarser tile's samples took to escape.
 const ENOUGH: f32 = 4.0;

@@ -53,8 +53,8 @@ pub struct Reel {
     keys: [Key; 2],
     /// The index of the key that is being iterated.
     begun: Option<usize>,
-    /// The kernels that colour and filter, and the side of their tiles. They are built when the first key is
-    /// finished.
+    /// The kernels that colour and filter, and the side of their tiles.
+    /// They are built when the first key is finished.
     kernels: Option<(MapKernels, u32)>,
     compiler: Compiler,
     sheets: Sheets,
@@ -167,8 +167,7 @@ impl Reel {
             let spacing = key.wide_step.over(grid.wide_step);
             let tiles = key.size.map(|length| length / side);
             layers.layers.push(Layer {
-                // A grid counts from the centre of its first sample, but a sheet counts from that sample's
-                // corner.
+                // A grid counts from its first sample's centre, but a sheet from that sample's corner.
                 corner: position.first.map(|at| at as f32 + 0.5),
                 along: position.along.map(|part| part as f32),
                 down: position.down.map(|part| part as f32),
@@ -176,8 +175,8 @@ impl Reel {
                 pitch: key.size[0],
                 first_opacity: layers.opacities.len() as u32,
                 columns: tiles[0] + 2,
-                // The filter is a little wider than a pixel, but at most 3 samples wide, since it reads only
-                // 4 each way.
+                // The filter is a little wider than a pixel,
+                // but at most 3 samples wide, since it reads only 4 each way.
                 narrowing: (spacing / 1.1).max(1.0 / 3.0) as f32,
                 sharpening: 0.0,
             });

@@ -165,8 +165,8 @@ struct Launch {
     patches: Vec<usize>,
 }
 
-/// A sampler that is ready for one arithmetic. For each launch, call `begin`, then `add` for each patch, then
-/// `run`.
+/// A sampler that is ready for one arithmetic.
+/// For each launch, call `begin`, then `add` for each patch, then `run`.
 pub struct Launches<'a> {
     queue: &'a cl::Queue,
     workspace: &'a mut Workspace,
@@ -264,8 +264,7 @@ impl Launches<'_> {
         Ok(indices)
     }
 
-    /// Records what `pass` has reported in its `patch`, and gives up the slot if the patch no longer needs
-    /// it.
+    /// Records what `pass` has reported in its `patch`, and gives up a slot that is no longer needed.
     fn note(&mut self, patch: &mut Patch, pass: &Pass, limit: u32) {
         if patch.unfinished == 0 {
             let waiting = if pass.source == ALL { pass.undecided } else { patch.undecided };

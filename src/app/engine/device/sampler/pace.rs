@@ -38,8 +38,8 @@ impl Pace {
         (self.rate * time.as_secs_f64()).max(self.width * MIN_BUDGET)
     }
 
-    /// The largest budget within `allowance`. A launch of a few samples takes as long as one that fills the
-    /// device.
+    /// The largest budget within `allowance`.
+    /// A launch of a few samples takes as long as one that fills the device.
     pub fn longest(&self, allowance: f64) -> f64 {
         (allowance / self.width).min(self.max_budget)
     }

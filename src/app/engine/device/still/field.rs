@@ -62,8 +62,8 @@ impl Field {
         self.patches = vec![Patch::default(); area(self.size().map(|length| length.div_ceil(side)))];
     }
 
-    /// Like `open`, but keeps the cells of each patch together. The field's sides must be multiples of
-    /// `side`.
+    /// Like `open`, but keeps the cells of each patch together.
+    /// The field's sides must be multiples of `side`.
     pub fn open_as_tiles(&mut self, side: u32) {
         self.open(side);
         self.is_tiled = true;

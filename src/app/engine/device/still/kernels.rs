@@ -11,8 +11,7 @@ use crate::engine::device::tuning::Tuning;
 use crate::fractal::random::JITTER_TILE;
 use crate::fractal::{Arithmetic, Census};
 
-/// What a colouring kernel reads: a cell for each pixel of some rows, and the summed light of earlier
-/// samples.
+/// What a colouring kernel reads: a cell for each pixel of some rows, and the sums of earlier samples.
 pub struct Shading<'a> {
     pub size: [u32; 2],
     /// The first row's place in the whole picture.
@@ -78,8 +77,8 @@ impl StillKernels {
         })
     }
 
-    /// Writes the picture. With two or more samples in the sums, that is their mean. Otherwise it is the
-    /// cells' colours.
+    /// Writes the picture. With two or more samples in the sums, that is their mean.
+    /// Otherwise it is the cells' colours.
     pub fn shade(&self, shading: &Shading, destination: Destination) -> Result<cl::Event> {
         let (target, table) = destination.with(shading.palette);
         shading.with_arguments(table, |args| self.shade.launch(args, target, self.items(shading)))

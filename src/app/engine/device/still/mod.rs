@@ -174,8 +174,8 @@ impl Still {
         self.field.reshape(self.queue.context(), &scene.view, subject.rows.clone(), arithmetic.distance)
     }
 
-    /// Iterates the centres and then jittered samples, until there are as many as the scene asks for or the
-    /// time is used.
+    /// Iterates the centres and then jittered samples,
+    /// until there are as many as the scene asks for or the time is used.
     pub fn work(
         &mut self,
         launches: &mut Launches,
