@@ -28,17 +28,17 @@ pub struct Cli {
 pub enum Command {
     /// Open the viewer (the default)
     View(ViewArgs),
-    /// Teach CL-GL sharing from the running program
+    /// Open an interactive lecture on OpenCL-OpenGL sharing
     Lecture(LectureArgs),
-    /// Write a picture, with no display
+    /// Save a picture, without opening a window
     Render(RenderArgs),
-    /// Write a video of a zoom, of a rising iteration limit or of your kernel
+    /// Save a video of a zoom, of a rising iteration limit or of your own kernel
     Animate(AnimateArgs),
-    /// Find the minibrot of lowest period in a view
+    /// Find the minibrot (a small copy of the set) of lowest period in a view
     Find(FindArgs),
-    /// Compare paths or kernels, or measure latency, deep zooms and flights
+    /// Measure what sharing gains here, or time kernels, latency and deep zooms
     Bench(BenchArgs),
-    /// Put several benchmarks' results side by side
+    /// Show the results of several benchmark runs side by side
     Compare(CompareArgs),
     /// Run any OpenCL program, and report its mistakes in sharing
     Check(CheckArgs),
@@ -50,26 +50,27 @@ pub enum Command {
     },
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
-    /// The lecture's child process
+    /// Make one of the lecture's mistakes. The lecture runs this as a child process
     #[command(hide = true, name = "lecture-mistake")]
     Mistake { mistake: usize, device: usize },
-    /// The lecture's other child process
+    /// Run one heat of the lecture's race. The lecture runs this as a child process
     #[command(hide = true, name = "lecture-race")]
     Race { heat: String, device: usize },
 }
 
 #[derive(Args)]
 pub struct ViewArgs {
-    /// How pixels reach the texture
+    /// How the kernel's pixels reach the OpenGL texture
     #[arg(long, default_value = "auto", value_parser = values::path())]
     pub path: PathChoice,
-    /// Fly from home to the location or, without one, to a built-in place
+    /// Fly from the whole set to LOCATION, or to a built-in place if none is given
     #[arg(long)]
     pub tour: bool,
-    /// Where the tour starts: a location file, a bookmark or a built-in place [default: home]
+    /// Where the tour starts: a location file, a bookmark or a built-in place [default: the whole set]
     #[arg(long, value_name = "LOCATION", requires = "tour")]
     pub from: Option<PathBuf>,
-    /// The tour's doublings of zoom in a second [default: about 4, for a tour of 4 to 40 seconds]
+    /// How many times a second the tour doubles the zoom [default: about 4, but the tour takes from 4 to 40
+    /// seconds]
     #[arg(long, value_name = "X", requires = "tour", value_parser = values::speed, allow_hyphen_values = true)]
     pub speed: Option<f64>,
     /// Quit this long after the first picture
@@ -81,7 +82,7 @@ pub struct ViewArgs {
     /// Save frame statistics on exit, as JSON
     #[arg(long, value_name = "FILE")]
     pub stats: Option<PathBuf>,
-    /// Save a timeline on exit, for Perfetto
+    /// Save a timeline on exit, for the Perfetto trace viewer
     #[arg(long, value_name = "FILE")]
     pub trace: Option<PathBuf>,
     #[command(flatten)]
@@ -94,10 +95,10 @@ pub struct ViewArgs {
 
 #[derive(Args)]
 pub struct LectureArgs {
-    /// Where this machine cannot share, show this run of `cardioid bench --json`
+    /// Results from `cardioid bench --json`, to show if this machine cannot share
     #[arg(long, value_name = "BENCH.json")]
     pub recorded: Option<PathBuf>,
-    /// Write a handout, and open no window
+    /// Save the lecture as a handout, without opening a window
     #[arg(long, value_name = "FILE.pdf", conflicts_with_all = ["screenshot", "stats", "trace", "kernel"])]
     pub export: Option<PathBuf>,
     #[command(flatten)]
@@ -109,7 +110,7 @@ pub struct RenderArgs {
     /// The file to write: .png, .ppm, .gif, or .npy for numbers
     #[arg(short, long, value_name = "FILE")]
     pub output: PathBuf,
-    /// What an .npy holds [default: count]
+    /// Which numbers to write into an .npy file [default: count]
     #[arg(long, value_parser = values::named::<Channel>(), conflicts_with = "kernel")]
     pub channel: Option<Channel>,
     #[command(flatten)]
@@ -122,33 +123,35 @@ pub struct RenderArgs {
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Sweep {
-    /// From home, or --from, to the location
+    /// Zoom from the whole set, or from the place that --from names, to LOCATION
     Zoom,
-    /// The iteration limit, from 1 to the view's
+    /// Raise the iteration limit from 1 to the location's own
     Iterations,
 }
 
 #[derive(Args)]
 pub struct AnimateArgs {
-    /// A .gif, an .mp4 (needs ffmpeg), or a folder for numbered PNGs
+    /// The video to write: a .gif, an .mp4 (needs ffmpeg), or a folder for numbered PNGs
     #[arg(short, long, value_name = "OUT")]
     pub output: PathBuf,
-    /// What changes [default: zoom, or with --kernel only its steps]
+    /// What changes during the video [default: zoom; with --kernel, the view stays still while the kernel
+    /// runs]
     #[arg(long)]
     pub sweep: Option<Sweep>,
-    /// Where a zoom starts: a location file, a bookmark or a built-in place [default: home]
+    /// Where the zoom starts: a location file, a bookmark or a built-in place [default: the whole set]
     #[arg(long, value_name = "LOCATION")]
     pub from: Option<PathBuf>,
     /// Start and stop gently
     #[arg(long)]
     pub ease: bool,
-    /// Add frames that stay on the last view for this long
+    /// Stay on the last view for this long at the end
     #[arg(long, value_name = "SECONDS", value_parser = values::seconds, allow_hyphen_values = true)]
     pub hold: Option<Duration>,
-    /// The number of frames before the hold [default: 30 for each tenfold zoom, one for each limit up to 300, or 300]
+    /// The number of frames, without those of --hold [default: 30 for each tenfold zoom; with --sweep
+    /// iterations, the limit or 300, whichever is less; otherwise 300]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1_000_000), allow_hyphen_values = true)]
     pub frames: Option<u32>,
-    /// Doublings of the zoom in a second, in place of --frames
+    /// How many times a second the zoom doubles. This sets the number of frames
     #[arg(long, value_name = "X", value_parser = values::speed, conflicts_with = "frames", allow_hyphen_values = true)]
     pub speed: Option<f64>,
     /// Render only frames A to B - 1, counted from 0
@@ -179,28 +182,28 @@ pub struct FindArgs {
 
 #[derive(Args)]
 pub struct BenchArgs {
-    /// Locations for the deep or the flight suite [default: built-in places]
+    /// The locations that the deep or the flight suite measures [default: built-in places]
     #[arg(value_name = "LOCATION")]
     pub locations: Vec<PathBuf>,
     /// What to measure [default: paths, or deep if there are locations]
     #[arg(long, value_parser = values::named::<Suite>())]
     pub suite: Option<Suite>,
-    /// A picture size; may be repeated
+    /// A picture size to measure; may be repeated
     #[arg(long, value_name = "WxH", value_parser = View::parse_size, allow_hyphen_values = true)]
     pub size: Vec<[u32; 2]>,
-    /// Fewer sizes and fewer runs
+    /// Finish sooner, by measuring fewer sizes and fewer runs
     #[arg(long)]
     pub quick: bool,
     /// A texture format for the paths suite; may be repeated [default: rgba8]
     #[arg(long, value_parser = values::named::<gl::Format>())]
     pub format: Vec<gl::Format>,
-    /// Compare the paths on a stand-in for your kernel, which takes this long
+    /// Measure with a stand-in for your kernel that runs for this many milliseconds
     #[arg(long, value_name = "MS", value_parser = values::milliseconds, conflicts_with = "kernel", allow_hyphen_values = true)]
     pub kernel_ms: Option<Duration>,
     /// A refresh rate for the latency suite; may be repeated [default: 60 and 144]
     #[arg(long, value_name = "HZ", value_parser = values::hertz, allow_hyphen_values = true)]
     pub refresh: Vec<f64>,
-    /// Save a report to paste
+    /// Save the report as Markdown
     #[arg(long, value_name = "FILE")]
     pub markdown: Option<PathBuf>,
     /// Save the results as JSON
@@ -209,7 +212,7 @@ pub struct BenchArgs {
     /// Save the results as CSV
     #[arg(long, value_name = "FILE")]
     pub csv: Option<PathBuf>,
-    /// Save a chart
+    /// Save a chart as SVG
     #[arg(long, value_name = "FILE")]
     pub svg: Option<PathBuf>,
     #[command(flatten)]
@@ -220,13 +223,13 @@ pub struct BenchArgs {
 
 #[derive(Args)]
 pub struct CompareArgs {
-    /// Files from `cardioid bench --json`; one alone gives its whole report
+    /// Results from `cardioid bench --json`. With only one file, its whole report is printed
     #[arg(value_name = "BENCH.json", required = true)]
     pub files: Vec<PathBuf>,
-    /// Save the tables, to paste
+    /// Save the tables as Markdown
     #[arg(long, value_name = "FILE")]
     pub markdown: Option<PathBuf>,
-    /// Save a chart
+    /// Save a chart as SVG
     #[arg(long, value_name = "FILE")]
     pub svg: Option<PathBuf>,
 }
@@ -239,7 +242,7 @@ pub struct CheckArgs {
     /// Save the findings as JSON
     #[arg(long, value_name = "FILE")]
     pub json: Option<PathBuf>,
-    /// The program and its arguments
+    /// The program to check, followed by its arguments
     #[arg(value_name = "PROGRAM", required = true, trailing_var_arg = true)]
     pub command: Vec<OsString>,
 }

@@ -16,7 +16,7 @@ Examples:
   cardioid bench                           Find out whether sharing pays on this machine
   cardioid check -- ./my_program           Find a program's mistakes in sharing
 
-`cardioid view --help` lists all of the viewer's options, and each other command has such a page.";
+`cardioid view --help` lists all of the viewer's options. Every other command has its own --help.";
 
 /// The command line with its short help. The hidden options still work.
 pub fn command() -> Command {

@@ -17,21 +17,22 @@ use super::values::{self, PaletteChoice};
 #[derive(Args)]
 #[command(next_help_heading = "View")]
 pub struct SceneArgs {
-    /// A location file, a picture that holds one, a bookmark or a built-in place. Options override it
+    /// Where to look: a built-in place, a bookmark, a location file, or a picture with a location saved in
+    /// it. Options override its settings
     pub location: Option<PathBuf>,
-    /// A location as people paste it, such as "-0.75 + 0.1i, zoom 10^3"
+    /// Where to look, as text, such as "-0.75 + 0.1i, zoom 10^3"
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true, conflicts_with = "location")]
     pub at: Option<String>,
-    /// The centre, with any number of digits
+    /// The centre of the view, with any number of digits
     #[arg(long, value_name = "RE,IM", value_parser = values::decimals::<2>, allow_hyphen_values = true)]
     pub center: Option<[Decimal; 2]>,
-    /// The magnification: the view is 4 / Z high
+    /// The magnification: the view is 4 / Z units high
     #[arg(long, value_name = "Z", allow_hyphen_values = true)]
     pub zoom: Option<Decimal>,
-    /// Turn the grid of pixels counter-clockwise about the centre
+    /// Turn the view counter-clockwise about its centre, so that the set appears to turn clockwise
     #[arg(long, value_name = "DEGREES", value_parser = values::number, allow_hyphen_values = true)]
     pub rotate: Option<f64>,
-    /// A rectangle to contain, in place of a centre and a zoom
+    /// Fit this rectangle into the view, in place of --center and --zoom
     #[arg(long, value_name = "REMIN,REMAX,IMMIN,IMMAX", value_parser = values::decimals::<4>, allow_hyphen_values = true, conflicts_with_all = ["center", "zoom"])]
     pub bounds: Option<[Decimal; 4]>,
     /// Draw the Julia set of this point, which may have any number of digits
@@ -40,43 +41,43 @@ pub struct SceneArgs {
     /// Iterate z^N + c, with N from 2 to 8 [default: 2]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(2..=8), allow_hyphen_values = true)]
     pub power: Option<u32>,
-    /// The iteration limit, up to 4e9 [default: follows the depth, from 1000]
+    /// The iteration limit, up to 4e9 [default: 1000, and more as the zoom deepens]
     #[arg(long, value_name = "N", value_parser = Iteration::parse_limit, allow_hyphen_values = true)]
     pub iterations: Option<u32>,
-    /// From 2 to 1e9 [default: 256]
+    /// A point has escaped once |z| exceeds this radius, from 2 to 1e9 [default: 256]
     #[arg(long, value_name = "R", value_parser = values::number, allow_hyphen_values = true)]
     pub escape_radius: Option<f64>,
-    /// In pixels [default: 1920x1080 for render, otherwise 1280x720]
+    /// The size in pixels [default: 1920x1080 for render, otherwise 1280x720]
     #[arg(long, value_name = "WxH", value_parser = View::parse_size, allow_hyphen_values = true)]
     pub size: Option<[u32; 2]>,
-    /// What chooses each pixel's colour [default: auto]
+    /// What each pixel's colour is based on [default: auto]
     #[arg(long, value_name = "METHOD", value_parser = values::named::<Method>())]
     pub colouring: Option<Method>,
-    /// A built-in palette, one that you have kept, or the colours in a .map, a .kfp or a .kfr [default: dusk]
+    /// A built-in palette, one that you have kept in the viewer, or a .map, .kfp or .kfr file [default: dusk]
     #[arg(long, value_name = "NAME|FILE", value_parser = values::PaletteParser)]
     pub palette: Option<PaletteChoice>,
-    /// How fast the colours follow one another [default: 1]
+    /// How tightly the bands of colour are packed [default: 1]
     #[arg(long, value_name = "X", value_parser = values::number, allow_hyphen_values = true)]
     pub density: Option<f64>,
-    /// Move the colours along; 1 is a whole round of the palette [default: 0]
+    /// Shift the colours along the palette; 1 is a whole cycle [default: 0]
     #[arg(long, value_name = "X", value_parser = values::number, allow_hyphen_values = true)]
     pub offset: Option<f64>,
-    /// Light the slopes
+    /// Shade the picture as if it were a landscape, lit from one side
     #[arg(long)]
     pub relief: bool,
-    /// Relief, lit from this direction, counter-clockwise from the right [default: 135]
+    /// The light's direction, counter-clockwise from the right. Turns on --relief [default: 135]
     #[arg(long, value_name = "DEGREES", value_parser = values::number, allow_hyphen_values = true)]
     pub light_angle: Option<f64>,
-    /// Relief of this strength, from 0 to 2 [default: 1]
+    /// The light's strength, from 0 to 2. Turns on --relief [default: 1]
     #[arg(long, value_name = "X", value_parser = values::number, allow_hyphen_values = true)]
     pub light_strength: Option<f64>,
-    /// Samples a pixel, for anti-aliasing [default: 1; in the viewer 16, or 4 on a CPU]
+    /// Samples for each pixel, for anti-aliasing [default: 1; in the viewer, 16 on a GPU and 4 on a CPU]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=i64::from(Colouring::MAX_SAMPLES)), allow_hyphen_values = true)]
     pub samples: Option<u32>,
-    /// The view, size and palette of a classic tutorial's picture
+    /// Take the view, size and palette from a classic tutorial's picture
     #[arg(long, value_name = "NAME", value_parser = values::named::<Preset>())]
     pub preset: Option<Preset>,
-    /// The arithmetic [default: auto]
+    /// The kind of arithmetic to iterate with [default: auto]
     #[arg(long, value_parser = values::named::<Precision>())]
     pub precision: Option<Precision>,
 }
@@ -84,10 +85,10 @@ pub struct SceneArgs {
 #[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Device")]
 pub struct DeviceArgs {
-    /// An OpenCL device as `cardioid doctor` lists it, or `native` for none
+    /// An OpenCL device as `cardioid doctor` lists it, or `native` to render on the CPU without OpenCL
     #[arg(long, value_name = "INDEX|NAME|native", value_parser = clap::builder::NonEmptyStringValueParser::new())]
     pub device: Option<String>,
-    /// Use no double precision on the device
+    /// Do not use double precision on the device
     #[arg(long)]
     pub no_fp64: bool,
 }

@@ -78,7 +78,7 @@ impl TypedValueParser for PaletteParser {
 pub struct PathChoice(pub Option<Route>);
 
 pub fn path() -> impl TypedValueParser<Value = PathChoice> {
-    let auto = PossibleValue::new("auto").help("The best that works here");
+    let auto = PossibleValue::new("auto").help("The best path that works on this machine");
     PossibleValuesParser::new(std::iter::once(auto).chain(choices::<Route>()))
         .map(|name| PathChoice(Route::named(&name).ok()))
 }
