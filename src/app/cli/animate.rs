@@ -1,51 +1,38 @@
 //! `cardioid animate`: a zoom or a sweep of the iteration limit.
 
-use anyhow::Result;
+use std::ops::Range;
+
+use anyhow::{Result, bail};
 
 use super::arguments::{AnimateArgs, Sweep};
 use super::picture::flight_to;
 use crate::files::{Film, Motion, Video};
-use crate::fractal::Iteration;
+use crate::fractal::{Flight, Iteration};
 use crate::process::{self, Usage};
 
+/// The most frames that a video's motion may take, and the most that its hold may.
+const MAX_FRAMES: f64 = 1e6;
+
 pub fn run(args: &AnimateArgs) -> Result<()> {
-    let sweep = args.sweep.or((args.kernel.kernel.is_none() || args.from.is_some()).then_some(Sweep::Zoom));
+    let has_kernel = args.kernel.kernel.is_some();
+    let zooms_by_default = !has_kernel || args.from.is_some();
+    let sweep = args.sweep.or(zooms_by_default.then_some(Sweep::Zoom));
     for (flag, is_given) in [("--from", args.from.is_some()), ("--speed", args.speed.is_some())] {
         if is_given && sweep != Some(Sweep::Zoom) {
-            return Err(Usage(format!("{flag} needs --sweep zoom")).into());
+            bail!(Usage(format!("{flag} needs --sweep zoom")));
         }
     }
-    let to_the_tour = sweep == Some(Sweep::Zoom) && !args.scene.has_place() && args.kernel.kernel.is_none();
-    let start = if to_the_tour { args.scene.tour() } else { args.kernel.home([1280, 720]) };
-    let mut last = args.scene.apply(start, &args.device)?;
+    let follows_the_tour = sweep == Some(Sweep::Zoom) && !args.scene.has_place() && !has_kernel;
+    let default = if follows_the_tour { args.scene.tour() } else { args.kernel.home([1280, 720]) };
+    let mut last = args.scene.apply(default, &args.device)?;
     Video::check(&args.output, last.view.size).map_err(Usage::from)?;
     let mut exporter = args.kernel.exporter(&args.device.select()?, &mut last, args.scene.size)?;
-    let (flight, limit) = (flight_to(last.clone(), args.from.as_deref(), &args.kernel)?, last.limit());
-    let at_speed =
-        args.speed.map(|speed| (flight.tour_seconds(Some(speed)) * f64::from(args.fps)).round() + 1.0);
-    if let Some(frames) = at_speed.filter(|&frames| frames > 1e6) {
-        return Err(Usage(format!("that --speed needs {frames} frames, and the limit is a million")).into());
-    }
-    let moving = args.frames.or(at_speed.map(|frames| frames as u32)).unwrap_or(match sweep {
-        Some(Sweep::Zoom) => (30.0 * flight.decades()).clamp(30.0, 1e6) as u32,
-        Some(Sweep::Iterations) => limit.min(300),
-        None => 300,
-    });
-    let held = args.hold.map_or(0.0, |time| (time.as_secs_f64() * f64::from(args.fps)).round());
-    if held > 1e6 {
-        return Err(Usage("--hold is limited to a million frames".into()).into());
-    }
-    let frames = moving + held as u32;
-    let range = args.range.clone().unwrap_or(0..frames);
-    if range.start >= frames {
-        return Err(Usage(format!(
-            "--range starts at {}, but the frames run from 0 to {}",
-            range.start,
-            frames - 1
-        ))
-        .into());
-    }
+    let flight = flight_to(last.clone(), args.from.as_deref(), &args.kernel)?;
+    let moving = moving_frames(args, sweep, &flight)?;
+    let held = held_frames(args)?;
+    let range = frames_to_render(args, moving + held)?;
 
+    let limit = last.limit();
     let usual = Iteration::automatic_limit(last.view.zoom.log10());
     if sweep == Some(Sweep::Zoom) && last.colouring.follows_limit() && limit / 10 > usual {
         log::warn!("this palette shows count / limit, so the video darkens as the limit rises to {limit}");
@@ -59,7 +46,7 @@ pub fn run(args: &AnimateArgs) -> Result<()> {
         last,
         motion,
         moving,
-        held: held as u32,
+        held,
         ease: args.ease,
         fps: args.fps,
         kernel: args.kernel.flags(None).map(|flags| flags.with_comments()).transpose()?,
@@ -71,9 +58,43 @@ pub fn run(args: &AnimateArgs) -> Result<()> {
         bar.set_position(made as u64);
         Ok(())
     };
-    let warning =
-        film.record(&mut exporter, &args.output, range.start..range.end.min(frames), &show_progress)?;
+    let warning = film.record(&mut exporter, &args.output, range, &show_progress)?;
     bar.finish_and_clear();
-    warning.iter().for_each(|warning| log::warn!("{warning}"));
+    if let Some(warning) = warning {
+        log::warn!("{warning}");
+    }
     Ok(())
+}
+
+/// The number of frames before the hold.
+fn moving_frames(args: &AnimateArgs, sweep: Option<Sweep>, flight: &Flight) -> Result<u32> {
+    if let Some(speed) = args.speed {
+        let frames = (flight.tour_seconds(Some(speed)) * f64::from(args.fps)).round() + 1.0;
+        if frames > MAX_FRAMES {
+            bail!(Usage(format!("that --speed needs {frames} frames, and the limit is a million")));
+        }
+        return Ok(frames as u32);
+    }
+    Ok(args.frames.unwrap_or(match sweep {
+        Some(Sweep::Zoom) => (30.0 * flight.decades()).clamp(30.0, MAX_FRAMES) as u32,
+        Some(Sweep::Iterations) => flight.destination.limit().min(300),
+        None => 300,
+    }))
+}
+
+fn held_frames(args: &AnimateArgs) -> Result<u32> {
+    let frames = (args.hold.unwrap_or_default().as_secs_f64() * f64::from(args.fps)).round();
+    if frames > MAX_FRAMES {
+        bail!(Usage("--hold is limited to a million frames".into()));
+    }
+    Ok(frames as u32)
+}
+
+/// The part of a video of this many `frames` that `--range` asks for.
+fn frames_to_render(args: &AnimateArgs, frames: u32) -> Result<Range<u32>> {
+    let Range { start, end } = args.range.clone().unwrap_or(0..frames);
+    if start >= frames {
+        bail!(Usage(format!("--range starts at {start}, but the frames run from 0 to {}", frames - 1)));
+    }
+    Ok(start..end.min(frames))
 }

@@ -1,11 +1,12 @@
 //! `cardioid bench`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use cardioid::gl::Format;
 
 use super::arguments::BenchArgs;
+use super::labels::labels;
 use super::picture::open_location;
 use crate::bench::{self, Plan, Style, Suite, Workload};
 use crate::files::Output;
@@ -31,11 +32,7 @@ pub fn run(args: &BenchArgs) -> Result<()> {
     let (json, csv, svg, markdown) =
         (open(&args.json)?, open(&args.csv)?, open(&args.svg)?, open(&args.markdown)?);
     let mut places = Vec::new();
-    for (path, number) in args.locations.iter().zip(1..) {
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let is_unique =
-            args.locations.iter().filter(|other| other.file_name() == path.file_name()).count() == 1;
-        let name = if is_unique { name.into() } else { format!("{name} ({number})") };
+    for (path, name) in args.locations.iter().zip(labels(&args.locations, Path::file_name)) {
         places.push(Place { name, scene: open_location(path)?.scene });
     }
 
@@ -51,21 +48,28 @@ pub fn run(args: &BenchArgs) -> Result<()> {
         devices: args.device.select()?,
     })?;
     process::print(&bench::summary::render(&report, Style::Terminal))?;
-    json.map(|file| file.finish_with(&serde_json::to_vec_pretty(&report)?)).transpose()?;
-    csv.map(|file| file.finish_with(&report.csv()?)).transpose()?;
-    svg.map(|file| file.finish_with(bench::chart::render(&report).as_bytes())).transpose()?;
-    markdown
-        .map(|file| file.finish_with(bench::summary::render(&report, Style::Markdown).as_bytes()))
-        .transpose()?;
+    if let Some(file) = json {
+        file.finish_with(&serde_json::to_vec_pretty(&report)?)?;
+    }
+    if let Some(file) = csv {
+        file.finish_with(&report.csv()?)?;
+    }
+    if let Some(file) = svg {
+        file.finish_with(bench::chart::render(&report).as_bytes())?;
+    }
+    if let Some(file) = markdown {
+        file.finish_with(bench::summary::render(&report, Style::Markdown).as_bytes())?;
+    }
     Ok(())
 }
 
 /// `values` in their order, without repeats.
 fn distinct<T: Copy + PartialEq>(values: &[T]) -> Vec<T> {
-    values
-        .iter()
-        .enumerate()
-        .filter(|(index, value)| !values[..*index].contains(value))
-        .map(|(_, value)| *value)
-        .collect()
+    let mut kept = Vec::new();
+    for &value in values {
+        if !kept.contains(&value) {
+            kept.push(value);
+        }
+    }
+    kept
 }

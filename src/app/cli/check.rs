@@ -16,7 +16,8 @@ pub fn run(args: &CheckArgs) -> Result<()> {
     if let Some(file) = json {
         file.finish_with(&serde_json::to_vec_pretty(&report)?)?;
     }
-    match if report.mistakes.is_empty() { number_of(status) } else { 1 } {
+    let status = if report.mistakes.is_empty() { number_of(status) } else { 1 };
+    match status {
         0 => Ok(()),
         status => Err(Exit(status).into()),
     }

@@ -1,10 +1,11 @@
 //! `cardioid compare`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
 use super::arguments::CompareArgs;
+use super::labels::labels;
 use crate::bench::{Report, Style, chart, compare, summary};
 use crate::files::Output;
 use crate::process;
@@ -12,14 +13,9 @@ use crate::process;
 pub fn run(args: &CompareArgs) -> Result<()> {
     let open = |path: &Option<PathBuf>| path.as_deref().map(Output::create).transpose();
     let (markdown, svg) = (open(&args.markdown)?, open(&args.svg)?);
-    let stem = |path: &PathBuf| path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
     let mut runs: Vec<(String, Report)> = Vec::new();
-    for (path, number) in args.files.iter().zip(1..) {
-        let is_unique = args.files.iter().filter(|other| stem(other) == stem(path)).count() == 1;
-        runs.push((
-            if is_unique { stem(path) } else { format!("{} ({number})", stem(path)) },
-            Report::open(path)?,
-        ));
+    for (path, label) in args.files.iter().zip(labels(&args.files, Path::file_stem)) {
+        runs.push((label, Report::open(path)?));
     }
     let text = |style: Style| match &runs[..] {
         [(_, report)] => summary::render(report, style),

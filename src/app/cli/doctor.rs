@@ -39,37 +39,11 @@ struct Device {
     paths: Vec<Verdict>,
 }
 
-#[derive(Serialize)]
-struct Verdict {
-    name: &'static str,
-    works: bool,
-    reason: Option<String>,
-}
-
-pub fn run(json: bool) -> Result<()> {
-    let report = examine();
-    process::print(&if json { serde_json::to_string_pretty(&report)? + "\n" } else { describe(&report)? })
-}
-
-fn examine() -> Report {
-    // OpenCL is loaded before OpenGL, as in the viewer. Some drivers do not load after it.
-    let all = cl::Device::all();
-    let context = gl::Context::hidden();
-    let trial = context.as_ref().map(|context| with_cache(Trial::new(context)).afresh());
-    let examine_device = |(index, device): (usize, cl::Device)| {
-        let (info, survey) = (device.info(), trial.as_ref().map(|trial| trial.survey(&device)));
-        let paths = [Path::Interop, Path::External, Path::Mapped].map(|path| {
-            let reason = survey
-                .as_ref()
-                .map_or_else(|error| Err((**error).clone()), |survey| survey.verdict(path))
-                .err();
-            Verdict {
-                name: path.name(),
-                works: reason.is_none(),
-                reason: reason.map(|reason| reason.to_string()),
-            }
-        });
-        Device {
+impl Device {
+    /// `paths` holds the verdicts on `interop`, `external` and `mapped`, in that order.
+    fn new(index: usize, device: &cl::Device, paths: [Verdict; 3]) -> Self {
+        let info = device.info();
+        Self {
             index,
             platform: info.platform.clone(),
             name: info.name.clone(),
@@ -84,8 +58,39 @@ fn examine() -> Report {
             reason: paths[0].reason.clone(),
             paths: paths.into(),
         }
-    };
-    let devices: Vec<Device> = all.into_iter().flatten().enumerate().map(examine_device).collect();
+    }
+}
+
+#[derive(Serialize)]
+struct Verdict {
+    name: &'static str,
+    works: bool,
+    reason: Option<String>,
+}
+
+pub fn run(json: bool) -> Result<()> {
+    let report = examine();
+    let text = if json { serde_json::to_string_pretty(&report)? + "\n" } else { describe(&report)? };
+    process::print(&text)
+}
+
+fn examine() -> Report {
+    // OpenCL is loaded before OpenGL, as in the viewer. Some drivers do not load after it.
+    let all = cl::Device::all();
+    let context = gl::Context::hidden();
+    let trial = context.as_ref().map(|context| with_cache(Trial::new(context)).afresh());
+    let mut devices = Vec::new();
+    for (index, device) in all.into_iter().flatten().enumerate() {
+        let survey = trial.as_ref().map(|trial| trial.survey(&device));
+        let paths = [Path::Interop, Path::External, Path::Mapped].map(|path| {
+            let reason = match &survey {
+                Ok(survey) => survey.verdict(path).err().map(|reason| reason.to_string()),
+                Err(no_opengl) => Some(no_opengl.to_string()),
+            };
+            Verdict { name: path.name(), works: reason.is_none(), reason }
+        });
+        devices.push(Device::new(index, &device, paths));
+    }
     let opengl = context.as_ref().map(gl::Context::description);
     let (path, verdict, fix) = match (usable(), &opengl) {
         (Err(error), _) => (
@@ -104,11 +109,8 @@ fn examine() -> Report {
         ),
         (Ok(usable), Ok(opengl)) => {
             let (path, verdict) = judge(&devices);
-            (
-                Some(path),
-                verdict,
-                (!matches!(path, "interop" | "external")).then(|| advice(opengl, &usable[0])),
-            )
+            let shares = matches!(path, "interop" | "external");
+            (Some(path), verdict, (!shares).then(|| advice(opengl, &usable[0])))
         }
     };
     Report {
@@ -156,11 +158,10 @@ fn describe(report: &Report) -> Result<String> {
             yes(device.lists_gl_event)
         )?;
         for Verdict { name, reason, .. } in &device.paths {
-            writeln!(
-                text,
-                "  {name:9} {}",
-                reason.as_ref().map_or("works".into(), |reason| format!("fails: {reason}"))
-            )?;
+            match reason {
+                None => writeln!(text, "  {name:9} works")?,
+                Some(reason) => writeln!(text, "  {name:9} fails: {reason}")?,
+            }
         }
     }
     writeln!(text, "\n{}", report.verdict)?;

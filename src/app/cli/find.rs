@@ -27,21 +27,22 @@ pub fn run(args: &FindArgs) -> Result<()> {
         found.context("no minibrot was found in this view: move to the set's edge, or zoom out")?;
     let framed = minibrot.frame(&scene, 1.0);
     framed.check()?;
-    output.map(|file| file.finish_with(Location::text(&framed).as_bytes())).transpose()?;
+    if let Some(file) = output {
+        file.finish_with(Location::text(&framed).as_bytes())?;
+    }
 
-    let ([re, im], zoom, period, limit) =
-        (&minibrot.nucleus, &framed.view.zoom, minibrot.period, framed.limit());
-    process::print(&if args.json {
-        format!(
-            "{:#}\n",
-            json!({"period": period, "re": re.to_string(), "im": im.to_string(), "zoom": zoom.to_string()})
-        )
+    let [re, im] = &minibrot.nucleus;
+    let (zoom, period, limit) = (&framed.view.zoom, minibrot.period, framed.limit());
+    let text = if args.json {
+        let fields =
+            json!({"period": period, "re": re.to_string(), "im": im.to_string(), "zoom": zoom.to_string()});
+        format!("{fields:#}\n")
     } else {
-        let power = if scene.formula.power == 2 {
-            String::new()
-        } else {
-            format!("Power = {}\n", scene.formula.power)
+        let power = match scene.formula.power {
+            2 => String::new(),
+            power => format!("Power = {power}\n"),
         };
         format!("{power}Period = {period}\nRe = {re}\nIm = {im}\nZoom = {zoom}\nIterations = {limit}\n")
-    })
+    };
+    process::print(&text)
 }

@@ -18,8 +18,12 @@ pub fn run(args: &LectureArgs) -> Result<()> {
     }
     let scene = args.view.scene.apply(Scene::home([1280, 720]).with_samples(4), &args.view.device)?;
     let (output, devices) = (Output::create(path)?, args.view.device.select()?);
-    let link = (!devices.list.is_empty()).then(|| devices.link_without_window()).and_then(|link| {
-        link.inspect_err(|error| log::warn!("every figure is a recorded one: {error:#}")).ok()
-    });
+    let mut link = None;
+    if !devices.list.is_empty() {
+        match devices.link_without_window() {
+            Ok(opened) => link = Some(opened),
+            Err(error) => log::warn!("every figure is a recorded one: {error:#}"),
+        }
+    }
     output.finish_with(&lecture::export(link.as_ref(), &recorded, &scene, &devices)?)
 }

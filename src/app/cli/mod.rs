@@ -8,6 +8,7 @@ mod compare;
 mod doctor;
 mod find;
 mod help;
+mod labels;
 mod lecture;
 mod picture;
 mod render;

@@ -2,6 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use anyhow::{Result, bail, ensure};
+use clap::Args;
+
+use super::values::{self, PaletteChoice};
 use crate::engine::user::KernelFlags;
 use crate::engine::{Devices, Exporter};
 use crate::files::{Location, bookmarks, palette};
@@ -9,10 +13,6 @@ use crate::fractal::{
     Colouring, Decimal, Flight, Formula, Iteration, Method, Place, Precision, Preset, Scene, View,
 };
 use crate::process::Usage;
-use anyhow::{Result, ensure};
-use clap::Args;
-
-use super::values::{self, PaletteChoice};
 
 #[derive(Args)]
 #[command(next_help_heading = "View")]
@@ -122,10 +122,15 @@ impl KernelArgs {
 
     /// A user's kernel takes a rectangle along the axes, so its view cannot be turned. It has a formula of its own.
     pub fn straighten(&self, scene: &mut Scene) {
-        if self.kernel.is_some() && std::mem::take(&mut scene.view.rotation) != 0.0 {
+        if self.kernel.is_none() {
+            return;
+        }
+        if scene.view.rotation != 0.0 {
+            scene.view.rotation = 0.0;
             log::warn!("the rotation applies only to the built-in kernel");
         }
-        if self.kernel.is_some() && std::mem::take(&mut scene.formula) != Formula::default() {
+        if scene.formula != Formula::default() {
+            scene.formula = Formula::default();
             log::warn!("--julia and --power apply only to the built-in kernel");
         }
     }
@@ -169,16 +174,20 @@ fn find_location(path: &Path) -> Result<Location> {
         return Location::open(path);
     }
     let names: Vec<String> = places.into_iter().map(|place| place.name).collect();
-    Err(Usage(format!("{path:?} is not a command, a file or a place ({})", names.join(", "))).into())
+    bail!(Usage(format!("{path:?} is not a command, a file or a place ({})", names.join(", "))))
 }
 
 fn warn(name: &str, location: &Location) {
-    location.warnings().iter().for_each(|warning| log::warn!("{name}: {warning}"));
+    for warning in location.warnings() {
+        log::warn!("{name}: {warning}");
+    }
 }
 
 /// Opens a file, a built-in place or a bookmark, and warns of all in it that is not applied.
 pub fn open_location(path: &Path) -> Result<Location> {
-    find_location(path).inspect(|location| warn(&path.display().to_string(), location))
+    let location = find_location(path)?;
+    warn(&path.display().to_string(), &location);
+    Ok(location)
 }
 
 /// The flight to `last` from home, or `from` a location. Of that location only the place counts.
@@ -260,26 +269,48 @@ impl SceneArgs {
         let Scene { view, formula, iteration, colouring } = &mut scene;
         let before = formula.clone();
         formula.power = self.power.unwrap_or(formula.power);
-        formula.julia = self.julia.clone().or(formula.julia.take());
+        if self.julia.is_some() {
+            formula.julia = self.julia.clone();
+        }
         if *formula != before && location.is_none() && self.preset.is_none() {
             *view = formula.home(view.size);
         }
+        self.override_view(view)?;
+        self.override_iteration(iteration);
+        self.override_colouring(colouring)?;
+
+        scene.check().map_err(Usage::from)?;
+        if scene.iteration.precision == Precision::F64 && device.no_fp64 {
+            bail!(Usage("--precision f64 cannot be used with --no-fp64".into()));
+        }
+        Ok(scene)
+    }
+
+    fn override_view(&self, view: &mut View) -> Result<()> {
         view.size = self.size.unwrap_or(view.size);
         view.centre = self.center.as_ref().unwrap_or(&view.centre).clone();
         view.zoom = self.zoom.as_ref().unwrap_or(&view.zoom).clone();
         view.rotation = self.rotate.unwrap_or(view.rotation);
-        if let Some(bounds) = &self.bounds {
-            let [re, im] = [0, 2].map(|first| [bounds[first].clone(), bounds[first + 1].clone()]);
-            view.fit(&re, &im).map_err(Usage::from)?;
+        if let Some([re_min, re_max, im_min, im_max]) = self.bounds.clone() {
+            view.fit(&[re_min, re_max], &[im_min, im_max]).map_err(Usage::from)?;
         }
+        Ok(())
+    }
+
+    fn override_iteration(&self, iteration: &mut Iteration) {
         iteration.limit = self.iterations.or(iteration.limit);
         iteration.escape_radius = self.escape_radius.unwrap_or(iteration.escape_radius);
         iteration.precision = self.precision.unwrap_or(iteration.precision);
+    }
+
+    fn override_colouring(&self, colouring: &mut Colouring) -> Result<()> {
         match &self.palette {
             Some(PaletteChoice::Named(palette)) => colouring.set_palette(*palette),
             Some(PaletteChoice::Kept(kept)) => colouring.take_colours_of(kept),
             Some(PaletteChoice::File(path)) => {
-                palette::import(path, colouring)?.iter().for_each(|warning| log::warn!("{warning}"))
+                if let Some(warning) = palette::import(path, colouring)? {
+                    log::warn!("{warning}");
+                }
             }
             None => {}
         }
@@ -290,11 +321,6 @@ impl SceneArgs {
         colouring.light_angle = self.light_angle.unwrap_or(colouring.light_angle);
         colouring.light_strength = self.light_strength.unwrap_or(colouring.light_strength);
         colouring.samples = self.samples.unwrap_or(colouring.samples);
-
-        scene.check().map_err(Usage::from)?;
-        if scene.iteration.precision == Precision::F64 && device.no_fp64 {
-            return Err(Usage("--precision f64 cannot be used with --no-fp64".into()).into());
-        }
-        Ok(scene)
+        Ok(())
     }
 }

@@ -9,9 +9,8 @@ use crate::process::{self, Usage};
 
 pub fn run(args: &RenderArgs) -> Result<()> {
     let mut scene = args.scene.apply(args.kernel.home([1920, 1080]), &args.device)?;
-    let mut format = Format::of(&args.output)
-        .and_then(|format| format.check(scene.view.size).map(|()| format))
-        .map_err(Usage::from)?;
+    let mut format = Format::of(&args.output).map_err(Usage::from)?;
+    format.check(scene.view.size).map_err(Usage::from)?;
     let channel = match (format, args.channel) {
         (Format::Npy, channel) => channel.unwrap_or(Channel::Count),
         (_, None) => Channel::Colour,
@@ -39,6 +38,8 @@ pub fn run(args: &RenderArgs) -> Result<()> {
     })?;
     drop(bar);
     output.finish()?;
-    exporter.warning(&scene).iter().for_each(|warning| log::warn!("{warning}"));
+    if let Some(warning) = exporter.warning(&scene) {
+        log::warn!("{warning}");
+    }
     Ok(())
 }

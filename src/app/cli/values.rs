@@ -1,7 +1,7 @@
 //! Parsers for the values of options.
 
 use std::ffi::OsStr;
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -54,18 +54,18 @@ impl TypedValueParser for PaletteParser {
         arg: Option<&clap::Arg>,
         value: &OsStr,
     ) -> Result<PaletteChoice, clap::Error> {
+        let not_built_in = match named::<Palette>().parse_ref(command, arg, value) {
+            Ok(palette) => return Ok(PaletteChoice::Named(palette)),
+            Err(error) => error,
+        };
         let path = PathBuf::from(value);
-        let kept = || kept_palettes::all().into_iter().find(|kept| *value == *kept.name);
-        match named::<Palette>().parse_ref(command, arg, value) {
-            Err(_)
-                if !path.is_file()
-                    && let Some(kept) = kept() =>
-            {
-                Ok(PaletteChoice::Kept(kept.colouring))
-            }
-            Err(_) if path.exists() || path.extension().is_some() => Ok(PaletteChoice::File(path)),
-            palette => palette.map(PaletteChoice::Named),
+        if !path.is_file()
+            && let Some(kept) = kept_palettes::all().into_iter().find(|kept| *value == *kept.name)
+        {
+            return Ok(PaletteChoice::Kept(kept.colouring));
         }
+        let looks_like_a_file = path.exists() || path.extension().is_some();
+        if looks_like_a_file { Ok(PaletteChoice::File(path)) } else { Err(not_built_in) }
     }
 
     fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue>>> {
@@ -100,28 +100,27 @@ pub fn decimals<const N: usize>(text: &str) -> Parsed<[Decimal; N]> {
         .map_err(|_| format!("expected {N} numbers between commas, with points as decimal marks"))
 }
 
+/// A number within `range`. `expected` describes that range for the error message.
+fn number_in(text: &str, range: RangeInclusive<f64>, expected: &str) -> Parsed<f64> {
+    let value = number(text)?;
+    if range.contains(&value) { Ok(value) } else { Err(format!("expected {expected}")) }
+}
+
 pub fn seconds(text: &str) -> Parsed<Duration> {
-    let seconds = number(text)?;
-    if (0.0..=1e9).contains(&seconds) {
-        Ok(Duration::from_secs_f64(seconds))
-    } else {
-        Err("expected 0 to 1e9 seconds".into())
-    }
+    number_in(text, 0.0..=1e9, "0 to 1e9 seconds").map(Duration::from_secs_f64)
 }
 
 pub fn milliseconds(text: &str) -> Parsed<Duration> {
-    let milliseconds = Some(number(text)?).filter(|time| (0.001..=1000.0).contains(time));
-    Ok(Duration::from_secs_f64(milliseconds.ok_or("expected 0.001 to 1000 milliseconds")? / 1e3))
+    let milliseconds = number_in(text, 0.001..=1000.0, "0.001 to 1000 milliseconds")?;
+    Ok(Duration::from_secs_f64(milliseconds / 1e3))
 }
 
 pub fn hertz(text: &str) -> Parsed<f64> {
-    let rate = Some(number(text)?).filter(|rate| (10.0..=1000.0).contains(rate));
-    Ok(rate.ok_or("expected 10 to 1000 refreshes a second")?)
+    number_in(text, 10.0..=1000.0, "10 to 1000 refreshes a second")
 }
 
 pub fn speed(text: &str) -> Parsed<f64> {
-    let speed = Some(number(text)?).filter(|speed| (0.001..=10_000.0).contains(speed));
-    Ok(speed.ok_or("expected 0.001 to 10000 doublings a second")?)
+    number_in(text, 0.001..=10_000.0, "0.001 to 10000 doublings a second")
 }
 
 /// `A..B`, where either end may be left out.
