@@ -210,9 +210,13 @@ impl SceneArgs {
         self.julia.is_some() || self.power.is_some()
     }
 
-    /// Where a zoom goes if nothing says where.
+    /// Where a zoom goes if the user names no place: a built-in one, with the options that apply to any place.
     pub fn tour(&self) -> Scene {
-        Place::tour_of(&Formula { power: self.power.unwrap_or(2), julia: self.julia.clone() })
+        let mut scene =
+            Place::tour_of(&Formula { power: self.power.unwrap_or(2), julia: self.julia.clone() });
+        scene.view.rotation = self.rotate.unwrap_or(scene.view.rotation);
+        self.override_iteration(&mut scene.iteration);
+        scene
     }
 
     /// Whether anything says where to look.

@@ -52,8 +52,24 @@ pub fn run(args: &ViewArgs, presenter: Option<Box<dyn Presenter>>) -> Result<()>
 
 /// The flight to the location or, without one, to a built-in place, and the seconds that it takes.
 fn tour(args: &ViewArgs, scene: &Scene) -> Result<(Flight, f64)> {
-    let destination = if args.scene.has_place() { scene.clone() } else { args.scene.tour() };
+    let mut destination = if args.scene.has_place() { scene.clone() } else { args.scene.tour() };
+    if args.kernel.kernel.is_some() {
+        // A user's kernel cannot be turned, and `straighten` has already said so.
+        destination.view.rotation = 0.0;
+    }
     let flight = flight_to(destination, args.from.as_deref(), &args.kernel)?;
     let seconds = flight.tour_seconds(args.speed);
     Ok((flight, seconds))
+}
+
+#[test]
+fn a_tour_to_the_built_in_place_follows_the_options() {
+    use clap::Parser;
+
+    let words = "cardioid --tour --iterations 500 --escape-radius 4 --rotate 30".split(' ');
+    let args = super::arguments::Cli::parse_from(words).view;
+    let (flight, _) = tour(&args, &Scene::home(DEFAULT_SIZE)).unwrap();
+    let end = flight.destination;
+    assert_eq!((end.limit(), end.iteration.escape_radius, end.view.rotation), (500, 4.0, 30.0));
+    assert_eq!(end.view.zoom, crate::fractal::Place::tour().scene.view.zoom);
 }
