@@ -52,7 +52,7 @@ impl Session {
         if let (Input::Cursor(position), false) = (input, over_panel) {
             self.controls.pointed = Some(position);
         }
-        self.controls.buttons_paint = self.picture.kernel().is_some_and(|user| user.takes_buttons());
+        self.controls.kernel_takes_buttons = self.picture.kernel().is_some_and(|user| user.takes_buttons());
         if !self.controls.is_moving() {
             self.tick();
         }
@@ -95,12 +95,14 @@ impl Session {
             Action::Close => self.schedule.quit |= !self.panels.close_one(),
             Action::Toggle(switch) => self.toggle(switch)?,
             Action::Visit(location) => self.visit(Ok(*location)),
-            Action::Click(_) if self.panels.inset && scene.formula.julia.is_none() => self.controls.swap(),
+            Action::Click(_) if self.panels.inset && scene.formula.julia.is_none() => {
+                self.controls.enter_inset()
+            }
             Action::SwapInset if self.presenter.is_none() => {
                 if !self.panels.inset {
                     self.toggle(Switch::Inset)?;
                 }
-                self.controls.swap();
+                self.controls.enter_inset();
             }
             Action::Click(position) => self
                 .picture
@@ -141,34 +143,36 @@ impl Session {
                 self.fly_to_minibrot();
             }
             Action::CloseFinder => drop(self.panels.finder.close()),
-            Action::Render(order) => {
-                self.panels.saving.render(scene, *order, self.picture.devices(), &self.mode)?
+            Action::Render(request) => {
+                self.panels.saving.render(scene, *request, self.picture.devices(), &self.mode)?
             }
-            Action::Record(order) => self.panels.saving.record(
+            Action::MakeVideo(request) => self.panels.saving.make_video(
                 &self.controls.destination(),
-                *order,
+                *request,
                 self.picture.devices(),
                 &self.mode,
             )?,
             Action::CancelRender => self.panels.saving.cancel(),
-            Action::AddBookmark => self.change_lists(bookmarks::add("bookmark", scene).map(kept))?,
-            Action::AddPlace(name) => self.change_lists(bookmarks::add_named(&name, scene).map(kept))?,
+            Action::AddBookmark => self.report_list_change(bookmarks::add("bookmark", scene).map(kept))?,
+            Action::AddPlace(name) => {
+                self.report_list_change(bookmarks::add_named(&name, scene).map(kept))?
+            }
             Action::RenamePlace(file, name) => {
-                self.change_lists(bookmarks::rename(&file, &name).map(|()| "Renamed the place".into()))?
+                self.report_list_change(bookmarks::rename(&file, &name).map(|()| "Renamed the place".into()))?
             }
             Action::DeletePlace(file) => {
-                self.change_lists(bookmarks::delete(&file).map(|()| "Deleted the place".into()))?
+                self.report_list_change(bookmarks::delete(&file).map(|()| "Deleted the place".into()))?
             }
             Action::KeepPalette(name) => {
                 let kept = kept_palettes::add(&name, &scene.colouring);
-                self.change_lists(kept.map(|_| format!("Kept the palette {}", name.trim())))?
+                self.report_list_change(kept.map(|_| format!("Kept the palette {}", name.trim())))?
             }
             Action::ExportPalette(folder, name) => {
                 let path = palette::export(&folder, &name, &scene.colouring)?;
                 self.panels.toast(format!("Saved {}", path.display()));
             }
             Action::DeletePalette(file) => {
-                self.change_lists(bookmarks::delete(&file).map(|()| "Deleted the palette".into()))?
+                self.report_list_change(bookmarks::delete(&file).map(|()| "Deleted the palette".into()))?
             }
             Action::Copy => {
                 self.overlay.copy(Location::text(&self.controls.scene))?;
@@ -187,7 +191,7 @@ impl Session {
         let panels = &mut self.panels;
         match switch {
             Switch::Help => panels.help ^= true,
-            Switch::Hud => panels.bare ^= true,
+            Switch::Hud => panels.hides_figures ^= true,
             // The controls have taken this one.
             Switch::Cycling => {}
             Switch::Details => panels.details ^= true,
@@ -270,7 +274,7 @@ impl Session {
         Ok(())
     }
 
-    fn change_lists(&mut self, message: Result<String>) -> Result<()> {
+    fn report_list_change(&mut self, message: Result<String>) -> Result<()> {
         self.panels.menu.refresh();
         self.panels.toast(message?);
         self.panels.menu.accept();

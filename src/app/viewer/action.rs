@@ -68,7 +68,7 @@ pub enum Action {
     Open(PathBuf),
     SavePicture,
     Render(Box<RenderRequest>),
-    Record(Box<VideoRequest>),
+    MakeVideo(Box<VideoRequest>),
     CancelRender,
     /// Keep this view under a number, or under a name.
     AddBookmark,

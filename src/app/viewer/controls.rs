@@ -43,11 +43,11 @@ pub struct Controls {
     /// Where the last click was, and the seconds since.
     last_click: Option<([f64; 2], f64)>,
     /// Whether the view may be turned. A user's kernel cannot follow that.
-    pub turns: bool,
+    pub can_turn: bool,
     /// 1 while a button or key that zooms in is held, -1 for out.
     held: i8,
     /// Whether the mouse's buttons go to a user's kernel, and do not move the view.
-    pub buttons_paint: bool,
+    pub kernel_takes_buttons: bool,
     /// Those that are down, and those that have been since they were last asked for.
     buttons: [u8; 2],
     /// The last position that the cursor had on the picture, and not on a panel.
@@ -71,9 +71,9 @@ impl Controls {
             drag: None,
             modifiers: ModifiersState::default(),
             last_click: None,
-            turns: true,
+            can_turn: true,
             held: 0,
-            buttons_paint: false,
+            kernel_takes_buttons: false,
             buttons: [0; 2],
             pointed: None,
             entered: None,
@@ -104,7 +104,7 @@ impl Controls {
         self.motion.is_active() || self.held != 0
     }
 
-    pub fn has_left_a_place(&self) -> bool {
+    pub fn has_moved(&self) -> bool {
         self.places.last().is_some() || self.is_moving()
     }
 
@@ -147,7 +147,7 @@ impl Controls {
             all.iter().position(|&other| other == button).map_or(0, |index| 1 << index)
         };
         match input {
-            Input::Press(Key::Mouse(button)) if self.buttons_paint => {
+            Input::Press(Key::Mouse(button)) if self.kernel_takes_buttons => {
                 self.buttons = self.buttons.map(|bits| bits | bit(button))
             }
             Input::Release(Key::Mouse(button)) if self.buttons[0] & bit(button) != 0 => {
@@ -258,7 +258,7 @@ impl Controls {
     }
 
     /// What the inset shows: the Julia set of the point under the cursor or, in a Julia set, the way back.
-    pub fn other_scene(&self) -> Scene {
+    pub fn inset_scene(&self) -> Scene {
         let scene = &self.scene;
         let place = match &self.entered {
             Some((formula, parent)) if *formula == scene.formula => parent.clone(),
@@ -270,8 +270,8 @@ impl Controls {
     }
 
     /// Goes to that scene.
-    pub fn swap(&mut self) {
-        let other = self.other_scene();
+    pub fn enter_inset(&mut self) {
+        let other = self.inset_scene();
         self.entered = other.formula.julia.is_some().then(|| (other.formula.clone(), self.scene.clone()));
         self.go_to(&other);
         self.last_click = None;
@@ -308,7 +308,7 @@ impl Controls {
 
     fn jump(&mut self, scene: &Scene) {
         self.scene.move_to(scene);
-        if !self.turns {
+        if !self.can_turn {
             self.scene.view.rotation = 0.0;
         }
         (self.motion, self.still_for) = (Motion::default(), 0.0);
@@ -362,7 +362,7 @@ impl Controls {
     fn new_drag(&self) -> Drag {
         if self.modifiers.shift_key() {
             Drag::Box(self.cursor())
-        } else if self.turns && (self.modifiers.control_key() || self.modifiers.super_key()) {
+        } else if self.can_turn && (self.modifiers.control_key() || self.modifiers.super_key()) {
             Drag::Turn(self.scene.view.rotation, self.cursor_angle())
         } else {
             Drag::Pan(self.cursor(), false)

@@ -64,7 +64,7 @@ impl Inset {
     }
 
     /// Its screen, its new picture and that picture's view, if it has one to show.
-    pub fn news(&mut self) -> Option<(&mut Screen, Output<'_>, &View)> {
+    pub fn new_picture(&mut self) -> Option<(&mut Screen, Output<'_>, &View)> {
         let is_due = self.status.changed || (self.screen.is_outdated() && self.status.waiting.is_none());
         let output = self.engine.output().filter(|_| is_due)?;
         self.shown = Some(if let Output::Host { scene, .. } = &output {

@@ -251,15 +251,16 @@ impl Picture {
             || (self.screen.is_outdated()
                 && !matches!(status.waiting, Some(Awaited::Kernels | Awaited::Launch)));
         let (route, wanted, view) = (self.screen.route(), self.screen.wanted(), &request.scene.view);
-        let mut shown = match (engine.output().filter(|_| due), self.inset.as_mut().and_then(Inset::news)) {
-            (Some(output), Some(inset)) => Screen::show_both([(&mut self.screen, output, view), inset]),
-            (Some(output), None) => self.screen.show(output, view),
-            (None, Some((screen, output, view))) => {
-                let host_bytes = screen.show(output, view).context("the inset could not be shown")?;
-                return Ok(FrameReport { computed: true, host_bytes, preview_bytes: None, status });
-            }
-            (None, None) => return Ok(FrameReport { status, ..FrameReport::default() }),
-        };
+        let mut shown =
+            match (engine.output().filter(|_| due), self.inset.as_mut().and_then(Inset::new_picture)) {
+                (Some(output), Some(inset)) => Screen::show_both([(&mut self.screen, output, view), inset]),
+                (Some(output), None) => self.screen.show(output, view),
+                (None, Some((screen, output, view))) => {
+                    let host_bytes = screen.show(output, view).context("the inset could not be shown")?;
+                    return Ok(FrameReport { computed: true, host_bytes, preview_bytes: None, status });
+                }
+                (None, None) => return Ok(FrameReport { status, ..FrameReport::default() }),
+            };
         if let (Err(error), Some(chosen)) = (&shown, wanted.filter(|_| wanted != self.first_route)) {
             let notice = format!("The path {} failed: {error:#}", chosen.name());
             self.screen.switch_to(self.first_route);
@@ -304,7 +305,7 @@ impl Picture {
     }
 
     /// Whether there is anything to draw.
-    pub fn is_there(&self) -> bool {
+    pub fn has_picture(&self) -> bool {
         self.front_screen().has_picture()
     }
 

@@ -92,14 +92,14 @@ impl Saving {
     pub fn render(
         &mut self,
         scene: &Scene,
-        order: RenderRequest,
+        request: RenderRequest,
         devices: Devices,
         mode: &Mode,
     ) -> Result<()> {
-        let scene = scene.at_size(order.size).with_samples(order.samples);
+        let scene = scene.at_size(request.size).with_samples(request.samples);
         scene.check()?;
-        let stem = plain_name(order.name.trim().trim_end_matches(".png"))?.to_owned();
-        let name = move |number: u32| numbered(&order.folder, &stem, ".png", number);
+        let stem = plain_name(request.name.trim().trim_end_matches(".png"))?.to_owned();
+        let name = move |number: u32| numbered(&request.folder, &stem, ".png", number);
         let mut output = Output::create_new(&name(1))?;
         self.start("Saving the picture", mode, move |progress| {
             let (mut exporter, format) = (Exporter::new(&devices, None)?, (Format::Png, Channel::Colour));
@@ -109,24 +109,24 @@ impl Saving {
     }
 
     /// Records the flight to `scene` as `cardioid animate --ease` would.
-    pub fn record(
+    pub fn make_video(
         &mut self,
         scene: &Scene,
-        order: VideoRequest,
+        request: VideoRequest,
         devices: Devices,
         mode: &Mode,
     ) -> Result<()> {
-        let last = scene.at_size(order.size).with_samples(1);
+        let last = scene.at_size(request.size).with_samples(1);
         last.check()?;
-        let stem = plain_name(order.name.trim().trim_end_matches(order.ending))?;
-        let mut names = (1..).map(|number| numbered(&order.folder, stem, order.ending, number));
+        let stem = plain_name(request.name.trim().trim_end_matches(request.ending))?;
+        let mut names = (1..).map(|number| numbered(&request.folder, stem, request.ending, number));
         let path = names.find(|path| !path.exists()).unwrap_or_default();
-        Video::check(&path, order.size)?;
-        let fps = if order.ending == ".gif" { 25 } else { 60 };
+        Video::check(&path, request.size)?;
+        let fps = if request.ending == ".gif" { 25 } else { 60 };
         let film = Film {
             motion: Motion::Zoom(Box::new(Flight::to(last.clone()))),
             last,
-            moving: (order.seconds * f64::from(fps)).round().max(2.0) as u32,
+            moving: (request.seconds * f64::from(fps)).round().max(2.0) as u32,
             held: 0,
             ease: true,
             fps,

@@ -11,7 +11,7 @@ use super::action::{Action, Switch};
 use super::controls::Controls;
 use super::inset::Inset;
 use super::orbit::OrbitLine;
-use super::overlay::{self, Overlay, Panels, Setting};
+use super::overlay::{self, Overlay, Panels, ViewerState};
 use super::picture::{FrameReport, Picture};
 use super::record::Record;
 use super::schedule::Schedule;
@@ -40,7 +40,7 @@ pub struct Session {
     /// The last size of a kernel's input that the window was given.
     fitted_to: Option<[u32; 2]>,
     /// Whether the flight of `--tour` is still to begin.
-    awaits_tour: bool,
+    tour_is_pending: bool,
     pub(super) picture: Picture,
     pub(super) overlay: Overlay,
     pub(super) gl: gl::Context,
@@ -49,14 +49,14 @@ pub struct Session {
 impl Session {
     pub fn new(setup: Setup, gl: &gl::Context, mode: Mode) -> Result<Self> {
         let Setup { scene, tour, exit_after, options, record, presenter, exact_size, offer } = setup;
-        let is_plain = presenter.is_none() && options.kernel.is_none();
+        let shows_only_the_fractal = presenter.is_none() && options.kernel.is_none();
         let fitted_to = exact_size.then_some(scene.view.size);
         let mut controls = Controls::new(scene);
-        controls.turns = options.kernel.is_none();
+        controls.can_turn = options.kernel.is_none();
         controls.bindings.extend(options.kernel.as_ref().map(|_| bindings::KERNEL));
         let picture = Picture::new(options, gl, mode.clone())?;
         controls.bindings.splice(..0, presenter.as_ref().map(|presenter| presenter.bindings()));
-        let awaits_tour = tour.is_some();
+        let tour_is_pending = tour.is_some();
         if let Some((flight, seconds)) = tour {
             controls.fly(seconds, flight);
         }
@@ -65,8 +65,8 @@ impl Session {
             controls,
             panels: Panels {
                 vsync: gl.set_vsync(true).is_ok(),
-                greets: is_plain && is_news("zooming"),
-                offer: offer.filter(|_| is_plain),
+                greets: shows_only_the_fractal && is_news("zooming"),
+                offer: offer.filter(|_| shows_only_the_fractal),
                 ..Panels::default()
             },
             mode,
@@ -74,7 +74,7 @@ impl Session {
             presenter,
             orbit: None,
             fitted_to,
-            awaits_tour,
+            tour_is_pending,
             picture,
             overlay: Overlay::new(gl)?,
             gl: gl.clone(),
@@ -99,7 +99,7 @@ impl Session {
 
     /// The flight of `--tour` waits at its start for the device's first picture.
     fn flight_is_held(&self) -> bool {
-        self.awaits_tour && self.controls.is_flying()
+        self.tour_is_pending && self.controls.is_flying()
     }
 
     /// Asks for a frame if one is due, and returns when to ask again without an event.
@@ -147,9 +147,9 @@ impl Session {
         self.panels.readout.add(&frame, milliseconds);
         if (frame.computed && frame.status.finished > 0.0) || frame.status.complete {
             self.schedule.note_picture();
-            self.awaits_tour = false;
+            self.tour_is_pending = false;
         }
-        self.awaits_tour &= self.controls.is_flying();
+        self.tour_is_pending &= self.controls.is_flying();
         if let Some(census) = frame.status.census {
             self.schedule.dirty |= self.controls.adapt_limit(census);
         }
@@ -180,7 +180,7 @@ impl Session {
         self.collect_work();
         self.tick();
         rescue::note(&self.controls.scene);
-        if self.controls.has_left_a_place() {
+        if self.controls.has_moved() {
             self.panels.greets = false;
             self.panels.offer.take_if(|offer| matches!(offer.action, Action::Visit(_)));
         }
@@ -245,9 +245,9 @@ impl Session {
                 let (scene, mut switches) = (&controls.scene, panels.switches());
                 switches.extend(controls.is_cycling.then_some(Switch::Cycling));
                 let can_retrace = controls.colourings.can_go();
-                let mut setting =
-                    Setting { scene, picture, switches, can_retrace, mode, actions: &mut actions };
-                overlay::show(context, panels, &controls.bindings, &mut setting);
+                let mut viewer =
+                    ViewerState { scene, picture, switches, can_retrace, mode, actions: &mut actions };
+                overlay::show(context, panels, &controls.bindings, &mut viewer);
             }
             if let Some(corners) = controls.selection() {
                 overlay::show_box(context, corners);
@@ -280,7 +280,7 @@ impl Session {
             self.panels.inset_place.filter(|place| self.panels.inset && place.size().min_elem() >= 1.0)?;
         let mut scene = self
             .controls
-            .other_scene()
+            .inset_scene()
             .at_size([place.width(), place.height()].map(|side| side.round() as u32));
         (scene.iteration.limit, scene.colouring.samples) =
             (Some(scene.limit()), scene.colouring.samples.min(4));
@@ -330,7 +330,7 @@ impl Session {
             self.compose(false)?;
             return self.compose(true).and_then(|_| Ok(self.gl.read_pixels(size)?));
         }
-        ensure!(self.picture.is_there(), "there is no picture to save yet");
+        ensure!(self.picture.has_picture(), "there is no picture to save yet");
         let scene = self.shown_scene();
         let canvas = gl::Canvas::new(&self.gl, scene.view.size)?;
         canvas.bind();

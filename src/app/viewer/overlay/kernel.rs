@@ -11,7 +11,7 @@ use crate::viewer::action::Action;
 const LINES: usize = 10;
 
 /// Hides what is drawn beside a picture that has not the window's shape.
-pub fn frame(context: &egui::Context, user: &UserEngine, window: [u32; 2]) {
+pub fn mask_margins(context: &egui::Context, user: &UserEngine, window: [u32; 2]) {
     let (whole, ([x, y], _)) = (context.content_rect(), user.placement(window));
     let margin = vec2(x as f32, y as f32) / context.pixels_per_point();
     let bar = if x > y { vec2(margin.x, whole.height()) } else { vec2(whole.width(), margin.y) };
@@ -24,7 +24,7 @@ pub fn frame(context: &egui::Context, user: &UserEngine, window: [u32; 2]) {
     }
 }
 
-pub fn trouble(layout: &mut Layout, user: &UserEngine) {
+pub fn show_trouble(layout: &mut Layout, user: &UserEngine) {
     if let Some(message) = user.stuck() {
         layout.card("stuck", Align2::CENTER_CENTER, Pointer::Ignored, |ui| {
             ui.label(RichText::new(message).size(18.0).color(ACCENT));

@@ -24,7 +24,7 @@ use super::saving::Saving;
 use crate::engine::Awaited;
 pub use host::Overlay;
 use layout::{Layout, USEFUL_WIDTH};
-pub use menu::{Setting, Tab};
+pub use menu::{Tab, ViewerState};
 pub use offer::Offer;
 pub use style::fonts;
 
@@ -46,7 +46,7 @@ pub enum Card {
 #[derive(Default)]
 pub struct Panels {
     /// Whether the figures, the notice and a kernel's card are hidden, and whether all the figures are open.
-    pub bare: bool,
+    pub hides_figures: bool,
     pub details: bool,
     pub help: bool,
     pub plot: bool,
@@ -89,8 +89,8 @@ impl Panels {
     /// Notes which cards have been opened or closed since the last call.
     pub fn note_order(&mut self) {
         let cards = [
-            (Card::Offer, self.offer.is_some() && !self.bare),
-            (Card::Details, self.details && !self.bare),
+            (Card::Offer, self.offer.is_some() && !self.hides_figures),
+            (Card::Details, self.details && !self.hides_figures),
             (Card::Plot, self.plot),
             (Card::Inset, self.inset),
             (Card::Menu, self.menu.is_open),
@@ -131,7 +131,7 @@ impl Panels {
     /// The switches that are on.
     pub fn switches(&self) -> Vec<Switch> {
         let all = [
-            (Switch::Hud, !self.bare),
+            (Switch::Hud, !self.hides_figures),
             (Switch::Help, self.help),
             (Switch::Plot, self.plot),
             (Switch::Orbit, self.orbit),
@@ -175,87 +175,91 @@ impl Readout {
     }
 }
 
-/// Shows the viewer's panels, and adds what the user asks of them to `setting`.
-pub fn show(context: &egui::Context, panels: &mut Panels, bindings: &[Section], setting: &mut Setting) {
-    let (mut layout, scene) = (Layout::new(context), setting.scene);
+/// Shows the viewer's panels, and adds what the user asks of them to `viewer`.
+pub fn show(context: &egui::Context, panels: &mut Panels, bindings: &[Section], viewer: &mut ViewerState) {
+    let (mut layout, scene) = (Layout::new(context), viewer.scene);
     let mut has_kernel_card = false;
-    if let Some(user) = setting.picture.kernel() {
-        kernel::frame(context, user, scene.view.size);
+    if let Some(user) = viewer.picture.kernel() {
+        kernel::mask_margins(context, user, scene.view.size);
         has_kernel_card = user.kernel.is_some() && user.error.is_none() && user.stuck().is_none();
-        has_kernel_card &= !panels.bare && !panels.help && !panels.menu.is_open;
+        has_kernel_card &= !panels.hides_figures && !panels.help && !panels.menu.is_open;
     }
     // Where a column would leave no room beside it, the news goes under it.
     let has_column = panels.menu.is_open || has_kernel_card;
     let is_cramped = has_column && layout.width() < menu::WIDTH + USEFUL_WIDTH;
     if is_cramped {
-        show_news(&mut layout, panels, setting);
+        show_tasks_and_messages(&mut layout, panels, viewer);
     }
 
     let mut top = if has_column { layout.split_right(menu::WIDTH) } else { layout.split_top() };
     if has_column {
-        panels.menu.show(&mut top, setting);
+        panels.menu.show(&mut top, viewer);
     } else {
-        panels.menu.show(&mut top.split_right(menu::BUTTON_WIDTH), setting);
+        panels.menu.show(&mut top.split_right(menu::BUTTON_WIDTH), viewer);
     }
-    if let Some(user) = setting.picture.kernel().filter(|_| has_kernel_card) {
-        kernel::show(&mut top, user, setting.actions);
+    if let Some(user) = viewer.picture.kernel().filter(|_| has_kernel_card) {
+        kernel::show(&mut top, user, viewer.actions);
     }
-    if !panels.bare {
+    if !panels.hides_figures {
         hud::line(
             if has_column { &mut layout } else { &mut top },
             panels,
             scene,
-            setting.picture,
-            setting.actions,
+            viewer.picture,
+            viewer.actions,
         );
     }
 
-    let shown = setting.picture.inset.as_ref().and_then(|inset| inset.shown.as_ref());
+    let shown = viewer.picture.inset.as_ref().and_then(|inset| inset.shown.as_ref());
     let place = (panels.inset && !panels.help)
-        .then(|| inset::show(&mut layout, scene, shown, setting.actions))
+        .then(|| inset::show(&mut layout, scene, shown, viewer.actions))
         .flatten();
     if std::mem::replace(&mut panels.inset_place, place) != place {
         context.request_repaint();
     }
     if !is_cramped {
-        show_news(&mut layout, panels, setting);
+        show_tasks_and_messages(&mut layout, panels, viewer);
     }
     if panels.help {
         help::show(&mut layout, bindings);
     }
-    if let Some(user) = setting.picture.kernel() {
-        kernel::trouble(&mut layout, user);
+    if let Some(user) = viewer.picture.kernel() {
+        kernel::show_trouble(&mut layout, user);
     }
     if panels.plot {
         plot::show(
             &mut layout,
             &panels.meter,
-            &setting.picture.screen.routes(),
-            setting.picture.screen.route(),
+            &viewer.picture.screen.routes(),
+            viewer.picture.screen.route(),
         );
     }
-    if panels.details && !panels.bare {
-        hud::details(&mut layout, panels, scene, setting.picture);
+    if panels.details && !panels.hides_figures {
+        hud::details(&mut layout, panels, scene, viewer.picture);
     }
 }
 
 /// Shows progress and messages, which are in sight whatever is hidden.
-fn show_news(layout: &mut Layout, panels: &mut Panels, setting: &mut Setting) {
-    tasks::show(layout, panels, setting.actions);
-    let (status, mut warnings) = (&setting.picture.status, Vec::new());
+fn show_tasks_and_messages(layout: &mut Layout, panels: &mut Panels, viewer: &mut ViewerState) {
+    tasks::show(layout, panels, viewer.actions);
+    let (status, mut warnings) = (&viewer.picture.status, Vec::new());
     warnings.extend(
-        panels.notice.iter().filter(|_| !panels.bare && !panels.plot).map(|(notice, _)| notice.clone()),
+        panels
+            .notice
+            .iter()
+            .filter(|_| !panels.hides_figures && !panels.plot)
+            .map(|(notice, _)| notice.clone()),
     );
     if matches!(status.waiting, Some(Awaited::Trials | Awaited::Kernels)) && !status.complete {
         warnings.push("Building kernels…".into());
     }
     warnings.extend(status.orbit.map(|orbit| format!("Reference orbit: {orbit}")));
-    warnings.extend(status.warning(setting.scene));
-    let is_quiet = panels.bare || panels.help || panels.plot;
+    warnings.extend(status.warning(viewer.scene));
+    let is_quiet = panels.hides_figures || panels.help || panels.plot;
     let greeting = (panels.greets && !is_quiet && !panels.menu.is_open).then_some(GREETING);
     messages::show(layout, &warnings, panels.toast.as_ref().map(|(toast, _)| toast.as_str()).or(greeting));
     if !is_quiet {
-        offer::show(layout, &mut panels.offer, setting.actions);
+        offer::show(layout, &mut panels.offer, viewer.actions);
     }
 }
 

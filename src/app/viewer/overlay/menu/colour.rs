@@ -7,7 +7,7 @@ use std::time::SystemTime;
 use egui::{Button, Rect, Sense, Slider, StrokeKind, TextEdit, Ui, vec2};
 
 use super::stops::{self, paint_strip};
-use super::{Setting, Tab, section};
+use super::{Tab, ViewerState, section};
 use crate::files::kept_palettes;
 use crate::fractal::{Colouring, GRADIENT, Gradient, Method, Palette};
 use crate::names::Named;
@@ -79,13 +79,13 @@ impl Colours {
     }
 
     /// A `.map` goes into `folder`.
-    pub fn show(&mut self, ui: &mut Ui, tab: &mut Tab, folder: &Path, setting: &mut Setting) {
-        let mut colouring = setting.scene.colouring.clone();
+    pub fn show(&mut self, ui: &mut Ui, tab: &mut Tab, folder: &Path, viewer: &mut ViewerState) {
+        let mut colouring = viewer.scene.colouring.clone();
         ui.horizontal(|ui| {
             for ((label, action), is_possible) in
-                [("Undo", Action::Undo), ("Redo", Action::Redo)].into_iter().zip(setting.can_retrace)
+                [("Undo", Action::Undo), ("Redo", Action::Redo)].into_iter().zip(viewer.can_retrace)
             {
-                setting
+                viewer
                     .actions
                     .extend(ui.add_enabled(is_possible, Button::new(label)).clicked().then_some(action));
             }
@@ -93,20 +93,20 @@ impl Colours {
                 let seed = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_micros();
                 colouring.gradient = Some(Gradient::random(seed as u64));
             }
-            let changed = ui.checkbox(&mut setting.switches.contains(&Switch::Cycling), "Cycle").changed();
-            setting.actions.extend(changed.then_some(Action::Toggle(Switch::Cycling)));
+            let changed = ui.checkbox(&mut viewer.switches.contains(&Switch::Cycling), "Cycle").changed();
+            viewer.actions.extend(changed.then_some(Action::Toggle(Switch::Cycling)));
         });
         self.choose(ui, &mut colouring);
         if let Some(edited) = colouring.smooth_gradient().and_then(|gradient| stops::show(ui, &gradient)) {
             colouring.gradient = Some(edited);
         }
-        self.keep(ui, tab, folder, setting);
+        self.keep(ui, tab, folder, viewer);
         settings(ui, &mut colouring);
 
-        let has_changed = colouring != setting.scene.colouring;
+        let has_changed = colouring != viewer.scene.colouring;
         if has_changed {
             let action = if self.is_dragging { Action::KeepRecolouring } else { Action::Recolour };
-            setting.actions.push(action(Box::new(colouring)));
+            viewer.actions.push(action(Box::new(colouring)));
         }
         self.is_dragging = (self.is_dragging || has_changed) && ui.input(|input| input.pointer.any_down());
     }
@@ -140,19 +140,19 @@ impl Colours {
         }
     }
 
-    fn keep(&mut self, ui: &mut Ui, tab: &mut Tab, folder: &Path, setting: &mut Setting) {
-        let colouring = &setting.scene.colouring;
+    fn keep(&mut self, ui: &mut Ui, tab: &mut Tab, folder: &Path, viewer: &mut ViewerState) {
+        let colouring = &viewer.scene.colouring;
         let kept = self.choices.iter().find(|choice| choice.file.is_some() && choice.is_used_by(colouring));
         let is_free = |name: &String| self.choices.iter().all(|choice| choice.name != *name);
         let unused = (1..).map(|number| format!("mine-{number}")).find(is_free).unwrap_or_default();
         let name = if self.name.trim().is_empty() { unused.clone() } else { self.name.clone() };
         ui.horizontal(|ui| {
             ui.add(TextEdit::singleline(&mut self.name).hint_text(unused).desired_width(150.0));
-            setting.button(ui, "Keep palette", Action::KeepPalette(name.clone()));
+            viewer.button(ui, "Keep palette", Action::KeepPalette(name.clone()));
         });
         ui.horizontal_wrapped(|ui| {
             let name = kept.filter(|_| self.name.trim().is_empty()).map_or(name, |kept| kept.name.clone());
-            setting.button(ui, "Export .map", Action::ExportPalette(folder.to_owned(), name));
+            viewer.button(ui, "Export .map", Action::ExportPalette(folder.to_owned(), name));
             if ui.button("Import…").on_hover_text("From a .map, a .kfp or a .kfr").clicked() {
                 *tab = Tab::Files;
             }
@@ -160,7 +160,7 @@ impl Colours {
             let Some(file) = kept.and_then(|kept| kept.file.clone()) else { return };
             self.is_deleting ^= ui.button(if self.is_deleting { "Cancel" } else { "Delete" }).clicked();
             if self.is_deleting && ui.button("Delete it").clicked() {
-                setting.actions.push(Action::DeletePalette(file));
+                viewer.actions.push(Action::DeletePalette(file));
                 self.is_deleting = false;
             }
         });

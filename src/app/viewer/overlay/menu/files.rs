@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use egui::{Button, DragValue, TextEdit, Ui};
 
-use super::{Setting, section};
+use super::{ViewerState, section};
 use crate::files::extension;
 use crate::fractal::{Colouring, Flight, View};
 use crate::viewer::action::Action;
@@ -22,9 +22,9 @@ struct Item {
 }
 
 pub struct Files {
-    order: RenderRequest,
+    request: RenderRequest,
     /// Whether the video's form is open, and that video's size, length and kind. Its length follows the depth until it is set.
-    is_video: bool,
+    shows_video_form: bool,
     video_size: [u32; 2],
     seconds: Option<f64>,
     ending: &'static str,
@@ -36,8 +36,8 @@ impl Default for Files {
     fn default() -> Self {
         let folder = std::env::current_dir().ok().or_else(dirs::home_dir).unwrap_or_default();
         Self {
-            order: RenderRequest { folder, name: "cardioid".into(), size: [3840, 2160], samples: 4 },
-            is_video: false,
+            request: RenderRequest { folder, name: "cardioid".into(), size: [3840, 2160], samples: 4 },
+            shows_video_form: false,
             video_size: [1920, 1080],
             seconds: None,
             ending: ".mp4",
@@ -61,50 +61,52 @@ fn list(folder: &Path) -> std::io::Result<Vec<Item>> {
 
 impl Files {
     pub fn folder(&self) -> &Path {
-        &self.order.folder
+        &self.request.folder
     }
 
     pub fn reload(&mut self) {
         self.listing = None;
     }
 
-    pub fn show(&mut self, ui: &mut Ui, setting: &mut Setting) {
+    pub fn show(&mut self, ui: &mut Ui, viewer: &mut ViewerState) {
         section(ui, "Save a picture");
-        if setting.picture.kernel().is_some() {
-            setting.button(ui, "Save what is shown", Action::SavePicture);
+        if viewer.picture.kernel().is_some() {
+            viewer.button(ui, "Save what is shown", Action::SavePicture);
         } else {
-            self.form(ui, setting);
-            self.is_video ^=
-                ui.add(Button::new("Make a video of the flight here…").selected(self.is_video)).clicked();
-            if self.is_video {
-                self.video_form(ui, setting);
+            self.picture_form(ui, viewer);
+            self.shows_video_form ^= ui
+                .add(Button::new("Make a video of the flight here…").selected(self.shows_video_form))
+                .clicked();
+            if self.shows_video_form {
+                self.video_form(ui, viewer);
             }
         }
         section(ui, "Folder");
-        ui.label(faint(self.order.folder.display().to_string()));
+        ui.label(faint(self.request.folder.display().to_string()));
         let mut entered = None;
         ui.horizontal(|ui| {
-            let places = [("Up", self.order.folder.parent().map(Path::to_owned)), ("Home", dirs::home_dir())];
+            let places =
+                [("Up", self.request.folder.parent().map(Path::to_owned)), ("Home", dirs::home_dir())];
             for (label, folder) in places {
                 entered = folder.filter(|_| ui.button(label).clicked()).or(entered.take());
             }
         });
-        match self.listing.get_or_insert_with(|| list(&self.order.folder)) {
+        match self.listing.get_or_insert_with(|| list(&self.request.folder)) {
             Ok(items) => {
                 ui.label(faint("Click a picture, a location or a palette to open it.").size(13.0));
                 let area = egui::ScrollArea::vertical().id_salt("listing").auto_shrink([false, true]);
                 area.max_height(300.0).show_rows(ui, 22.0, items.len(), |ui, rows| {
-                    items[rows].iter().for_each(|item| entered = row(ui, item, setting).or(entered.take()));
+                    items[rows].iter().for_each(|item| entered = row(ui, item, viewer).or(entered.take()));
                 });
             }
             Err(error) => drop(ui.label(format!("The folder cannot be read: {error}"))),
         }
         if let Some(folder) = entered {
-            (self.order.folder, self.listing) = (folder, None);
+            (self.request.folder, self.listing) = (folder, None);
         }
     }
 
-    fn video_form(&mut self, ui: &mut Ui, setting: &mut Setting) {
+    fn video_form(&mut self, ui: &mut Ui, viewer: &mut ViewerState) {
         ui.horizontal(|ui| {
             for (label, size) in
                 [("360p", [640, 360]), ("720p", [1280, 720]), ("1080p", [1920, 1080]), ("4K", [3840, 2160])]
@@ -122,7 +124,7 @@ impl Files {
             }
         });
         let mut seconds =
-            self.seconds.unwrap_or_else(|| Flight::to(setting.scene.clone()).tour_seconds(None).round());
+            self.seconds.unwrap_or_else(|| Flight::to(viewer.scene.clone()).tour_seconds(None).round());
         ui.horizontal(|ui| {
             if ui
                 .add(
@@ -136,18 +138,18 @@ impl Files {
             {
                 self.seconds = Some(seconds);
             }
-            setting.button(ui, "Preview", Action::Preview(seconds));
-            let (folder, name) = (self.order.folder.clone(), self.order.name.clone());
-            let order = VideoRequest { folder, name, ending: self.ending, size: self.video_size, seconds };
-            setting.button(ui, "Make the video", Action::Record(Box::new(order)));
+            viewer.button(ui, "Preview", Action::Preview(seconds));
+            let (folder, name) = (self.request.folder.clone(), self.request.name.clone());
+            let request = VideoRequest { folder, name, ending: self.ending, size: self.video_size, seconds };
+            viewer.button(ui, "Make the video", Action::MakeVideo(Box::new(request)));
         });
     }
 
-    fn form(&mut self, ui: &mut Ui, setting: &mut Setting) {
-        let RenderRequest { name, size, samples, .. } = &mut self.order;
+    fn picture_form(&mut self, ui: &mut Ui, viewer: &mut ViewerState) {
+        let RenderRequest { name, size, samples, .. } = &mut self.request;
         ui.horizontal(|ui| {
             let sizes = [
-                ("Window", setting.scene.view.size),
+                ("Window", viewer.scene.view.size),
                 ("1080p", [1920, 1080]),
                 ("4K", [3840, 2160]),
                 ("8K", [7680, 4320]),
@@ -175,19 +177,19 @@ impl Files {
             ui.label(".png");
             ui.button("Save").clicked()
         });
-        setting.actions.extend(saves.inner.then(|| Action::Render(Box::new(self.order.clone()))));
+        viewer.actions.extend(saves.inner.then(|| Action::Render(Box::new(self.request.clone()))));
     }
 }
 
 /// Returns the folder to enter, if it is one and has been clicked.
-fn row(ui: &mut Ui, item: &Item, setting: &mut Setting) -> Option<PathBuf> {
+fn row(ui: &mut Ui, item: &Item, viewer: &mut ViewerState) -> Option<PathBuf> {
     let label = if item.is_file { item.name.clone().into() } else { faint(format!("{}/", item.name)) };
     let shown = ui.horizontal(|ui| {
         if item.is_file && extension(&item.path) == "kfr" {
-            setting.button(ui, "Colours", Action::ImportPalette(item.path.clone()));
+            viewer.button(ui, "Colours", Action::ImportPalette(item.path.clone()));
         }
         ui.add(Button::selectable(false, label).truncate()).clicked()
     });
-    setting.actions.extend((shown.inner && item.is_file).then(|| Action::Open(item.path.clone())));
+    viewer.actions.extend((shown.inner && item.is_file).then(|| Action::Open(item.path.clone())));
     (shown.inner && !item.is_file).then(|| item.path.clone())
 }

@@ -41,7 +41,7 @@ pub struct Menu {
 }
 
 /// What a tab shows, and where it leaves the user's wishes.
-pub struct Setting<'a> {
+pub struct ViewerState<'a> {
     pub scene: &'a Scene,
     pub picture: &'a mut Picture,
     /// The switches that are on.
@@ -52,7 +52,7 @@ pub struct Setting<'a> {
     pub actions: &'a mut Vec<Action>,
 }
 
-impl Setting<'_> {
+impl ViewerState<'_> {
     fn button(&mut self, ui: &mut Ui, label: &str, action: Action) {
         self.actions.extend(ui.button(label).clicked().then_some(action));
     }
@@ -80,25 +80,25 @@ impl Menu {
     }
 
     /// Shows the panel or else the button that opens it.
-    pub fn show(&mut self, layout: &mut Layout, setting: &mut Setting) {
+    pub fn show(&mut self, layout: &mut Layout, viewer: &mut ViewerState) {
         self.places.take_if(|_| !self.is_open || self.tab != Tab::Places);
         if !self.is_open || self.tab != Tab::Files {
             self.files.reload();
         }
         if self.is_open {
             let height = layout.height();
-            layout.card("menu", Align2::RIGHT_TOP, Pointer::Taken, |ui| self.contents(ui, height, setting));
+            layout.card("menu", Align2::RIGHT_TOP, Pointer::Taken, |ui| self.contents(ui, height, viewer));
         } else {
             layout.card("menu button", Align2::RIGHT_TOP, Pointer::Taken, |ui| {
                 let label = ui.add(egui::Label::new("Menu").extend());
                 let whole = ui.interact(label.rect.expand(8.0), label.id.with("card"), egui::Sense::click());
-                setting.actions.extend(whole.clicked().then_some(Action::Toggle(Switch::Menu)));
+                viewer.actions.extend(whole.clicked().then_some(Action::Toggle(Switch::Menu)));
             });
         }
     }
 
     /// The tabs stay where they are, and the rest scrolls within the `height` of the whole.
-    fn contents(&mut self, ui: &mut Ui, height: f32, setting: &mut Setting) {
+    fn contents(&mut self, ui: &mut Ui, height: f32, viewer: &mut ViewerState) {
         roomy(ui);
         ui.set_width(ui.available_width());
         ui.horizontal(|ui| {
@@ -109,17 +109,17 @@ impl Menu {
                 ui.selectable_value(&mut self.tab, tab, name);
             }
             ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
-                setting.button(ui, "Close", Action::Toggle(Switch::Menu))
+                viewer.button(ui, "Close", Action::Toggle(Switch::Menu))
             });
         });
         ui.separator();
         let height = (height - 58.0).max(20.0);
         let area = egui::ScrollArea::vertical().id_salt(self.tab as u8).auto_shrink([false, true]);
         area.max_height(height).min_scrolled_height(height).show(ui, |ui| match self.tab {
-            Tab::View => view::show(ui, &mut self.typed, setting),
-            Tab::Colour => self.colours.show(ui, &mut self.tab, self.files.folder(), setting),
-            Tab::Places => self.places.get_or_insert_with(places::Places::new).show(ui, setting),
-            Tab::Files => self.files.show(ui, setting),
+            Tab::View => view::show(ui, &mut self.typed, viewer),
+            Tab::Colour => self.colours.show(ui, &mut self.tab, self.files.folder(), viewer),
+            Tab::Places => self.places.get_or_insert_with(places::Places::new).show(ui, viewer),
+            Tab::Files => self.files.show(ui, viewer),
         });
     }
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use egui::{Color32, Rect, Sense, TextEdit, Ui, pos2, vec2};
 
-use super::{Setting, section};
+use super::{ViewerState, section};
 use crate::files::bookmarks::{self, Entry};
 use crate::viewer::action::Action;
 use crate::viewer::overlay::style::{ACCENT, faint};
@@ -43,13 +43,13 @@ impl Places {
         }
     }
 
-    pub fn show(&mut self, ui: &mut Ui, setting: &mut Setting) {
+    pub fn show(&mut self, ui: &mut Ui, viewer: &mut ViewerState) {
         section(ui, "Your places");
         ui.horizontal(|ui| {
             let field = ui.add(TextEdit::singleline(&mut self.name).hint_text("A name").desired_width(175.0));
             if ui.button("Add this view").clicked() || was_entered(ui, &field) {
                 let name = self.name.clone();
-                setting.actions.push(if name.trim().is_empty() {
+                viewer.actions.push(if name.trim().is_empty() {
                     Action::AddBookmark
                 } else {
                     Action::AddPlace(name)
@@ -59,16 +59,16 @@ impl Places {
         let entries = std::mem::take(&mut self.entries);
         let (own, built_in): (Vec<&Entry>, Vec<&Entry>) =
             entries.iter().partition(|entry| entry.file.is_some());
-        own.into_iter().for_each(|entry| self.row(ui, entry, setting));
+        own.into_iter().for_each(|entry| self.row(ui, entry, viewer));
         section(ui, "Built in");
-        built_in.into_iter().for_each(|entry| self.row(ui, entry, setting));
+        built_in.into_iter().for_each(|entry| self.row(ui, entry, viewer));
         self.entries = entries;
-        if self.thumbnails.advance(ui.ctx(), setting.mode) {
+        if self.thumbnails.advance(ui.ctx(), viewer.mode) {
             ui.ctx().request_repaint();
         }
     }
 
-    fn row(&mut self, ui: &mut Ui, entry: &Entry, setting: &mut Setting) {
+    fn row(&mut self, ui: &mut Ui, entry: &Entry, viewer: &mut ViewerState) {
         ui.horizontal(|ui| {
             let (rect, picture) = ui.allocate_exact_size(vec2(128.0, 72.0), Sense::click());
             ui.painter().rect_filled(
@@ -92,18 +92,18 @@ impl Places {
                     Ok(location) => {
                         ui.label(faint(format!("Zoom {}", location.scene.view.zoom.to_digits(2))));
                         let visit = || Action::Visit(Box::new(location.clone()));
-                        setting.actions.extend((picture.clicked() || name.clicked()).then(visit));
+                        viewer.actions.extend((picture.clicked() || name.clicked()).then(visit));
                     }
                     Err(error) => drop(ui.label(faint("Unreadable")).on_hover_text(format!("{error:#}"))),
                 }
                 if let Some(file) = &entry.file {
-                    ui.horizontal(|ui| self.editor(ui, file, &entry.name, setting));
+                    ui.horizontal(|ui| self.editor(ui, file, &entry.name, viewer));
                 }
             });
         });
     }
 
-    fn editor(&mut self, ui: &mut Ui, file: &PathBuf, name: &str, setting: &mut Setting) {
+    fn editor(&mut self, ui: &mut Ui, file: &PathBuf, name: &str, viewer: &mut ViewerState) {
         let id = ui.scope_id().with(file);
         match &mut self.edit {
             Some(Edit::Rename(edited, typed)) if edited == file => {
@@ -112,13 +112,13 @@ impl Places {
                     if typed == name {
                         self.edit = None;
                     } else {
-                        setting.actions.push(Action::RenamePlace(file.clone(), typed.clone()));
+                        viewer.actions.push(Action::RenamePlace(file.clone(), typed.clone()));
                     }
                 }
             }
             // "Keep" is where "Delete" was, so that a double click deletes nothing.
             Some(Edit::Delete(edited)) if edited == file => {
-                setting.button(ui, "Delete it", Action::DeletePlace(file.clone()));
+                viewer.button(ui, "Delete it", Action::DeletePlace(file.clone()));
                 self.edit.take_if(|_| ui.button("Keep it").clicked());
             }
             _ => {

@@ -2,7 +2,7 @@
 
 use egui::{DragValue, Slider, TextEdit, Ui};
 
-use super::{Setting, section};
+use super::{ViewerState, section};
 use crate::fractal::{Formula, Iteration};
 use crate::names::Named;
 use crate::viewer::action::{Action, Switch};
@@ -18,31 +18,31 @@ const SWITCHES: [(Switch, &str); 7] = [
     (Switch::Vsync, "Vsync"),
 ];
 
-pub fn show(ui: &mut Ui, typed: &mut String, setting: &mut Setting) {
+pub fn show(ui: &mut Ui, typed: &mut String, viewer: &mut ViewerState) {
     section(ui, "Go to");
-    go_to(ui, typed, setting);
-    if setting.picture.kernel().is_none() {
+    go_to(ui, typed, viewer);
+    if viewer.picture.kernel().is_none() {
         let find = ui.button("Find a minibrot").on_hover_text("The one of lowest period in this view");
-        setting.actions.extend(find.clicked().then_some(Action::FindInView));
-        formula(ui, setting);
+        viewer.actions.extend(find.clicked().then_some(Action::FindInView));
+        formula(ui, viewer);
         section(ui, "Rotation");
-        let mut degrees = setting.scene.view.rotation;
+        let mut degrees = viewer.scene.view.rotation;
         let slider = Slider::new(&mut degrees, -180.0..=180.0)
             .custom_parser(typed_number)
             .clamping(egui::SliderClamping::Edits);
         if ui.add(slider.suffix("°").max_decimals(2)).changed() {
-            setting.actions.push(Action::TurnTo(degrees));
+            viewer.actions.push(Action::TurnTo(degrees));
         }
     }
     section(ui, "Iterations");
-    ui.horizontal_wrapped(|ui| iterations(ui, setting));
+    ui.horizontal_wrapped(|ui| iterations(ui, viewer));
 
     section(ui, "Path");
-    let screen = &setting.picture.screen;
+    let screen = &viewer.picture.screen;
     ui.horizontal_wrapped(|ui| {
         for route in screen.routes() {
             let button = ui.add(egui::Button::new(route.name()).selected(screen.route() == Some(route)));
-            setting
+            viewer
                 .actions
                 .extend(button.on_hover_text(route.help()).clicked().then_some(Action::UsePath(route)));
         }
@@ -53,28 +53,28 @@ pub fn show(ui: &mut Ui, typed: &mut String, setting: &mut Setting) {
     section(ui, "Show");
     ui.horizontal_wrapped(|ui| {
         for (switch, name) in SWITCHES {
-            let changed = ui.checkbox(&mut setting.switches.contains(&switch), name).changed();
-            setting.actions.extend(changed.then_some(Action::Toggle(switch)));
+            let changed = ui.checkbox(&mut viewer.switches.contains(&switch), name).changed();
+            viewer.actions.extend(changed.then_some(Action::Toggle(switch)));
         }
     });
 }
 
-fn formula(ui: &mut Ui, setting: &mut Setting) {
+fn formula(ui: &mut Ui, viewer: &mut ViewerState) {
     section(ui, "Formula");
-    let formula = &setting.scene.formula;
+    let formula = &viewer.scene.formula;
     ui.horizontal(|ui| {
         ui.label("Power");
         for power in Formula::POWERS {
             let button = ui.add(egui::Button::new(power.to_string()).selected(power == formula.power));
-            setting.actions.extend(button.clicked().then_some(Action::SetPower(power)));
+            viewer.actions.extend(button.clicked().then_some(Action::SetPower(power)));
         }
     });
     let label = if formula.julia.is_some() { "Show the way back" } else { "Show the cursor's Julia set" };
-    let changed = ui.checkbox(&mut setting.switches.contains(&Switch::Inset), label).changed();
-    setting.actions.extend(changed.then_some(Action::Toggle(Switch::Inset)));
+    let changed = ui.checkbox(&mut viewer.switches.contains(&Switch::Inset), label).changed();
+    viewer.actions.extend(changed.then_some(Action::Toggle(Switch::Inset)));
 }
 
-fn go_to(ui: &mut Ui, typed: &mut String, setting: &mut Setting) {
+fn go_to(ui: &mut Ui, typed: &mut String, viewer: &mut ViewerState) {
     // Several lines can be pasted, but Enter goes there.
     let field =
         TextEdit::multiline(typed).hint_text("-0.75 + 0.1i, zoom 100").desired_rows(1).return_key(None);
@@ -84,10 +84,10 @@ fn go_to(ui: &mut Ui, typed: &mut String, setting: &mut Setting) {
     ui.horizontal_wrapped(|ui| {
         if ui.button("Go").clicked() || entered {
             field.surrender_focus();
-            setting.actions.push(Action::GoTo(typed.clone()));
+            viewer.actions.push(Action::GoTo(typed.clone()));
         }
-        setting.button(ui, "Paste and go", Action::Paste);
-        setting.button(ui, "Copy this place", Action::Copy);
+        viewer.button(ui, "Paste and go", Action::Paste);
+        viewer.button(ui, "Copy this place", Action::Copy);
     });
     ui.horizontal(|ui| {
         for (label, action) in [
@@ -96,13 +96,13 @@ fn go_to(ui: &mut Ui, typed: &mut String, setting: &mut Setting) {
             ("Home", Action::Home),
             ("Tour", Action::Tour),
         ] {
-            setting.button(ui, label, action);
+            viewer.button(ui, label, action);
         }
     });
 }
 
-fn iterations(ui: &mut Ui, setting: &mut Setting) {
-    let (mut limit, mut automatic) = (setting.scene.limit(), setting.scene.iteration.limit.is_none());
+fn iterations(ui: &mut Ui, viewer: &mut ViewerState) {
+    let (mut limit, mut automatic) = (viewer.scene.limit(), viewer.scene.iteration.limit.is_none());
     let speed = f64::from(limit) / 100.0;
     let field = DragValue::new(&mut limit)
         .custom_parser(typed_number)
@@ -110,11 +110,11 @@ fn iterations(ui: &mut Ui, setting: &mut Setting) {
         .speed(speed)
         .update_while_editing(false);
     if ui.add(field).changed() {
-        setting.actions.push(Action::SetLimit(Some(limit)));
+        viewer.actions.push(Action::SetLimit(Some(limit)));
     }
-    setting.button(ui, "Halve", Action::ScaleLimit(0.5));
-    setting.button(ui, "Double", Action::ScaleLimit(2.0));
+    viewer.button(ui, "Halve", Action::ScaleLimit(0.5));
+    viewer.button(ui, "Double", Action::ScaleLimit(2.0));
     if ui.checkbox(&mut automatic, "Auto").changed() {
-        setting.actions.push(Action::SetLimit((!automatic).then_some(limit)));
+        viewer.actions.push(Action::SetLimit((!automatic).then_some(limit)));
     }
 }
