@@ -1,15 +1,16 @@
-//! Measurements, as people read them.
+//! Percentiles, and the wording of measurements and dates.
 
 use std::time::SystemTime;
 
-/// The value at `share` of the way through `samples`, by nearest rank; zero if there are none.
+/// The value that is `share` of the way through the sorted `samples`, so 0.5 gives the median. It is always
+/// one of the samples, or zero if there are none.
 pub fn percentile(samples: &[f64], share: f64) -> f64 {
     let mut sorted = samples.to_vec();
     sorted.sort_by(f64::total_cmp);
     sorted.get(((share * sorted.len() as f64).ceil() as usize).saturating_sub(1)).copied().unwrap_or(0.0)
 }
 
-/// Three significant digits, or more for large numbers.
+/// `value` to three significant digits, as in 1.23 or 45.6. A larger number keeps all its whole digits.
 pub fn figure(value: f64) -> String {
     let decimals = (2.0 - value.max(0.1).log10().floor()).max(0.0) as usize;
     format!("{value:.decimals$}")
@@ -24,7 +25,7 @@ pub fn count_text(count: u64) -> String {
     }
 }
 
-/// A count of bytes for people.
+/// A count of bytes for people: 950 B, 12.3 kB or 4.6 MB.
 pub fn bytes_text(bytes: u64) -> String {
     match bytes {
         0..1000 => format!("{bytes} B"),
@@ -34,7 +35,7 @@ pub fn bytes_text(bytes: u64) -> String {
     }
 }
 
-/// How the time `own` compares with `other`, in words that come before the other's name.
+/// Compares the time `own` with the time `other`, in words such as "1.5 times faster than".
 pub fn against(other: f64, own: f64) -> String {
     match other / own {
         ratio if ratio >= 1.05 => format!("{ratio:.1} times faster than"),

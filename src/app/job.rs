@@ -1,4 +1,4 @@
-//! Work on another thread, which the window can ask after without waiting.
+//! Work on another thread, whose result the window can check for without waiting.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
@@ -14,14 +14,14 @@ pub type Waker = Arc<dyn Fn() + Send + Sync>;
 /// Whether somebody is watching the work.
 #[derive(Clone)]
 pub enum Mode {
-    /// Nothing waits for a worker, and pictures form from coarse to fine.
+    /// The window never waits for a worker, and pictures form from coarse to fine.
     Interactive(Waker),
-    /// Only finished results matter, so asking for one waits for it.
+    /// Only finished results matter, so [`Job::take`] waits a little for one.
     Batch,
 }
 
 impl Mode {
-    /// As in the viewer, but with no window to wake.
+    /// The interactive mode, for a caller that has no window to wake.
     pub fn unwatched() -> Self {
         Self::Interactive(Arc::new(|| ()))
     }
@@ -31,7 +31,8 @@ impl Mode {
     }
 }
 
-/// The longest that a batch waits for a job before it may report progress or check a time limit.
+/// The longest that [`Job::take`] waits in a batch. Its caller can then report progress or check a time
+/// limit.
 const PATIENCE: Duration = Duration::from_millis(100);
 
 static BUSY: AtomicUsize = AtomicUsize::new(0);
@@ -49,7 +50,7 @@ pub struct Job<T> {
 }
 
 impl<T: Send + 'static> Job<T> {
-    /// Starts `work`, which may watch the flag that it is given and give up once it is set.
+    /// Starts `work` on a new thread. The flag that `work` receives is set when the job is dropped.
     pub fn start(mode: &Mode, work: impl FnOnce(&AtomicBool) -> Result<T> + Send + 'static) -> Self {
         let (sender, result) = mpsc::channel();
         let patience = if mode.is_interactive() { Duration::ZERO } else { PATIENCE };
@@ -75,7 +76,8 @@ impl<T: Send + 'static> Job<T> {
         job
     }
 
-    /// Takes the result out of `slot` if it is there. In a batch it first waits a moment.
+    /// If the job in `slot` has ended, empties the slot and returns the result. In a batch, this first waits
+    /// a moment for the job to end.
     pub fn take(slot: &mut Option<Self>) -> Option<Result<T>> {
         let job = slot.as_ref()?;
         let result = match job.result.recv_timeout(job.patience) {

@@ -1,4 +1,4 @@
-//! The system's allocator, with a message in place of an abort when it has no more to give.
+//! The system's allocator, except that running out of memory gives a message in place of an abort.
 
 #![allow(unsafe_code, reason = "an allocator is unsafe to write")]
 

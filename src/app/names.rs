@@ -29,7 +29,7 @@ pub trait Named: Copy + PartialEq + Send + Sync + 'static {
         })
     }
 
-    /// The next choice, round and round.
+    /// The next choice. After the last comes the first.
     fn next(self) -> Self {
         Self::all().cycle().skip_while(|&choice| choice != self).nth(1).unwrap_or(self)
     }

@@ -1,4 +1,4 @@
-//! The process's edges: its output streams, Ctrl-C, and its exit.
+//! How the process starts and ends, what Ctrl-C does, and how it writes to stdout and stderr.
 
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
@@ -20,7 +20,7 @@ impl From<anyhow::Error> for Usage {
     }
 }
 
-/// An exit status other than zero, for which all has been said already.
+/// An error that only sets the exit status, because the user has already been told what went wrong.
 #[derive(Debug, thiserror::Error)]
 #[error("exit status {0}")]
 pub struct Exit(pub u8);
@@ -28,13 +28,14 @@ pub struct Exit(pub u8);
 /// When the program started.
 pub static START: LazyLock<Instant> = LazyLock::new(Instant::now);
 
-/// What is called before an early end: the first saves work, and the second removes unfinished files.
+/// Saves the user's work before an early exit.
 static RESCUE: OnceLock<fn()> = OnceLock::new();
+/// Removes unfinished files before an early exit.
 static TIDY: OnceLock<fn()> = OnceLock::new();
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 static WAKE: OnceLock<Box<dyn Fn() + Send + Sync>> = OnceLock::new();
-/// How long an interrupted loop has to end.
+/// How long the program has to end by itself after `WAKE` has been called.
 const GRACE: Duration = Duration::from_secs(5);
 
 /// Sends warnings to stderr, and makes Ctrl-C call `tidy` before it exits.
@@ -54,7 +55,8 @@ pub fn begin(tidy: fn()) {
     });
 }
 
-/// Ends the process for Ctrl-C, SIGTERM or SIGHUP. A loop that has asked to hear of it gets time to end by itself.
+/// Handles Ctrl-C, SIGTERM and SIGHUP. The process ends at once, unless [`wake_on_interruption`] has been
+/// called and this is the first signal.
 fn interrupt() {
     let is_first = !INTERRUPTED.swap(true, Ordering::SeqCst);
     let Some(wake) = WAKE.get().filter(|_| is_first) else { die(format_args!("interrupted")) };
@@ -65,7 +67,8 @@ fn interrupt() {
     });
 }
 
-/// Has the first interruption call `wake`, whose thread must then notice [`is_interrupted`] and end.
+/// Makes the first Ctrl-C call `wake` in place of ending the process. The caller must then notice
+/// [`is_interrupted`], and return within [`GRACE`].
 pub fn wake_on_interruption(wake: impl Fn() + Send + Sync + 'static) {
     WAKE.get_or_init(|| Box::new(wake));
 }
@@ -74,7 +77,8 @@ pub fn is_interrupted() -> bool {
     INTERRUPTED.load(Ordering::SeqCst)
 }
 
-/// Runs `install`, which may take over SIGHUP. If that was being ignored, it is ignored again after.
+/// Runs `install`, which may set a handler for SIGHUP. Under `nohup` that signal must stay ignored, so in
+/// that case the handler is removed again.
 #[allow(unsafe_code)]
 pub fn keeping_nohup<T>(install: impl FnOnce() -> T) -> T {
     #[cfg(unix)]
@@ -93,7 +97,7 @@ pub fn keeping_nohup<T>(install: impl FnOnce() -> T) -> T {
     result
 }
 
-/// Has [`die`] call `rescue`.
+/// Makes [`die`] call `rescue` before the process ends.
 pub fn before_dying(rescue: fn()) {
     RESCUE.get_or_init(|| rescue);
 }
@@ -102,7 +106,8 @@ pub fn before_dying(rescue: fn()) {
 pub fn die(message: std::fmt::Arguments) -> ! {
     static DYING: AtomicBool = AtomicBool::new(false);
     if DYING.swap(true, Ordering::SeqCst) {
-        // Another thread is at it, or this one has failed again on the way.
+        // Either another thread is already ending the process and needs time to finish, or this thread has
+        // failed again while doing so.
         std::thread::sleep(Duration::from_secs(2));
     } else {
         writeln!(std::io::stderr(), "error: {message}").ok();
@@ -111,7 +116,8 @@ pub fn die(message: std::fmt::Arguments) -> ! {
     exit_at_once(1)
 }
 
-/// On a CPU, a kernel that leaves its memory takes the process with it. This has that reported.
+/// Makes a crash print a message about the user's kernel. On a CPU, a kernel runs inside this process, so an
+/// index that is out of bounds can crash it.
 #[allow(unsafe_code)]
 pub fn report_kernel_crashes() {
     #[cfg(unix)]
@@ -138,12 +144,13 @@ pub fn end(outcome: Result<()>) -> ExitCode {
             if error.is::<Usage>() { 2 } else { 1 }
         }
     };
-    // Abandoned workers get a moment. A compiler cannot be cancelled, and could take seconds.
+    // Abandoned workers get only a moment to stop, because an OpenCL compiler cannot be cancelled and could
+    // take seconds.
     let deadline = Instant::now() + Duration::from_millis(100);
     while crate::job::busy_workers() > 0 {
         if Instant::now() > deadline {
             TIDY.get().into_iter().for_each(|tidy| tidy());
-            // The driver's exit handlers would pull its state from under the worker.
+            // A normal exit would run the driver's exit handlers, which free what the worker is using.
             exit_at_once(status);
         }
         std::thread::sleep(Duration::from_millis(2));
@@ -153,13 +160,13 @@ pub fn end(outcome: Result<()>) -> ExitCode {
 
 const WAYLAND: [&str; 2] = ["WAYLAND_DISPLAY", "WAYLAND_SOCKET"];
 
-/// Whether the window is under Wayland, and X11 is there too.
+/// Whether the window would open under Wayland although an X11 display is available too.
 pub fn could_run_under_x11() -> bool {
     let is_set = |name: &str| std::env::var_os(name).is_some_and(|value| !value.is_empty());
     cfg!(unix) && is_set("DISPLAY") && WAYLAND.into_iter().any(is_set)
 }
 
-/// Becomes this program again, with the same arguments and without Wayland.
+/// Replaces this process with a new run that has the same arguments, but does not see Wayland.
 pub fn restart_under_x11() -> ! {
     #[cfg(unix)]
     if let Ok(program) = std::env::current_exe() {
@@ -176,7 +183,7 @@ fn exit_at_once(status: u8) -> ! {
     unsafe { libc::_exit(status.into()) }
 }
 
-/// Writes a result to stdout. A reader that has had enough, such as `head`, is no error.
+/// Writes a result to stdout. It is no error if the reader has closed the pipe, as `head` does.
 pub fn print(text: &str) -> Result<()> {
     let mut stdout = std::io::stdout();
     match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {

@@ -10,10 +10,10 @@ pub type Stages = [Option<f64>; 7];
 
 /// Sums a frame's spans by stage.
 ///
-/// Kernels and downloads are timed by OpenCL's events, and uploads and draws by OpenGL's queries.
-/// An upload from plain memory is mostly the driver's work, so it counts whichever clock saw more.
-/// NVIDIA's events for acquire and release only repeat the kernel's times, so these two are timed
-/// on the host, less the kernel that a release waits for.
+/// Kernels and downloads are timed by OpenCL's events, and draws by OpenGL's queries. An upload from plain
+/// memory is mostly the driver's work on the host, so an upload takes the longer of OpenGL's time and the
+/// host's. Acquire and release are timed on the host, because NVIDIA's events for them only repeat the
+/// kernel's times. A release waits for the kernel, so the kernel's time is subtracted from it.
 pub fn stage_times(spans: &[Span]) -> Stages {
     let total = |track: Track, belongs: &dyn Fn(&str) -> bool| {
         let chosen = spans.iter().filter(|span| span.track == track && belongs(&span.name));

@@ -8,7 +8,7 @@ use anyhow::{Result, anyhow, ensure};
 /// The largest text file that is read.
 pub const MAX_BYTES: u64 = 16 << 20;
 
-/// An error for a file operation that failed.
+/// For `map_err`: turns an I/O error into one such as "cannot read a.txt: Permission denied".
 pub fn cannot<'a>(verb: &'a str, path: &'a Path) -> impl Fn(std::io::Error) -> anyhow::Error + 'a {
     move |error| anyhow!("cannot {verb} {}: {error}", path.display())
 }
@@ -26,12 +26,12 @@ pub fn read_from(file: impl Read) -> Result<String> {
     Ok(decode(&bytes))
 }
 
-/// Decodes UTF-8, or UTF-16 with its BOM, replacing what is neither, and ends every line with LF.
+/// Decodes UTF-8, or UTF-16 that begins with a BOM, and then calls [`tidy`]. Invalid bytes become U+FFFD.
 pub fn decode(bytes: &[u8]) -> String {
     tidy(&encoding_rs::UTF_8.decode(bytes).0)
 }
 
-/// Drops BOMs and NULs, and makes line endings LF and no-break spaces plain.
+/// Drops BOMs and NULs, ends every line with LF, and turns no-break spaces into plain ones.
 pub fn tidy(text: &str) -> String {
     text.replace(['\u{feff}', '\0'], "").replace("\r\n", "\n").replace('\r', "\n").replace('\u{a0}', " ")
 }

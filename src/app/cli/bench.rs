@@ -63,7 +63,7 @@ pub fn run(args: &BenchArgs) -> Result<()> {
     Ok(())
 }
 
-/// `values` in their order, without repeats.
+/// `values` in the same order, without repeats.
 fn distinct<T: Copy + PartialEq>(values: &[T]) -> Vec<T> {
     let mut kept = Vec::new();
     for &value in values {

@@ -23,7 +23,7 @@ pub fn run(args: &CheckArgs) -> Result<()> {
     }
 }
 
-/// The status as a shell gives it.
+/// The exit status as a shell gives it: a program that a signal killed has 128 plus that signal's number.
 fn number_of(status: ExitStatus) -> u8 {
     #[cfg(unix)]
     if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {

@@ -123,7 +123,7 @@ fn examine() -> Report {
     }
 }
 
-/// The viewer's path on the best of `devices`, of which there is at least one, and why.
+/// Returns the path that the viewer would take, and a sentence that explains it. `devices` must not be empty.
 fn judge(devices: &[Device]) -> (&'static str, String) {
     let mut peers = devices.iter().filter(|device| device.kind == devices[0].kind);
     let best = peers.find(|device| device.paths[0].works || device.paths[1].works).unwrap_or(&devices[0]);

@@ -18,7 +18,7 @@ Examples:
 
 `cardioid view --help` lists all of the viewer's options. Every other command has its own --help.";
 
-/// The command line with its short help. The hidden options still work.
+/// The command line, with most options hidden from its first help page. The hidden options still work.
 pub fn command() -> Command {
     Cli::command().mut_args(shorten).after_help(EXAMPLES)
 }

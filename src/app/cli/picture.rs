@@ -1,4 +1,4 @@
-//! The options that say what is drawn, and with what.
+//! The options that several commands share: which scene to draw, on which device, and with which kernel.
 
 use std::path::{Path, PathBuf};
 
@@ -110,17 +110,18 @@ impl DeviceArgs {
 }
 
 impl KernelArgs {
-    /// `size` is the one that was asked for.
+    /// The flags for the user's kernel, if there is one. `size` is the value of `--size`.
     pub fn flags(&self, size: Option<[u32; 2]>) -> Option<KernelFlags> {
         Some(KernelFlags { path: self.kernel.clone()?, size, ..self.flags.clone() })
     }
 
-    /// What is shown if nothing says where to look.
+    /// The scene that is shown if the user names no place.
     pub fn home(&self, size: [u32; 2]) -> Scene {
         self.flags(None).map_or_else(|| Scene::home(size), |flags| flags.home(size))
     }
 
-    /// A user's kernel takes a rectangle along the axes, so its view cannot be turned. It has a formula of its own.
+    /// Removes from `scene` what a user's kernel cannot follow, with a warning. Such a kernel is given a
+    /// rectangle along the axes, so it cannot be turned, and it has a formula of its own.
     pub fn straighten(&self, scene: &mut Scene) {
         if self.kernel.is_none() {
             return;
@@ -135,7 +136,8 @@ impl KernelArgs {
         }
     }
 
-    /// An exporter for `scene`, which takes the size that the kernel's inputs have.
+    /// An exporter for `scene`. Unless `size` is given, a user's kernel may change the scene's size to that
+    /// of its inputs.
     pub fn exporter(&self, devices: &Devices, scene: &mut Scene, size: Option<[u32; 2]>) -> Result<Exporter> {
         let mut exporter = Exporter::new(devices, self.flags(size))?;
         if let Some(user) = exporter.kernel() {
@@ -183,14 +185,15 @@ fn warn(name: &str, location: &Location) {
     }
 }
 
-/// Opens a file, a built-in place or a bookmark, and warns of all in it that is not applied.
+/// Opens a file, a built-in place or a bookmark, and warns of any settings in it that are ignored.
 pub fn open_location(path: &Path) -> Result<Location> {
     let location = find_location(path)?;
     warn(&path.display().to_string(), &location);
     Ok(location)
 }
 
-/// The flight to `last` from home, or `from` a location. Of that location only the place counts.
+/// The flight that ends at `last`. It starts at home, or at the location `from`, whose size and colours are
+/// ignored.
 pub fn flight_to(last: Scene, from: Option<&Path>, kernel: &KernelArgs) -> Result<Flight> {
     let Some(path) = from else { return Ok(Flight::to(last)) };
     let mut first = last.clone();
@@ -205,7 +208,7 @@ impl SceneArgs {
         self.samples.is_some()
     }
 
-    /// Whether anything says what to iterate.
+    /// Whether the user has chosen a formula.
     pub fn has_formula(&self) -> bool {
         self.julia.is_some() || self.power.is_some()
     }
@@ -219,7 +222,7 @@ impl SceneArgs {
         scene
     }
 
-    /// Whether anything says where to look.
+    /// Whether the user has said where to look.
     pub fn has_place(&self) -> bool {
         self.location.is_some()
             || self.at.is_some()
@@ -228,7 +231,7 @@ impl SceneArgs {
             || self.bounds.is_some()
     }
 
-    /// Opens the location, if one is given, and warns of all in it that is not applied.
+    /// Opens the location, if one is given, and warns of any settings in it that are ignored.
     pub fn open(&self) -> Result<Option<Location>> {
         let (name, mut location) = match (&self.location, &self.at) {
             (Some(path), _) => (path.display().to_string(), find_location(path)?),
@@ -245,13 +248,13 @@ impl SceneArgs {
         Ok(Some(location))
     }
 
-    /// `scene` changed by the file, then the preset, then the options. With a file, a preset gives
-    /// only the colouring, the size and the escape radius.
+    /// Returns `scene` changed first by the location, then by the preset, and then by the other options. If
+    /// there is a location, a preset gives only the colouring, the size and the escape radius.
     pub fn apply(&self, scene: Scene, device: &DeviceArgs) -> Result<Scene> {
         self.apply_with(self.open()?.as_ref(), scene, device)
     }
 
-    /// The same, for a `location` that is open already.
+    /// Like [`Self::apply`], for a `location` that is open already.
     pub fn apply_with(
         &self,
         location: Option<&Location>,

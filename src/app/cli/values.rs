@@ -28,7 +28,7 @@ fn choices<T: Named>() -> impl Iterator<Item = PossibleValue> {
     T::CHOICES.iter().map(|(_, name, help)| PossibleValue::new(name).help(help))
 }
 
-/// One of the choices of `T`.
+/// A parser that takes the name of one of `T`'s choices.
 pub fn named<T: Named>() -> impl TypedValueParser<Value = T> {
     PossibleValuesParser::new(choices::<T>()).try_map(|name| T::named(&name))
 }
@@ -37,7 +37,7 @@ pub fn named<T: Named>() -> impl TypedValueParser<Value = T> {
 pub enum PaletteChoice {
     Named(Palette),
     File(PathBuf),
-    /// One that the user has named in the viewer.
+    /// A palette that the user has kept under a name in the viewer.
     Kept(Colouring),
 }
 
@@ -73,7 +73,7 @@ impl TypedValueParser for PaletteParser {
     }
 }
 
-/// A path, or `None` for the fastest that works.
+/// A path, or `None` for the best that works.
 #[derive(Clone, Copy)]
 pub struct PathChoice(pub Option<Route>);
 

@@ -23,14 +23,15 @@ pub fn on_device(fp64: bool) -> Exporter {
     Exporter::new(&devices(fp64), None).unwrap()
 }
 
-/// The kernels as they are shaped for `kind`, on whatever device the tests have.
+/// An exporter whose kernels are tuned for a device of this `kind`, but run on the device that the tests
+/// have.
 pub fn tuned_for(kind: Kind, fp64: bool) -> Exporter {
     let mut engine = DeviceEngine::new(&compiler(), fp64).unwrap();
     engine.kind = Some(kind);
     Exporter::with_source(PictureSource::Fractal(Box::new(engine)), devices(fp64))
 }
 
-/// The native renderer, and then each shape of the kernels with and without fp64.
+/// The native renderer, and the kernels tuned for each kind of device, with and without fp64.
 pub fn every_renderer() -> Vec<(String, Exporter)> {
     let mut all = vec![("native".to_owned(), native())];
     for kind in [Kind::Cpu, Kind::Gpu, Kind::SoftwareGpu] {

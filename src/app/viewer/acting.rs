@@ -1,4 +1,4 @@
-//! What the window's events do, and the actions that are not about the scene.
+//! Handling the window's events, and carrying out the actions that `controls` does not.
 
 use std::path::PathBuf;
 
@@ -23,7 +23,7 @@ impl Session {
         match event {
             WindowEvent::CloseRequested => self.schedule.quit = true,
             WindowEvent::Occluded(hidden) => (self.schedule.hidden, self.schedule.dirty) = (*hidden, true),
-            // Windows tells of a minimised window by giving it no area.
+            // Windows reports a minimised window as one with no area.
             WindowEvent::Resized(size) => {
                 (self.schedule.hidden, self.schedule.dirty) = (size.width == 0 || size.height == 0, true);
                 self.resize((*size).into());
@@ -68,7 +68,8 @@ impl Session {
         super::rescue::note(&self.controls.scene);
     }
 
-    /// Offers `action` to the presenter and to the controls, and does it here if neither takes it.
+    /// Offers `action` to the presenter and then to the controls, and carries it out here if neither takes
+    /// it.
     pub(super) fn act(&mut self, action: Action) {
         self.schedule.dirty = true;
         let announces = action == Action::NextPalette;
@@ -192,7 +193,7 @@ impl Session {
         match switch {
             Switch::Help => panels.help ^= true,
             Switch::Hud => panels.hides_figures ^= true,
-            // The controls have taken this one.
+            // The controls handle this switch, so it never arrives here.
             Switch::Cycling => {}
             Switch::Details => panels.details ^= true,
             Switch::Menu | Switch::Places | Switch::Inset if self.presenter.is_some() => {}
@@ -235,7 +236,7 @@ impl Session {
         self.schedule.dirty = true;
     }
 
-    /// Goes to a location, keeping the window's size and its own sampling and arithmetic.
+    /// Goes to a location, but keeps the window's size, the number of samples and the precision.
     pub(super) fn visit(&mut self, location: Result<Location>) {
         let mut location = match location {
             Ok(location) => location,
@@ -274,6 +275,7 @@ impl Session {
         Ok(())
     }
 
+    /// Shows the outcome of a change to the user's places or palettes, and has the menu read them again.
     fn report_list_change(&mut self, message: Result<String>) -> Result<()> {
         self.panels.menu.refresh();
         self.panels.toast(message?);
@@ -288,7 +290,7 @@ impl Session {
         }
     }
 
-    /// Takes the results of what has ended in the background.
+    /// Collects the results of the background work that has ended.
     pub(super) fn collect_work(&mut self) {
         for result in self.panels.saving.collect() {
             self.panels.menu.refresh();

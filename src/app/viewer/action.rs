@@ -12,9 +12,9 @@ use crate::fractal::Colouring;
 pub enum Action {
     /// Zoom in at the cursor by this many notches of the wheel, or out if it is negative.
     Zoom(f64),
-    /// Keep zooming in for 1, or out for -1, until it is 0.
+    /// Zoom steadily: 1 starts zooming in, -1 starts zooming out, and 0 stops.
     KeepZooming(i8),
-    /// Move a step to the right and down.
+    /// Move this many steps to the right, and this many down.
     Pan(i8, i8),
     /// Bring this position to the middle.
     Centre([f64; 2]),
@@ -26,7 +26,7 @@ pub enum Action {
     Forward,
     Home,
     Tour,
-    /// Fly from home to this place in this many seconds.
+    /// Fly from home to the current place in this many seconds, as a video of it would.
     Preview(f64),
     Visit(Box<Location>),
     /// Visit a location that has been typed.
@@ -50,15 +50,17 @@ pub enum Action {
     NextPalette,
     ToggleRelief,
     Recolour(Box<Colouring>),
-    /// Go on with the last change of colours, as a drag does, so that one undo takes back all of it.
+    /// Continue the last change of colours, as dragging a slider does. One undo then takes back the whole
+    /// drag.
     KeepRecolouring(Box<Colouring>),
     Undo,
     Redo,
     ImportPalette(PathBuf),
-    /// Take the colours in this text of a `.kfr`.
+    /// Take the colours from this text, which is a `.kfr` file's.
     TakeColours(String),
-    /// Keep the colours under a name, write them into a folder as a `.map` of that name, or delete a kept file.
+    /// Keep the current colours under this name.
     KeepPalette(String),
+    /// Write the current colours into this folder, as a `.map` with this name.
     ExportPalette(PathBuf, String),
     DeletePalette(PathBuf),
 
@@ -66,12 +68,16 @@ pub enum Action {
     Click([f64; 2]),
     /// Open a location or a palette.
     Open(PathBuf),
+    /// Save the pixels that are on the screen.
     SavePicture,
+    /// Render the current view again into a file, at any size.
     Render(Box<RenderRequest>),
     MakeVideo(Box<VideoRequest>),
+    /// Stop saving the picture or the video.
     CancelRender,
-    /// Keep this view under a number, or under a name.
+    /// Keep the current view under the next free number.
     AddBookmark,
+    /// Keep the current view under this name.
     AddPlace(String),
     RenamePlace(PathBuf, String),
     DeletePlace(PathBuf),
@@ -86,11 +92,13 @@ pub enum Action {
     Close,
     Quit,
 
-    /// The lecture's: move this many steps or pages on, go to a page, counted from 0, or change the
-    /// language of its code.
+    /// In the lecture, move on by this many steps.
     Step(i8),
+    /// In the lecture, move on by this many pages.
     TurnPage(i8),
+    /// In the lecture, go to this page, counted from 0.
     GoToPage(usize),
+    /// In the lecture, show the code in the next language.
     NextLanguage,
 }
 
@@ -98,8 +106,9 @@ pub enum Action {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Switch {
     Help,
+    /// The line of figures at the top.
     Hud,
-    /// The figures beyond their first line.
+    /// The full table of figures, under that line.
     Details,
     Menu,
     /// The menu, with its places showing.

@@ -9,9 +9,9 @@ use crate::engine::user::Control;
 
 /// A line of the help, and the keys that it is about.
 pub struct Shortcut {
-    /// What the keys do. Without this, they are spare keys that the help leaves out.
+    /// What the keys do. If this is empty, the help leaves the line out.
     pub help: &'static str,
-    /// What the user does with the mouse to the same end.
+    /// A mouse gesture that does the same, or an empty string.
     pub gesture: &'static str,
     pub keys: &'static [(Key, Action)],
 }
@@ -75,7 +75,7 @@ pub const VIEWER: &[Section] = &[
     ]),
 ];
 
-/// These are added while a user's kernel runs.
+/// The keys that are added while a user's kernel runs.
 #[rustfmt::skip]
 pub const KERNEL: Section = ("Your kernel", &[
     bind("Pause, take one step", &[(Named(NamedKey::Space), Action::Kernel(Control::Pause)), (Char('n'), Action::Kernel(Control::Step))]),
@@ -91,7 +91,7 @@ pub fn action_of(sections: &[Section], key: Key) -> Option<Action> {
 }
 
 impl Shortcut {
-    /// Its gesture and its keys, as the help shows them.
+    /// The gesture and the keys, as the help shows them.
     pub fn label(&self) -> String {
         let gesture = (!self.gesture.is_empty()).then(|| self.gesture.to_owned());
         gesture

@@ -1,5 +1,5 @@
-//! From input to actions, and from actions to the scene. It knows no window and no clock, so tests
-//! can replay input through it.
+//! Turns input into actions, and applies actions to the scene. This module uses no window and no clock, so
+//! tests can replay input through it.
 
 use winit::event::MouseButton;
 use winit::keyboard::ModifiersState;
@@ -33,7 +33,7 @@ enum Drag {
 
 pub struct Controls {
     pub scene: Scene,
-    /// The tables of keys, of which the first to bind a key decides.
+    /// The tables of keys. If several bind the same key, the first wins.
     pub bindings: Vec<Section>,
     /// The cursor, once it has been in the window.
     cursor: Option<[f64; 2]>,
@@ -42,7 +42,7 @@ pub struct Controls {
     modifiers: ModifiersState,
     /// Where the last click was, and the seconds since.
     last_click: Option<([f64; 2], f64)>,
-    /// Whether the view may be turned. A user's kernel cannot follow that.
+    /// Whether the view may be turned. It may not while a user's kernel runs.
     pub can_turn: bool,
     /// 1 while a button or key that zooms in is held, -1 for out.
     held: i8,
@@ -122,11 +122,11 @@ impl Controls {
         }
     }
 
-    /// Lets `seconds` pass.
+    /// Moves the view and the cycling colours on by `seconds`.
     pub fn tick(&mut self, seconds: f64) {
         self.still_for = if self.is_moving() { 0.0 } else { self.still_for + seconds };
         self.last_click = self.last_click.map(|(at, age)| (at, age + seconds));
-        // A long frame slows the motion and does not jump it.
+        // After a long frame, the motion slows down and does not jump.
         let seconds = seconds.min(0.1);
         if self.is_cycling {
             self.scene.colouring.offset =
@@ -160,7 +160,7 @@ impl Controls {
             Input::Release(LEFT) => return self.end_drag(),
             Input::Press(Key::Command('z')) if self.modifiers.shift_key() => return Some(Action::Redo),
             Input::Press(key) => return bindings::action_of(&self.bindings, key),
-            // Ctrl may have gone down since the key did.
+            // The user may have pressed Ctrl while holding the key, and that must not hide the key's release.
             Input::Release(Key::Command(character)) => {
                 return self.interpret(Input::Release(Key::Char(character)));
             }
@@ -173,7 +173,7 @@ impl Controls {
         None
     }
 
-    /// Carries out `action` if it is about the scene, and otherwise hands it back.
+    /// Carries out `action` if it changes only the scene, and otherwise returns it.
     pub fn act(&mut self, action: Action) -> Option<Action> {
         let size = self.scene.view.size;
         match action {
@@ -223,7 +223,7 @@ impl Controls {
             Action::ToggleRelief => self
                 .recolour(Colouring { relief: !self.scene.colouring.relief, ..self.scene.colouring.clone() }),
             Action::Recolour(colouring) => self.recolour(*colouring),
-            // Anti-aliasing waits for the hand to stop, so that nothing is iterated meanwhile.
+            // This counts as movement, so that anti-aliasing waits until the drag has ended.
             Action::KeepRecolouring(colouring) => (self.scene.colouring, self.still_for) = (*colouring, 0.0),
             Action::Undo | Action::Redo => {
                 if let Some(colouring) =
@@ -243,21 +243,22 @@ impl Controls {
         None
     }
 
-    /// Takes `colouring`, in such a way that it can be undone.
+    /// Changes the colouring, and remembers the old one for Undo.
     pub fn recolour(&mut self, colouring: Colouring) {
         if colouring != self.scene.colouring {
             self.colourings.note_change(Some(std::mem::replace(&mut self.scene.colouring, colouring)));
         }
     }
 
-    /// Jumps to the place of `scene`, remembering where it was.
+    /// Jumps to the place of `scene`, and remembers the old place for Back.
     pub fn go_to(&mut self, scene: &Scene) {
         self.still_for = f64::INFINITY;
         self.begin_move();
         self.jump(scene);
     }
 
-    /// What the inset shows: the Julia set of the point under the cursor or, in a Julia set, the way back.
+    /// The scene that the inset shows: the Julia set of the point under the cursor. Inside a Julia set, it is
+    /// the place that the user came from, or else the surroundings of that set's point.
     pub fn inset_scene(&self) -> Scene {
         let scene = &self.scene;
         let place = match &self.entered {
@@ -269,7 +270,7 @@ impl Controls {
         Scene { colouring: scene.colouring.clone(), ..place }
     }
 
-    /// Goes to that scene.
+    /// Goes to the scene that the inset shows.
     pub fn enter_inset(&mut self) {
         let other = self.inset_scene();
         self.entered = other.formula.julia.is_some().then(|| (other.formula.clone(), self.scene.clone()));
@@ -292,13 +293,14 @@ impl Controls {
         scene
     }
 
-    /// Raises or lowers an automatic limit, by the `census` of the present picture. Returns whether it did.
+    /// Raises or lowers an automatic limit to suit the `census` of the current picture. Returns whether the
+    /// limit changed.
     pub fn adapt_limit(&mut self, census: Census) -> bool {
         let least = census.least_limit(&self.scene);
         std::mem::replace(&mut self.scene.iteration.least, least) != least
     }
 
-    /// Flies there from here, and quickly.
+    /// Flies quickly from the current view to `destination`.
     pub fn hop_to(&mut self, destination: Scene) {
         self.begin_move();
         let flight = Flight::between(&self.scene, destination);
@@ -320,7 +322,7 @@ impl Controls {
         }
     }
 
-    /// A view that was looked at for a moment goes into the history when it is left.
+    /// Called before the view moves. If the view has been still for half a second, it goes into the history.
     fn begin_move(&mut self) {
         let is_here = |last: &Scene| {
             last.formula == self.scene.formula
@@ -353,7 +355,8 @@ impl Controls {
         }
     }
 
-    /// The cursor's direction from the middle, in degrees, in the sense that the plane's angles have.
+    /// The cursor's direction from the middle of the window, in degrees from the real towards the imaginary
+    /// axis.
     fn cursor_angle(&self) -> f64 {
         let [right, down] = [0, 1].map(|axis| self.cursor()[axis] - self.scene.view.middle()[axis]);
         (if self.scene.view.flipped { down } else { -down }).atan2(right).to_degrees()

@@ -9,7 +9,8 @@ use crate::fractal::minibrot::{Minibrot, Progress, Region, search};
 use crate::fractal::{Formula, Scene};
 use crate::job::{Job, Mode};
 
-/// How far towards a minibrot the view can go, as a share of the depth. At each the symmetry doubles.
+/// Where a flight to a minibrot can stop, as a share of the depth. The pattern's symmetry doubles from one
+/// stop to the next.
 pub const STOPS: [(f64, &str); 3] = [(0.5, "Half way"), (0.75, "Three quarters"), (1.0, "All the way")];
 
 #[derive(Default)]
@@ -20,7 +21,7 @@ pub struct Finder {
     progress: Arc<Mutex<Progress>>,
     /// The last minibrot, and the scene that it was found from.
     pub found: Option<(Minibrot, Scene)>,
-    /// The stop that the user chose last, if not the whole way.
+    /// The stop that the user chose last. Until there is one, flights go the whole way.
     pub stop: Option<f64>,
 }
 
@@ -42,7 +43,7 @@ impl Finder {
         self.job.as_ref().map(|_| *self.progress.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
-    /// Whether a search has just succeeded.
+    /// Collects the search's result, if it has ended. Returns whether a minibrot has just been found.
     pub fn collect(&mut self) -> Result<bool> {
         let Some(found) = Job::take(&mut self.job).transpose()? else { return Ok(false) };
         log::info!("found a minibrot of period {} at a zoom of 1e{:.1}", found.0.period, found.0.depth);

@@ -1,6 +1,6 @@
 //! Going back and forward through earlier values, such as places or colourings.
 
-/// The values that are remembered.
+/// The most values that are remembered.
 const LENGTH: usize = 500;
 
 pub struct History<T> {
@@ -15,7 +15,8 @@ impl<T> Default for History<T> {
 }
 
 impl<T: Clone> History<T> {
-    /// Notes a new change. It can be undone if the value that it replaces is given.
+    /// Notes a change, which ends any going forward. The change can be undone if `replaced` holds the old
+    /// value.
     pub fn note_change(&mut self, replaced: Option<T>) {
         self.back.extend(replaced);
         self.back.drain(..self.back.len().saturating_sub(LENGTH));
@@ -31,7 +32,7 @@ impl<T: Clone> History<T> {
         [!self.back.is_empty(), !self.forward.is_empty()]
     }
 
-    /// The value before `now`, or the one after it.
+    /// Steps backwards or forwards from `now`, and returns the value there.
     pub fn retrace(&mut self, backwards: bool, now: &T) -> Option<T> {
         let (from, to) =
             if backwards { (&mut self.back, &mut self.forward) } else { (&mut self.forward, &mut self.back) };

@@ -43,11 +43,11 @@ pub enum Input {
     Cursor([f64; 2]),
     /// Notches of the wheel; positive zooms in.
     Wheel(f64),
-    /// These keys are now held.
+    /// These modifier keys are now held.
     Modifiers(ModifiersState),
     Press(Key),
     Release(Key),
-    /// Releases will no longer arrive.
+    /// The window has lost the focus, so it will not hear when held keys are released.
     FocusLost,
 }
 
@@ -76,7 +76,7 @@ impl Input {
     }
 }
 
-/// What an American keyboard has in this place.
+/// The character that an American keyboard has on this physical key.
 fn american(place: PhysicalKey) -> Option<char> {
     let PhysicalKey::Code(code) = place else { return None };
     let signs = [
@@ -90,7 +90,8 @@ fn american(place: PhysicalKey) -> Option<char> {
     plain.or(signs.into_iter().find(|(sign, _)| *sign == code).map(|(_, sign)| sign))
 }
 
-/// A character that no binding can have, such as a Russian letter, counts as its key's American one.
+/// The key that the bindings know. They use only ASCII, so on a Russian keyboard, for example, a letter
+/// counts as the American letter in the same place.
 fn key(key: &keyboard::Key, place: PhysicalKey, modifiers: ModifiersState) -> Option<Key> {
     Some(match key {
         keyboard::Key::Character(text) => {

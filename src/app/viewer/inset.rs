@@ -11,8 +11,8 @@ use crate::engine::{Awaited, Compiler, Engine, Output, Request, Screen, Status};
 use crate::fractal::{Scene, View};
 use crate::job::Mode;
 
-/// A picture that has begun is finished although the cursor moves on, or a slow one would never appear.
-/// It is given up once the cursor has rested elsewhere for this long.
+/// The inset finishes a picture even if the cursor has moved on, because otherwise a slow picture would never
+/// appear. It abandons that picture only once the cursor has rested elsewhere for this long.
 const PATIENCE: Duration = Duration::from_millis(300);
 
 pub struct Inset {
@@ -25,11 +25,13 @@ pub struct Inset {
     wanted: (Scene, Instant),
     /// What the screen holds.
     pub shown: Option<Scene>,
+    /// How long the inset may work in each frame.
     time: Duration,
 }
 
 impl Inset {
-    /// On the same device as the `main` screen, which has this `compiler`, or else on the host.
+    /// An inset that uses the device and the `compiler` of the `main` screen. If that screen has no device,
+    /// the inset renders on the host.
     pub fn new(
         scene: &Scene,
         (main, compiler): (&Screen, Option<&Compiler>),
@@ -63,7 +65,8 @@ impl Inset {
         Ok(())
     }
 
-    /// Its screen, its new picture and that picture's view, if it has one to show.
+    /// If the inset has a new picture, returns the screen to show it on, the picture and its view. The caller
+    /// must show it.
     pub fn new_picture(&mut self) -> Option<(&mut Screen, Output<'_>, &View)> {
         let is_due = self.status.changed || (self.screen.is_outdated() && self.status.waiting.is_none());
         let output = self.engine.output().filter(|_| is_due)?;
@@ -75,7 +78,7 @@ impl Inset {
         Some((&mut self.screen, output, &self.scene.view))
     }
 
-    /// Whether it has work for another frame at once.
+    /// Whether the inset wants another frame at once.
     pub fn is_working(&self) -> bool {
         self.status.waiting.is_none() && (!self.status.complete || self.scene != self.wanted.0)
     }

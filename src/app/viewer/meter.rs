@@ -17,7 +17,8 @@ impl Meter {
     /// Frames kept for each path.
     pub const FRAMES: usize = 90;
 
-    /// Times of another scene cannot be compared with this one, so they are dropped.
+    /// Adds a frame. If the scene has changed, the earlier frames are dropped, because their times are not
+    /// comparable.
     pub fn add(&mut self, scene: &Scene, route: Route, milliseconds: f64, stages: Stages) {
         if self.scene.as_ref() != Some(scene) {
             *self = Self { scene: Some(scene.clone()), frames: HashMap::new() };

@@ -1,8 +1,12 @@
 //! The window.
 //!
-//! `window` turns the window system's events into `input`. `controls` looks that up in `bindings`
-//! to get an `action`, and carries out those that change the scene; `acting` does the rest. Each
-//! frame, `session` has `picture` draw the scene and `overlay` label it.
+//! An event, such as a key press, passes through these modules in turn:
+//!
+//! 1. `window` receives it from the window system, and `input` turns it into an `Input`.
+//! 2. `controls` looks the input up in `bindings`, to get an `Action`.
+//! 3. `controls` carries out the actions that change the scene, and `acting` carries out the rest.
+//!
+//! In each frame, `session` has `picture` compute the scene, draws it, and has `overlay` add the panels.
 
 mod acting;
 pub mod action;
@@ -41,7 +45,7 @@ pub use picture::{Picture, PictureOptions};
 pub use record::Record;
 pub use window::run;
 
-/// The window's size in logical pixels, unless something gives another.
+/// The window's size in logical pixels, unless an option or a file gives another.
 pub const DEFAULT_SIZE: [u32; 2] = [1280, 720];
 
 /// All that is known before the window opens.
@@ -59,32 +63,35 @@ pub struct Setup {
     pub presenter: Option<Box<dyn Presenter>>,
 }
 
-/// Something that is shown over the picture in place of the viewer's own panels: the lecture.
+/// Something that is shown over the picture in place of the viewer's own panels. The lecture is the only
+/// presenter.
 pub trait Presenter {
-    /// Its keys, which come before the viewer's.
+    /// The presenter's keys, which take priority over the viewer's.
     fn bindings(&self) -> bindings::Section;
 
-    /// Carries out `action` if it is one of its own, and otherwise hands it back.
+    /// Carries out `action` if it is meant for the presenter, and otherwise returns it.
     fn act(&mut self, action: Action) -> Option<Action>;
 
-    /// What it asks of the picture behind it.
+    /// What the presenter needs from the picture behind it in this frame.
     fn needs(&mut self, scene: &Scene, cursor: [f64; 2]) -> Needs;
 
-    /// Makes the calls that it needs for this frame.
+    /// Makes the presenter's own OpenCL and OpenGL calls for this frame.
     fn work(&mut self, scene: &Scene, picture: &mut Picture, mode: &crate::job::Mode) -> Result<()>;
 
+    /// Lays out the presenter's page.
     fn show(&mut self, context: &egui::Context, picture: &Picture, readout: &Readout);
 
-    /// Draws with OpenGL, over what it has shown.
+    /// Draws with OpenGL, on top of the page.
     fn draw(&self, gl: &gl::Context, picture: &Picture, scene: &Scene);
 
-    /// Whether it wants another frame at once.
+    /// Whether the presenter wants another frame at once.
     fn is_animated(&self) -> bool;
 }
 
 #[derive(Default)]
 pub struct Needs {
+    /// Whether the picture must be computed from nothing, even if it has not changed.
     pub recompute: bool,
-    /// Where in the picture the point is whose orbit is to be drawn.
+    /// The position of a point whose orbit is to be drawn, in pixels.
     pub orbit: Option<[f64; 2]>,
 }

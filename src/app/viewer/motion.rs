@@ -3,9 +3,9 @@
 use crate::engine::ZoomTarget;
 use crate::fractal::{Decimal, Flight, Scene, View};
 
-/// The zoom of one notch of the wheel. The view's height changes by 0.8 or 1.25.
+/// The factor by which one notch of the wheel zooms.
 pub const NOTCH: f64 = 1.25;
-/// Seconds in which an eased move covers all but 1/e of what is left.
+/// An eased move covers 63% of the remaining way in this many seconds.
 const EASE: f64 = 0.05;
 
 #[derive(Default)]
@@ -14,9 +14,9 @@ pub struct Motion {
     zoom: Option<(Decimal, [f64; 2])>,
     /// Pixels still to pan.
     pan: [f64; 2],
-    /// A flight, and the share of it flown.
+    /// A flight, and the share of it that has been flown.
     flight: Option<(Flight, f64)>,
-    /// The seconds that all of it takes.
+    /// The seconds that the whole flight takes.
     flight_time: f64,
 }
 
@@ -67,7 +67,7 @@ impl Motion {
         let share = 1.0 - (-seconds / EASE).exp();
         if let Some((flight, flown)) = self.flight.take() {
             let flown = flown + seconds / self.flight_time;
-            // What the picture has added to an automatic limit stays.
+            // If the viewer has raised an automatic limit, the flight must not lower it again.
             let least = scene.iteration.least;
             scene.move_to(&flight.at(flown));
             scene.iteration.least = scene.iteration.least.max(least);
@@ -86,7 +86,7 @@ impl Motion {
                 self.zoom = Some((target, anchor));
             }
         }
-        // Whole pixels only, so that the renderer can keep what it has.
+        // The view pans by whole pixels, so that the engine can reuse the samples that it has.
         let step = self.pan.map(|left| (left.abs() * share).ceil().copysign(left));
         if step != [0.0; 2] {
             view.pan(step);

@@ -19,7 +19,8 @@ pub struct OrbitLine {
     program: gl::Program,
 }
 
-/// The kernel's numbers are the first z, c, the view's centre and turn, and the scale from the plane to the screen.
+/// Launches the kernel that fills `vertices`. Its five pairs of numbers are the first z, c, the view's
+/// centre, the view's turn, and the scale from the plane to the screen.
 fn launch(
     queue: &cl::Queue,
     kernel: &cl::Kernel,

@@ -16,7 +16,8 @@ use crate::job::{Job, Mode};
 use crate::names::Named;
 use crate::process;
 
-/// How long the last picture may be moved about while kernels are built, before the preview takes over.
+/// While kernels are being built, the last picture is moved to follow the view for this long. After that, the
+/// preview takes over.
 const PATIENCE: Duration = Duration::from_millis(200);
 
 /// What the user has said about how the picture is made.
@@ -45,17 +46,19 @@ pub struct Picture {
     pub source: Option<PictureSource>,
     pub inset: Option<Inset>,
     pub compiler: Option<Compiler>,
-    /// The best device's survey, and whether it would share under X11 but does not here.
+    /// The trials of the drivers. They give the best device's survey, and whether that device would share
+    /// under X11 although it does not here.
     trials: Option<Job<(Survey, bool)>>,
     pub screen: Screen,
     preview: Option<Preview>,
     /// Since when the device has been unable to work on the scene.
     unable_since: Option<Instant>,
     pub status: Status,
-    /// A message for the screen, until it is taken.
+    /// A message that the session has yet to show.
     pub notice: Option<String>,
     devices: Devices,
-    /// The route that the command line named. A route that is chosen later falls back to it.
+    /// The route that the command line named. If a route that the user chooses later fails, this one takes
+    /// over.
     first_route: Option<Route>,
     kernel: Option<KernelFlags>,
     mode: Mode,
@@ -93,7 +96,8 @@ impl Picture {
         Ok(picture)
     }
 
-    /// Starts trying the devices that are left or, if none is, rendering on the host.
+    /// Starts the trials of the devices that have not failed. If there are none, starts rendering on the
+    /// host.
     fn start(&mut self) {
         let devices = self.devices.list.clone();
         if devices.is_empty() {
@@ -146,7 +150,7 @@ impl Picture {
         Ok(())
     }
 
-    /// Tells the user if the picture does not come the best way.
+    /// Tells the user which path is in use, if the viewer had to fall back to it.
     fn announce_path(&mut self) {
         let (Some(device), Some(reason), Some(route)) =
             (self.device(), self.fallback_reason(), self.screen.route())
@@ -171,7 +175,7 @@ impl Picture {
         }
     }
 
-    /// A machine without a GPU has nothing wrong with it, so the user hears of that only once.
+    /// Says that no GPU is in use. That is not a fault, so it is said only on the first start.
     fn tell_of_no_gpu(&mut self, details: &str) {
         const NOTICE: &str = "No GPU is in use, so the processor draws the picture, more slowly.";
         if is_news("no GPU") {
@@ -181,13 +185,14 @@ impl Picture {
         log::info!("{details}");
     }
 
-    /// The screen gets the `notice`, and stderr the `details` too.
+    /// Shows `notice` on the screen, and writes it to stderr with the `details`.
     fn notify(&mut self, notice: String, details: &str) {
         log::warn!("{notice}{}{details}", if details.is_empty() { "" } else { "\n  Not in use: " });
         self.notice = Some(notice);
     }
 
-    /// Opens the best device, if its trials have just ended. That is part of starting, and not of a frame.
+    /// Opens the best device, if the trials have just ended. This is kept apart from `update` so that it does
+    /// not count towards a frame's time.
     pub fn open_if_tried(&mut self) -> Result<()> {
         let Some((survey, better_under_x11)) = Job::take(&mut self.trials).transpose()? else {
             return Ok(());
@@ -200,7 +205,8 @@ impl Picture {
         self.open(&survey).or_else(|error| self.move_on_from(survey.device(), error))
     }
 
-    /// Brings the texture up to date, as far as a frame has time for, and the inset's too if it has a scene.
+    /// Brings the texture up to date, as far as one frame has time for. If `inset` is given, it does the same
+    /// for the inset's texture.
     pub fn update(&mut self, request: &Request, inset: Option<&Scene>) -> Result<FrameReport> {
         let mut frame = match (self.compute(request, inset), self.device().cloned()) {
             (Err(error), Some(device)) => {
@@ -222,7 +228,7 @@ impl Picture {
         Ok(())
     }
 
-    /// Opens the inset, has it work towards `scene`, or closes it.
+    /// Has the inset work towards `scene`, and opens it first if necessary. With no scene, closes the inset.
     fn advance_inset(&mut self, scene: Option<&Scene>) -> Result<()> {
         let Some(scene) = scene.filter(|_| self.source.is_some()) else {
             self.inset = None;
@@ -296,7 +302,7 @@ impl Picture {
         self.preview.as_mut().map_or(Ok(None), |preview| preview.update(request))
     }
 
-    /// The preview's screen if that has the picture, and otherwise the device's.
+    /// The screen to draw: the preview's while it has a picture, and otherwise the device's.
     pub fn front_screen(&self) -> &Screen {
         self.preview
             .as_ref()
@@ -320,7 +326,8 @@ impl Picture {
         self.screen.link().map(|link| link.context().device())
     }
 
-    /// Whether there is nothing to launch yet, or nothing may be launched now.
+    /// Whether no kernel can be launched now, because the trials, a build or a user's kernel is still
+    /// running.
     pub fn is_preparing(&self) -> bool {
         matches!(self.status.waiting, Some(Awaited::Trials | Awaited::Kernels | Awaited::Launch))
     }
@@ -341,7 +348,7 @@ impl Picture {
         )
     }
 
-    /// Switches to the next path that can run, and says so.
+    /// Switches to the next path that can run, and returns a message that names it.
     pub fn next_path(&mut self) -> String {
         let routes = self.screen.routes();
         let after =
@@ -353,7 +360,7 @@ impl Picture {
         format!("Path: {}", route.name())
     }
 
-    /// The user's kernel, if the picture is one's.
+    /// The engine of the user's kernel, if that is what makes the picture.
     pub fn kernel(&mut self) -> Option<&mut UserEngine> {
         self.source.as_mut()?.kernel()
     }

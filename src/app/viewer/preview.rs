@@ -26,7 +26,7 @@ impl Preview {
 
     /// Goes on with the picture. Returns the bytes that were uploaded, if there is a new one.
     pub fn update(&mut self, request: &Request) -> Result<Option<u64>> {
-        // One sample is enough, and leaves the cores to the compiler.
+        // One sample a pixel is enough, and leaves more of the CPU to the OpenCL compiler.
         let scene = request.scene.with_samples(1);
         self.status = self.engine.advance(&Request { scene: &scene, recompute: false, ..request.clone() })?;
         match self.engine.output() {

@@ -44,7 +44,8 @@ impl Record {
         })
     }
 
-    /// Keeps the timeline running only while the trace has room, or it is `wanted` for something else.
+    /// Starts or stops the timeline. It runs while `--trace` has room for more spans, or while it is `wanted`
+    /// by the plot.
     pub fn keep_timeline(&mut self, wanted: bool) {
         self.recording =
             (wanted || self.is_tracing()).then(|| self.recording.take().unwrap_or_else(Recording::start));
@@ -144,7 +145,8 @@ impl Record {
                 json!({"ph": "M", "pid": 1, "tid": thread, "name": "thread_name", "args": {"name": name}})
                     .to_string(),
             );
-            // A device does one thing at a time, but its starts are only estimated on the host's clock.
+            // A device does one thing at a time, but the starts of its spans are only estimates and may
+            // overlap. So each span is moved to start after the one before.
             let mut free_at = 0.0_f64;
             for span in self.spans.iter().filter(|span| span.track == track) {
                 let (start, length) = (

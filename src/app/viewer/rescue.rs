@@ -12,7 +12,7 @@ static PLACE: Mutex<Option<Scene>> = Mutex::new(None);
 
 pub const LOST: &str = "the window or its display was lost";
 
-/// Has [`keep`] called however the process dies from now on.
+/// Arranges for [`keep`] to be called if the process later panics, loses its display or calls `die`.
 pub fn prepare() {
     process::before_dying(keep);
     let usual = std::panic::take_hook();

@@ -1,4 +1,4 @@
-//! Pictures and videos that are being written on other threads. None replaces a file.
+//! Pictures and videos that are being written on other threads. They never overwrite a file.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -15,7 +15,7 @@ use crate::job::{Job, Mode};
 #[derive(Clone, Debug, PartialEq)]
 pub struct RenderRequest {
     pub folder: PathBuf,
-    /// Without its extension.
+    /// The file's name, without its extension.
     pub name: String,
     pub size: [u32; 2],
     pub samples: u32,
@@ -32,14 +32,15 @@ pub struct VideoRequest {
     pub seconds: f64,
 }
 
-/// Each job ends in a message.
+/// The jobs that are under way. Each job's result is a message for the user.
 #[derive(Default)]
 pub struct Saving {
     screenshots: Vec<Option<Job<String>>>,
+    /// The picture or the video that is being rendered. There is at most one.
     render: Option<Job<String>>,
-    /// What that is making.
+    /// The title of the render's progress bar.
     title: &'static str,
-    /// Thousandths of that which are done.
+    /// How much of the render is done, in thousandths.
     done: Arc<AtomicU32>,
 }
 
@@ -47,7 +48,7 @@ fn saved(path: &Path) -> String {
     format!("Saved {}", std::path::absolute(path).unwrap_or(path.into()).display())
 }
 
-/// The name in `folder` of the attempt with this `number`, from 1.
+/// The name to try at attempt `number`: `a.png` for 1, `a-002.png` for 2, and so on.
 fn numbered(folder: &Path, stem: &str, ending: &str, number: u32) -> PathBuf {
     folder.join(if number == 1 { format!("{stem}{ending}") } else { format!("{stem}-{number:03}{ending}") })
 }
@@ -58,7 +59,8 @@ fn saved_with(path: &Path, warning: Option<String>) -> String {
 }
 
 impl Saving {
-    /// Starts `work`, which reports the share that it has done through a function that fails once it is cancelled.
+    /// Starts `work` as the render. `work` receives a function for reporting the share that is done, and that
+    /// function fails once the user has cancelled.
     fn start(
         &mut self,
         title: &'static str,
@@ -154,7 +156,7 @@ impl Saving {
         self.render.is_some() || !self.screenshots.is_empty()
     }
 
-    /// The messages of those that have ended.
+    /// The messages of the jobs that have ended since the last call.
     pub fn collect(&mut self) -> Vec<Result<String>> {
         let ended = self.screenshots.iter_mut().chain([&mut self.render]).filter_map(Job::take).collect();
         self.screenshots.retain(Option::is_some);

@@ -11,7 +11,7 @@ pub struct Schedule {
     pub hidden: bool,
     pub quit: bool,
     deadline: Option<Instant>,
-    /// `--exit-after`, until the first picture starts its clock.
+    /// The time of `--exit-after`. It is taken when the first picture starts the countdown.
     lifetime: Option<Duration>,
     last_tick: Instant,
 }

@@ -25,7 +25,7 @@ use crate::stages::stage_times;
 
 /// Seconds that a view must be still before anti-aliasing starts.
 const SETTLE: f64 = 0.25;
-/// Seconds between frames while a worker is awaited, so that its progress and its time limit are noticed.
+/// Seconds between frames while a worker is busy. These frames show its progress and check its time limit.
 const HEARTBEAT: f64 = 0.25;
 
 /// Fields drop in this order: OpenCL's objects go before the OpenGL context.
@@ -37,7 +37,7 @@ pub struct Session {
     record: Record,
     pub(super) presenter: Option<Box<dyn Presenter>>,
     orbit: Option<OrbitLine>,
-    /// The last size of a kernel's input that the window was given.
+    /// The size of the kernel's input that the window was last fitted to.
     fitted_to: Option<[u32; 2]>,
     /// Whether the flight of `--tour` is still to begin.
     tour_is_pending: bool,
@@ -83,7 +83,7 @@ impl Session {
         Ok(session)
     }
 
-    /// Follows the window's size. One with no area shows nothing, and the view keeps its own.
+    /// Gives the view the window's size. A window with no area is ignored.
     pub(super) fn resize(&mut self, size: [u32; 2]) {
         if size != self.controls.scene.view.size && !size.contains(&0) {
             self.controls.resize(size);
@@ -91,18 +91,18 @@ impl Session {
         }
     }
 
-    /// Brings the controls' clock up to now. Time spent asleep moves nothing.
+    /// Brings the controls' clock up to now.
     pub(super) fn tick(&mut self) {
         let seconds = self.schedule.tick();
         self.controls.tick(if self.flight_is_held() { 0.0 } else { seconds });
     }
 
-    /// The flight of `--tour` waits at its start for the device's first picture.
+    /// Whether the flight of `--tour` is waiting at its start for the device's first picture.
     fn flight_is_held(&self) -> bool {
         self.tour_is_pending && self.controls.is_flying()
     }
 
-    /// Asks for a frame if one is due, and returns when to ask again without an event.
+    /// Requests a frame if one is due. Returns when to call this again if no event comes first.
     pub fn wait(&mut self) -> Option<Instant> {
         let settles =
             Some(SETTLE - self.controls.still_for).filter(|&left| left > 0.0 && !self.flight_is_held());
@@ -134,8 +134,8 @@ impl Session {
         let start = Instant::now();
         let frame = timeline::host("frame", || self.compose(false))?;
         let milliseconds = 1e3 * start.elapsed().as_secs_f64();
-        // Under Wayland this holds back the next redraw while the window is hidden. Without it, the
-        // swap would block until the window showed again.
+        // Under Wayland, this call holds back the next redraw while the window is hidden. Without it, the
+        // swap would block until the window was shown again.
         self.gl.window().into_iter().for_each(|window| window.pre_present_notify());
         timeline::host("swap", || self.gl.swap())?;
 
@@ -154,7 +154,7 @@ impl Session {
             self.schedule.dirty |= self.controls.adapt_limit(census);
         }
         self.record.add(&frame, self.controls.is_moving(), milliseconds, spans);
-        // One more frame after the last computed one shows that one's time.
+        // A frame's time is shown by the next frame, so every computed frame is followed by another.
         let working = !frame.status.complete && frame.status.waiting.is_none();
         self.schedule.dirty |= frame.computed
             || working
@@ -165,7 +165,8 @@ impl Session {
         Ok(())
     }
 
-    /// Gives the window the shape of a kernel's input, once for each input, unless it was given a size.
+    /// Resizes the window to the size of a kernel's input, such as a photo. This happens once for each size,
+    /// so that the user can resize the window afterwards.
     fn fit_window(&mut self) {
         let size = self.picture.kernel().and_then(|user| user.kernel.as_ref()?.own_size);
         if let Some((size, window)) =
@@ -214,7 +215,8 @@ impl Session {
         {
             self.complain(&format!("{error:#}"));
         }
-        // Only now, because it waits for the display, which may still be busy with the last swap.
+        // `begin_frame` comes after the computing, because it waits for the display, which may still be busy
+        // with the last swap.
         let size = self.gl.begin_frame();
         self.draw_picture(scene);
         if let Some(position) =
@@ -232,7 +234,7 @@ impl Session {
         Ok(frame)
     }
 
-    /// Returns what the user has asked of the panels.
+    /// Draws the panels, and returns the actions that the user has chosen in them.
     fn draw_overlay(&mut self) -> Vec<Action> {
         let (mut actions, Self { controls, panels, picture, mode, overlay, presenter, .. }) =
             (Vec::new(), self);
@@ -256,8 +258,9 @@ impl Session {
         actions
     }
 
-    /// The texture is behind `scene` only while something is awaited. A user's kernel need not
-    /// follow the view, so its picture is not moved meanwhile.
+    /// Draws the texture. While the engine waits for a worker, the texture may hold an older view, so it is
+    /// moved and scaled to fit `scene`. A user's kernel need not follow the view, so its picture is only
+    /// centred in the window.
     fn draw_picture(&mut self, scene: &Scene) {
         let Some(user) = self.picture.kernel() else {
             return self.picture.front_screen().draw_within(&scene.view);
@@ -301,7 +304,7 @@ impl Session {
         self.drawable(self.controls.scene.clone())
     }
 
-    /// `scene`, less what the path cannot draw.
+    /// `scene` without the effects that the current path cannot draw.
     fn drawable(&self, mut scene: Scene) -> Scene {
         if self.picture.screen.route() == Some(Route::CpuPalette) {
             (scene.colouring.relief, scene.colouring.samples) = (false, 1);
@@ -312,7 +315,7 @@ impl Session {
         scene
     }
 
-    /// The scene as the picture has it so far.
+    /// The scene that the texture shows, with the number of samples that it has reached so far.
     pub(super) fn shown_scene(&mut self) -> Scene {
         let window = self.controls.scene.view.size;
         let kernel =
@@ -321,12 +324,14 @@ impl Session {
         self.drawn_scene().at_size(size).with_samples(self.picture.status.samples.max(1))
     }
 
-    /// The presenter's page, or else the picture without the overlay, top row first.
+    /// The pixels of a screenshot, top row first: the presenter's page, or else the picture without the
+    /// overlay.
     pub(super) fn capture(&mut self) -> Result<Vec<[u8; 4]>> {
         if self.presenter.is_some() {
             self.panels.toast = None;
             let size = self.controls.scene.view.size;
-            // A key that came with this one may still have its call to make.
+            // A key that was pressed just before may have asked the presenter for a call, so one ordinary
+            // frame comes first.
             self.compose(false)?;
             return self.compose(true).and_then(|_| Ok(self.gl.read_pixels(size)?));
         }
@@ -338,7 +343,8 @@ impl Session {
         Ok(self.gl.read_pixels(scene.view.size)?)
     }
 
-    /// Writes the files that were asked for. After a failure, it also keeps the location.
+    /// Ends the session, and writes the files that the command line asked for. After a failure, it also
+    /// bookmarks the view.
     pub fn finish(mut self, failed: bool) -> Result<()> {
         self.panels.finder.close();
         if self.panels.saving.progress().is_some() {
@@ -348,7 +354,7 @@ impl Session {
             std::thread::sleep(Duration::from_millis(5));
             self.collect_work();
         }
-        // Opening the viewer and closing it again does not cost the last view.
+        // The home view is not kept, so that opening and closing the viewer does not overwrite the last view.
         let scene = &self.controls.scene;
         if self.presenter.is_none()
             && self.picture.kernel().is_none()
@@ -363,7 +369,7 @@ impl Session {
         let screenshot = if self.record.wants_screenshot() { self.capture() } else { Ok(Vec::new()) };
         let scene = self.shown_scene();
         let written = std::mem::take(&mut self.record).finish(&scene, &self.picture, screenshot);
-        // Releasing OpenCL's objects would wait for the kernel.
+        // Releasing OpenCL's objects would wait for the user's kernel, which may never end.
         if self.picture.kernel().is_some_and(|user| user.is_running()) {
             std::mem::forget(self);
         }
@@ -371,7 +377,7 @@ impl Session {
     }
 }
 
-/// The size of a file or a preset, shrunk to fit the screen.
+/// `size`, shrunk if necessary to fit on the monitor.
 pub(super) fn fitted(size: [u32; 2], monitor: Option<MonitorHandle>) -> Size {
     let (screen, [width, height]) =
         (monitor.map_or(PhysicalSize::new(1920, 1080), |monitor| monitor.size()), size.map(f64::from));

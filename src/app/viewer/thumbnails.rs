@@ -16,11 +16,13 @@ const SIZE: [u32; 2] = [160, 90];
 /// Dropping this stops the work.
 #[derive(Default)]
 pub struct Thumbnails {
-    /// By location. One that failed has no texture.
+    /// The finished thumbnails, by their keys in the cache. One that failed has no texture.
     made: HashMap<String, Option<egui::TextureHandle>>,
     job: Option<Job<Vec<u8>>>,
+    /// The key of the thumbnail that the job is making.
     making: String,
-    /// The cheapest of those that have been asked for in vain.
+    /// The next to make. Of the thumbnails that were asked for and are missing, it has the lowest iteration
+    /// limit.
     wanted: Option<(String, Scene)>,
 }
 
@@ -39,7 +41,7 @@ fn render(key: &str, scene: &Scene, cancel: &AtomicBool) -> Result<Vec<u8>> {
 }
 
 impl Thumbnails {
-    /// The picture of `scene`, if it is ready. Otherwise it is asked for.
+    /// The thumbnail of `scene`, if it is ready. Otherwise it becomes a candidate for the next job.
     pub fn get(&mut self, scene: &Scene) -> Option<egui::TextureId> {
         let scene = scene.at_size(SIZE).with_samples(2);
         let key = format!("thumbnail\n{}", Location::text(&scene));

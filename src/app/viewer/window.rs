@@ -56,7 +56,7 @@ fn window_size(setup: &Setup, event_loop: &ActiveEventLoop) -> Size {
     let monitor = event_loop.primary_monitor().or_else(|| event_loop.available_monitors().next());
     match monitor {
         Some(monitor) if setup.scene.view.size == DEFAULT_SIZE => {
-            // It leaves a tenth of the screen for its title and for the desktop's bars.
+            // The window leaves a tenth of the screen's height for its title and for the desktop's bars.
             let screen: LogicalSize<f64> = monitor.size().to_logical(monitor.scale_factor());
             let [width, height] = [width, height].map(f64::from);
             let scale = (screen.width / width).min(0.9 * screen.height / height).min(1.0);
@@ -88,8 +88,9 @@ impl ApplicationHandler for App {
         }
     }
 
-    /// Where a notch is a click of button 4 or 5, as under VNC and Xvfb, winit reports a wheel event
-    /// for the press and another for the release. Only the raw event before each tells them apart.
+    /// Under VNC and Xvfb, a notch of the wheel is a click of button 4 or 5. winit then reports one wheel
+    /// event for the press and another for the release. Only the raw event that comes before each tells them
+    /// apart.
     fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
         if let DeviceEvent::Button { button: 4 | 5, state } = event {
             self.wheel_released = HAS_WHEEL_BUTTONS && !state.is_pressed();
@@ -122,7 +123,8 @@ impl ApplicationHandler for App {
         }
     }
 
-    /// Everything goes while the display is still connected.
+    /// Ends the session here, because its OpenGL objects must be dropped while the display is still
+    /// connected.
     fn exiting(&mut self, _: &ActiveEventLoop) {
         if let Some(session) = self.session.take() {
             let finished = session.finish(self.outcome.is_err());

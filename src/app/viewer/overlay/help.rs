@@ -6,7 +6,7 @@ use super::layout::{Layout, Pointer};
 use super::style::{faint, heading};
 use crate::viewer::bindings::Section;
 
-/// Shows `sections`, two abreast if there is room.
+/// Shows `sections`, in two columns if there is room.
 pub fn show(layout: &mut Layout, sections: &[Section]) {
     let abreast = if layout.width() >= 800.0 { 2 } else { 1 };
     layout.card("help", Align2::CENTER_CENTER, Pointer::Taken, |ui| {

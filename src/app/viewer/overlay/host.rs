@@ -15,11 +15,12 @@ use crate::viewer::input::{Input, Key};
 
 pub struct Overlay {
     input: egui_winit::State,
-    /// Everywhere but under Wayland, where `input` has the clipboard. Opened when first used.
+    /// The clipboard, which is opened when it is first used. Under Wayland this stays `None`, because `input`
+    /// has a clipboard there.
     clipboard: Option<arboard::Clipboard>,
     /// The modifier keys that are down.
     pub modifiers: ModifiersState,
-    /// In pixels.
+    /// The cursor's position, in pixels.
     cursor: egui::Pos2,
     is_over_panel: bool,
     /// When egui wants to be drawn again without any input.
@@ -52,7 +53,7 @@ impl Overlay {
             painter,
             gl: gl.clone(),
         };
-        // Loading the fonts and the shaders here keeps it out of the first frame.
+        // Drawing once now loads the fonts and the shaders, so that the first frame does not pay for them.
         overlay.draw(|context| super::help::show(&mut Layout::new(context), crate::viewer::bindings::VIEWER));
         gl.finish();
         Ok(overlay)
@@ -64,7 +65,7 @@ impl Overlay {
         if let WindowEvent::ModifiersChanged(modifiers) = event {
             self.modifiers = modifiers.state();
         }
-        // Keys are the viewer's, unless the user is typing in a field, or closes a popup.
+        // Keys go to the viewer and not to egui, unless the user is typing in a field or closing a popup.
         if let WindowEvent::KeyboardInput { event: key, .. } = event {
             let closes_popup =
                 key.logical_key == NamedKey::Escape && egui::Popup::is_any_open(self.input.egui_ctx());
@@ -86,7 +87,7 @@ impl Overlay {
         }
         let layer = context.layer_id_at(self.cursor / context.pixels_per_point());
         self.is_over_panel = layer.is_some_and(|layer| layer.order == egui::Order::Foreground);
-        // Moving over the picture changes no panel, and is worth no frame.
+        // Moving the cursor over the picture changes no panel, so it needs no new frame.
         let matters = was_over
             || self.is_over_panel
             || context.egui_is_using_pointer()
@@ -124,7 +125,8 @@ impl Overlay {
         let context = self.input.egui_ctx().clone();
         shrink_to_fit(&context, window);
         let mut input = self.input.take_egui_input(window);
-        // A slider misses a click that begins and ends within one frame, so the rest waits for the next.
+        // A slider misses a click that begins and ends within one frame, so the events after a press are kept
+        // for the next frame.
         let is_press =
             |event: &egui::Event| matches!(event, egui::Event::PointerButton { pressed: true, .. });
         if let Some(press) = input.events.iter().position(is_press) {
@@ -160,15 +162,15 @@ impl Overlay {
     }
 }
 
-/// With a scale factor above 1, a small window has too few points for the panels. They then shrink, but
-/// never below one pixel for each point.
+/// On a screen with a scale factor above 1, a small window may have too few of egui's points to hold the
+/// panels. This shrinks the panels then, but never below one pixel for each point.
 fn shrink_to_fit(context: &egui::Context, window: &Window) {
     let (pixels, scale) = (window.inner_size(), window.scale_factor() as f32);
     let fitting = (pixels.width as f32 / 640.0).min(pixels.height as f32 / 360.0).max(1.0);
     context.options_mut(|options| options.zoom_factor = (fitting / scale).min(1.0));
 }
 
-/// Says where each text is, and how much of it can be seen. Tests find the controls by this.
+/// Logs where each label is, and how much of it can be seen. Tests use this log to find the controls.
 fn log_labels(shapes: &[egui::epaint::ClippedShape], scale: f32) {
     for clipped in shapes {
         if let egui::Shape::Text(text) = &clipped.shape {

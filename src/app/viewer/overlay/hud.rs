@@ -11,10 +11,10 @@ use crate::figures::bytes_text;
 use crate::viewer::action::{Action, Switch};
 use crate::viewer::picture::Picture;
 
-/// Characters in a value.
+/// The most characters that [`shorten`] leaves.
 const WIDTH: usize = 30;
 
-/// The one line, which a click opens into the [`details`].
+/// Shows the line of figures at the top. A click on it opens the [`details`].
 pub fn line(
     layout: &mut Layout,
     panels: &Panels,
@@ -48,7 +48,7 @@ pub fn line(
 }
 
 pub fn details(layout: &mut Layout, panels: &Panels, scene: &Scene, picture: &mut Picture) {
-    // A filter or a simulation has no place in the plane.
+    // A filter or a simulation has no place in the plane, so the first six rows are left out for it.
     let skipped = if picture.kernel().is_some_and(|user| user.ignores_view()) { 6 } else { 0 };
     let (view, status, readout) = (&scene.view, &picture.status, &panels.readout);
     let places = (view.zoom.log10() + 4.0).max(4.0) as i32;
@@ -100,7 +100,8 @@ pub fn details(layout: &mut Layout, panels: &Panels, scene: &Scene, picture: &mu
     });
 }
 
-/// Keeps both ends: a long coordinate's last digits are the ones that move.
+/// Cuts the middle out of a long text. The end is kept because a long coordinate's last digits are the ones
+/// that change.
 fn shorten(text: &str) -> String {
     let characters: Vec<char> = text.chars().collect();
     if characters.len() <= WIDTH {

@@ -1,4 +1,4 @@
-//! The frame round the inset, which OpenGL has drawn already.
+//! The border and the caption of the inset. OpenGL has already drawn its picture.
 
 use egui::{Color32, Rect, Sense, StrokeKind, vec2};
 
@@ -7,7 +7,8 @@ use super::style::{ACCENT, FAINT, TEXT};
 use crate::fractal::Scene;
 use crate::viewer::action::Action;
 
-/// Returns where the inset's picture is to be, in pixels. `shown` is what it holds, and `scene` the main one.
+/// Returns where the inset's picture belongs, in pixels. `scene` is the main picture's scene, and `shown` is
+/// the inset's.
 pub fn show(
     layout: &mut Layout,
     scene: &Scene,

@@ -10,7 +10,7 @@ use crate::viewer::action::Action;
 /// Lines of a log that fit on the screen. All of them go to stderr.
 const LINES: usize = 10;
 
-/// Hides what is drawn beside a picture that has not the window's shape.
+/// Paints black bars beside a picture whose shape differs from the window's.
 pub fn mask_margins(context: &egui::Context, user: &UserEngine, window: [u32; 2]) {
     let (whole, ([x, y], _)) = (context.content_rect(), user.placement(window));
     let margin = vec2(x as f32, y as f32) / context.pixels_per_point();
@@ -24,6 +24,7 @@ pub fn mask_margins(context: &egui::Context, user: &UserEngine, window: [u32; 2]
     }
 }
 
+/// Shows why the kernel does not run: it is stuck, or it has an error.
 pub fn show_trouble(layout: &mut Layout, user: &UserEngine) {
     if let Some(message) = user.stuck() {
         layout.card("stuck", Align2::CENTER_CENTER, Pointer::Ignored, |ui| {
@@ -85,11 +86,12 @@ fn meaning(ui: &mut egui::Ui, kernel: &UserKernel, binding: &Binding) {
     }
 }
 
-/// Returns the new values, if one has changed.
+/// Shows a slider for each number of `binding`. Returns all the values if the user has changed one.
 fn sliders(ui: &mut egui::Ui, binding: &Binding) -> Option<Vec<f64>> {
     let value = |source: &Source| if let Source::Slider(value) = source { *value } else { 0.0 };
     let mut values: Vec<f64> = binding.sources.iter().map(value).collect();
-    // The range is fixed at first sight, so that it does not move under the hand.
+    // The range depends only on the values that the sliders first had, so that it does not change during a
+    // drag.
     let first = values.iter().fold(0.0_f64, |most, value| most.max(value.abs()));
     let id = ui.scope_id().with((&binding.name, &binding.type_name));
     let first = ui.data_mut(|data| *data.get_temp_mut_or(id, first));

@@ -1,7 +1,7 @@
 //! Sharing the window out among the cards, so that none covers another.
 //!
-//! A layout is the rectangle that is still free. Each card takes a strip from its top or its bottom, and
-//! scrolls if it needs more than there is. So the order in which cards are shown is their priority.
+//! A layout is the rectangle that is still free. Each card takes a strip from the top or the bottom of that
+//! rectangle, and scrolls if the strip is too small. So a card that is shown earlier has priority.
 
 use egui::{Align, Align2, Color32, Context, Id, Margin, Order, Rect, Ui, Vec2, vec2};
 
@@ -56,7 +56,8 @@ impl<'a> Layout<'a> {
         Self { context: self.context, free: row }
     }
 
-    /// Takes a rectangle of up to `size` at the bottom right. What stays free is beside it, or else above it.
+    /// Takes a rectangle of up to `size` at the bottom right. The space beside it stays free if that is wide
+    /// enough, and otherwise the space above it does.
     pub fn take_corner(&mut self, size: Vec2) -> Option<Rect> {
         let size = (size * (self.free.size() / size).min_elem().min(1.0)).floor();
         if size.min_elem() < 48.0 {
@@ -71,7 +72,8 @@ impl<'a> Layout<'a> {
         Some(corner)
     }
 
-    /// Shows a dark card at `anchor`, if there is room for it. One in the middle takes all that is left.
+    /// Shows a dark card at `anchor`, if there is room for it. A card in the middle leaves no room for
+    /// others.
     pub fn card(&mut self, name: &str, anchor: Align2, pointer: Pointer, contents: impl FnOnce(&mut Ui)) {
         let room = (self.free.size() - 2.0 * PADDING).min(vec2(WIDEST, f32::INFINITY));
         if room.x < LEAST.x || room.y < LEAST.y {

@@ -1,11 +1,11 @@
-//! Warnings that last, and messages that pass.
+//! The card for warnings, and for the toast, which is a short-lived message about the user's last action.
 
 use egui::{Align2, RichText};
 
 use super::layout::{Layout, Pointer};
 use super::style::ACCENT;
 
-/// Shows a `toast` about the last action, under any `warnings`.
+/// Shows the `toast` under any `warnings`.
 pub fn show(layout: &mut Layout, warnings: &[String], toast: Option<&str>) {
     if warnings.is_empty() && toast.is_none() {
         return;

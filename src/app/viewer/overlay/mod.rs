@@ -45,14 +45,15 @@ pub enum Card {
 /// Which panels are open, and what they show.
 #[derive(Default)]
 pub struct Panels {
-    /// Whether the figures, the notice and a kernel's card are hidden, and whether all the figures are open.
+    /// Whether the figures are hidden, and with them the notice, the offer and a kernel's card.
     pub hides_figures: bool,
+    /// Whether the full table of figures is open.
     pub details: bool,
     pub help: bool,
     pub plot: bool,
     pub orbit: bool,
-    /// Whether the inset is open, and where it was last laid out, in pixels.
     pub inset: bool,
+    /// Where the inset was last laid out, in pixels.
     pub inset_place: Option<egui::Rect>,
     pub recompute: bool,
     pub vsync: bool,
@@ -64,15 +65,16 @@ pub struct Panels {
     pub saving: Saving,
     pub readout: Readout,
     pub meter: Meter,
-    /// Whether to say how to zoom, which a first start does until the view has moved.
+    /// Whether to show the greeting. It appears on the first start, until the view moves.
     pub greets: bool,
     pub offer: Option<Offer>,
-    /// A message about the machine, and one about the last action. Each has its time to go.
+    /// A message about the machine, and when it expires.
     pub notice: Option<(String, Instant)>,
+    /// A message about the user's last action, and when it expires.
     pub toast: Option<(String, Instant)>,
 }
 
-/// When a message has been on the screen for as long as it takes to read.
+/// When a message that appears now will have been on the screen for long enough to be read.
 fn expiry(message: &str) -> Instant {
     Instant::now() + Duration::from_millis(1500 + 40 * message.len().min(300) as u64)
 }
@@ -123,7 +125,7 @@ impl Panels {
         true
     }
 
-    /// Whether a bar is filling.
+    /// Whether a progress bar is on the screen.
     pub fn shows_progress(&self) -> bool {
         self.finder.progress().is_some() || self.saving.progress().is_some()
     }
@@ -153,7 +155,7 @@ impl Panels {
         self.toast.iter().chain(&self.notice).map(|(_, expiry)| *expiry).min()
     }
 
-    /// Whether every frame is computed from nothing. The plot has nothing to show otherwise.
+    /// Whether every frame is computed from nothing. The plot needs that, because it shows only whole frames.
     pub fn recomputes(&self) -> bool {
         self.recompute || self.plot
     }
@@ -175,7 +177,7 @@ impl Readout {
     }
 }
 
-/// Shows the viewer's panels, and adds what the user asks of them to `viewer`.
+/// Shows the viewer's panels, and adds the actions that the user chooses in them to `viewer`.
 pub fn show(context: &egui::Context, panels: &mut Panels, bindings: &[Section], viewer: &mut ViewerState) {
     let (mut layout, scene) = (Layout::new(context), viewer.scene);
     let mut has_kernel_card = false;
@@ -184,7 +186,8 @@ pub fn show(context: &egui::Context, panels: &mut Panels, bindings: &[Section], 
         has_kernel_card = user.kernel.is_some() && user.error.is_none() && user.stuck().is_none();
         has_kernel_card &= !panels.hides_figures && !panels.help && !panels.menu.is_open;
     }
-    // Where a column would leave no room beside it, the news goes under it.
+    // If a column at the right would leave too little room beside it, the tasks and messages take their space
+    // first, and so end up under the column.
     let has_column = panels.menu.is_open || has_kernel_card;
     let is_cramped = has_column && layout.width() < menu::WIDTH + USEFUL_WIDTH;
     if is_cramped {
@@ -239,7 +242,8 @@ pub fn show(context: &egui::Context, panels: &mut Panels, bindings: &[Section], 
     }
 }
 
-/// Shows progress and messages, which are in sight whatever is hidden.
+/// Shows progress bars, messages and the offer. Progress and most messages stay visible even when the figures
+/// are hidden.
 fn show_tasks_and_messages(layout: &mut Layout, panels: &mut Panels, viewer: &mut ViewerState) {
     tasks::show(layout, panels, viewer.actions);
     let (status, mut warnings) = (&viewer.picture.status, Vec::new());
@@ -273,7 +277,7 @@ pub fn show_box(context: &egui::Context, corners: [[f64; 2]; 2]) {
     }
 }
 
-/// Shows what the lecture has too: the help and passing messages.
+/// Shows the only panels that appear over the lecture: the help and the toast.
 pub fn show_over_lecture(context: &egui::Context, panels: &Panels, bindings: &[Section]) {
     let mut layout = Layout::new(context);
     messages::show(&mut layout, &[], panels.toast.as_ref().map(|(toast, _)| toast.as_str()));

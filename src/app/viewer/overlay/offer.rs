@@ -1,4 +1,4 @@
-//! Something that one click would do, which the user might not think of.
+//! A card that suggests an action, such as going back to the last session's view.
 
 use egui::Align2;
 
@@ -14,7 +14,7 @@ pub struct Offer {
 }
 
 impl Offer {
-    /// `text` is that of a `.kfr`.
+    /// Offers the colours in `text`, which is a `.kfr` file's.
     pub fn of_colours(text: String) -> Self {
         Self {
             text: "This file has colours of its own.".into(),

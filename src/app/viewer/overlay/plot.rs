@@ -20,8 +20,9 @@ const COLOURS: [Color32; 7] = [
     Color32::from_rgb(225, 225, 235),
 ];
 const OTHER: Color32 = Color32::from_rgb(84, 92, 112);
-/// The height of the bars of all rows together, and of the two lines under each.
+/// The height of the bars when all paths fit in one row.
 const HEIGHT: f32 = 130.0;
+/// The height of the two lines of text under each path's bars.
 const CAPTION: f32 = 42.0;
 /// The width that a path's name needs.
 const LEAST_WIDTH: f32 = 92.0;

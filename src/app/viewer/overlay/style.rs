@@ -46,7 +46,7 @@ pub fn apply(context: &egui::Context) {
     });
 }
 
-/// Spaces a panel for the mouse.
+/// Widens a panel's spacing, so that its controls are easy to click.
 pub fn roomy(ui: &mut egui::Ui) {
     let spacing = ui.spacing_mut();
     (spacing.item_spacing, spacing.button_padding) = (egui::vec2(6.0, 6.0), egui::vec2(8.0, 2.0));

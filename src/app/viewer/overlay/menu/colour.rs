@@ -14,8 +14,9 @@ use crate::names::Named;
 use crate::viewer::action::{Action, Switch};
 use crate::viewer::overlay::style::{ACCENT, FAINT, TEXT, typed_number};
 
-/// The colours in a preview, and the previews in a row.
+/// The colours in a palette's preview.
 const STRIPES: usize = 48;
+/// The previews in a row.
 const ABREAST: usize = 4;
 
 /// A palette that can be chosen.
@@ -23,7 +24,7 @@ struct Choice {
     name: String,
     colouring: Colouring,
     preview: Vec<[u8; 3]>,
-    /// A built-in one has no file.
+    /// The file of a kept palette. A built-in palette has none.
     file: Option<PathBuf>,
 }
 
@@ -34,7 +35,8 @@ pub struct Colours {
     /// What has been typed as the palette's name.
     pub name: String,
     is_deleting: bool,
-    /// Whether the colours have changed since the mouse was pressed. All of that is one step for Undo.
+    /// Whether the colours have changed since the mouse button was pressed. A whole drag is one step for
+    /// Undo.
     is_dragging: bool,
 }
 
@@ -53,7 +55,7 @@ impl Choice {
         own.gradient == colouring.gradient && (own.gradient.is_some() || own.palette == colouring.palette)
     }
 
-    /// Returns whether it has been clicked.
+    /// Shows the preview and the name. Returns whether the user has clicked them.
     fn show(&self, ui: &mut Ui, width: f32, is_used: bool) -> bool {
         let (rect, response) = ui.allocate_exact_size(vec2(width, 33.0), Sense::click());
         let strip = Rect::from_min_size(rect.min, vec2(width, 18.0));
@@ -78,7 +80,7 @@ impl Colours {
         self.choices.clear();
     }
 
-    /// A `.map` goes into `folder`.
+    /// Shows the tab. An exported `.map` goes into `folder`.
     pub fn show(&mut self, ui: &mut Ui, tab: &mut Tab, folder: &Path, viewer: &mut ViewerState) {
         let mut colouring = viewer.scene.colouring.clone();
         ui.horizontal(|ui| {
@@ -198,7 +200,7 @@ fn settings(ui: &mut Ui, colouring: &mut Colouring) {
     }
 }
 
-/// It leaves a value from a file alone, even one outside its range.
+/// A slider that limits only what the user enters. A value from a file stays as it is, even outside `range`.
 fn slider<'a>(value: &'a mut f64, range: RangeInclusive<f64>, label: &str) -> Slider<'a> {
     Slider::new(value, range)
         .clamping(egui::SliderClamping::Edits)

@@ -11,6 +11,7 @@ use crate::viewer::action::Action;
 use crate::viewer::overlay::style::{faint, typed_number};
 use crate::viewer::saving::{RenderRequest, VideoRequest};
 
+/// The extensions of the files that the listing shows.
 const OPENS: [&str; 8] = ["png", "jpg", "jpeg", "kfr", "toml", "txt", "map", "kfp"];
 
 /// A name in a folder. Folders sort first.
@@ -23,12 +24,12 @@ struct Item {
 
 pub struct Files {
     request: RenderRequest,
-    /// Whether the video's form is open, and that video's size, length and kind. Its length follows the depth until it is set.
     shows_video_form: bool,
     video_size: [u32; 2],
+    /// The video's length. Until the user sets it, it follows the depth.
     seconds: Option<f64>,
     ending: &'static str,
-    /// What is in the order's folder, once it has been read.
+    /// The contents of the request's folder, once they have been read.
     listing: Option<std::io::Result<Vec<Item>>>,
 }
 
@@ -181,7 +182,7 @@ impl Files {
     }
 }
 
-/// Returns the folder to enter, if it is one and has been clicked.
+/// Shows one item of the listing. Returns its path if it is a folder and the user has clicked it.
 fn row(ui: &mut Ui, item: &Item, viewer: &mut ViewerState) -> Option<PathBuf> {
     let label = if item.is_file { item.name.clone().into() } else { faint(format!("{}/", item.name)) };
     let shown = ui.horizontal(|ui| {

@@ -15,7 +15,7 @@ use crate::job::Mode;
 use crate::viewer::action::{Action, Switch};
 use crate::viewer::picture::Picture;
 
-/// The width of the panel's contents with their scroll bar, and of its button.
+/// The width of the panel's contents, with their scroll bar.
 pub const WIDTH: f32 = 312.0;
 pub const BUTTON_WIDTH: f32 = 40.0;
 
@@ -34,13 +34,13 @@ pub struct Menu {
     pub tab: Tab,
     /// What has been typed as a place to go to.
     typed: String,
-    /// Only while its tab shows, so that it is read anew each time.
+    /// This exists only while its tab is shown, so that the places are read again each time the tab opens.
     places: Option<places::Places>,
     files: files::Files,
     colours: colour::Colours,
 }
 
-/// What a tab shows, and where it leaves the user's wishes.
+/// What the panels may read of the viewer, and the list to which they add the user's actions.
 pub struct ViewerState<'a> {
     pub scene: &'a Scene,
     pub picture: &'a mut Picture,
@@ -64,14 +64,14 @@ fn section(ui: &mut Ui, title: &str) {
 }
 
 impl Menu {
-    /// Has the lists read again, because files have changed.
+    /// Makes the tabs read their lists again, because files have changed.
     pub fn refresh(&mut self) {
         self.places.iter_mut().for_each(places::Places::reload);
         self.files.reload();
         self.colours.reload();
     }
 
-    /// Tells the tab that what was typed into it has been carried out.
+    /// Clears the name that was typed for a place or a palette, because the action has succeeded.
     pub fn accept(&mut self) {
         match &mut self.places {
             Some(places) => places.accept(),
@@ -97,7 +97,7 @@ impl Menu {
         }
     }
 
-    /// The tabs stay where they are, and the rest scrolls within the `height` of the whole.
+    /// Shows the row of tabs, and under it the current tab, which scrolls. `height` is the room for both.
     fn contents(&mut self, ui: &mut Ui, height: f32, viewer: &mut ViewerState) {
         roomy(ui);
         ui.set_width(ui.available_width());

@@ -36,7 +36,7 @@ impl Places {
         self.entries = bookmarks::all();
     }
 
-    /// Empties the field whose name has been taken. After a refusal, it keeps what was typed.
+    /// Ends the edit that has succeeded or, if there was none, clears the new place's name.
     pub fn accept(&mut self) {
         if self.edit.take().is_none() {
             self.name.clear();
@@ -116,7 +116,7 @@ impl Places {
                     }
                 }
             }
-            // "Keep" is where "Delete" was, so that a double click deletes nothing.
+            // "Keep it" appears where "Delete" was, so that a double click deletes nothing.
             Some(Edit::Delete(edited)) if edited == file => {
                 viewer.button(ui, "Delete it", Action::DeletePlace(file.clone()));
                 self.edit.take_if(|_| ui.button("Keep it").clicked());

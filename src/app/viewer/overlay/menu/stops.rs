@@ -9,7 +9,7 @@ use crate::viewer::overlay::style::{ACCENT, FAINT, faint, roomy};
 /// More handles than this would lie on top of each other, so they are shown as a grid that cannot be dragged.
 const MOST_HANDLES: usize = 24;
 const HANDLE: egui::Vec2 = vec2(14.0, 20.0);
-/// The least distance between two stops, in rounds.
+/// The least distance between two stops, as a share of the whole gradient.
 const LEAST_GAP: f64 = 0.004;
 
 /// Paints `count` colours side by side in `rect`.
@@ -86,7 +86,8 @@ pub fn show(ui: &mut Ui, gradient: &Gradient) -> Option<Gradient> {
     (placed != before).then(|| gradient.with_placed(&placed))
 }
 
-/// Paints one stop, whose picker a click opens. Returns whether it is to be removed.
+/// Paints one stop, and opens its colour picker on a click. Returns whether the user has asked to remove the
+/// stop.
 fn swatch(ui: &Ui, handle: &Response, [red, green, blue]: &mut [u8; 3]) -> bool {
     let mut colour = Color32::from_rgb(*red, *green, *blue);
     let outline = if handle.hovered() || handle.dragged() { ACCENT } else { FAINT };

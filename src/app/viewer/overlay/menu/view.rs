@@ -75,7 +75,7 @@ fn formula(ui: &mut Ui, viewer: &mut ViewerState) {
 }
 
 fn go_to(ui: &mut Ui, typed: &mut String, viewer: &mut ViewerState) {
-    // Several lines can be pasted, but Enter goes there.
+    // The field takes several pasted lines, but Enter goes to the place and adds no line.
     let field =
         TextEdit::multiline(typed).hint_text("-0.75 + 0.1i, zoom 100").desired_rows(1).return_key(None);
     let area = egui::ScrollArea::vertical().id_salt("typed").max_height(70.0).min_scrolled_height(20.0);
