@@ -1,6 +1,6 @@
 //! Handling the window's events, and carrying out the actions that `controls` does not.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use winit::event::WindowEvent;
@@ -22,37 +22,48 @@ impl Session {
         self.schedule.dirty |= repaint;
         match event {
             WindowEvent::CloseRequested => self.schedule.quit = true,
-            WindowEvent::Occluded(hidden) => (self.schedule.hidden, self.schedule.dirty) = (*hidden, true),
+            WindowEvent::Occluded(hidden) => self.schedule.set_hidden(*hidden),
             // Windows reports a minimised window as one with no area.
             WindowEvent::Resized(size) => {
-                (self.schedule.hidden, self.schedule.dirty) = (size.width == 0 || size.height == 0, true);
+                self.schedule.set_hidden(size.width == 0 || size.height == 0);
                 self.resize((*size).into());
             }
             WindowEvent::ScaleFactorChanged { .. } => self.schedule.dirty = true,
-            WindowEvent::DroppedFile(path) if palette::is_palette(path) => {
-                self.act(Action::Open(path.clone()))
-            }
-            WindowEvent::DroppedFile(path) => match Location::open(path) {
-                location
-                    if self.picture.kernel().is_none_or(|user| location.is_ok() && !user.ignores_view()) =>
-                {
-                    self.visit(location)
-                }
-                _ => self.act(Action::Kernel(Control::Drop(path.clone()))),
-            },
+            WindowEvent::DroppedFile(path) => self.open_dropped(path),
             _ => {}
         }
-        let Some(input) = Input::from_event(event, self.overlay.modifiers) else { return };
+        if let Some(input) = Input::from_event(event, self.overlay.modifiers) {
+            self.handle_input(input, over_panel);
+        }
+    }
+
+    /// Opens a palette or a location. While a user's kernel runs, any other file becomes an input of that
+    /// kernel, and so does a location if the kernel ignores the view.
+    fn open_dropped(&mut self, path: &Path) {
+        if palette::is_palette(path) {
+            return self.act(Action::Open(path.into()));
+        }
+        let location = Location::open(path);
+        let is_input = self.picture.kernel().is_some_and(|user| location.is_err() || user.ignores_view());
+        if is_input {
+            self.act(Action::Kernel(Control::Drop(path.into())));
+        } else {
+            self.visit(location);
+        }
+    }
+
+    fn handle_input(&mut self, input: Input, over_panel: bool) {
         if let Input::Press(key) = input {
             log::debug!("pressed {key}");
         }
         if over_panel && matches!(input, Input::Press(_) | Input::Wheel(_)) {
             return;
         }
-        if let (Input::Cursor(position), false) = (input, over_panel) {
+        if !over_panel && let Input::Cursor(position) = input {
             self.controls.pointed = Some(position);
         }
         self.controls.kernel_takes_buttons = self.picture.kernel().is_some_and(|user| user.takes_buttons());
+        // The time that the viewer has slept is used up first, so that it does not count towards a new motion.
         if !self.controls.is_moving() {
             self.tick();
         }
@@ -64,7 +75,9 @@ impl Session {
             || self.picture.kernel().is_some();
         self.schedule.dirty |=
             follows_cursor || selected != self.controls.selection() || before != self.controls.scene.view;
-        action.into_iter().for_each(|action| self.act(action));
+        if let Some(action) = action {
+            self.act(action);
+        }
         super::rescue::note(&self.controls.scene);
     }
 
@@ -72,18 +85,19 @@ impl Session {
     /// it.
     pub(super) fn act(&mut self, action: Action) {
         self.schedule.dirty = true;
-        let announces = action == Action::NextPalette;
+        let changes_palette = action == Action::NextPalette;
         let action = match &mut self.presenter {
             Some(presenter) => presenter.act(action),
             None => Some(action),
         };
-        if let Some(Err(error)) =
-            action.and_then(|action| self.controls.act(action)).map(|action| self.carry_out(action))
+        if let Some(action) = action
+            && let Some(action) = self.controls.act(action)
+            && let Err(error) = self.carry_out(action)
         {
             self.complain(&format!("{error:#}"));
         }
         self.panels.note_order();
-        if announces {
+        if changes_palette {
             self.panels.toast(format!("Palette: {}", self.controls.scene.colouring.palette.name()));
         }
     }
@@ -105,13 +119,15 @@ impl Session {
                 }
                 self.controls.enter_inset();
             }
-            Action::Click(position) => self
-                .picture
-                .kernel()
-                .into_iter()
-                .for_each(|user| user.watch(position, self.controls.scene.view.size)),
+            Action::Click(position) => {
+                if let Some(user) = self.picture.kernel() {
+                    user.watch(position, scene.view.size);
+                }
+            }
             Action::Kernel(control) => {
-                self.picture.kernel().into_iter().for_each(|user| user.control(control.clone()))
+                if let Some(user) = self.picture.kernel() {
+                    user.control(control);
+                }
             }
             Action::SavePicture => {
                 let (pixels, scene) = (self.capture()?, self.shown_scene());
@@ -143,7 +159,7 @@ impl Session {
                 self.panels.finder.stop = Some(share);
                 self.fly_to_minibrot();
             }
-            Action::CloseFinder => drop(self.panels.finder.close()),
+            Action::CloseFinder => self.panels.finder.close(),
             Action::Render(request) => {
                 self.panels.saving.render(scene, *request, self.picture.devices(), &self.mode)?
             }
@@ -271,7 +287,9 @@ impl Session {
         let mut colouring = self.controls.scene.colouring.clone();
         let warning = import(&mut colouring)?;
         self.controls.recolour(colouring);
-        warning.iter().for_each(|warning| self.complain(warning));
+        if let Some(warning) = warning {
+            self.complain(&warning);
+        }
         Ok(())
     }
 

@@ -27,7 +27,9 @@ pub struct Finder {
 
 impl Finder {
     pub fn start(&mut self, scene: &Scene, region: Region, mode: &Mode) {
-        (self.found, self.progress, self.formula) = (None, Arc::default(), Some(scene.formula.clone()));
+        self.found = None;
+        self.progress = Arc::default();
+        self.formula = Some(scene.formula.clone());
         let (from, shared) = (scene.clone(), Arc::clone(&self.progress));
         self.job = Some(Job::start(mode, move |cancel| {
             let minibrot = search(&region, &mut |progress| {
@@ -57,13 +59,15 @@ impl Finder {
         let (minibrot, from) = self.found.as_ref()?;
         let mut scene = minibrot.frame(from, self.stop.unwrap_or(1.0));
         if from.iteration.limit.is_none() {
-            (scene.iteration.least, scene.iteration.limit) = (scene.limit(), None);
+            scene.iteration.least = scene.limit();
+            scene.iteration.limit = None;
         }
         Some(scene)
     }
 
-    /// Cancels the search or forgets its result. Returns whether there was either.
-    pub fn close(&mut self) -> bool {
-        self.job.take().is_some() | self.found.take().is_some()
+    /// Cancels the search or forgets its result.
+    pub fn close(&mut self) {
+        self.job = None;
+        self.found = None;
     }
 }

@@ -7,7 +7,7 @@ use cardioid::gl;
 
 use crate::engine::device::DeviceEngine;
 use crate::engine::native::NativeEngine;
-use crate::engine::{Awaited, Compiler, Engine, Output, Request, Screen, Status};
+use crate::engine::{Compiler, Engine, Output, Request, Screen, Status};
 use crate::fractal::{Scene, View};
 use crate::job::Mode;
 
@@ -22,7 +22,8 @@ pub struct Inset {
     scene: Scene,
     status: Status,
     /// What was last asked for, and since when.
-    wanted: (Scene, Instant),
+    wanted: Scene,
+    wanted_since: Instant,
     /// What the screen holds.
     pub shown: Option<Scene>,
     /// How long the inset may work in each frame.
@@ -34,8 +35,10 @@ impl Inset {
     /// the inset renders on the host.
     pub fn new(
         scene: &Scene,
-        (main, compiler): (&Screen, Option<&Compiler>),
-        (gl, mode): (&gl::Context, &Mode),
+        main: &Screen,
+        compiler: Option<&Compiler>,
+        gl: &gl::Context,
+        mode: &Mode,
         fp64: bool,
     ) -> Result<Self> {
         let (engine, screen): (Box<dyn Engine>, Screen) = match main.link().zip(compiler) {
@@ -46,8 +49,16 @@ impl Inset {
         };
         let is_gpu = compiler.is_some_and(|compiler| !compiler.device().info().is_cpu);
         let time = Duration::from_millis(if is_gpu { 2 } else { 15 });
-        let (wanted, scene) = ((scene.clone(), Instant::now()), scene.clone());
-        Ok(Self { engine, screen, scene, status: Status::default(), wanted, shown: None, time })
+        Ok(Self {
+            engine,
+            screen,
+            scene: scene.clone(),
+            status: Status::default(),
+            wanted: scene.clone(),
+            wanted_since: Instant::now(),
+            shown: None,
+            time,
+        })
     }
 
     /// Works towards `wanted`, and follows the `main` screen's path.
@@ -55,10 +66,11 @@ impl Inset {
         if self.screen.wanted() != main.wanted() {
             self.screen.switch_to(main.wanted());
         }
-        if self.wanted.0 != *wanted {
-            self.wanted = (wanted.clone(), Instant::now());
+        if self.wanted != *wanted {
+            self.wanted = wanted.clone();
+            self.wanted_since = Instant::now();
         }
-        if self.shown.as_ref() == Some(&self.scene) || self.wanted.1.elapsed() > PATIENCE {
+        if self.shown.as_ref() == Some(&self.scene) || self.wanted_since.elapsed() > PATIENCE {
             self.scene = wanted.clone();
         }
         self.status = self.engine.advance(&Request::new(&self.scene, self.time))?;
@@ -80,10 +92,10 @@ impl Inset {
 
     /// Whether the inset wants another frame at once.
     pub fn is_working(&self) -> bool {
-        self.status.waiting.is_none() && (!self.status.complete || self.scene != self.wanted.0)
+        self.status.waiting.is_none() && (!self.status.complete || self.scene != self.wanted)
     }
 
-    pub fn awaited(&self) -> Option<Awaited> {
-        self.status.waiting
+    pub fn is_waiting(&self) -> bool {
+        self.status.waiting.is_some()
     }
 }

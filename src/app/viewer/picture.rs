@@ -103,9 +103,10 @@ impl Picture {
         if devices.is_empty() {
             self.source = Some(PictureSource::on_host(self.mode.clone(), self.devices.fp64));
             if let Some(reason) = self.fallback_reason() {
-                match self.devices.failures.is_empty() {
-                    true => self.tell_of_no_gpu(&reason),
-                    false => self.notify(format!("Rendering on the CPU. {reason}"), ""),
+                if self.devices.failures.is_empty() {
+                    self.tell_of_no_gpu(&reason);
+                } else {
+                    self.notify(format!("Rendering on the CPU. {reason}"), "");
                 }
             }
             return;
@@ -129,7 +130,9 @@ impl Picture {
     /// Links the surveyed device to the window, on the path that was asked for or else the best.
     fn open(&mut self, survey: &Survey) -> Result<()> {
         let (link, wanted) = (Link::from_survey(&self.gl, survey)?, self.screen.wanted());
-        if let Some((route, Err(reason))) = wanted.map(|route| (route, route.check(&link))) {
+        if let Some(route) = wanted
+            && let Err(reason) = route.check(&link)
+        {
             let advice = match route {
                 Route::Path(Path::Mapped) => {
                     "It needs a driver that works in the host's memory, as those for CPUs do.".into()
@@ -157,8 +160,8 @@ impl Picture {
         else {
             return;
         };
-        let (advice, place) =
-            (advice(&self.gl.description(), device), format!("Using {} on {}", route.name(), device.name()));
+        let advice = advice(&self.gl.description(), device);
+        let place = format!("Using {} on {}", route.name(), device.name());
         match route {
             Route::Path(Path::Interop | Path::External) if !self.devices.failures.is_empty() => {
                 self.notify(format!("{place}, which shares, because another device failed."), &reason)
@@ -210,7 +213,8 @@ impl Picture {
     pub fn update(&mut self, request: &Request, inset: Option<&Scene>) -> Result<FrameReport> {
         let mut frame = match (self.compute(request, inset), self.device().cloned()) {
             (Err(error), Some(device)) => {
-                return self.move_on_from(&device, error).and_then(|()| self.update(request, inset));
+                self.move_on_from(&device, error)?;
+                return self.update(request, inset);
             }
             (frame, _) => frame?,
         };
@@ -237,8 +241,8 @@ impl Picture {
         let inset = match &mut self.inset {
             Some(inset) => inset,
             None => {
-                let main = (&self.screen, self.compiler.as_ref());
-                self.inset.insert(Inset::new(scene, main, (&self.gl, &self.mode), self.devices.fp64)?)
+                let (compiler, fp64) = (self.compiler.as_ref(), self.devices.fp64);
+                self.inset.insert(Inset::new(scene, &self.screen, compiler, &self.gl, &self.mode, fp64)?)
             }
         };
         inset.advance(scene, &self.screen)
@@ -253,32 +257,38 @@ impl Picture {
             });
         };
         let status = engine.advance(request)?;
-        let due = status.changed
-            || (self.screen.is_outdated()
-                && !matches!(status.waiting, Some(Awaited::Kernels | Awaited::Launch)));
+        let may_launch = !matches!(status.waiting, Some(Awaited::Kernels | Awaited::Launch));
+        let due = status.changed || (self.screen.is_outdated() && may_launch);
+        let computed =
+            |host_bytes: u64| FrameReport { computed: true, host_bytes, preview_bytes: None, status };
         let (route, wanted, view) = (self.screen.route(), self.screen.wanted(), &request.scene.view);
-        let mut shown =
-            match (engine.output().filter(|_| due), self.inset.as_mut().and_then(Inset::new_picture)) {
-                (Some(output), Some(inset)) => Screen::show_both([(&mut self.screen, output, view), inset]),
-                (Some(output), None) => self.screen.show(output, view),
-                (None, Some((screen, output, view))) => {
-                    let host_bytes = screen.show(output, view).context("the inset could not be shown")?;
-                    return Ok(FrameReport { computed: true, host_bytes, preview_bytes: None, status });
-                }
-                (None, None) => return Ok(FrameReport { status, ..FrameReport::default() }),
-            };
-        if let (Err(error), Some(chosen)) = (&shown, wanted.filter(|_| wanted != self.first_route)) {
+        let main_picture = engine.output().filter(|_| due);
+        let inset_picture = self.inset.as_mut().and_then(Inset::new_picture);
+        let shown = match (main_picture, inset_picture) {
+            (Some(output), Some(inset)) => Screen::show_both([(&mut self.screen, output, view), inset]),
+            (Some(output), None) => self.screen.show(output, view),
+            (None, Some((screen, output, view))) => {
+                let host_bytes = screen.show(output, view).context("the inset could not be shown")?;
+                return Ok(computed(host_bytes));
+            }
+            (None, None) => return Ok(FrameReport { status, ..FrameReport::default() }),
+        };
+        // If the user has switched to a path that fails, the first path takes over again.
+        if let Err(error) = &shown
+            && let Some(chosen) = wanted
+            && wanted != self.first_route
+        {
             let notice = format!("The path {} failed: {error:#}", chosen.name());
             self.screen.switch_to(self.first_route);
-            shown = self.screen.show(engine.output().context("there is no picture")?, &request.scene.view);
+            let shown = self.screen.show(engine.output().context("there is no picture")?, view);
             self.notify(notice, "");
-            return Ok(FrameReport { computed: true, host_bytes: shown?, preview_bytes: None, status });
+            return Ok(computed(shown?));
         }
         let host_bytes = shown.context("the picture could not be shown")?;
         if self.screen.route() != route {
             self.announce_path();
         }
-        Ok(FrameReport { computed: true, host_bytes, preview_bytes: None, status })
+        Ok(computed(host_bytes))
     }
 
     /// Starts, updates or ends the preview. Returns the bytes that it uploaded, if it has a new picture.
@@ -351,9 +361,9 @@ impl Picture {
     /// Switches to the next path that can run, and returns a message that names it.
     pub fn next_path(&mut self) -> String {
         let routes = self.screen.routes();
-        let after =
-            routes.iter().position(|&route| Some(route) == self.screen.route()).map_or(0, |index| index + 1);
-        let Some(&route) = routes.iter().cycle().nth(after) else {
+        let current = routes.iter().position(|&route| Some(route) == self.screen.route());
+        let next = current.map_or(0, |index| (index + 1) % routes.len());
+        let Some(&route) = routes.get(next) else {
             return "There are no paths without OpenCL".into();
         };
         self.screen.switch_to(Some(route));

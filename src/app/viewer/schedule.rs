@@ -8,7 +8,7 @@ const LONGEST_START: Duration = Duration::from_secs(60);
 pub struct Schedule {
     /// Whether anything has happened that the window does not show yet.
     pub dirty: bool,
-    pub hidden: bool,
+    hidden: bool,
     pub quit: bool,
     deadline: Option<Instant>,
     /// The time of `--exit-after`. It is taken when the first picture starts the countdown.
@@ -20,6 +20,12 @@ impl Schedule {
     pub fn new(lifetime: Option<Duration>) -> Self {
         let deadline = lifetime.map(|time| Instant::now() + time + LONGEST_START);
         Self { dirty: true, hidden: false, quit: false, deadline, lifetime, last_tick: Instant::now() }
+    }
+
+    /// No frames are drawn while the window is hidden, and one is due when it shows again.
+    pub fn set_hidden(&mut self, hidden: bool) {
+        self.hidden = hidden;
+        self.dirty = true;
     }
 
     /// The seconds since the last call.
@@ -47,8 +53,12 @@ impl Schedule {
     /// Whether a frame is due now, and when to ask again if no event comes. `timer` is the next
     /// moment at which the window changes by itself.
     pub fn next(&self, timer: Option<Instant>) -> (bool, Option<Instant>) {
-        let timer = timer.filter(|_| !self.hidden);
-        let due = !self.hidden && (self.dirty || timer.is_some_and(|time| time <= Instant::now()));
-        (due, timer.filter(|_| !due).into_iter().chain(self.deadline).min())
+        if self.hidden {
+            return (false, self.deadline);
+        }
+        if self.dirty || timer.is_some_and(|time| time <= Instant::now()) {
+            return (true, self.deadline);
+        }
+        (false, [timer, self.deadline].into_iter().flatten().min())
     }
 }

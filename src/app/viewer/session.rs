@@ -53,9 +53,13 @@ impl Session {
         let fitted_to = exact_size.then_some(scene.view.size);
         let mut controls = Controls::new(scene);
         controls.can_turn = options.kernel.is_none();
-        controls.bindings.extend(options.kernel.as_ref().map(|_| bindings::KERNEL));
+        if options.kernel.is_some() {
+            controls.bindings.push(bindings::KERNEL);
+        }
+        if let Some(presenter) = &presenter {
+            controls.bindings.insert(0, presenter.bindings());
+        }
         let picture = Picture::new(options, gl, mode.clone())?;
-        controls.bindings.splice(..0, presenter.as_ref().map(|presenter| presenter.bindings()));
         let tour_is_pending = tour.is_some();
         if let Some((flight, seconds)) = tour {
             controls.fly(seconds, flight);
@@ -104,13 +108,14 @@ impl Session {
 
     /// Requests a frame if one is due. Returns when to call this again if no event comes first.
     pub fn wait(&mut self) -> Option<Instant> {
-        let settles =
-            Some(SETTLE - self.controls.still_for).filter(|&left| left > 0.0 && !self.flight_is_held());
-        let awaited = self.picture.status.waiting.or(self.picture.inset.as_ref().and_then(Inset::awaited));
-        let awaits = awaited.is_some() || self.is_building() || self.panels.shows_progress();
-        let heartbeat = awaits.then_some(HEARTBEAT);
-        let work =
-            settles.into_iter().chain(heartbeat).map(|seconds| self.schedule.after_tick(seconds)).min();
+        let until_settled = SETTLE - self.controls.still_for;
+        let settling = (until_settled > 0.0 && !self.flight_is_held()).then_some(until_settled);
+        let heartbeat = self.awaits_a_worker().then_some(HEARTBEAT);
+        let work = [settling, heartbeat]
+            .into_iter()
+            .flatten()
+            .map(|seconds| self.schedule.after_tick(seconds))
+            .min();
         let timer = [work, self.panels.next_expiry(), self.overlay.repaint_at].into_iter().flatten().min();
         let (due, wake_at) = self.schedule.next(timer);
         match self.gl.window() {
@@ -123,8 +128,11 @@ impl Session {
         wake_at
     }
 
-    fn is_building(&self) -> bool {
-        self.picture.compiler.as_ref().is_some_and(|compiler| compiler.is_busy())
+    fn awaits_a_worker(&self) -> bool {
+        self.picture.status.waiting.is_some()
+            || self.picture.inset.as_ref().is_some_and(Inset::is_waiting)
+            || self.picture.compiler.as_ref().is_some_and(|compiler| compiler.is_busy())
+            || self.panels.shows_progress()
     }
 
     pub fn frame(&mut self) -> Result<()> {
@@ -136,12 +144,17 @@ impl Session {
         let milliseconds = 1e3 * start.elapsed().as_secs_f64();
         // Under Wayland, this call holds back the next redraw while the window is hidden. Without it, the
         // swap would block until the window was shown again.
-        self.gl.window().into_iter().for_each(|window| window.pre_present_notify());
+        if let Some(window) = self.gl.window() {
+            window.pre_present_notify();
+        }
         timeline::host("swap", || self.gl.swap())?;
 
         self.fit_window();
         let spans = self.record.take_spans();
-        if let Some(route) = self.picture.screen.route().filter(|_| frame.status.whole && self.panels.plot) {
+        if self.panels.plot
+            && frame.status.whole
+            && let Some(route) = self.picture.screen.route()
+        {
             self.panels.meter.add(&self.controls.scene, route, milliseconds, stage_times(&spans));
         }
         self.panels.readout.add(&frame, milliseconds);
@@ -165,13 +178,17 @@ impl Session {
         Ok(())
     }
 
-    /// Resizes the window to the size of a kernel's input, such as a photo. This happens once for each size,
-    /// so that the user can resize the window afterwards.
+    /// Resizes the window to the size of a kernel's input, such as a photo, unless `--size` was given. This
+    /// happens once for each size, so that the user can resize the window afterwards.
     fn fit_window(&mut self) {
-        let size = self.picture.kernel().and_then(|user| user.kernel.as_ref()?.own_size);
-        if let Some((size, window)) =
-            size.filter(|&size| self.fitted_to.replace(size) != Some(size)).zip(self.gl.window())
-        {
+        let Some(size) = self.picture.kernel().and_then(|user| user.kernel.as_ref()?.own_size) else {
+            return;
+        };
+        if self.fitted_to == Some(size) {
+            return;
+        }
+        self.fitted_to = Some(size);
+        if let Some(window) = self.gl.window() {
             let _ = window.request_inner_size(fitted(size, window.current_monitor()));
         }
     }
@@ -191,16 +208,15 @@ impl Session {
             .as_mut()
             .map(|presenter| presenter.needs(&self.controls.scene, cursor))
             .unwrap_or_default();
-        let (recompute, moving) = (
-            self.panels.recomputes() || needs.recompute,
-            self.controls.still_for < SETTLE || self.controls.is_cycling,
-        );
+        let recompute = self.panels.recomputes() || needs.recompute;
+        let moving = self.controls.still_for < SETTLE || self.controls.is_cycling;
         let scene = &if recompute { self.drawn_scene().with_samples(1) } else { self.drawn_scene() };
         let time = frame_time(self.picture.device(), moving);
         let request = if recompute { Request::afresh(scene) } else { Request::new(scene, time) };
         let buttons = if self.picture.is_preparing() { 0 } else { self.controls.take_buttons() };
         if let Some(kernel) = self.picture.kernel() {
-            (kernel.cursor, kernel.buttons) = (Some(cursor), buttons);
+            kernel.cursor = Some(cursor);
+            kernel.buttons = buttons;
         }
         let request = Request { moving, zoom_target: self.controls.zoom_target(), ..request };
         let frame = self.picture.update(&request, self.inset_scene().as_ref())?;
@@ -210,7 +226,8 @@ impl Session {
         }
         let compiler = self.picture.compiler.as_ref();
         self.orbit.take_if(|orbit| !compiler.is_some_and(|compiler| orbit.is_on(compiler.device())));
-        if let Some(presenter) = self.presenter.as_mut().filter(|_| !for_screenshot)
+        if !for_screenshot
+            && let Some(presenter) = &mut self.presenter
             && let Err(error) = presenter.work(&self.controls.scene, &mut self.picture, &self.mode)
         {
             self.complain(&format!("{error:#}"));
@@ -219,25 +236,29 @@ impl Session {
         // with the last swap.
         let size = self.gl.begin_frame();
         self.draw_picture(scene);
-        if let Some(position) =
-            needs.orbit.or(self.panels.orbit.then_some(cursor)).filter(|_| !self.picture.is_preparing())
+        if !self.picture.is_preparing()
+            && let Some(position) = needs.orbit.or(self.panels.orbit.then_some(cursor))
         {
             self.draw_orbit(scene, position)?;
         }
         self.draw_inset(size);
 
         let actions = timeline::host("overlay", || self.draw_overlay());
-        self.presenter.iter().for_each(|presenter| presenter.draw(&self.gl, &self.picture, scene));
+        if let Some(presenter) = &self.presenter {
+            presenter.draw(&self.gl, &self.picture, scene);
+        }
         self.gl.finish();
-        actions.into_iter().for_each(|action| self.act(action));
+        for action in actions {
+            self.act(action);
+        }
         self.resize(size);
         Ok(frame)
     }
 
     /// Draws the panels, and returns the actions that the user has chosen in them.
     fn draw_overlay(&mut self) -> Vec<Action> {
-        let (mut actions, Self { controls, panels, picture, mode, overlay, presenter, .. }) =
-            (Vec::new(), self);
+        let Self { controls, panels, picture, mode, overlay, presenter, .. } = self;
+        let mut actions = Vec::new();
         panels.drop_old_messages();
         overlay.draw(|context| {
             if let Some(presenter) = presenter {
@@ -245,7 +266,9 @@ impl Session {
                 overlay::show_over_lecture(context, panels, &controls.bindings);
             } else {
                 let (scene, mut switches) = (&controls.scene, panels.switches());
-                switches.extend(controls.is_cycling.then_some(Switch::Cycling));
+                if controls.is_cycling {
+                    switches.push(Switch::Cycling);
+                }
                 let can_retrace = controls.colourings.can_go();
                 let mut viewer =
                     ViewerState { scene, picture, switches, can_retrace, mode, actions: &mut actions };
@@ -265,7 +288,8 @@ impl Session {
         let Some(user) = self.picture.kernel() else {
             return self.picture.front_screen().draw_within(&scene.view);
         };
-        let (window, (margin, _)) = (scene.view.size.map(f64::from), user.placement(scene.view.size));
+        let window = scene.view.size.map(f64::from);
+        let (margin, _) = user.placement(scene.view.size);
         let extent = [0, 1].map(|axis| (window[axis] / (window[axis] - 2.0 * margin[axis])) as f32);
         self.picture.screen.draw_part(extent.map(|extent| (1.0 - extent) / 2.0), extent);
     }
@@ -274,19 +298,19 @@ impl Session {
         let Some((link, compiler)) = self.picture.screen.link().zip(self.picture.compiler.as_ref()) else {
             return Ok(());
         };
-        let orbit = self.orbit.take().map_or_else(|| OrbitLine::new(link, compiler), Ok)?;
-        self.orbit.insert(orbit).draw(scene, position)
+        let orbit = match &mut self.orbit {
+            Some(orbit) => orbit,
+            None => self.orbit.insert(OrbitLine::new(link, compiler)?),
+        };
+        orbit.draw(scene, position)
     }
 
     fn inset_scene(&self) -> Option<Scene> {
         let place =
             self.panels.inset_place.filter(|place| self.panels.inset && place.size().min_elem() >= 1.0)?;
-        let mut scene = self
-            .controls
-            .inset_scene()
-            .at_size([place.width(), place.height()].map(|side| side.round() as u32));
-        (scene.iteration.limit, scene.colouring.samples) =
-            (Some(scene.limit()), scene.colouring.samples.min(4));
+        let mut scene = self.controls.inset_scene().at_size(size_of_rect(place));
+        scene.iteration.limit = Some(scene.limit());
+        scene.colouring.samples = scene.colouring.samples.min(4);
         Some(self.drawable(scene))
     }
 
@@ -294,7 +318,7 @@ impl Session {
         if let Some((inset, place)) = self.picture.inset.as_ref().zip(self.panels.inset_place) {
             let corner =
                 [place.left(), window[1] as f32 - place.bottom()].map(|pixels| pixels.round() as i32);
-            self.gl.set_viewport(corner, [place.width(), place.height()].map(|side| side.round() as u32));
+            self.gl.set_viewport(corner, size_of_rect(place));
             inset.screen.draw();
             self.gl.set_viewport([0, 0], window);
         }
@@ -307,7 +331,8 @@ impl Session {
     /// `scene` without the effects that the current path cannot draw.
     fn drawable(&self, mut scene: Scene) -> Scene {
         if self.picture.screen.route() == Some(Route::CpuPalette) {
-            (scene.colouring.relief, scene.colouring.samples) = (false, 1);
+            scene.colouring.relief = false;
+            scene.colouring.samples = 1;
             if scene.needs_distances() {
                 scene.colouring.method = Method::Auto;
             }
@@ -333,7 +358,8 @@ impl Session {
             // A key that was pressed just before may have asked the presenter for a call, so one ordinary
             // frame comes first.
             self.compose(false)?;
-            return self.compose(true).and_then(|_| Ok(self.gl.read_pixels(size)?));
+            self.compose(true)?;
+            return Ok(self.gl.read_pixels(size)?);
         }
         ensure!(self.picture.has_picture(), "there is no picture to save yet");
         let scene = self.shown_scene();
@@ -377,10 +403,14 @@ impl Session {
     }
 }
 
+fn size_of_rect(rect: egui::Rect) -> [u32; 2] {
+    [rect.width(), rect.height()].map(|side| side.round() as u32)
+}
+
 /// `size`, shrunk if necessary to fit on the monitor.
 pub(super) fn fitted(size: [u32; 2], monitor: Option<MonitorHandle>) -> Size {
-    let (screen, [width, height]) =
-        (monitor.map_or(PhysicalSize::new(1920, 1080), |monitor| monitor.size()), size.map(f64::from));
+    let screen = monitor.map_or(PhysicalSize::new(1920, 1080), |monitor| monitor.size());
+    let [width, height] = size.map(f64::from);
     let scale = (f64::from(screen.width) / width).min(f64::from(screen.height) / height).min(1.0);
     PhysicalSize::new((scale * width).max(1.0), (scale * height).max(1.0)).into()
 }

@@ -75,10 +75,14 @@ impl ApplicationHandler for App {
             .with_inner_size(window_size(&setup, event_loop));
         let proxy = self.proxy.clone();
         let waker = Arc::new(move || proxy.send_event(()).unwrap_or_default());
-        self.outcome = gl::Context::with_window(event_loop, attributes).map_err(Into::into).and_then(|gl| {
-            self.session = Some(Session::new(setup, &gl, Mode::Interactive(waker))?);
-            Ok(())
-        });
+        let open = || -> Result<Session> {
+            let gl = gl::Context::with_window(event_loop, attributes)?;
+            Session::new(setup, &gl, Mode::Interactive(waker))
+        };
+        match open() {
+            Ok(session) => self.session = Some(session),
+            Err(error) => self.outcome = Err(error),
+        }
     }
 
     /// A worker has a result.
@@ -128,7 +132,9 @@ impl ApplicationHandler for App {
     fn exiting(&mut self, _: &ActiveEventLoop) {
         if let Some(session) = self.session.take() {
             let finished = session.finish(self.outcome.is_err());
-            self.outcome = std::mem::replace(&mut self.outcome, Ok(())).and(finished);
+            if self.outcome.is_ok() {
+                self.outcome = finished;
+            }
         }
     }
 }

@@ -81,11 +81,13 @@ fn expiry(message: &str) -> Instant {
 
 impl Panels {
     pub fn toast(&mut self, message: String) {
-        self.toast = Some((message.clone(), expiry(&message)));
+        let expiry = expiry(&message);
+        self.toast = Some((message, expiry));
     }
 
     pub fn notify(&mut self, message: String) {
-        self.notice = Some((message.clone(), expiry(&message)));
+        let expiry = expiry(&message);
+        self.notice = Some((message, expiry));
     }
 
     /// Notes which cards have been opened or closed since the last call.
@@ -119,7 +121,7 @@ impl Panels {
             Card::Plot => self.plot = false,
             Card::Inset => self.inset = false,
             Card::Menu => self.menu.is_open = false,
-            Card::Finder => drop(self.finder.close()),
+            Card::Finder => self.finder.close(),
             Card::Help => self.help = false,
         }
         true
@@ -214,10 +216,10 @@ pub fn show(context: &egui::Context, panels: &mut Panels, bindings: &[Section], 
     }
 
     let shown = viewer.picture.inset.as_ref().and_then(|inset| inset.shown.as_ref());
-    let place = (panels.inset && !panels.help)
-        .then(|| inset::show(&mut layout, scene, shown, viewer.actions))
-        .flatten();
-    if std::mem::replace(&mut panels.inset_place, place) != place {
+    let has_inset = panels.inset && !panels.help;
+    let place = if has_inset { inset::show(&mut layout, scene, shown, viewer.actions) } else { None };
+    if panels.inset_place != place {
+        panels.inset_place = place;
         context.request_repaint();
     }
     if !is_cramped {
@@ -246,14 +248,14 @@ pub fn show(context: &egui::Context, panels: &mut Panels, bindings: &[Section], 
 /// are hidden.
 fn show_tasks_and_messages(layout: &mut Layout, panels: &mut Panels, viewer: &mut ViewerState) {
     tasks::show(layout, panels, viewer.actions);
-    let (status, mut warnings) = (&viewer.picture.status, Vec::new());
-    warnings.extend(
-        panels
-            .notice
-            .iter()
-            .filter(|_| !panels.hides_figures && !panels.plot)
-            .map(|(notice, _)| notice.clone()),
-    );
+    let status = &viewer.picture.status;
+    let mut warnings = Vec::new();
+    if let Some((notice, _)) = &panels.notice
+        && !panels.hides_figures
+        && !panels.plot
+    {
+        warnings.push(notice.clone());
+    }
     if matches!(status.waiting, Some(Awaited::Trials | Awaited::Kernels)) && !status.complete {
         warnings.push("Building kernels…".into());
     }
@@ -270,8 +272,8 @@ fn show_tasks_and_messages(layout: &mut Layout, panels: &mut Panels, viewer: &mu
 /// Shows the box that is being drawn, whose corners are in pixels.
 pub fn show_box(context: &egui::Context, corners: [[f64; 2]; 2]) {
     let [from, to] = corners.map(|[x, y]| egui::pos2(x as f32, y as f32) / context.pixels_per_point());
-    let (painter, rect) =
-        (context.layer_painter(egui::LayerId::background()), egui::Rect::from_two_pos(from, to));
+    let painter = context.layer_painter(egui::LayerId::background());
+    let rect = egui::Rect::from_two_pos(from, to);
     for (width, colour) in [(3.0, egui::Color32::BLACK), (1.5, style::TEXT)] {
         painter.rect_stroke(rect, 0, (width, colour), egui::StrokeKind::Middle);
     }
