@@ -23,12 +23,13 @@ const DOUBLE_CLICK: f64 = 0.4;
 /// What the left button is doing.
 #[derive(Clone, Copy)]
 enum Drag {
-    /// From this position. The flag says whether the view has moved.
-    Pan([f64; 2], bool),
-    /// With this corner.
-    Box([f64; 2]),
-    /// From this rotation, with the cursor at this angle.
-    Turn(f64, f64),
+    /// The point that was at `from` follows the cursor. If the view never moves, the drag was a click.
+    Pan { from: [f64; 2], has_moved: bool },
+    /// A box is being drawn between `corner` and the cursor.
+    Box { corner: [f64; 2] },
+    /// The view turns with the cursor. When the drag began, the view had this `rotation`, and the cursor
+    /// was at this `angle`.
+    Turn { rotation: f64, angle: f64 },
 }
 
 pub struct Controls {
@@ -48,8 +49,10 @@ pub struct Controls {
     held: i8,
     /// Whether the mouse's buttons go to a user's kernel, and do not move the view.
     pub kernel_takes_buttons: bool,
-    /// Those that are down, and those that have been since they were last asked for.
-    buttons: [u8; 2],
+    /// For that kernel, a bit for each button that is down.
+    buttons_down: u8,
+    /// A bit for each button that has been pressed since [`Self::take_buttons`] was last called.
+    buttons_pressed: u8,
     /// The last position that the cursor had on the picture, and not on a panel.
     pub pointed: Option<[f64; 2]>,
     /// The Julia set that was last entered, and the scene that it was entered from.
@@ -74,7 +77,8 @@ impl Controls {
             can_turn: true,
             held: 0,
             kernel_takes_buttons: false,
-            buttons: [0; 2],
+            buttons_down: 0,
+            buttons_pressed: 0,
             pointed: None,
             entered: None,
             places: History::default(),
@@ -91,12 +95,13 @@ impl Controls {
 
     /// The corners of the box that is being drawn.
     pub fn selection(&self) -> Option<[[f64; 2]; 2]> {
-        if let Some(Drag::Box(corner)) = self.drag { Some([corner, self.cursor()]) } else { None }
+        if let Some(Drag::Box { corner }) = self.drag { Some([corner, self.cursor()]) } else { None }
     }
 
-    /// The buttons that are down. A click between two calls counts for the second.
+    /// The buttons that are down, or have been since the last call. So a click between two frames is not
+    /// lost.
     pub fn take_buttons(&mut self) -> u8 {
-        self.buttons[0] | std::mem::take(&mut self.buttons[1])
+        self.buttons_down | std::mem::take(&mut self.buttons_pressed)
     }
 
     /// Whether the view will move without further input.
@@ -117,7 +122,8 @@ impl Controls {
     }
 
     pub fn resize(&mut self, size: [u32; 2]) {
-        if std::mem::replace(&mut self.scene.view.size, size) != size {
+        if self.scene.view.size != size {
+            self.scene.view.size = size;
             self.still_for = 0.0;
         }
     }
@@ -142,16 +148,19 @@ impl Controls {
     /// Follows the mouse, and returns the action that `input` asks for.
     pub fn interpret(&mut self, input: Input) -> Option<Action> {
         const LEFT: Key = Key::Mouse(MouseButton::Left);
-        let bit = |button: MouseButton| {
-            let all = [MouseButton::Left, MouseButton::Right, MouseButton::Middle];
-            all.iter().position(|&other| other == button).map_or(0, |index| 1 << index)
+        let bit = |button: MouseButton| match button {
+            MouseButton::Left => 1,
+            MouseButton::Right => 2,
+            MouseButton::Middle => 4,
+            _ => 0,
         };
         match input {
             Input::Press(Key::Mouse(button)) if self.kernel_takes_buttons => {
-                self.buttons = self.buttons.map(|bits| bits | bit(button))
+                self.buttons_down |= bit(button);
+                self.buttons_pressed |= bit(button);
             }
-            Input::Release(Key::Mouse(button)) if self.buttons[0] & bit(button) != 0 => {
-                self.buttons[0] &= !bit(button)
+            Input::Release(Key::Mouse(button)) if self.buttons_down & bit(button) != 0 => {
+                self.buttons_down &= !bit(button)
             }
             Input::Cursor(position) => self.move_cursor(position),
             Input::Wheel(notches) => return Some(Action::Zoom(notches)),
@@ -168,7 +177,12 @@ impl Controls {
                 let zooms = matches!(bindings::action_of(&self.bindings, key), Some(Action::KeepZooming(_)));
                 return zooms.then_some(Action::KeepZooming(0));
             }
-            Input::FocusLost => (self.drag, self.held, self.buttons) = (None, 0, [0; 2]),
+            Input::FocusLost => {
+                self.drag = None;
+                self.held = 0;
+                self.buttons_down = 0;
+                self.buttons_pressed = 0;
+            }
         }
         None
     }
@@ -178,9 +192,11 @@ impl Controls {
         let size = self.scene.view.size;
         match action {
             Action::Zoom(notches) => self.zoom(notches),
-            // A tap moves too; a key's repeats add nothing.
             Action::KeepZooming(direction) => {
-                if std::mem::replace(&mut self.held, direction) != direction && direction != 0 {
+                // A new press zooms by half a notch at once, so that a tap moves too. A key's repeats do not.
+                let is_new_press = direction != 0 && direction != self.held;
+                self.held = direction;
+                if is_new_press {
                     self.zoom(0.5 * f64::from(direction));
                 }
             }
@@ -224,7 +240,10 @@ impl Controls {
                 .recolour(Colouring { relief: !self.scene.colouring.relief, ..self.scene.colouring.clone() }),
             Action::Recolour(colouring) => self.recolour(*colouring),
             // This counts as movement, so that anti-aliasing waits until the drag has ended.
-            Action::KeepRecolouring(colouring) => (self.scene.colouring, self.still_for) = (*colouring, 0.0),
+            Action::KeepRecolouring(colouring) => {
+                self.scene.colouring = *colouring;
+                self.still_for = 0.0;
+            }
             Action::Undo | Action::Redo => {
                 if let Some(colouring) =
                     self.colourings.retrace(action == Action::Undo, &self.scene.colouring)
@@ -246,12 +265,14 @@ impl Controls {
     /// Changes the colouring, and remembers the old one for Undo.
     pub fn recolour(&mut self, colouring: Colouring) {
         if colouring != self.scene.colouring {
-            self.colourings.note_change(Some(std::mem::replace(&mut self.scene.colouring, colouring)));
+            let old = std::mem::replace(&mut self.scene.colouring, colouring);
+            self.colourings.note_change(Some(old));
         }
     }
 
     /// Jumps to the place of `scene`, and remembers the old place for Back.
     pub fn go_to(&mut self, scene: &Scene) {
+        // The old place goes into the history however briefly it was seen.
         self.still_for = f64::INFINITY;
         self.begin_move();
         self.jump(scene);
@@ -297,7 +318,9 @@ impl Controls {
     /// limit changed.
     pub fn adapt_limit(&mut self, census: Census) -> bool {
         let least = census.least_limit(&self.scene);
-        std::mem::replace(&mut self.scene.iteration.least, least) != least
+        let has_changed = least != self.scene.iteration.least;
+        self.scene.iteration.least = least;
+        has_changed
     }
 
     /// Flies quickly from the current view to `destination`.
@@ -313,7 +336,8 @@ impl Controls {
         if !self.can_turn {
             self.scene.view.rotation = 0.0;
         }
-        (self.motion, self.still_for) = (Motion::default(), 0.0);
+        self.motion = Motion::default();
+        self.still_for = 0.0;
     }
 
     fn retrace(&mut self, backwards: bool) {
@@ -364,18 +388,18 @@ impl Controls {
 
     fn new_drag(&self) -> Drag {
         if self.modifiers.shift_key() {
-            Drag::Box(self.cursor())
+            Drag::Box { corner: self.cursor() }
         } else if self.can_turn && (self.modifiers.control_key() || self.modifiers.super_key()) {
-            Drag::Turn(self.scene.view.rotation, self.cursor_angle())
+            Drag::Turn { rotation: self.scene.view.rotation, angle: self.cursor_angle() }
         } else {
-            Drag::Pan(self.cursor(), false)
+            Drag::Pan { from: self.cursor(), has_moved: false }
         }
     }
 
     fn end_drag(&mut self) -> Option<Action> {
         match self.drag.take()? {
-            Drag::Box(corner) => Some(Action::ZoomToBox([corner, self.cursor()])),
-            Drag::Pan(at, false) => {
+            Drag::Box { corner } => Some(Action::ZoomToBox([corner, self.cursor()])),
+            Drag::Pan { from: at, has_moved: false } => {
                 let is_near = |[x, y]: [f64; 2]| (x - at[0]).hypot(y - at[1]) < 6.0;
                 if self.last_click.take().is_some_and(|(first, age)| age < DOUBLE_CLICK && is_near(first)) {
                     return Some(Action::Centre(at));
@@ -390,14 +414,15 @@ impl Controls {
     fn move_cursor(&mut self, position: [f64; 2]) {
         self.cursor = Some(position);
         match self.drag {
-            Some(Drag::Turn(rotation, angle)) => self.turn_to(rotation + angle - self.cursor_angle()),
-            Some(Drag::Pan(from, _)) => {
+            Some(Drag::Turn { rotation, angle }) => self.turn_to(rotation + angle - self.cursor_angle()),
+            Some(Drag::Pan { from, .. }) => {
                 let pixels = [0, 1].map(|axis| (from[axis] - position[axis]).round());
                 if pixels != [0.0; 2] {
                     self.begin_move();
-                    self.motion.pan_by([0.0; 2]); // Ends a flight.
+                    self.motion.end_flight();
                     self.scene.view.pan(pixels);
-                    self.drag = Some(Drag::Pan([0, 1].map(|axis| from[axis] - pixels[axis]), true));
+                    let from = [0, 1].map(|axis| from[axis] - pixels[axis]);
+                    self.drag = Some(Drag::Pan { from, has_moved: true });
                 }
             }
             _ => {}

@@ -37,13 +37,19 @@ impl Motion {
     pub fn zoom_by(&mut self, view: &View, notches: f64, anchor: [f64; 2]) {
         let from = self.zoom.as_ref().map_or(&view.zoom, |(target, _)| target);
         if notches.is_finite() {
-            (self.zoom, self.flight) =
-                (Some((View::scaled_zoom(from, NOTCH.powf(notches.clamp(-50.0, 50.0))), anchor)), None);
+            let target = View::scaled_zoom(from, NOTCH.powf(notches.clamp(-50.0, 50.0)));
+            self.zoom = Some((target, anchor));
+            self.end_flight();
         }
     }
 
     pub fn pan_by(&mut self, pixels: [f64; 2]) {
-        (self.pan, self.flight) = ([0, 1].map(|axis| self.pan[axis] + pixels[axis].round()), None);
+        self.pan = [0, 1].map(|axis| self.pan[axis] + pixels[axis].round());
+        self.end_flight();
+    }
+
+    pub fn end_flight(&mut self) {
+        self.flight = None;
     }
 
     pub fn fly(&mut self, flight: Flight, seconds: f64) {
