@@ -93,12 +93,11 @@ pub fn action_of(sections: &[Section], key: Key) -> Option<Action> {
 impl Shortcut {
     /// The gesture and the keys, as the help shows them.
     pub fn label(&self) -> String {
-        let gesture = (!self.gesture.is_empty()).then(|| self.gesture.to_owned());
-        gesture
-            .into_iter()
-            .chain(self.keys.iter().map(|(key, _)| key.to_string()))
-            .collect::<Vec<String>>()
-            .join("  ")
+        let mut parts: Vec<String> = self.keys.iter().map(|(key, _)| key.to_string()).collect();
+        if !self.gesture.is_empty() {
+            parts.insert(0, self.gesture.into());
+        }
+        parts.join("  ")
     }
 }
 

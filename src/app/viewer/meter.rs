@@ -40,7 +40,9 @@ impl Meter {
 fn a_new_view_empties_the_plot_of_every_path() {
     let (mut meter, scene) = (Meter::default(), Scene::home([8, 8]));
     let other = Route::Path(cardioid::interop::Path::Readback);
-    [Route::CpuPalette, other].into_iter().for_each(|route| meter.add(&scene, route, 1.0, Stages::default()));
+    for route in [Route::CpuPalette, other] {
+        meter.add(&scene, route, 1.0, Stages::default());
+    }
     assert_eq!(meter.frames(Route::CpuPalette).count(), 1);
     meter.add(&scene.at_size([9, 9]), other, 2.0, Stages::default());
     assert_eq!((meter.frames(Route::CpuPalette).count(), meter.frames(other).count()), (0, 1));

@@ -2,14 +2,14 @@
 
 use std::path::Path;
 
-use crate::files::{Format, Output, write_picture};
-use crate::fractal::Scene;
 use anyhow::Result;
 use cardioid::timeline::{Recording, Span, Track};
 use serde_json::json;
 
 use super::picture::{FrameReport, Picture};
 use crate::figures::percentile;
+use crate::files::{Format, Output, write_picture};
+use crate::fractal::Scene;
 use crate::process::{self, START};
 
 /// Spans kept for a trace: about 100 MB of file.
@@ -47,8 +47,11 @@ impl Record {
     /// Starts or stops the timeline. It runs while `--trace` has room for more spans, or while it is `wanted`
     /// by the plot.
     pub fn keep_timeline(&mut self, wanted: bool) {
-        self.recording =
-            (wanted || self.is_tracing()).then(|| self.recording.take().unwrap_or_else(Recording::start));
+        if wanted || self.is_tracing() {
+            self.recording.get_or_insert_with(Recording::start);
+        } else {
+            self.recording = None;
+        }
     }
 
     /// What the timeline has recorded since the last call.
@@ -74,7 +77,9 @@ impl Record {
         }
         if self.stats.is_some() {
             self.frame_ms.push(milliseconds);
-            self.moving_shares.extend((moving && frame.computed).then_some(frame.status.finished));
+            if moving && frame.computed {
+                self.moving_shares.push(frame.status.finished);
+            }
         }
         if self.is_tracing() {
             self.spans.extend(spans);
@@ -149,10 +154,8 @@ impl Record {
             // overlap. So each span is moved to start after the one before.
             let mut free_at = 0.0_f64;
             for span in self.spans.iter().filter(|span| span.track == track) {
-                let (start, length) = (
-                    1e6 * span.start.duration_since(*START).as_secs_f64(),
-                    1e6 * span.duration.as_secs_f64(),
-                );
+                let start = 1e6 * span.start.duration_since(*START).as_secs_f64();
+                let length = 1e6 * span.duration.as_secs_f64();
                 let start = if track == Track::Host { start } else { start.max(free_at) };
                 free_at = start + length + 0.002;
                 events.push(json!({"ph": "X", "pid": 1, "tid": thread, "name": span.name, "ts": start, "dur": length}).to_string());

@@ -36,7 +36,9 @@ fn render(key: &str, scene: &Scene, cancel: &AtomicBool) -> Result<Vec<u8>> {
         ensure!(!cancel.load(Ordering::Relaxed), "cancelled");
         Ok(())
     })?;
-    CACHE.iter().for_each(|cache| cache.store(key, pixels.as_flattened()));
+    if let Some(cache) = CACHE.as_ref() {
+        cache.store(key, pixels.as_flattened());
+    }
     Ok(pixels.into_flattened())
 }
 
@@ -56,18 +58,24 @@ impl Thumbnails {
 
     /// Takes a finished picture, and starts the next. Returns whether one has arrived.
     pub fn advance(&mut self, context: &egui::Context, mode: &Mode) -> bool {
-        let arrived = Job::take(&mut self.job).map(|bytes| {
-            let image =
-                bytes.map(|bytes| egui::ColorImage::from_rgba_unmultiplied(SIZE.map(|n| n as usize), &bytes));
-            let texture = image
-                .ok()
-                .map(|image| context.load_texture("thumbnail", image, egui::TextureOptions::LINEAR));
+        let result = Job::take(&mut self.job);
+        let has_arrived = result.is_some();
+        if let Some(result) = result {
+            let texture = result.ok().map(|bytes| {
+                let image = egui::ColorImage::from_rgba_unmultiplied(SIZE.map(|n| n as usize), &bytes);
+                context.load_texture("thumbnail", image, egui::TextureOptions::LINEAR)
+            });
             self.made.insert(std::mem::take(&mut self.making), texture);
-        });
-        if let Some((key, scene)) = self.wanted.take().filter(|_| self.job.is_none()) {
+        }
+        // The candidate is forgotten even while a job runs, because the next frame chooses again from the
+        // rows that are then in sight.
+        let wanted = self.wanted.take();
+        if self.job.is_none()
+            && let Some((key, scene)) = wanted
+        {
             self.making = key.clone();
             self.job = Some(Job::start(mode, move |cancel| render(&key, &scene, cancel)));
         }
-        arrived.is_some()
+        has_arrived
     }
 }

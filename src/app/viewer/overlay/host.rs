@@ -105,8 +105,11 @@ impl Overlay {
     }
 
     pub fn paste(&mut self) -> Result<String> {
-        let text = self.clipboard()?.map(|clipboard| clipboard.get_text().ok());
-        text.unwrap_or_else(|| self.input.clipboard_text()).context("the clipboard holds no text")
+        let text = match self.clipboard()? {
+            Some(clipboard) => clipboard.get_text().ok(),
+            None => self.input.clipboard_text(),
+        };
+        text.context("the clipboard holds no text")
     }
 
     fn clipboard(&mut self) -> Result<Option<&mut arboard::Clipboard>> {
@@ -147,7 +150,11 @@ impl Overlay {
             _ => None,
         });
         self.input.handle_platform_output(window, output.platform_output);
-        copied.into_iter().for_each(|text| self.copy(text).unwrap_or_else(|error| log::warn!("{error:#}")));
+        if let Some(text) = copied
+            && let Err(error) = self.copy(text)
+        {
+            log::warn!("{error:#}");
+        }
         if log::log_enabled!(target: "cardioid::layout", log::Level::Trace) {
             log_labels(&output.shapes, output.pixels_per_point);
         }

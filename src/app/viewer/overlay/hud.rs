@@ -1,13 +1,13 @@
 //! Where the view is, and how it is being drawn.
 
-use crate::engine::Awaited;
-use crate::fractal::{Decimal, Scene};
 use egui::{Align2, Color32, RichText};
 
 use super::Panels;
 use super::layout::{Layout, Pointer};
 use super::style::{ACCENT, FAINT, GOOD, TEXT, faint};
+use crate::engine::Awaited;
 use crate::figures::bytes_text;
+use crate::fractal::{Decimal, Scene};
 use crate::viewer::action::{Action, Switch};
 use crate::viewer::picture::Picture;
 

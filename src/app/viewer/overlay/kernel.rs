@@ -3,7 +3,7 @@
 use egui::{Align2, Color32, Rect, RichText, Sense, vec2};
 
 use super::layout::{Layout, Pointer};
-use super::style::{ACCENT, BAD, TEXT, faint, heading, typed_number};
+use super::style::{ACCENT, BAD, TEXT, faint, heading, number_field, typed_number};
 use crate::engine::user::{Binding, Control, Source, UserEngine, UserKernel};
 use crate::viewer::action::Action;
 
@@ -12,10 +12,14 @@ const LINES: usize = 10;
 
 /// Paints black bars beside a picture whose shape differs from the window's.
 pub fn mask_margins(context: &egui::Context, user: &UserEngine, window: [u32; 2]) {
-    let (whole, ([x, y], _)) = (context.content_rect(), user.placement(window));
+    let ([x, y], _) = user.placement(window);
+    if x.max(y) < 0.5 {
+        return;
+    }
+    let whole = context.content_rect();
     let margin = vec2(x as f32, y as f32) / context.pixels_per_point();
     let bar = if x > y { vec2(margin.x, whole.height()) } else { vec2(whole.width(), margin.y) };
-    for corner in [whole.min, whole.max - bar].into_iter().filter(|_| x.max(y) >= 0.5) {
+    for corner in [whole.min, whole.max - bar] {
         context.layer_painter(egui::LayerId::background()).rect_filled(
             Rect::from_min_size(corner, bar),
             0,
@@ -100,17 +104,18 @@ fn sliders(ui: &mut egui::Ui, binding: &Binding) -> Option<Vec<f64>> {
         0.001..0.25 if values.iter().all(|&value| value >= 0.0) => 0.0..=2.0 * first,
         _ => -(4.0 * first).max(1.0)..=(4.0 * first).max(1.0),
     };
-    let changed = ui.vertical(|ui| {
+    let mut has_changed = false;
+    ui.vertical(|ui| {
         ui.spacing_mut().slider_width = 84.0;
-        values.iter_mut().fold(false, |changed, value| {
+        for value in &mut values {
             let slider = egui::Slider::new(value, range.clone())
                 .clamping(egui::SliderClamping::Never)
                 .custom_parser(typed_number);
-            ui.add(if binding.is_whole() { slider.integer() } else { slider.min_decimals(3) }).changed()
-                || changed
-        })
+            let slider = if binding.is_whole() { slider.integer() } else { slider.min_decimals(3) };
+            has_changed |= ui.add(slider).changed();
+        }
     });
-    changed.inner.then_some(values)
+    has_changed.then_some(values)
 }
 
 /// The palette, with the values at its ends.
@@ -156,7 +161,7 @@ fn controls(ui: &mut egui::Ui, user: &UserEngine, kernel: &UserKernel, ask: &mut
     if simulation {
         ui.horizontal(|ui| {
             let mut steps = user.steps;
-            if ui.add(egui::DragValue::new(&mut steps).custom_parser(typed_number).speed(0.2)).changed() {
+            if ui.add(number_field(&mut steps).speed(0.2)).changed() {
                 ask(Control::SetSteps(steps));
             }
             ui.label(faint(format!("steps a frame, {} so far", kernel.inputs.frame)));

@@ -29,8 +29,8 @@ pub fn apply(context: &egui::Context) {
             (&mut widgets.active, [72, 88, 132]),
         ];
         for (widget, [red, green, blue]) in fills {
-            (widget.bg_fill, widget.weak_bg_fill) =
-                (Color32::from_rgb(red, green, blue), Color32::from_rgb(red, green, blue));
+            widget.bg_fill = Color32::from_rgb(red, green, blue);
+            widget.weak_bg_fill = widget.bg_fill;
         }
         style.visuals.selection.bg_fill = Color32::from_rgb(32, 104, 176);
         style.visuals.weak_text_color = Some(Color32::from_rgb(120, 130, 152));
@@ -49,8 +49,10 @@ pub fn apply(context: &egui::Context) {
 /// Widens a panel's spacing, so that its controls are easy to click.
 pub fn roomy(ui: &mut egui::Ui) {
     let spacing = ui.spacing_mut();
-    (spacing.item_spacing, spacing.button_padding) = (egui::vec2(6.0, 6.0), egui::vec2(8.0, 2.0));
-    (spacing.interact_size.y, spacing.slider_width) = (22.0, 220.0);
+    spacing.item_spacing = egui::vec2(6.0, 6.0);
+    spacing.button_padding = egui::vec2(8.0, 2.0);
+    spacing.interact_size.y = 22.0;
+    spacing.slider_width = 220.0;
 }
 
 pub fn faint(text: impl Into<String>) -> RichText {
@@ -59,6 +61,11 @@ pub fn faint(text: impl Into<String>) -> RichText {
 
 pub fn heading(text: impl Into<String>) -> RichText {
     RichText::new(text).size(17.0).color(ACCENT)
+}
+
+/// A number that can be dragged or typed.
+pub fn number_field(value: &mut impl egui::emath::Numeric) -> egui::DragValue<'_> {
+    egui::DragValue::new(value).custom_parser(typed_number)
 }
 
 /// Reads a number that has been typed into a field. egui's own reader would take `nan` and `inf`.

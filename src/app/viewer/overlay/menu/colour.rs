@@ -87,16 +87,13 @@ impl Colours {
             for ((label, action), is_possible) in
                 [("Undo", Action::Undo), ("Redo", Action::Redo)].into_iter().zip(viewer.can_retrace)
             {
-                viewer
-                    .actions
-                    .extend(ui.add_enabled(is_possible, Button::new(label)).clicked().then_some(action));
+                viewer.on_click(&ui.add_enabled(is_possible, Button::new(label)), action);
             }
             if ui.button("Random").on_hover_text("A new palette").clicked() {
                 let seed = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_micros();
                 colouring.gradient = Some(Gradient::random(seed as u64));
             }
-            let changed = ui.checkbox(&mut viewer.switches.contains(&Switch::Cycling), "Cycle").changed();
-            viewer.actions.extend(changed.then_some(Action::Toggle(Switch::Cycling)));
+            viewer.checkbox(ui, "Cycle", Switch::Cycling);
         });
         self.choose(ui, &mut colouring);
         if let Some(edited) = colouring.smooth_gradient().and_then(|gradient| stops::show(ui, &gradient)) {
@@ -160,7 +157,9 @@ impl Colours {
             }
             // A double click on "Delete" deletes nothing, since "Cancel" takes its place.
             let Some(file) = kept.and_then(|kept| kept.file.clone()) else { return };
-            self.is_deleting ^= ui.button(if self.is_deleting { "Cancel" } else { "Delete" }).clicked();
+            if ui.button(if self.is_deleting { "Cancel" } else { "Delete" }).clicked() {
+                self.is_deleting = !self.is_deleting;
+            }
             if self.is_deleting && ui.button("Delete it").clicked() {
                 viewer.actions.push(Action::DeletePalette(file));
                 self.is_deleting = false;

@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use egui::{Button, DragValue, TextEdit, Ui};
+use egui::{Button, TextEdit, Ui};
 
 use super::{ViewerState, section};
 use crate::files::extension;
 use crate::fractal::{Colouring, Flight, View};
 use crate::viewer::action::Action;
-use crate::viewer::overlay::style::{faint, typed_number};
+use crate::viewer::overlay::style::{faint, number_field};
 use crate::viewer::saving::{RenderRequest, VideoRequest};
 
 /// The extensions of the files that the listing shows.
@@ -75,9 +75,12 @@ impl Files {
             viewer.button(ui, "Save what is shown", Action::SavePicture);
         } else {
             self.picture_form(ui, viewer);
-            self.shows_video_form ^= ui
+            if ui
                 .add(Button::new("Make a video of the flight here…").selected(self.shows_video_form))
-                .clicked();
+                .clicked()
+            {
+                self.shows_video_form = !self.shows_video_form;
+            }
             if self.shows_video_form {
                 self.video_form(ui, viewer);
             }
@@ -89,7 +92,9 @@ impl Files {
             let places =
                 [("Up", self.request.folder.parent().map(Path::to_owned)), ("Home", dirs::home_dir())];
             for (label, folder) in places {
-                entered = folder.filter(|_| ui.button(label).clicked()).or(entered.take());
+                if folder.is_some() && ui.button(label).clicked() {
+                    entered = folder;
+                }
             }
         });
         match self.listing.get_or_insert_with(|| list(&self.request.folder)) {
@@ -97,45 +102,30 @@ impl Files {
                 ui.label(faint("Click a picture, a location or a palette to open it.").size(13.0));
                 let area = egui::ScrollArea::vertical().id_salt("listing").auto_shrink([false, true]);
                 area.max_height(300.0).show_rows(ui, 22.0, items.len(), |ui, rows| {
-                    items[rows].iter().for_each(|item| entered = row(ui, item, viewer).or(entered.take()));
+                    for item in &items[rows] {
+                        if let Some(folder) = row(ui, item, viewer) {
+                            entered = Some(folder);
+                        }
+                    }
                 });
             }
             Err(error) => drop(ui.label(format!("The folder cannot be read: {error}"))),
         }
         if let Some(folder) = entered {
-            (self.request.folder, self.listing) = (folder, None);
+            self.request.folder = folder;
+            self.reload();
         }
     }
 
     fn video_form(&mut self, ui: &mut Ui, viewer: &mut ViewerState) {
-        ui.horizontal(|ui| {
-            for (label, size) in
-                [("360p", [640, 360]), ("720p", [1280, 720]), ("1080p", [1920, 1080]), ("4K", [3840, 2160])]
-            {
-                if ui.add(Button::new(label).selected(self.video_size == size)).clicked() {
-                    self.video_size = size;
-                }
-            }
-        });
-        ui.horizontal(|ui| {
-            for (label, ending) in [("MP4", ".mp4"), ("GIF", ".gif"), ("Folder of PNGs", "/")] {
-                if ui.add(Button::new(label).selected(self.ending == ending)).clicked() {
-                    self.ending = ending;
-                }
-            }
-        });
+        let sizes =
+            [("360p", [640, 360]), ("720p", [1280, 720]), ("1080p", [1920, 1080]), ("4K", [3840, 2160])];
+        choose(ui, &mut self.video_size, &sizes);
+        choose(ui, &mut self.ending, &[("MP4", ".mp4"), ("GIF", ".gif"), ("Folder of PNGs", "/")]);
         let mut seconds =
             self.seconds.unwrap_or_else(|| Flight::to(viewer.scene.clone()).tour_seconds(None).round());
         ui.horizontal(|ui| {
-            if ui
-                .add(
-                    DragValue::new(&mut seconds)
-                        .custom_parser(typed_number)
-                        .range(1.0..=3600.0)
-                        .fixed_decimals(0)
-                        .suffix(" s"),
-                )
-                .changed()
+            if ui.add(number_field(&mut seconds).range(1.0..=3600.0).fixed_decimals(0).suffix(" s")).changed()
             {
                 self.seconds = Some(seconds);
             }
@@ -148,29 +138,18 @@ impl Files {
 
     fn picture_form(&mut self, ui: &mut Ui, viewer: &mut ViewerState) {
         let RenderRequest { name, size, samples, .. } = &mut self.request;
+        let sizes = [
+            ("Window", viewer.scene.view.size),
+            ("1080p", [1920, 1080]),
+            ("4K", [3840, 2160]),
+            ("8K", [7680, 4320]),
+        ];
+        choose(ui, size, &sizes);
         ui.horizontal(|ui| {
-            let sizes = [
-                ("Window", viewer.scene.view.size),
-                ("1080p", [1920, 1080]),
-                ("4K", [3840, 2160]),
-                ("8K", [7680, 4320]),
-            ];
-            for (label, preset) in sizes {
-                if ui.add(Button::new(label).selected(*size == preset)).clicked() {
-                    *size = preset;
-                }
-            }
-        });
-        ui.horizontal(|ui| {
-            ui.add(DragValue::new(&mut size[0]).custom_parser(typed_number).range(1..=View::MAX_SIDE));
+            ui.add(number_field(&mut size[0]).range(1..=View::MAX_SIDE));
             ui.label("×");
-            ui.add(DragValue::new(&mut size[1]).custom_parser(typed_number).range(1..=View::MAX_SIDE));
-            ui.add(
-                DragValue::new(samples)
-                    .custom_parser(typed_number)
-                    .range(1..=Colouring::MAX_SAMPLES)
-                    .speed(0.1),
-            );
+            ui.add(number_field(&mut size[1]).range(1..=View::MAX_SIDE));
+            ui.add(number_field(samples).range(1..=Colouring::MAX_SAMPLES).speed(0.1));
             ui.label("samples");
         });
         let saves = ui.horizontal(|ui| {
@@ -178,8 +157,21 @@ impl Files {
             ui.label(".png");
             ui.button("Save").clicked()
         });
-        viewer.actions.extend(saves.inner.then(|| Action::Render(Box::new(self.request.clone()))));
+        if saves.inner {
+            viewer.actions.push(Action::Render(Box::new(self.request.clone())));
+        }
     }
+}
+
+/// A row of buttons, each of which sets `value` to its own choice.
+fn choose<T: Copy + PartialEq>(ui: &mut Ui, value: &mut T, choices: &[(&str, T)]) {
+    ui.horizontal(|ui| {
+        for &(label, choice) in choices {
+            if ui.add(Button::new(label).selected(*value == choice)).clicked() {
+                *value = choice;
+            }
+        }
+    });
 }
 
 /// Shows one item of the listing. Returns its path if it is a folder and the user has clicked it.
@@ -191,6 +183,9 @@ fn row(ui: &mut Ui, item: &Item, viewer: &mut ViewerState) -> Option<PathBuf> {
         }
         ui.add(Button::selectable(false, label).truncate()).clicked()
     });
-    viewer.actions.extend((shown.inner && item.is_file).then(|| Action::Open(item.path.clone())));
-    (shown.inner && !item.is_file).then(|| item.path.clone())
+    let is_clicked = shown.inner;
+    if is_clicked && item.is_file {
+        viewer.actions.push(Action::Open(item.path.clone()));
+    }
+    (is_clicked && !item.is_file).then(|| item.path.clone())
 }

@@ -6,7 +6,7 @@ mod places;
 mod stops;
 mod view;
 
-use egui::{Align2, Ui};
+use egui::{Align2, Response, Ui};
 
 use super::layout::{Layout, Pointer};
 use super::style::{heading, roomy};
@@ -54,7 +54,19 @@ pub struct ViewerState<'a> {
 
 impl ViewerState<'_> {
     fn button(&mut self, ui: &mut Ui, label: &str, action: Action) {
-        self.actions.extend(ui.button(label).clicked().then_some(action));
+        self.on_click(&ui.button(label), action);
+    }
+
+    fn on_click(&mut self, widget: &Response, action: Action) {
+        if widget.clicked() {
+            self.actions.push(action);
+        }
+    }
+
+    fn checkbox(&mut self, ui: &mut Ui, label: &str, switch: Switch) {
+        if ui.checkbox(&mut self.switches.contains(&switch), label).changed() {
+            self.actions.push(Action::Toggle(switch));
+        }
     }
 }
 
@@ -66,7 +78,9 @@ fn section(ui: &mut Ui, title: &str) {
 impl Menu {
     /// Makes the tabs read their lists again, because files have changed.
     pub fn refresh(&mut self) {
-        self.places.iter_mut().for_each(places::Places::reload);
+        if let Some(places) = &mut self.places {
+            places.reload();
+        }
         self.files.reload();
         self.colours.reload();
     }
@@ -81,7 +95,9 @@ impl Menu {
 
     /// Shows the panel or else the button that opens it.
     pub fn show(&mut self, layout: &mut Layout, viewer: &mut ViewerState) {
-        self.places.take_if(|_| !self.is_open || self.tab != Tab::Places);
+        if !self.is_open || self.tab != Tab::Places {
+            self.places = None;
+        }
         if !self.is_open || self.tab != Tab::Files {
             self.files.reload();
         }
@@ -92,7 +108,7 @@ impl Menu {
             layout.card("menu button", Align2::RIGHT_TOP, Pointer::Taken, |ui| {
                 let label = ui.add(egui::Label::new("Menu").extend());
                 let whole = ui.interact(label.rect.expand(8.0), label.id.with("card"), egui::Sense::click());
-                viewer.actions.extend(whole.clicked().then_some(Action::Toggle(Switch::Menu)));
+                viewer.on_click(&whole, Action::Toggle(Switch::Menu));
             });
         }
     }

@@ -59,9 +59,13 @@ impl Places {
         let entries = std::mem::take(&mut self.entries);
         let (own, built_in): (Vec<&Entry>, Vec<&Entry>) =
             entries.iter().partition(|entry| entry.file.is_some());
-        own.into_iter().for_each(|entry| self.row(ui, entry, viewer));
+        for entry in own {
+            self.row(ui, entry, viewer);
+        }
         section(ui, "Built in");
-        built_in.into_iter().for_each(|entry| self.row(ui, entry, viewer));
+        for entry in built_in {
+            self.row(ui, entry, viewer);
+        }
         self.entries = entries;
         if self.thumbnails.advance(ui.ctx(), viewer.mode) {
             ui.ctx().request_repaint();
@@ -91,8 +95,9 @@ impl Places {
                 match &entry.location {
                     Ok(location) => {
                         ui.label(faint(format!("Zoom {}", location.scene.view.zoom.to_digits(2))));
-                        let visit = || Action::Visit(Box::new(location.clone()));
-                        viewer.actions.extend((picture.clicked() || name.clicked()).then(visit));
+                        if picture.clicked() || name.clicked() {
+                            viewer.actions.push(Action::Visit(Box::new(location.clone())));
+                        }
                     }
                     Err(error) => drop(ui.label(faint("Unreadable")).on_hover_text(format!("{error:#}"))),
                 }
@@ -119,7 +124,9 @@ impl Places {
             // "Keep it" appears where "Delete" was, so that a double click deletes nothing.
             Some(Edit::Delete(edited)) if edited == file => {
                 viewer.button(ui, "Delete it", Action::DeletePlace(file.clone()));
-                self.edit.take_if(|_| ui.button("Keep it").clicked());
+                if ui.button("Keep it").clicked() {
+                    self.edit = None;
+                }
             }
             _ => {
                 if ui.button("Rename").clicked() {

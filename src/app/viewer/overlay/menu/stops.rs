@@ -52,7 +52,9 @@ pub fn show(ui: &mut Ui, gradient: &Gradient) -> Option<Gradient> {
                     placed[index].0 = position_at(pointer.x).clamp(least, most);
                 }
             }
-            removed = swatch(ui, &handle, &mut placed[index].1).then_some(index).or(removed);
+            if swatch(ui, &handle, &mut placed[index].1) {
+                removed = Some(index);
+            }
         }
         ui.label(faint("Drag a stop, or click it to change it. Click the bar to add one.").size(13.0));
     } else {
@@ -63,7 +65,9 @@ pub fn show(ui: &mut Ui, gradient: &Gradient) -> Option<Gradient> {
                     ui.spacing_mut().item_spacing = vec2(3.0, 3.0);
                     for (index, (_, colour)) in placed.iter_mut().enumerate() {
                         let handle = ui.allocate_response(HANDLE, Sense::click());
-                        removed = swatch(ui, &handle, colour).then_some(index).or(removed);
+                        if swatch(ui, &handle, colour) {
+                            removed = Some(index);
+                        }
                     }
                 })
             },

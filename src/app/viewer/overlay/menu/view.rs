@@ -1,12 +1,12 @@
 //! The tab for where the view is, and how it is computed.
 
-use egui::{DragValue, Slider, TextEdit, Ui};
+use egui::{Slider, TextEdit, Ui};
 
 use super::{ViewerState, section};
 use crate::fractal::{Formula, Iteration};
 use crate::names::Named;
 use crate::viewer::action::{Action, Switch};
-use crate::viewer::overlay::style::typed_number;
+use crate::viewer::overlay::style::{number_field, typed_number};
 
 const SWITCHES: [(Switch, &str); 7] = [
     (Switch::Hud, "Figures"),
@@ -23,7 +23,7 @@ pub fn show(ui: &mut Ui, typed: &mut String, viewer: &mut ViewerState) {
     go_to(ui, typed, viewer);
     if viewer.picture.kernel().is_none() {
         let find = ui.button("Find a minibrot").on_hover_text("The one of lowest period in this view");
-        viewer.actions.extend(find.clicked().then_some(Action::FindInView));
+        viewer.on_click(&find, Action::FindInView);
         formula(ui, viewer);
         section(ui, "Rotation");
         let mut degrees = viewer.scene.view.rotation;
@@ -38,23 +38,20 @@ pub fn show(ui: &mut Ui, typed: &mut String, viewer: &mut ViewerState) {
     ui.horizontal_wrapped(|ui| iterations(ui, viewer));
 
     section(ui, "Path");
-    let screen = &viewer.picture.screen;
+    let current = viewer.picture.screen.route();
     ui.horizontal_wrapped(|ui| {
-        for route in screen.routes() {
-            let button = ui.add(egui::Button::new(route.name()).selected(screen.route() == Some(route)));
-            viewer
-                .actions
-                .extend(button.on_hover_text(route.help()).clicked().then_some(Action::UsePath(route)));
+        for route in viewer.picture.screen.routes() {
+            let button = ui.add(egui::Button::new(route.name()).selected(current == Some(route)));
+            viewer.on_click(&button.on_hover_text(route.help()), Action::UsePath(route));
         }
-        if screen.route().is_none() {
+        if current.is_none() {
             ui.label("There are none without OpenCL.");
         }
     });
     section(ui, "Show");
     ui.horizontal_wrapped(|ui| {
         for (switch, name) in SWITCHES {
-            let changed = ui.checkbox(&mut viewer.switches.contains(&switch), name).changed();
-            viewer.actions.extend(changed.then_some(Action::Toggle(switch)));
+            viewer.checkbox(ui, name, switch);
         }
     });
 }
@@ -66,12 +63,11 @@ fn formula(ui: &mut Ui, viewer: &mut ViewerState) {
         ui.label("Power");
         for power in Formula::POWERS {
             let button = ui.add(egui::Button::new(power.to_string()).selected(power == formula.power));
-            viewer.actions.extend(button.clicked().then_some(Action::SetPower(power)));
+            viewer.on_click(&button, Action::SetPower(power));
         }
     });
     let label = if formula.julia.is_some() { "Show the way back" } else { "Show the cursor's Julia set" };
-    let changed = ui.checkbox(&mut viewer.switches.contains(&Switch::Inset), label).changed();
-    viewer.actions.extend(changed.then_some(Action::Toggle(Switch::Inset)));
+    viewer.checkbox(ui, label, Switch::Inset);
 }
 
 fn go_to(ui: &mut Ui, typed: &mut String, viewer: &mut ViewerState) {
@@ -104,11 +100,8 @@ fn go_to(ui: &mut Ui, typed: &mut String, viewer: &mut ViewerState) {
 fn iterations(ui: &mut Ui, viewer: &mut ViewerState) {
     let (mut limit, mut automatic) = (viewer.scene.limit(), viewer.scene.iteration.limit.is_none());
     let speed = f64::from(limit) / 100.0;
-    let field = DragValue::new(&mut limit)
-        .custom_parser(typed_number)
-        .range(1..=Iteration::MAX_LIMIT)
-        .speed(speed)
-        .update_while_editing(false);
+    let field =
+        number_field(&mut limit).range(1..=Iteration::MAX_LIMIT).speed(speed).update_while_editing(false);
     if ui.add(field).changed() {
         viewer.actions.push(Action::SetLimit(Some(limit)));
     }
