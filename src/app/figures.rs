@@ -58,7 +58,11 @@ fn date_after(mut days: u64) -> String {
         if days < length {
             return format!("{year}-{:02}-{:02}", month + 1, days + 1);
         }
-        (days, year, month) = (days - length, year + u64::from(month == 11), (month + 1) % 12);
+        days -= length;
+        month = (month + 1) % 12;
+        if month == 0 {
+            year += 1;
+        }
     }
 }
 
@@ -82,12 +86,12 @@ mod tests {
             ["1.5 times faster than", "level with", "level with", "2.0 times slower than"]
         );
     }
-}
 
-#[test]
-fn dates_follow_the_calendar() {
-    assert_eq!(
-        [0, 11_016, 20_812, 47_541].map(date_after),
-        ["1970-01-01", "2000-02-29", "2026-12-25", "2100-03-01"]
-    );
+    #[test]
+    fn dates_follow_the_calendar() {
+        assert_eq!(
+            [0, 11_016, 20_812, 47_541].map(date_after),
+            ["1970-01-01", "2000-02-29", "2026-12-25", "2100-03-01"]
+        );
+    }
 }

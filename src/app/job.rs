@@ -66,7 +66,7 @@ impl<T: Send + 'static> Job<T> {
             let wanted = sender.send(result).is_ok();
             drop(sender);
             BUSY.fetch_sub(1, Ordering::SeqCst);
-            if let (true, Mode::Interactive(wake)) = (wanted, mode) {
+            if wanted && let Mode::Interactive(wake) = mode {
                 wake();
             }
         });

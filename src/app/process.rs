@@ -68,7 +68,7 @@ fn interrupt() {
 }
 
 /// Makes the first Ctrl-C call `wake` in place of ending the process. The caller must then notice
-/// [`is_interrupted`], and return within [`GRACE`].
+/// [`is_interrupted`], and return within `GRACE`.
 pub fn wake_on_interruption(wake: impl Fn() + Send + Sync + 'static) {
     WAKE.get_or_init(|| Box::new(wake));
 }
@@ -111,9 +111,18 @@ pub fn die(message: std::fmt::Arguments) -> ! {
         std::thread::sleep(Duration::from_secs(2));
     } else {
         writeln!(std::io::stderr(), "error: {message}").ok();
-        [&RESCUE, &TIDY].into_iter().filter_map(OnceLock::get).for_each(|call| call());
+        if let Some(rescue) = RESCUE.get() {
+            rescue();
+        }
+        tidy_up();
     }
     exit_at_once(1)
+}
+
+fn tidy_up() {
+    if let Some(tidy) = TIDY.get() {
+        tidy();
+    }
 }
 
 /// Makes a crash print a message about the user's kernel. On a CPU, a kernel runs inside this process, so an
@@ -136,20 +145,22 @@ pub fn report_kernel_crashes() {
 
 /// Reports `outcome`, and ends the process with the status for it.
 pub fn end(outcome: Result<()>) -> ExitCode {
-    let status = match outcome.map_err(anyhow::Error::downcast) {
+    let status = match outcome {
         Ok(()) => 0,
-        Err(Ok(Exit(status))) => status,
-        Err(Err(error)) => {
-            log::error!("{error:#}");
-            if error.is::<Usage>() { 2 } else { 1 }
-        }
+        Err(error) => match error.downcast_ref() {
+            Some(Exit(status)) => *status,
+            None => {
+                log::error!("{error:#}");
+                if error.is::<Usage>() { 2 } else { 1 }
+            }
+        },
     };
     // Abandoned workers get only a moment to stop, because an OpenCL compiler cannot be cancelled and could
     // take seconds.
     let deadline = Instant::now() + Duration::from_millis(100);
     while crate::job::busy_workers() > 0 {
         if Instant::now() > deadline {
-            TIDY.get().into_iter().for_each(|tidy| tidy());
+            tidy_up();
             // A normal exit would run the driver's exit handlers, which free what the worker is using.
             exit_at_once(status);
         }
