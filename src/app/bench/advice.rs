@@ -195,9 +195,9 @@ pub fn add_to(report: &mut Report, stand_in: Option<Duration>) {
             usual.push(groups.len() - 1);
         }
 
-        let subject = series[0].subject();
+        let series_name = series[0].series_name();
         lines.push(format!(
-            "For {subject}: keep one frame in flight for the least delay. {}",
+            "For {series_name}: keep one frame in flight for the least delay. {}",
             choice(&rankings)
         ));
         for row in largest.iter().filter(|row| !row.copies()) {

@@ -9,9 +9,9 @@ pub fn render(runs: &[(String, Report)], style: Style) -> String {
     let (mut tables, mut reasons): (Vec<(String, Table)>, Reasons) = Default::default();
     for (label, report) in runs {
         for row in &report.rows {
-            let subject = row.subject();
-            let index = tables.iter().position(|(known, _)| *known == subject).unwrap_or_else(|| {
-                tables.push((subject.clone(), Table::new(format!("Median ms: {subject}"))));
+            let name = row.series_name();
+            let index = tables.iter().position(|(known, _)| *known == name).unwrap_or_else(|| {
+                tables.push((name.clone(), Table::new(format!("Median ms: {name}"))));
                 tables.len() - 1
             });
             tables[index].1.set(&format!("{}, {}", row.size(), row.name), label, reasons.time(row));

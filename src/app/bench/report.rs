@@ -192,7 +192,7 @@ impl Row {
     }
 
     /// The scene, with its format or its pace.
-    pub fn subject(&self) -> String {
+    pub fn series_name(&self) -> String {
         let (scene, hertz) = (&self.scene, (10.0 * self.refresh_hz.unwrap_or(0.0)).round() / 10.0);
         match (self.pace, &self.format) {
             (Some(Pace::FlatOut), _) => format!("{scene}, flat out"),
@@ -213,7 +213,7 @@ impl Row {
 
     /// The scene, the format and the size.
     pub fn heading(&self) -> String {
-        format!("{}, {}", self.subject(), self.size())
+        format!("{}, {}", self.series_name(), self.size())
     }
 
     /// Whether it has pixels, and times that a chart can show.
@@ -293,7 +293,7 @@ impl Report {
     /// The rows of each scene and format, over all sizes. In the paths suite, those of the first scene
     /// are the ones that the advice is about.
     pub fn series(&self) -> Vec<&[Row]> {
-        self.rows.chunk_by(|a, b| a.subject() == b.subject()).collect()
+        self.rows.chunk_by(|a, b| a.series_name() == b.series_name()).collect()
     }
 
     /// The series that the advice is about, one for each format.

@@ -80,7 +80,7 @@ fn repeats_a_refusal(row: &Row, series: &[Row]) -> bool {
 
 /// The slow frames of each path, at each size that has runs enough to tell.
 fn percentiles(series: &[Row]) -> Table {
-    let mut table = Table::new(format!("p95 / p99 ms: {}", series[0].subject()));
+    let mut table = Table::new(format!("p95 / p99 ms: {}", series[0].series_name()));
     for row in series.iter().filter(|row| row.is_path()) {
         if let Some(p95) = row.p95_ms {
             table.set(
@@ -104,7 +104,7 @@ fn paths(report: &Report, style: Style, reasons: &mut Reasons) -> String {
     for series in &main {
         text += &by_size(
             &mut series.iter().filter(|row| row.is_path()),
-            format!("Median ms: {}", series[0].subject()),
+            format!("Median ms: {}", series[0].series_name()),
         );
     }
     text += &(style.heading(2, "Advice") + &advice(report, style) + &style.heading(2, "Details"));
@@ -126,7 +126,7 @@ fn paths(report: &Report, style: Style, reasons: &mut Reasons) -> String {
         let is_main = series[0].scene == report.rows[0].scene;
         text += &by_size(
             &mut series.iter().filter(|row| !(repeats_a_refusal(row, series) || (is_main && row.is_path()))),
-            format!("Median ms: {}", series[0].subject()),
+            format!("Median ms: {}", series[0].series_name()),
         );
     }
     for group in main.iter().filter_map(|series| typical_size(series)) {

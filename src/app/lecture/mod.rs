@@ -21,7 +21,7 @@ use measure::{COSTS, SIZES};
 pub use measure::{commit as commit_mistake, race_and_report};
 use pages::listing::{self, Language};
 use pages::race::heat;
-use pages::{PAGES, Page, Stage};
+use pages::{PAGES, Page, State};
 pub use session::Lecture;
 use slide::Picture;
 
@@ -59,7 +59,7 @@ pub fn export(link: Option<&Link>, recorded: &Facts, scene: &Scene, devices: &De
             let (route, host_bytes) =
                 (link.map(|_| Route::Path(path)), calls.iter().map(|call| call.host_bytes).sum());
             slides.push(
-                Stage {
+                State {
                     live: &live,
                     recorded,
                     page,

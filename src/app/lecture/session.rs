@@ -8,7 +8,7 @@ use winit::keyboard::NamedKey::{ArrowDown, ArrowLeft, ArrowRight, ArrowUp, PageD
 use super::facts::Facts;
 use super::measure::{self, COSTS, Mistake, Racer, Stepper};
 use super::pages::listing::{self, Language};
-use super::pages::{PAGES, Page, Stage, race};
+use super::pages::{PAGES, Page, State, race};
 use super::projector::{self, Projection};
 use super::slide::{self, column};
 use crate::engine::{Output, Route};
@@ -250,7 +250,7 @@ impl Presenter for Lecture {
         // Nothing is known of this machine yet, so nothing can be called recorded in its place.
         let (page, step) = if self.live.date.is_empty() { (0, 0) } else { (self.page, self.step) };
         let (route, host_bytes) = (picture.screen.route(), readout.host_bytes);
-        let stage = Stage {
+        let state = State {
             live: &self.live,
             recorded: &self.recorded,
             page,
@@ -261,7 +261,7 @@ impl Presenter for Lecture {
             language: self.language,
             on_paper: false,
         };
-        let slide = stage.slide();
+        let slide = state.slide();
         projector::draw(context, &slide);
         (self.screen, self.window) =
             (slide.screen, context.content_rect().size() * context.pixels_per_point());

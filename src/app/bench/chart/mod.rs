@@ -19,7 +19,7 @@ pub fn render(report: &Report) -> String {
     let mut panels: Vec<Panel> = Vec::new();
     if report.suite() == Suite::Paths {
         for series in report.main_series() {
-            panels.push(Box::new(move |size| lines::panel(&series[0].subject(), series, series, size)));
+            panels.push(Box::new(move |size| lines::panel(&series[0].series_name(), series, series, size)));
             if let Some(group) = typical_size(series) {
                 panels.push(Box::new(move |size| stages::panel(group, size)));
             }
@@ -48,7 +48,7 @@ pub fn compare(runs: &[(String, Report)]) -> String {
             continue;
         }
         for series in report.main_series() {
-            let (title, all) = (format!("{label}: {}", series[0].subject()), &all);
+            let (title, all) = (format!("{label}: {}", series[0].series_name()), &all);
             panels.push(Box::new(move |size| lines::panel(&title, series, all, size)));
         }
     }

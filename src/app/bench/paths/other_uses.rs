@@ -5,7 +5,7 @@ use cardioid::interop::{Link, Path};
 use cardioid::{cl, gl};
 
 use super::Case;
-use super::timing::{Entrant, Race, take_canvas};
+use super::timing::{Contest, Entrant, take_canvas};
 use crate::bench::report::Row;
 use crate::engine::Compiler;
 use crate::engine::device::{Launcher, ROWS};
@@ -51,7 +51,7 @@ fn vertices(link: &Link, case: Case, kernel: &Launcher, quick: bool) -> Result<V
     };
     take_canvas(link, case.size)?;
     let entrants = paths(case).map(|path| (path.to_string(), entrant(path))).collect();
-    Race { link, case, subject: (), entrants, take_picture: &|()| take_canvas(link, case.size) }.run(quick)
+    Contest { link, case, subject: (), entrants, take_picture: &|()| take_canvas(link, case.size) }.run(quick)
 }
 
 /// OpenGL draws into a texture, and a kernel reads every pixel of it.
@@ -82,5 +82,5 @@ fn gl_to_cl(
         Ok(pixels)
     };
     let entrants = paths(case).map(|path| (path.to_string(), entrant(path))).collect();
-    Race { link, case, subject: (), entrants, take_picture: &take_picture }.run(quick)
+    Contest { link, case, subject: (), entrants, take_picture: &take_picture }.run(quick)
 }

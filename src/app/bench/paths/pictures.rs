@@ -6,7 +6,7 @@ use cardioid::{cl, gl};
 
 use super::Case;
 use super::compute::ComputeGradient;
-use super::timing::{Entrant, Race, take_canvas};
+use super::timing::{Contest, Entrant, take_canvas};
 use crate::bench::Plan;
 use crate::bench::in_flight::InFlight;
 use crate::bench::report::Row;
@@ -50,7 +50,7 @@ pub fn measure(link: &Link, case: Case, plan: &Plan) -> Result<Vec<Row>> {
             .map(|entrant| Entrant { tolerance: entrant.tolerance.filter(|_| !evolves), ..entrant });
         entrants.push((name, entrant));
     }
-    Race { link, case, subject, entrants, take_picture: &|_| take_canvas(link, case.size) }.run(plan.quick)
+    Contest { link, case, subject, entrants, take_picture: &|_| take_canvas(link, case.size) }.run(plan.quick)
 }
 
 fn entrant<'a>(

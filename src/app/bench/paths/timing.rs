@@ -74,7 +74,7 @@ impl Totals {
 }
 
 /// The rows of one case, and all that they work on.
-pub struct Race<'a, S> {
+pub struct Contest<'a, S> {
     pub link: &'a Link,
     pub case: Case,
     pub subject: S,
@@ -100,7 +100,7 @@ fn time<S>(link: &Link, entrant: &mut Entrant<S>, subject: &mut S) -> Result<(f6
     Ok((milliseconds(start.elapsed() / entrant.frames), bytes))
 }
 
-impl<S> Race<'_, S> {
+impl<S> Contest<'_, S> {
     /// Warms each entrant up, and takes out those that fail or give another picture than readback's.
     fn check(&mut self) -> Result<()> {
         let mut draw = |entrant: &mut Entrant<S>| {

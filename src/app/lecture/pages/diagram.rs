@@ -3,7 +3,7 @@
 use cardioid::interop::Path;
 use egui::{Align2, Color32, pos2, vec2};
 
-use super::Stage;
+use super::State;
 use crate::engine::Route;
 use crate::figures::bytes_text;
 use crate::lecture::slide::{BLUE, GOLD, GREEN, GREY, ORANGE, Picture, Slide, WHITE, line, prose, rect};
@@ -43,17 +43,17 @@ fn story(route: Route) -> [&'static str; 3] {
 }
 
 /// The first step shows the shared route, and the second a copied one.
-pub fn route(stage: &Stage) -> Slide {
-    let (usual, calls) = if stage.step == 0 {
-        (Path::Interop, &stage.recorded.shared)
+pub fn route(state: &State) -> Slide {
+    let (usual, calls) = if state.step == 0 {
+        (Path::Interop, &state.recorded.shared)
     } else {
-        (Path::Readback, &stage.recorded.copied)
+        (Path::Readback, &state.recorded.copied)
     };
-    let live = stage.route.filter(|_| stage.step == 1 || stage.live.can_share());
+    let live = state.route.filter(|_| state.step == 1 || state.live.can_share());
     let route = live.unwrap_or(Route::Path(usual));
     let mut slide = Slide::titled(&format!("Where the pixels go: {}", route.name()));
-    let facts = stage.facts(&mut slide, live.is_some());
-    let bytes = live.map_or_else(|| calls.iter().map(|call| call.host_bytes).sum(), |_| stage.host_bytes);
+    let facts = state.facts(&mut slide, live.is_some());
+    let bytes = live.map_or_else(|| calls.iter().map(|call| call.host_bytes).sum(), |_| state.host_bytes);
 
     let [words, written, on_host] = story(route);
     slide.left(line(110.0, 70.0), prose(42.0), WHITE, words);
@@ -62,13 +62,13 @@ pub fn route(stage: &Stage) -> Slide {
     if route == Route::Path(Path::Mapped) {
         one_memory(&mut slide);
     } else {
-        diagram(&mut slide, [written, on_host], bytes, stage.colour(facts, ORANGE));
+        diagram(&mut slide, [written, on_host], bytes, state.colour(facts, ORANGE));
     }
-    let colour = stage.colour(facts, if on_host.is_empty() { GREEN } else { ORANGE });
+    let colour = state.colour(facts, if on_host.is_empty() { GREEN } else { ORANGE });
     let amount = bytes.map_or("measuring…".into(), |bytes| format!("{} a frame", bytes_text(bytes)));
     slide.left(line(650.0, 80.0), prose(54.0), colour, &format!("Copied through the host: {amount}"));
-    let hint = match stage.step {
-        _ if stage.on_paper => "",
+    let hint = match state.step {
+        _ if state.on_paper => "",
         0 => "Space shows the same frame without sharing.",
         _ if live.is_some() => "Tab switches to the next path that runs on this machine.",
         _ => "",

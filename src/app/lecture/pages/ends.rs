@@ -3,10 +3,10 @@
 use egui::Align2;
 
 use super::listing::FIVE_STEPS;
-use super::{Stage, cut};
+use super::{State, cut};
 use crate::lecture::slide::{BLUE, GOLD, GREEN, GREY, ORANGE, Slide, VIOLET, WHITE, code, line, prose, rect};
 
-pub fn title(stage: &Stage) -> Slide {
+pub fn title(state: &State) -> Slide {
     let mut slide = Slide::default();
     slide.card(rect(20.0, 530.0, 1560.0, 310.0));
     slide.left(line(542.0, 110.0), prose(84.0), GOLD, "Sharing a texture with OpenCL");
@@ -18,10 +18,10 @@ pub fn title(stage: &Stage) -> Slide {
     );
     let recorded = format!(
         "is shown in violet, as recorded on {} on {}",
-        cut(&stage.recorded.device, 40),
-        stage.recorded.date
+        cut(&state.recorded.device, 40),
+        state.recorded.date
     );
-    let (colour, machine) = match stage.live {
+    let (colour, machine) = match state.live {
         live if live.date.is_empty() => (GREY, "Building the kernels, which is slow only once…".into()),
         live if live.can_share() => (GREEN, format!("Live on {}, which can share.", live.device)),
         live if live.device.is_empty() => {
@@ -33,7 +33,7 @@ pub fn title(stage: &Stage) -> Slide {
     slide
 }
 
-pub fn buffers(stage: &Stage) -> Slide {
+pub fn buffers(state: &State) -> Slide {
     let mut slide = Slide::default();
     slide.card(rect(20.0, 16.0, 640.0, 824.0));
     let line = |top: f32, height: f32| rect(56.0, top, 576.0, height);
@@ -50,8 +50,8 @@ pub fn buffers(stage: &Stage) -> Slide {
     for (index, (call, colour)) in calls.into_iter().enumerate() {
         slide.left(line(346.0 + 56.0 * index as f32, 52.0), code(35.0), colour, call);
     }
-    let (colour, note) = match stage.live {
-        _ if stage.on_paper => (GREY, "examples/particles.rs does the same for a cloud of points."),
+    let (colour, note) = match state.live {
+        _ if state.on_paper => (GREY, "examples/particles.rs does the same for a cloud of points."),
         live if live.can_share() => {
             (GREY, "Move the mouse. Inside the set an orbit settles; outside it flies off.")
         }
@@ -62,7 +62,7 @@ pub fn buffers(stage: &Stage) -> Slide {
     slide
 }
 
-pub fn summary(stage: &Stage) -> Slide {
+pub fn summary(state: &State) -> Slide {
     let mut slide = Slide::titled("What to remember");
     let points = [
         ("Share once", "Make the OpenCL image from the OpenGL texture, and again only on a resize."),
@@ -82,7 +82,7 @@ pub fn summary(stage: &Stage) -> Slide {
         line(760.0, 56.0),
         code(34.0),
         GREY,
-        &format!("The whole technique in one file: {}", FIVE_STEPS[stage.language as usize].path),
+        &format!("The whole technique in one file: {}", FIVE_STEPS[state.language as usize].path),
     );
     slide
 }

@@ -2,7 +2,7 @@
 
 use egui::Align2;
 
-use super::Stage;
+use super::State;
 use crate::lecture::measure::Mistake;
 use crate::lecture::slide::{DIM, GOLD, GREEN, GREY, ORANGE, Slide, WHITE, code, line, prose};
 
@@ -30,12 +30,12 @@ const SCRIPT: [[&str; 3]; Mistake::ALL.len()] = [
     ],
 ];
 
-pub fn show(stage: &Stage) -> Slide {
-    let (index, answered) = (stage.step / 2, stage.step % 2 == 1);
+pub fn show(state: &State) -> Slide {
+    let (index, answered) = (state.step / 2, state.step % 2 == 1);
     let mut slide = Slide::titled("Classic mistakes");
     // A mistake's name would give it away.
     let label = |(at, mistake): (usize, &Mistake)| {
-        if 2 * at < stage.step { mistake.name().into() } else { format!("Program {}", at + 1) }
+        if 2 * at < state.step { mistake.name().into() } else { format!("Program {}", at + 1) }
     };
     slide.choices(
         line(94.0, 52.0),
@@ -55,8 +55,8 @@ pub fn show(stage: &Stage) -> Slide {
         );
         return slide;
     }
-    let facts = stage.facts(&mut slide, stage.live.can_share());
-    let is_live = std::ptr::eq(facts, stage.live);
+    let facts = state.facts(&mut slide, state.live.can_share());
+    let is_live = std::ptr::eq(facts, state.live);
     let outcome = facts.mistake(Mistake::ALL[index].name()).unwrap_or(if is_live {
         "Trying it in a child process…"
     } else {
@@ -64,7 +64,7 @@ pub fn show(stage: &Stage) -> Slide {
     });
     let sections = [
         ("The specification", rule, WHITE, 348.0),
-        (if is_live { "This driver" } else { "That driver" }, outcome, stage.colour(facts, ORANGE), 502.0),
+        (if is_live { "This driver" } else { "That driver" }, outcome, state.colour(facts, ORANGE), 502.0),
         ("The fix", fix, GREEN, 678.0),
     ];
     for (heading, text, colour, top) in sections {

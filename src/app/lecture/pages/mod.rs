@@ -53,7 +53,7 @@ pub const PAGES: [(Page, usize); 12] = [
 
 /// All that a page is made from.
 #[derive(Clone, Copy)]
-pub struct Stage<'a> {
+pub struct State<'a> {
     pub live: &'a Facts,
     pub recorded: &'a Facts,
     /// An index into [`PAGES`].
@@ -69,7 +69,7 @@ pub struct Stage<'a> {
     pub on_paper: bool,
 }
 
-impl<'a> Stage<'a> {
+impl<'a> State<'a> {
     pub fn slide(&self) -> Slide {
         let mut slide = match PAGES[self.page].0 {
             Page::Title => ends::title(self),

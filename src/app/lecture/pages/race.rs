@@ -2,7 +2,7 @@
 
 use egui::{Align2, Rect};
 
-use super::{Stage, short};
+use super::{State, short};
 use crate::figures::{against, figure};
 use crate::lecture::facts::{Facts, Heat};
 use crate::lecture::measure::{COSTS, PIPELINED, RUNNERS, SIZES};
@@ -19,58 +19,58 @@ pub fn heat(step: usize, cost: usize) -> Heat {
     Heat { size: SIZES[step].1, extra_ms: COSTS[cost] }
 }
 
-pub fn show(stage: &Stage) -> Slide {
+pub fn show(state: &State) -> Slide {
     let mut slide = Slide::titled("The race");
-    let keys = if stage.on_paper { ["", ""] } else { [" (Space)", " (+ and -)"] };
+    let keys = if state.on_paper { ["", ""] } else { [" (Space)", " (+ and -)"] };
     let labels = [
         SIZES.map(|(name, _)| name.to_owned()),
         COSTS.map(|cost| if cost == 0 { "As it is".into() } else { format!("{cost} ms slower") }),
     ];
-    for (index, (name, chosen)) in [("Size", stage.step), ("Kernel", stage.cost)].into_iter().enumerate() {
+    for (index, (name, chosen)) in [("Size", state.step), ("Kernel", state.cost)].into_iter().enumerate() {
         let area = controls()[index];
         slide.left(rect(60.0, area.top(), 370.0, 52.0), prose(34.0), GREY, &format!("{name}{}", keys[index]));
         slide.choices(area, &labels[index], Some(chosen));
     }
 
     // A live time and a recorded one never meet: each machine has its own scale and its own verdict.
-    let missing = |name: &&str| stage.live.refusal(name).is_some() && stage.recorded.refusal(name).is_none();
+    let missing = |name: &&str| state.live.refusal(name).is_some() && state.recorded.refusal(name).is_none();
     let names = RUNNERS.map(|(name, _)| name);
     let sides: Vec<(&Facts, String)> = [
-        (!stage.live.device.is_empty())
-            .then(|| (stage.live, format!("Live on {}", short(&stage.live.device)))),
-        names.iter().any(missing).then(|| (stage.recorded, stage.recorded_on())),
+        (!state.live.device.is_empty())
+            .then(|| (state.live, format!("Live on {}", short(&state.live.device)))),
+        names.iter().any(missing).then(|| (state.recorded, state.recorded_on())),
     ]
     .into_iter()
     .flatten()
     .collect();
     for (index, (facts, title)) in sides.iter().enumerate() {
         let area = column(line(226.0, 612.0), index, sides.len());
-        if std::ptr::eq(*facts, stage.recorded) {
+        if std::ptr::eq(*facts, state.recorded) {
             slide.dashes(area);
         }
         let inside = area.shrink2(egui::vec2(
-            if sides.len() > 1 || stage.live.device.is_empty() { 20.0 } else { 0.0 },
+            if sides.len() > 1 || state.live.device.is_empty() { 20.0 } else { 0.0 },
             6.0,
         ));
-        slide.left(inside.with_max_y(inside.top() + 48.0), prose(34.0), stage.colour(facts, WHITE), title);
-        bars(&mut slide, stage, facts, inside);
+        slide.left(inside.with_max_y(inside.top() + 48.0), prose(34.0), state.colour(facts, WHITE), title);
+        bars(&mut slide, state, facts, inside);
     }
     slide
 }
 
-fn bars(slide: &mut Slide, stage: &Stage, facts: &Facts, area: Rect) {
-    let laps = RUNNERS.map(|(name, _)| facts.lap(heat(stage.step, stage.cost), name));
+fn bars(slide: &mut Slide, state: &State, facts: &Facts, area: Rect) {
+    let laps = RUNNERS.map(|(name, _)| facts.lap(heat(state.step, state.cost), name));
     let longest = laps.iter().flatten().map(|lap| lap.ms).fold(1e-9, f64::max);
     for (index, ((name, path), lap)) in RUNNERS.into_iter().zip(laps).enumerate() {
         let row = rect(area.left(), area.top() + 58.0 + 72.0 * index as f32, area.width(), 58.0);
-        let colour = stage.colour(facts, if path.copies_through_host() { ORANGE } else { GREEN });
+        let colour = state.colour(facts, if path.copies_through_host() { ORANGE } else { GREEN });
         let label = if name == PIPELINED { "…pipelined" } else { name };
         slide.left(row.with_max_x(row.left() + 244.0), code(32.0), colour, label);
         let lane = row.with_min_x(row.left() + 250.0);
         let Some(lap) = lap else {
             let why = match facts.refusal(name) {
                 Some(_) => "cannot run on it",
-                None if std::ptr::eq(facts, stage.live) => "measuring…",
+                None if std::ptr::eq(facts, state.live) => "measuring…",
                 None => "not recorded",
             };
             slide.left(lane, prose(32.0), GREY, why);
@@ -87,12 +87,12 @@ fn bars(slide: &mut Slide, stage: &Stage, facts: &Facts, area: Rect) {
         slide.left(
             lane.with_min_x(bar.right() + 14.0),
             code(35.0),
-            stage.colour(facts, WHITE),
+            state.colour(facts, WHITE),
             &format!("{} ms", figure(lap.ms)),
         );
     }
     let [interop, copy, pipelined] =
-        ["interop", "readback-pbo", PIPELINED].map(|name| facts.lap(heat(stage.step, stage.cost), name));
+        ["interop", "readback-pbo", PIPELINED].map(|name| facts.lap(heat(state.step, state.cost), name));
     let verdict = match interop.zip(copy) {
         Some((interop, copy)) => {
             let other = pipelined.map_or(String::new(), |lap| {
@@ -104,5 +104,5 @@ fn bars(slide: &mut Slide, stage: &Stage, facts: &Facts, area: Rect) {
         None => "interop cannot run here, so there is no verdict on it.".into(),
     };
     let area = area.with_min_y(area.bottom() - 108.0);
-    slide.text(area, Align2::LEFT_CENTER, prose(40.0), stage.colour(facts, GOLD), &verdict);
+    slide.text(area, Align2::LEFT_CENTER, prose(40.0), state.colour(facts, GOLD), &verdict);
 }

@@ -3,7 +3,7 @@
 use egui::Align2;
 
 use super::listing::{self, FIVE_STEPS, InEach, Listing, Place};
-use super::{Stage, cut};
+use super::{State, cut};
 use crate::lecture::slide::{
     BLUE, GREEN, GREY, ORANGE, Picture, Slide, WHITE, code, column, line, prose, rect,
 };
@@ -42,14 +42,14 @@ fn name_file(slide: &mut Slide, listing: &Listing, top: f32) {
     slide.text(line(top, 36.0), Align2::RIGHT_CENTER, code(26.0), GREY, listing.source.path);
 }
 
-pub fn kernel(stage: &Stage) -> Slide {
-    let (mut slide, (place, point)) = (Slide::titled("The kernel"), KERNEL[stage.step]);
+pub fn kernel(state: &State) -> Slide {
+    let (mut slide, (place, point)) = (Slide::titled("The kernel"), KERNEL[state.step]);
     let listing = Listing { source: listing::KERNEL, place };
     name_file(&mut slide, &listing, 94.0);
     listing.show(&mut slide, 134.0);
     slide.left(rect(60.0, 530.0, 940.0, 290.0), prose(46.0), WHITE, point);
     let screen = rect(1040.0, 534.0, 500.0, 288.0);
-    if stage.live.device.is_empty() {
+    if state.live.device.is_empty() {
         slide.text(
             screen,
             Align2::CENTER_CENTER,
@@ -64,8 +64,8 @@ pub fn kernel(stage: &Stage) -> Slide {
 }
 
 /// The code and the point of the context's second step, which are about the call that the `refusal` names.
-fn outcome(stage: &Stage, refusal: Option<&str>) -> (Listing, &'static str) {
-    let context = Listing::of(stage.language, FIVE_STEPS, CONTEXT[1]);
+fn outcome(state: &State, refusal: Option<&str>) -> (Listing, &'static str) {
+    let context = Listing::of(state.language, FIVE_STEPS, CONTEXT[1]);
     match refusal {
         None => {
             (context, "This needs cl_khr_gl_sharing. clGetGLContextInfoKHR tells which device runs OpenGL.")
@@ -74,44 +74,44 @@ fn outcome(stage: &Stage, refusal: Option<&str>) -> (Listing, &'static str) {
             (context, "It fails here, since this driver lacks cl_khr_gl_sharing or does not run OpenGL.")
         }
         Some(reason) if reason.contains("clCreateFromGLTexture") => (
-            Listing::of(stage.language, FIVE_STEPS, super::walk::SHARED[0].places),
+            Listing::of(state.language, FIVE_STEPS, super::walk::SHARED[0].places),
             "This driver makes the context, but lacks cl_khr_gl_sharing, and fails a little later.",
         ),
         Some(_) => (context.unlit(), "Sharing needs cl_khr_gl_sharing, and one GPU that runs both APIs."),
     }
 }
 
-pub fn context(stage: &Stage) -> Slide {
+pub fn context(state: &State) -> Slide {
     let mut slide = Slide::titled("The context");
-    let facts = stage.facts(&mut slide, !stage.live.properties.is_empty());
-    let (listing, point) = if stage.step == 0 {
+    let facts = state.facts(&mut slide, !state.live.properties.is_empty());
+    let (listing, point) = if state.step == 0 {
         let point = "The OpenCL context is made from the OpenGL one, which must be current.";
-        (Listing::of(stage.language, FIVE_STEPS, CONTEXT[0]), point)
+        (Listing::of(state.language, FIVE_STEPS, CONTEXT[0]), point)
     } else {
-        outcome(stage, facts.refusal("interop"))
+        outcome(state, facts.refusal("interop"))
     };
     name_file(&mut slide, &listing, 94.0);
     listing.show(&mut slide, 134.0);
     slide.left(line(504.0, 60.0), prose(40.0), WHITE, point);
 
     let (left, right) = (column(line(576.0, 46.0), 0, 2).with_max_x(860.0), rect(900.0, 576.0, 640.0, 46.0));
-    let whose = if std::ptr::eq(facts, stage.live) { "This machine's" } else { "That machine's" };
+    let whose = if std::ptr::eq(facts, state.live) { "This machine's" } else { "That machine's" };
     slide.left(left, prose(32.0), GREY, &format!("{whose} properties"));
     for (index, [name, value]) in facts.properties.iter().enumerate() {
         let row = left.translate(egui::vec2(0.0, 54.0 + 52.0 * index as f32));
         slide.left(
             row,
             code(33.0),
-            stage.colour(facts, if name.contains("PLATFORM") { GREEN } else { BLUE }),
+            state.colour(facts, if name.contains("PLATFORM") { GREEN } else { BLUE }),
             name,
         );
-        slide.text(row, Align2::RIGHT_CENTER, code(33.0), stage.colour(facts, WHITE), value);
+        slide.text(row, Align2::RIGHT_CENTER, code(33.0), state.colour(facts, WHITE), value);
     }
-    if stage.step == 1 {
+    if state.step == 1 {
         slide.left(right, prose(32.0), GREY, "What came of it");
         let (colour, outcome) = match facts.refusal("interop") {
             None => {
-                (stage.colour(facts, GREEN), format!("{} can share with this OpenGL context.", facts.device))
+                (state.colour(facts, GREEN), format!("{} can share with this OpenGL context.", facts.device))
             }
             Some(reason) => (ORANGE, format!("No sharing: {}.", cut(reason, 150))),
         };

@@ -15,7 +15,7 @@ fn every_slide(live: &Facts, recorded: &Facts) -> Vec<(Page, usize, Slide)> {
             (
                 kind,
                 step,
-                Stage {
+                State {
                     live,
                     recorded,
                     page,
@@ -81,7 +81,7 @@ fn the_lit_code_is_the_call_that_the_page_reports() {
     ] {
         let (language, route) = (Language::C, None);
         let slide =
-            Stage { live, recorded, page, step: 1, cost: 0, route, host_bytes: 0, language, on_paper: false }
+            State { live, recorded, page, step: 1, cost: 0, route, host_bytes: 0, language, on_paper: false }
                 .slide();
         let is_lit_code = |text: &&crate::lecture::slide::Text| {
             text.colour == crate::lecture::slide::WHITE && text.area.left() == 140.0
@@ -160,7 +160,7 @@ fn the_route_never_shows_the_bytes_of_another_path() {
         (Readback, 0, "measuring…"),
     ] {
         let route = Some(Route::Path(path));
-        let slide = Stage {
+        let slide = State {
             live,
             recorded,
             page: 1,

@@ -2,7 +2,7 @@
 
 use egui::{Align2, Rect};
 
-use super::Stage;
+use super::State;
 use crate::lecture::facts::{Lane, Timeline};
 use crate::lecture::slide::{BLUE, DIM, GOLD, GREEN, GREY, ORANGE, Slide, WHITE, code, line, prose, rect};
 
@@ -46,12 +46,12 @@ fn point(step: usize, second_wait: &'static str) -> (&'static str, Vec<&'static 
 const LEFT: f32 = 200.0;
 const WIDTH: f32 = 1340.0;
 
-pub fn show(stage: &Stage) -> Slide {
+pub fn show(state: &State) -> Slide {
     let mut slide = Slide::titled("Who waits for whom");
     // Both frames are from one machine, since they share a scale.
-    let facts = stage.facts(&mut slide, stage.live.can_share());
+    let facts = state.facts(&mut slide, state.live.can_share());
     let second_wait = second_wait(&facts.timelines);
-    let (point, lit) = point(stage.step, second_wait);
+    let (point, lit) = point(state.step, second_wait);
     let longest = facts.timelines.iter().map(|frame| frame.ms).fold(1e-6, f64::max);
     for (frame, top) in facts.timelines.iter().zip([96.0, 404.0]) {
         let title = format!(
@@ -59,9 +59,9 @@ pub fn show(stage: &Stage) -> Slide {
             if frame.shared { "Shared" } else { "Copied" },
             frame.ms
         );
-        slide.left(line(top, 48.0), prose(38.0), stage.colour(facts, WHITE), &title);
+        slide.left(line(top, 48.0), prose(38.0), state.colour(facts, WHITE), &title);
         lanes(&mut slide, frame, top + 52.0, longest, &lit, second_wait);
-        if !std::ptr::eq(facts, stage.live) {
+        if !std::ptr::eq(facts, state.live) {
             slide.dashes(rect(LEFT - 8.0, top + 50.0, WIDTH + 16.0, 246.0));
         }
     }

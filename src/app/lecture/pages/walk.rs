@@ -2,7 +2,7 @@
 
 use egui::{Align2, Color32, pos2};
 
-use super::Stage;
+use super::State;
 use super::listing::{FIVE_STEPS, InEach, Listing, Place, READBACK};
 use crate::figures::bytes_text;
 use crate::lecture::measure::STEPS;
@@ -49,39 +49,39 @@ pub const COPIED: [Step; STEPS] = [
         [("float time", "draw(", 1), ("let image =", "texture.draw", 1), ("rgba8 =", "window.draw", 1)]),
 ];
 
-pub fn show(stage: &Stage, is_shared: bool) -> Slide {
+pub fn show(state: &State, is_shared: bool) -> Slide {
     let mut slide = Slide::titled(if is_shared { "One frame, shared" } else { "One frame, copied" });
-    let facts = stage
-        .facts(&mut slide, if is_shared { stage.live.can_share() } else { !stage.live.device.is_empty() });
+    let facts = state
+        .facts(&mut slide, if is_shared { state.live.can_share() } else { !state.live.device.is_empty() });
     let (script, calls) = if is_shared { (&SHARED, &facts.shared) } else { (&COPIED, &facts.copied) };
     let labels: Vec<String> =
         script.iter().zip(1..).map(|(step, number)| format!("{number}  {}", step.label)).collect();
-    let index = stage.step.checked_sub(1);
+    let index = state.step.checked_sub(1);
     slide.choices(line(94.0, 52.0), &labels, index);
 
     let step = &script[index.unwrap_or(0)];
-    let listing = Listing::of(stage.language, if is_shared { FIVE_STEPS } else { READBACK }, step.places);
+    let listing = Listing::of(state.language, if is_shared { FIVE_STEPS } else { READBACK }, step.places);
     if index.is_some() { listing } else { listing.unlit() }.show(&mut slide, 156.0);
     let opening = format!(
         "This is {}. Each press of Space {}.",
         listing.source.path,
-        if std::ptr::eq(facts, stage.live) { "makes one real call" } else { "shows one recorded call" }
+        if std::ptr::eq(facts, state.live) { "makes one real call" } else { "shows one recorded call" }
     );
     slide.left(line(522.0, 52.0), prose(38.0), WHITE, if index.is_some() { step.point } else { &opening });
     if let Some(call) = index.and_then(|index| calls.get(index)) {
-        let colour = stage.colour(facts, if step.call.starts_with("cl") { GREEN } else { BLUE });
+        let colour = state.colour(facts, if step.call.starts_with("cl") { GREEN } else { BLUE });
         slide.left(line(578.0, 46.0), code(36.0), colour, &format!("{} → {}", step.call, call.result));
         slide.text(
             line(578.0, 46.0),
             Align2::RIGHT_CENTER,
             code(38.0),
-            stage.colour(facts, GOLD),
+            state.colour(facts, GOLD),
             &format!("{:.3} ms", call.ms),
         );
         slide.left(
             line(624.0, 40.0),
             code(28.0),
-            stage.colour(facts, GREY),
+            state.colour(facts, GREY),
             &format!("({})", call.arguments),
         );
     }
@@ -89,10 +89,10 @@ pub fn show(stage: &Stage, is_shared: bool) -> Slide {
     let bytes = |index: usize| {
         calls
             .get(index)
-            .filter(|_| stage.step > index)
+            .filter(|_| state.step > index)
             .map_or(String::new(), |call| format!("\n{}", bytes_text(call.host_bytes)))
     };
-    let boxes: Vec<(String, Color32, usize)> = match (is_shared, stage.step) {
+    let boxes: Vec<(String, Color32, usize)> = match (is_shared, state.step) {
         (true, 3 | 4) => vec![("OpenCL image = OpenGL texture\nOpenCL owns it".into(), GREEN, 4)],
         (true, _) => vec![("OpenCL image = OpenGL texture\nOpenGL owns it".into(), BLUE, 4)],
         (false, _) => vec![
@@ -101,7 +101,7 @@ pub fn show(stage: &Stage, is_shared: bool) -> Slide {
             (format!("OpenGL texture{}", bytes(3)), BLUE, 4),
         ],
     };
-    strip(&mut slide, stage.step, &boxes);
+    strip(&mut slide, state.step, &boxes);
     slide
 }
 

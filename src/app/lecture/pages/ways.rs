@@ -1,6 +1,6 @@
 //! Three ways to avoid the copies, side by side, and what other APIs do.
 
-use super::Stage;
+use super::State;
 use crate::lecture::slide::{DIM, GOLD, GREEN, GREY, ORANGE, Slide, WHITE, code, column, line, prose, rect};
 
 const QUESTIONS: [&str; 3] = ["What it is", "Who allocates", "Where it works"];
@@ -40,7 +40,7 @@ const INSTEAD: [&str; 2] = [
 /// The top of each row of the table, and the bottom of the last.
 const EDGES: [f32; 5] = [180.0, 300.0, 456.0, 612.0, 696.0];
 
-pub fn show(stage: &Stage) -> Slide {
+pub fn show(state: &State) -> Slide {
     let mut slide = Slide::titled("Three ways without a copy");
     let row_at = |left: f32, width: f32, row: usize| {
         rect(left, EDGES[row] + 4.0, width, EDGES[row + 1] - EDGES[row] - 8.0)
@@ -57,7 +57,7 @@ pub fn show(stage: &Stage) -> Slide {
         for (row, answer) in answers.into_iter().enumerate() {
             slide.left(cell(index, row), prose(34.0), WHITE, answer);
         }
-        let works = stage.live.refusal(name).is_none();
+        let works = state.live.refusal(name).is_none();
         let (colour, verdict) = if works { (GREEN, "It works.") } else { (ORANGE, "It does not work.") };
         slide.left(cell(index, 3), prose(38.0), colour, verdict);
     }
