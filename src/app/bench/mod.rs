@@ -14,6 +14,7 @@ mod latency;
 mod paths;
 mod quality;
 mod report;
+mod spreadsheet;
 mod statistics;
 mod subject;
 pub mod summary;
