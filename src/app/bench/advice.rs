@@ -237,18 +237,7 @@ mod tests {
         };
         let sizes = [[1280, 720], [1920, 1080], [3840, 2160]];
         let rows = sizes.iter().flat_map(|&size| paths.iter().map(move |path| row(size, path))).collect();
-        let (version, verdict, system) = Default::default();
-        let mut report = Report {
-            version,
-            date: None,
-            quick: None,
-            system,
-            rows,
-            verdict,
-            advice: None,
-            lecture: None,
-            fits: Vec::new(),
-        };
+        let mut report = Report { rows, ..Report::default() };
         add_to(&mut report, Some(Duration::from_millis(2)));
         report
     }

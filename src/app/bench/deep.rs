@@ -8,7 +8,7 @@ use cardioid::interop::Target;
 
 use super::report::Row;
 use super::statistics::{milliseconds, repeat};
-use super::{Plan, Suite};
+use super::{Plan, Suite, copy_of};
 use crate::engine::device::{DeviceEngine, area};
 use crate::engine::{Compiler, Engine, Painter, Request};
 use crate::figures::figure;
@@ -47,10 +47,8 @@ pub fn run(plan: &Plan) -> Result<(Vec<Row>, String)> {
             .map_err(|absence| anyhow!("{absence}"))
             .and_then(|(engine, queue)| measure(engine, queue, &scene, plan.quick));
         for (index, name) in ROWS.into_iter().enumerate() {
-            let times = runs
-                .as_ref()
-                .map(|runs| runs.iter().map(|run| run[index]).collect())
-                .map_err(|error| anyhow!("{error:#}"));
+            let times =
+                runs.as_ref().map(|runs| runs.iter().map(|run| run[index]).collect()).map_err(copy_of);
             let mut row = Row::new(Suite::Deep, name, &place.name, size, times);
             row.host_bytes = row
                 .p50_ms

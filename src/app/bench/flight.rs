@@ -5,14 +5,14 @@
 
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use cardioid::gl;
 use cardioid::interop::Link;
 
 use super::quality::{psnr, sharpness};
 use super::report::Row;
 use super::statistics::milliseconds;
-use super::{Plan, Suite};
+use super::{Plan, Suite, copy_of};
 use crate::engine::device::DeviceEngine;
 use crate::engine::{Awaited, Channel, Compiler, Engine, Exporter, Request, Screen, ZoomTarget, frame_time};
 use crate::figures::percentile;
@@ -93,7 +93,7 @@ pub fn run(plan: &Plan, link: &Result<Link>) -> Result<(Vec<Row>, String)> {
     let (bar, mut rows) = (process::progress_bar(courses.len() as u64), Vec::new());
     for (place, size, course) in bar.wrap_iter(courses.into_iter()) {
         bar.set_message(format!("{}: {}", place.name, course.name()));
-        let link = link.as_ref().map_err(|absence| anyhow!("{absence:#}"));
+        let link = link.as_ref().map_err(copy_of);
         match link.and_then(|link| measure(plan, link, &course, &place.name)) {
             Ok(measured) => rows.extend(measured),
             Err(error) => rows.push(Row::new(Suite::Flight, course.name(), &place.name, size, Err(error))),

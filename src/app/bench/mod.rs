@@ -23,20 +23,22 @@ mod table;
 use std::time::Duration;
 
 use anyhow::{Result, anyhow};
-use cardioid::interop::Link;
+use cardioid::interop::{Link, Path};
 use cardioid::{cl, gl};
 
 use crate::engine::Devices;
 use crate::engine::user::KernelFlags;
 use crate::fractal::Place;
+use crate::lecture::{self, Facts};
 use crate::names::Named;
 pub use report::Report;
 use report::System;
 pub use table::Style;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Suite {
+    #[default]
     Paths,
     Latency,
     Kernels,
@@ -81,7 +83,7 @@ impl Workload {
 /// What to measure.
 pub struct Plan {
     pub suite: Suite,
-    /// Without any, each suite has its own.
+    /// If this is empty, the suite chooses its own sizes.
     pub sizes: Vec<[u32; 2]>,
     pub quick: bool,
     /// Whether the paths suite also records the lecture.
@@ -91,7 +93,7 @@ pub struct Plan {
     pub workload: Workload,
     /// The latency suite's refresh rates in hertz, if they are not the usual ones.
     pub refresh: Vec<f64>,
-    /// For the deep and the flight suite. Without any, each takes built-in places.
+    /// For the deep suite and the flight suite. If this is empty, they take built-in places.
     pub places: Vec<Place>,
     pub devices: Devices,
 }
@@ -115,44 +117,63 @@ pub fn run(plan: &Plan) -> Result<Report> {
     if let Workload::Kernel(_) = plan.workload {
         plan.devices.clone().need_for("--kernel")?;
     }
-    let mut system = System::host();
-    plan.device().iter().for_each(|device| system.describe(device));
-    let mut lecture = None;
-    let (rows, verdict) = match plan.suite {
-        Suite::Paths => {
-            let link = paths::connect(plan, &mut system);
-            let rows = paths::run(plan, &link)?;
-            if let Some(recording) =
-                link.ok().filter(|_| plan.records).map(|link| crate::lecture::record(&link))
-            {
-                lecture = recording
-                    .inspect_err(|error| log::warn!("the lecture was not recorded: {error:#}"))
-                    .ok()
-                    .flatten();
-            }
-            (rows, String::new())
-        }
-        Suite::Latency => (latency::run(plan, &paths::connect(plan, &mut system))?, String::new()),
-        Suite::Kernels => kernels::run(plan)?,
-        Suite::Deep => deep::run(plan)?,
-        Suite::Flight => flight::run(plan, &paths::connect(plan, &mut system))?,
-    };
-    let (version, date) = (env!("CARGO_PKG_VERSION").into(), Some(crate::figures::today()));
     let mut report = Report {
-        version,
-        date,
+        version: env!("CARGO_PKG_VERSION").into(),
         quick: Some(plan.quick),
-        system,
-        rows,
-        verdict,
-        advice: None,
-        fits: Vec::new(),
-        lecture,
+        system: System::host(),
+        ..Report::default()
     };
-    if plan.suite == Suite::Paths {
-        advice::add_to(&mut report, plan.workload.stand_in());
-    } else if plan.suite == Suite::Latency {
-        latency::add_to(&mut report, plan.workload.stand_in());
+    if let Ok(device) = plan.device() {
+        report.system.describe(device);
     }
+    match plan.suite {
+        Suite::Paths => {
+            let link = connect(plan, &mut report.system);
+            report.rows = paths::run(plan, &link)?;
+            advice::add_to(&mut report, plan.workload.stand_in());
+            if plan.records
+                && let Ok(link) = &link
+            {
+                report.lecture = record_lecture(link);
+            }
+        }
+        Suite::Latency => {
+            let link = connect(plan, &mut report.system);
+            report.rows = latency::run(plan, &link)?;
+            latency::add_to(&mut report, plan.workload.stand_in());
+        }
+        Suite::Kernels => (report.rows, report.verdict) = kernels::run(plan)?,
+        Suite::Deep => (report.rows, report.verdict) = deep::run(plan)?,
+        Suite::Flight => {
+            let link = connect(plan, &mut report.system);
+            (report.rows, report.verdict) = flight::run(plan, &link)?;
+        }
+    }
+    report.date = Some(crate::figures::today());
     Ok(report)
+}
+
+/// Links OpenCL with OpenGL, and describes both in `system`.
+fn connect(plan: &Plan, system: &mut System) -> Result<Link> {
+    plan.device()?;
+    let link = plan.devices.link_without_window()?;
+    system.describe(link.context().device());
+    system.opengl = Some(link.gl().description());
+    let sharing = link.sharing(Path::Interop).ok();
+    system.synchronisation =
+        sharing.map(|sharing| if sharing.is_implicit() { "implicit" } else { "explicit" }.into());
+    Ok(link)
+}
+
+/// The benchmark's rows are still worth having if this fails, so a failure is only a warning.
+fn record_lecture(link: &Link) -> Option<Facts> {
+    lecture::record(link).unwrap_or_else(|error| {
+        log::warn!("the lecture was not recorded: {error:#}");
+        None
+    })
+}
+
+/// One failure can be the reason for many rows. An error cannot be cloned, so each row gets its text.
+fn copy_of(error: &anyhow::Error) -> anyhow::Error {
+    anyhow!("{error:#}")
 }

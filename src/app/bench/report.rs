@@ -9,10 +9,12 @@ use serde::{Deserialize, Serialize};
 
 use super::Suite;
 use super::statistics::{median_interval, ratio_interval, supported_percentile};
+use crate::engine::Route;
 use crate::figures::percentile;
+use crate::names::Named;
 
-/// The first release's files lack all that is optional here.
-#[derive(Serialize, Deserialize)]
+/// One run of one suite. The optional fields are missing from the first release's files.
+#[derive(Default, Serialize, Deserialize)]
 pub struct Report {
     pub version: String,
     pub date: Option<String>,
@@ -35,8 +37,9 @@ pub struct Fit {
     pub format: String,
     pub fixed_ms: f64,
     pub ms_per_megabyte: f64,
-    /// A size that the line was not fitted to, and its prediction there over the truth, less one.
+    /// A size that the line was not fitted to.
     pub held_out: Option<String>,
+    /// The line's error at that size: 0.05 means that it predicts 5% more than was measured.
     pub held_out_error: Option<f64>,
 }
 
@@ -92,8 +95,8 @@ pub enum Pace {
     Vsync,
 }
 
-/// One thing measured on one scene at one size. What does not apply is null.
-#[derive(Clone, Serialize, Deserialize)]
+/// One thing measured on one scene at one size. A field that does not apply is null.
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Row {
     pub suite: Suite,
     pub name: String,
@@ -112,7 +115,7 @@ pub struct Row {
     pub p99_ms: Option<f64>,
     pub host_bytes: Option<u64>,
     pub host_cpu_ms: Option<f64>,
-    /// The part of that which threads other than the caller's used.
+    /// The part of `host_cpu_ms` that other threads used, such as a driver's.
     pub other_threads_cpu_ms: Option<f64>,
     /// This row's time over that of `relative_to`, and the ends of its 95% interval.
     pub ratio: Option<f64>,
@@ -122,17 +125,19 @@ pub struct Row {
     pub stages_ms: BTreeMap<String, f64>,
     pub iterations_per_second: Option<f64>,
     pub ceiling_per_second: Option<f64>,
-    /// For a moving picture: its PSNR against one with many samples, that of a finished one with one
-    /// sample, and its contrast between neighbours over the true one's.
+    /// The PSNR of a moving picture against the true picture, which has many samples a pixel.
     pub psnr_db: Option<f64>,
+    /// The PSNR of a finished picture with one sample a pixel, against the same true picture.
     pub still_psnr_db: Option<f64>,
+    /// 1 if the moving picture is as sharp as the true one, and less if it is blurred.
     pub sharpness: Option<f64>,
     /// How many pictures are being painted or drawn at once.
     pub frames_in_flight: Option<u32>,
-    /// For latency: what starts the frames and how often, how many were made, and how many refreshes had none.
+    /// Only the latency suite has this field and the next three.
     pub pace: Option<Pace>,
     pub refresh_hz: Option<f64>,
     pub frames_per_second: Option<f64>,
+    /// How many refreshes brought no new frame.
     pub missed_frames: Option<u64>,
     #[serde(skip)]
     pub samples: Vec<f64>,
@@ -158,7 +163,6 @@ impl Row {
             scene: scene.into(),
             width,
             height,
-            format: None,
             status: if reason.is_none() { "ok" } else { "unavailable" }.into(),
             reason,
             runs: samples.len(),
@@ -167,29 +171,12 @@ impl Row {
             p50_high_ms,
             p95_ms,
             p99_ms,
-            host_bytes: None,
-            host_cpu_ms: None,
-            other_threads_cpu_ms: None,
-            ratio: None,
-            ratio_low: None,
-            ratio_high: None,
-            relative_to: None,
-            stages_ms: BTreeMap::new(),
-            iterations_per_second: None,
-            ceiling_per_second: None,
-            psnr_db: None,
-            still_psnr_db: None,
-            sharpness: None,
-            frames_in_flight: None,
-            pace: None,
-            refresh_hz: None,
-            frames_per_second: None,
-            missed_frames: None,
             samples,
+            ..Self::default()
         }
     }
 
-    /// The scene, with its format or its pace.
+    /// The scene with its format or its pace, such as `home, rgba8` or `home, flat out`.
     pub fn series_name(&self) -> String {
         let (scene, hertz) = (&self.scene, (10.0 * self.refresh_hz.unwrap_or(0.0)).round() / 10.0);
         match (self.pace, &self.format) {
@@ -226,27 +213,29 @@ impl Row {
         self.host_bytes.is_some_and(|bytes| bytes > 0)
     }
 
-    /// The same, in words.
+    /// What the advice calls a row that copies, or one that does not.
     pub fn kind(&self) -> &'static str {
         if self.copies() { "copy" } else { "path with no copy through the host" }
     }
 
-    /// Whether it is one of the viewer's paths, and not a variant or a limit.
+    /// Whether it is one of the viewer's paths, unlike `interop-paired` or `nothing-shared`.
     pub fn is_path(&self) -> bool {
-        <crate::engine::Route as crate::names::Named>::named(&self.name).is_ok()
+        Route::named(&self.name).is_ok()
     }
 }
 
-/// Relates each of `rows` to the first of `bases` that ran at the same size.
+/// Gives each of `rows` its ratio to a base row, which is the first of `bases` that ran. A row of
+/// another size than the base's gets no ratio.
 pub fn relate(rows: &mut [Row], bases: &[&str]) {
     let Some(base) =
         bases.iter().find_map(|name| rows.iter().find(|row| row.name == *name && row.runs > 0)).cloned()
     else {
         return;
     };
-    for row in
-        rows.iter_mut().filter(|row| row.runs > 0 && row.name != base.name && row.heading() == base.heading())
-    {
+    for row in rows {
+        if row.runs == 0 || row.name == base.name || row.heading() != base.heading() {
+            continue;
+        }
         row.ratio = row.p50_ms.zip(base.p50_ms).map(|(own, base)| own / base);
         [row.ratio_low, row.ratio_high] =
             ratio_interval(&row.samples, &base.samples).map_or([None; 2], |ends| ends.map(Some));
@@ -288,18 +277,17 @@ impl Report {
         self.rows.first().map_or(Suite::Paths, |row| row.suite)
     }
 
-    /// The rows of each scene and format, over all sizes. In the paths suite, those of the first scene
-    /// are the ones that the advice is about.
+    /// The rows in series. A series has one scene and one format or pace, at every size.
     pub fn series(&self) -> Vec<&[Row]> {
         self.rows.chunk_by(|a, b| a.series_name() == b.series_name()).collect()
     }
 
-    /// The series that the advice is about, one for each format.
+    /// The series of the first scene, one for each format. The paths suite's advice is about these.
     pub fn main_series(&self) -> Vec<&[Row]> {
         self.series().into_iter().filter(|series| series[0].scene == self.rows[0].scene).collect()
     }
 
-    /// Runs of rows that share a scene and a size.
+    /// The rows in groups. A group is the part of a series that has one size.
     pub fn groups(&self) -> impl Iterator<Item = &[Row]> {
         self.rows.chunk_by(|a, b| a.heading() == b.heading())
     }

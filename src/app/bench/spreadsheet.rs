@@ -7,7 +7,7 @@ use super::report::Report;
 use crate::stages::STAGES;
 
 impl Report {
-    /// A line for each row, with the machine in every one so that files can be joined.
+    /// A line for each row. Every line describes the machine too, so that several files can be joined.
     pub fn csv(&self) -> Result<Vec<u8>> {
         const OF_ROW: &str = "suite name scene width height status reason runs p50_ms p95_ms p99_ms host_bytes host_cpu_ms \
             ratio ratio_low ratio_high relative_to iterations_per_second ceiling_per_second";
@@ -17,31 +17,24 @@ impl Report {
             frames_in_flight pace refresh_hz frames_per_second missed_frames";
 
         let mut writer = csv::Writer::from_writer(Vec::new());
-        let stages = STAGES.map(|stage| format!("{stage}_ms"));
-        writer.write_record(
-            OF_ROW
-                .split(' ')
-                .chain(stages.iter().map(String::as_str))
-                .chain(OF_SYSTEM.split(' '))
-                .chain(["version", "date", "quick"])
-                .chain(LATER.split(' ')),
-        )?;
+        let stage_columns = STAGES.map(|stage| format!("{stage}_ms"));
+        let mut columns: Vec<&str> = OF_ROW.split(' ').collect();
+        columns.extend(stage_columns.iter().map(String::as_str));
+        columns.extend(OF_SYSTEM.split(' '));
+        columns.extend(["version", "date", "quick"]);
+        columns.extend(LATER.split(' '));
+        writer.write_record(columns)?;
+
         let system = serde_json::to_value(&self.system)?;
+        let run: [Value; 3] = [self.version.as_str().into(), self.date.as_deref().into(), self.quick.into()];
         for row in &self.rows {
             let row = serde_json::to_value(row)?;
-            let values =
-                OF_ROW.split(' ').map(|key| &row[key]).chain(STAGES.map(|stage| &row["stages_ms"][stage]));
-            writer.write_record(
-                values
-                    .chain(OF_SYSTEM.split(' ').map(|key| &system[key]))
-                    .map(cell)
-                    .chain(
-                        [self.version.as_str().into(), self.date.as_deref().into(), self.quick.into()]
-                            .iter()
-                            .map(cell),
-                    )
-                    .chain(LATER.split(' ').map(|key| cell(&row[key]))),
-            )?;
+            let mut values: Vec<&Value> = OF_ROW.split(' ').map(|key| &row[key]).collect();
+            values.extend(STAGES.map(|stage| &row["stages_ms"][stage]));
+            values.extend(OF_SYSTEM.split(' ').map(|key| &system[key]));
+            values.extend(&run);
+            values.extend(LATER.split(' ').map(|key| &row[key]));
+            writer.write_record(values.into_iter().map(cell))?;
         }
         Ok(writer.into_inner()?)
     }

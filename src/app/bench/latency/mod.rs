@@ -8,7 +8,7 @@ mod pace;
 
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use cardioid::interop::{Link, Path};
 use cardioid::{cl, gl};
 
@@ -16,7 +16,7 @@ use super::in_flight::InFlight;
 use super::report::{Pace, Row};
 use super::statistics::{RUNS_FOR_P99, milliseconds};
 use super::subject::{BadKernel, Subject};
-use super::{Plan, Suite};
+use super::{Plan, Suite, copy_of};
 use crate::process;
 pub use advice::add_to;
 use pace::Pacer;
@@ -63,7 +63,7 @@ fn runs(wanted: &[f64], vsync: Option<f64>) -> Vec<Run> {
 pub fn run(plan: &Plan, link: &Result<Link>) -> Result<Vec<Row>> {
     let (scene, mut rows) = (plan.workload.scene(), Vec::new());
     for size in plan.sizes_for_a_window(link) {
-        let link = link.as_ref().map_err(|absence| anyhow!("{absence:#}"));
+        let link = link.as_ref().map_err(copy_of);
         let mut rig = match link.and_then(|link| Rig::new(link, size, plan)) {
             Err(error) if error.is::<BadKernel>() => return Err(error),
             rig => rig,
@@ -78,7 +78,7 @@ pub fn run(plan: &Plan, link: &Result<Link>) -> Result<Vec<Row>> {
         for run in bar.wrap_iter(runs.into_iter()) {
             let name = run.way.name_on(run.path);
             bar.set_message(name.clone());
-            let rig = rig.as_mut().map_err(|error| anyhow!("{error:#}"));
+            let rig = rig.as_mut().map_err(|error| copy_of(error));
             let row = rig.and_then(|rig| rig.measure(run, &name, plan));
             rows.push(Row {
                 frames_in_flight: Some(run.way.frames),

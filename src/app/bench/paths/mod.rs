@@ -5,12 +5,13 @@ mod other_uses;
 mod pictures;
 mod timing;
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use cardioid::gl::Format;
-use cardioid::interop::{Link, Path};
+use cardioid::interop::Link;
 
-use super::report::{Row, System, relate};
-use super::{Plan, Suite, Workload};
+use super::report::{Row, relate};
+use super::subject::BadKernel;
+use super::{Plan, Suite, Workload, copy_of};
 use crate::process;
 
 /// The middle size of each list is held out of the fit, to check it.
@@ -69,7 +70,7 @@ pub fn run(plan: &Plan, link: &Result<Link>) -> Result<Vec<Row>> {
         bar.set_message(format!("{}, {}, {}x{}", case.scene, case.format, case.size[0], case.size[1]));
         let other_use = other_uses::SCENES.contains(&case.scene);
         let names = if other_use { other_uses::names(case) } else { pictures::names(case) };
-        let measured = link.as_ref().map_err(|error| anyhow!("{error:#}")).and_then(|link| {
+        let measured = link.as_ref().map_err(copy_of).and_then(|link| {
             if other_use {
                 other_uses::measure(link, case, plan.quick)
             } else {
@@ -77,8 +78,8 @@ pub fn run(plan: &Plan, link: &Result<Link>) -> Result<Vec<Row>> {
             }
         });
         let mut group = match measured {
-            Err(error) if error.is::<super::subject::BadKernel>() => return Err(error),
-            Err(error) => names.iter().map(|name| case.row(name, Err(anyhow!("{error:#}")))).collect(),
+            Err(error) if error.is::<BadKernel>() => return Err(error),
+            Err(error) => names.iter().map(|name| case.row(name, Err(copy_of(&error)))).collect(),
             Ok(group) => group,
         };
         relate(&mut group, &["interop", "readback-pbo"]);
@@ -96,15 +97,4 @@ impl Case {
         let format = (self.scene != "vertices").then(|| self.format.name().into());
         Row { format, ..Row::new(Suite::Paths, name, self.scene, self.size, times) }
     }
-}
-
-pub fn connect(plan: &Plan, system: &mut System) -> Result<Link> {
-    plan.device()?;
-    let link = plan.devices.link_without_window()?;
-    system.describe(link.context().device());
-    system.opengl = Some(link.gl().description());
-    let sharing = link.sharing(Path::Interop).ok();
-    system.synchronisation =
-        sharing.map(|sharing| if sharing.is_implicit() { "implicit" } else { "explicit" }.into());
-    Ok(link)
 }
