@@ -1,4 +1,4 @@
-//! The floor's gradient from an OpenGL compute shader: a frame with no OpenCL in it.
+//! The `gl-compute` row: an OpenGL compute shader paints the gradient, so the frame has no OpenCL in it.
 #![allow(unsafe_code)]
 
 use anyhow::{Result, anyhow, ensure};

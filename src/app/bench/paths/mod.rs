@@ -29,34 +29,31 @@ struct Case {
 }
 
 fn cases(plan: &Plan) -> Vec<Case> {
-    let own = !plan.sizes.is_empty();
-    let sizes: &[[u32; 2]] = if own {
+    let has_own_sizes = !plan.sizes.is_empty();
+    let sizes: &[[u32; 2]] = if has_own_sizes {
         &plan.sizes
     } else if plan.quick {
         &QUICK_SIZES
     } else {
         &SIZES
     };
-    let one = &sizes[1.min(sizes.len() - 1)..][..1];
-    let floor = if plan.quick && !own { &sizes[1..] } else { sizes };
-    let series: &[(&str, &[[u32; 2]])] = match plan.workload {
-        Workload::Home => {
-            &[("home", sizes), ("floor", floor), ("heavy", one), ("vertices", one), ("gl-to-cl", one)]
-        }
-        _ => &[(plan.workload.scene(), sizes)],
-    };
+    let one_size = if sizes.len() > 1 { &sizes[1..2] } else { sizes };
+    let floor_sizes = if plan.quick && !has_own_sizes { &sizes[1..] } else { sizes };
+    let main_scene = plan.workload.scene();
+    let mut scenes = vec![(main_scene, sizes)];
+    if matches!(plan.workload, Workload::Home) {
+        scenes.push(("floor", floor_sizes));
+        scenes.extend(["heavy", "vertices", "gl-to-cl"].map(|scene| (scene, one_size)));
+    }
+
     let mut cases = Vec::new();
     for (index, &format) in plan.formats.iter().enumerate() {
-        // Further formats get the main scene and the other direction, which are all that they change.
-        for &(scene, sizes) in
-            series.iter().filter(|(scene, _)| index == 0 || [series[0].0, "gl-to-cl"].contains(scene))
-        {
-            cases.extend(sizes.iter().map(|&size| Case {
-                scene,
-                format,
-                size,
-                is_main: scene == series[0].0,
-            }));
+        for &(scene, sizes) in &scenes {
+            let is_main = scene == main_scene;
+            // Only the first format is measured on every scene. The other scenes would show nothing new.
+            if index == 0 || is_main || scene == "gl-to-cl" {
+                cases.extend(sizes.iter().map(|&size| Case { scene, format, size, is_main }));
+            }
         }
     }
     cases

@@ -13,7 +13,7 @@ use crate::job::Mode;
 
 pub const SCENES: [&str; 2] = ["vertices", "gl-to-cl"];
 
-/// A shared vertex buffer is `interop`, so `shared-pbo` would be the same row again.
+/// For vertices, `shared-pbo` is left out: it would share a buffer, exactly as `interop` does.
 fn paths(case: Case) -> impl Iterator<Item = Path> {
     Path::ALL.iter().copied().filter(move |&path| case.scene != "vertices" || path != Path::SharedPbo)
 }
@@ -37,10 +37,11 @@ pub fn measure(link: &Link, case: Case, quick: bool) -> Result<Vec<Row>> {
 
 /// A kernel writes as many bytes of vertices as an RGBA8 picture has, and OpenGL draws them as points.
 fn vertices(link: &Link, case: Case, kernel: &Launcher, quick: bool) -> Result<Vec<Row>> {
-    let (vertex, fragment) =
-        (include_str!("../../../../shaders/orbit.vert"), include_str!("../../../../shaders/orbit.frag"));
-    let (program, grid) =
-        (&gl::Program::new(link.gl(), vertex, fragment)?, case.size.map(|side| side.div_ceil(2)));
+    let vertex = include_str!("../../../../shaders/orbit.vert");
+    let fragment = include_str!("../../../../shaders/orbit.frag");
+    let program = &gl::Program::new(link.gl(), vertex, fragment)?;
+    // A vertex has the bytes of four pixels.
+    let grid = case.size.map(|side| side.div_ceil(2));
     let entrant = |path: Path| {
         let mut buffer = link.buffer_on(path, gl::Format::Rgba32F.bytes(grid))?;
         Ok(Entrant::new(move |(): &mut ()| {

@@ -14,10 +14,11 @@ use crate::bench::subject::Subject;
 use crate::engine::{Route, Screen};
 use crate::names::Named;
 
-/// Frames between two waits, for sustained throughput.
+/// How many frames a `-sustained` row makes before it waits for OpenGL.
 const UNWAITED: u32 = 16;
 
-/// The rings of all paths are alive at once, so for larger pictures they would need gigabytes.
+/// Larger pictures get no rows with frames in flight. The rings of all paths exist at once, and would
+/// need gigabytes.
 const MOST_PIXELS_IN_FLIGHT: u64 = 3840 * 2160;
 
 pub fn names(case: Case) -> Vec<String> {
@@ -42,12 +43,14 @@ pub fn measure(link: &Link, case: Case, plan: &Plan) -> Result<Vec<Row>> {
     let canvas = gl::Canvas::new(link.gl(), case.size)?;
     canvas.bind();
     let mut subject = Subject::new(link, case.scene, case.size, case.format, plan)?;
-    // No two frames of a simulation are alike.
+    // No two frames of a simulation are alike, so its pictures cannot be checked against readback's.
     let evolves = subject.user_kernel().is_some_and(|kernel| kernel.is_simulation);
     let mut entrants = Vec::new();
     for name in names(case) {
-        let entrant = entrant(link, &name, case.size, subject.format)
-            .map(|entrant| Entrant { tolerance: entrant.tolerance.filter(|_| !evolves), ..entrant });
+        let mut entrant = entrant(link, &name, case.size, subject.format);
+        if evolves && let Ok(entrant) = &mut entrant {
+            entrant.tolerance = None;
+        }
         entrants.push((name, entrant));
     }
     Contest { link, case, subject, entrants, take_picture: &|_| take_canvas(link, case.size) }.run(plan.quick)
@@ -77,9 +80,13 @@ fn entrant<'a>(
         ensure!(frames == 1 || !link.context().device().info().is_cpu, "a CPU device has no work to overlap");
         let mut screen = Screen::new(link, Some(route)).in_format(format);
         let step = move |subject: &mut Subject| {
-            (0..frames).try_fold(0, |_, _| screen.draw_afresh(subject.source.engine(), &subject.scene))
+            let mut host_bytes = 0;
+            for _ in 0..frames {
+                host_bytes = screen.draw_afresh(subject.source.engine(), &subject.scene)?;
+            }
+            Ok(host_bytes)
         };
-        // The host's square root may pick the palette's next entry.
+        // The host may round a square root differently, and so pick the palette's next entry.
         Ok(Entrant {
             frames,
             tolerance: Some(if route == Route::CpuPalette { 2 } else { 0 }),
@@ -108,10 +115,8 @@ fn entrant<'a>(
         }
         // The kernel writes one picture, and OpenGL draws another.
         "nothing-shared" => {
-            let (image, texture) = (
-                cl::Image::with_format(link.context(), size, format)?,
-                gl::Texture::new(link.gl(), size, format)?,
-            );
+            let image = cl::Image::with_format(link.context(), size, format)?;
+            let texture = gl::Texture::new(link.gl(), size, format)?;
             texture.write(&vec![0_u8; format.bytes(size)])?;
             let step = move |subject: &mut Subject| {
                 subject.paint(&image)?;

@@ -1,5 +1,6 @@
-//! Timing the rows of one case in turns, once each has been seen to give the right picture.
+//! Timing the rows of one case. Each row's picture is checked first, and then the rows take turns.
 
+use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
@@ -21,7 +22,7 @@ use crate::stages::{STAGES, stage_times};
 /// How often each row may take its turn.
 const MOST_ROUNDS: usize = 60;
 
-/// Makes one or more frames from a subject, and returns the bytes that each copied to and from the host.
+/// Makes one or more frames from a subject, and returns the bytes that a frame copies to and from the host.
 pub type Step<'a, S> = Box<dyn FnMut(&mut S) -> Result<u64> + 'a>;
 
 /// What one row does.
@@ -31,7 +32,7 @@ pub struct Entrant<'a, S> {
     pub frames: u32,
     /// How many pictures are being painted or drawn at once.
     pub in_flight: u32,
-    /// How far a channel may be from readback's, or `None` if it is not meant to give that picture.
+    /// How far a pixel's red, green or blue may be from readback's. With `None` the picture is not checked.
     pub tolerance: Option<u8>,
 }
 
@@ -44,8 +45,8 @@ impl<'a, S> Entrant<'a, S> {
 #[derive(Default)]
 struct Totals {
     times: Vec<f64>,
-    /// The CPU time of the process, and of this thread.
-    cpu: [Duration; 2],
+    process_cpu: Duration,
+    thread_cpu: Duration,
     bytes: u64,
 }
 
@@ -57,18 +58,19 @@ impl Totals {
         subject: &mut S,
         steps: usize,
     ) -> Result<()> {
-        // The first steps are not counted. They pay for the switch, or draw what was painted long ago.
+        // The first steps are not counted. They pay for the switch from another row, and they draw the
+        // frames that this row's last turn left in flight.
         for _ in 0..entrant.in_flight.div_ceil(entrant.frames) {
             time(link, entrant, subject)?;
         }
-        let clocks = (ProcessTime::try_now()?, ThreadTime::try_now()?);
+        let (process_clock, thread_clock) = (ProcessTime::try_now()?, ThreadTime::try_now()?);
         for _ in 0..steps {
             let (time, bytes) = time(link, entrant, subject)?;
             self.times.push(time);
             self.bytes = bytes;
         }
-        self.cpu[1] += clocks.1.try_elapsed()? / entrant.frames;
-        self.cpu[0] += clocks.0.try_elapsed()? / entrant.frames;
+        self.thread_cpu += thread_clock.try_elapsed()? / entrant.frames;
+        self.process_cpu += process_clock.try_elapsed()? / entrant.frames;
         Ok(())
     }
 }
@@ -79,14 +81,15 @@ pub struct Contest<'a, S> {
     pub case: Case,
     pub subject: S,
     pub entrants: Vec<(String, Result<Entrant<'a, S>>)>,
-    /// Fetches what a step has made, and leaves nothing for the next to pass off as its own.
+    /// Reads the picture that a step has made, and erases it. A row that draws nothing could otherwise
+    /// pass the check with the picture of the row before it.
     pub take_picture: &'a dyn Fn(&mut S) -> Result<Vec<[u8; 4]>>,
 }
 
 /// Reads the bound canvas, and then blackens it.
 pub fn take_canvas(link: &Link, size: [u32; 2]) -> Result<Vec<[u8; 4]>> {
-    let (pixels, black) =
-        (link.gl().read_pixels(size)?, gl::Texture::new(link.gl(), [1, 1], gl::Format::Rgba8)?);
+    let pixels = link.gl().read_pixels(size)?;
+    let black = gl::Texture::new(link.gl(), [1, 1], gl::Format::Rgba8)?;
     black.upload(&[[0; 4]])?;
     black.draw();
     Ok(pixels)
@@ -98,6 +101,44 @@ fn time<S>(link: &Link, entrant: &mut Entrant<S>, subject: &mut S) -> Result<(f6
     let bytes = (entrant.step)(subject)?;
     link.gl().finish();
     Ok((milliseconds(start.elapsed() / entrant.frames), bytes))
+}
+
+/// The median milliseconds of each stage of a frame, from as many frames as fit into `budget`.
+fn median_stages<S>(
+    link: &Link,
+    entrant: &mut Entrant<S>,
+    subject: &mut S,
+    budget: Duration,
+) -> Result<BTreeMap<String, f64>> {
+    let recording = Recording::start();
+    let mut frames = Vec::new();
+    repeat(1, 15, budget, |_| {
+        time(link, entrant, subject)?;
+        frames.push(stage_times(&recording.take()));
+        Ok(())
+    })?;
+    let mut medians = BTreeMap::new();
+    for (index, stage) in STAGES.into_iter().enumerate() {
+        let times: Vec<f64> = frames.iter().filter_map(|stages| stages[index]).collect();
+        if !times.is_empty() {
+            medians.insert(stage.into(), percentile(&times, 0.5));
+        }
+    }
+    Ok(medians)
+}
+
+/// Fails if `picture` is further from readback's, which is `expected`, than `tolerance` allows.
+fn compare(picture: &[[u8; 4]], expected: &[[u8; 4]], tolerance: Option<u8>) -> Result<()> {
+    let Some(tolerance) = tolerance else { return Ok(()) };
+    // Comparing whole slices is far quicker than the count below.
+    if picture == expected {
+        return Ok(());
+    }
+    let differs =
+        |(a, b): &(&[u8; 4], &[u8; 4])| (0..3).any(|channel| a[channel].abs_diff(b[channel]) > tolerance);
+    let wrong = picture.iter().zip(expected).filter(differs).count();
+    ensure!(wrong == 0, "its picture differs from readback's in {wrong} pixels");
+    Ok(())
 }
 
 impl<S> Contest<'_, S> {
@@ -116,20 +157,10 @@ impl<S> Contest<'_, S> {
         };
         for (_, slot) in &mut self.entrants {
             let Ok(entrant) = slot else { continue };
-            let checked = draw(entrant).and_then(|picture| {
-                let Some(tolerance) = entrant.tolerance else { return Ok(()) };
-                let differs = |(a, b): &(&[u8; 4], &[u8; 4])| {
-                    (0..3).any(|channel| a[channel].abs_diff(b[channel]) > tolerance)
-                };
-                let wrong = if picture == expected {
-                    0
-                } else {
-                    picture.iter().zip(&expected).filter(differs).count()
-                };
-                ensure!(wrong == 0, "its picture differs from readback's in {wrong} pixels");
-                Ok(())
-            });
-            checked.unwrap_or_else(|error| *slot = Err(error));
+            let checked = draw(entrant).and_then(|picture| compare(&picture, &expected, entrant.tolerance));
+            if let Err(error) = checked {
+                *slot = Err(error);
+            }
         }
         Ok(())
     }
@@ -138,6 +169,7 @@ impl<S> Contest<'_, S> {
         self.check()?;
         let (link, count) = (self.link, self.entrants.len());
         let is_cpu = link.context().device().info().is_cpu;
+        // The steps in a turn, the fewest runs of a row, and the time for all rows together.
         let (burst, least, seconds) = match (quick, is_cpu) {
             (true, _) => (FEWEST_RUNS / 2, FEWEST_RUNS, 0.5),
             (false, true) => (2, FEWEST_RUNS, 3.0),
@@ -149,6 +181,7 @@ impl<S> Contest<'_, S> {
         let start = Instant::now();
         for round in 0..MOST_ROUNDS {
             let has_time = start.elapsed().as_secs_f64() < seconds;
+            // Each round starts one row later, so that no row is always the first.
             for index in (0..count).map(|turn| (turn + round) % count) {
                 let ((name, Ok(entrant)), totals) = (&mut self.entrants[index], &mut totals[index]) else {
                     continue;
@@ -162,7 +195,7 @@ impl<S> Contest<'_, S> {
 
         let honest_events = Compiler::new(link.queue(), Mode::Batch).run(Speed::of)?.honest_events;
         let mut rows = Vec::new();
-        for ((name, entrant), Totals { times, cpu, bytes }) in self.entrants.into_iter().zip(totals) {
+        for ((name, entrant), totals) in self.entrants.into_iter().zip(totals) {
             let mut entrant = match entrant {
                 Ok(entrant) => entrant,
                 Err(error) => {
@@ -170,23 +203,18 @@ impl<S> Contest<'_, S> {
                     continue;
                 }
             };
-            let mut row = self.case.row(&name, Ok(times));
+            let mut row = self.case.row(&name, Ok(totals.times));
             row.frames_in_flight = Some(entrant.in_flight);
-            let [all, own] = cpu.map(|time| milliseconds(time) / row.runs as f64);
-            (row.host_bytes, row.host_cpu_ms, row.other_threads_cpu_ms) =
-                (Some(bytes), Some(all), Some((all - own).max(0.0)));
+            let [all, own] =
+                [totals.process_cpu, totals.thread_cpu].map(|time| milliseconds(time) / row.runs as f64);
+            row.host_bytes = Some(totals.bytes);
+            row.host_cpu_ms = Some(all);
+            row.other_threads_cpu_ms = Some((all - own).max(0.0));
 
             // Stages are timed in frames of their own, so that their timers are not in the totals.
-            let (recording, mut frames) = (Recording::start(), Vec::new());
-            let most = if entrant.frames == 1 && entrant.in_flight == 1 && honest_events { 15 } else { 0 };
-            repeat(1, most, Duration::from_secs_f64(seconds / 12.0), |_| {
-                time(link, &mut entrant, &mut self.subject)?;
-                frames.push(stage_times(&recording.take()));
-                Ok(())
-            })?;
-            for (index, stage) in STAGES.into_iter().enumerate() {
-                let times: Vec<f64> = frames.iter().filter_map(|stages| stages[index]).collect();
-                row.stages_ms.extend((!times.is_empty()).then(|| (stage.into(), percentile(&times, 0.5))));
+            if entrant.frames == 1 && entrant.in_flight == 1 && honest_events {
+                let budget = Duration::from_secs_f64(seconds / 12.0);
+                row.stages_ms = median_stages(link, &mut entrant, &mut self.subject, budget)?;
             }
             rows.push(row);
         }
