@@ -19,9 +19,11 @@ impl Gradient {
     pub fn new(compiler: &Compiler, time: Duration) -> Result<Self> {
         let kernels = compiler
             .run(|builder| Pair::new(builder, &builder.program("gradient.cl", "")?, "gradient", ROWS))?;
-        let busy = (!time.is_zero())
-            .then(|| compiler.run(move |builder| Busy::lasting(builder, time)))
-            .transpose()?;
+        let busy = if time.is_zero() {
+            None
+        } else {
+            Some(compiler.run(move |builder| Busy::lasting(builder, time))?)
+        };
         Ok(Self { kernels, busy, size: [0, 0] })
     }
 }
@@ -50,7 +52,9 @@ impl Engine for Gradient {
 
 impl Painter for Gradient {
     fn paint(&mut self, target: Target) -> Result<()> {
-        self.busy.iter().try_for_each(Busy::start)?;
+        if let Some(busy) = &self.busy {
+            busy.start()?;
+        }
         self.kernels.launch(&[&self.size], target, self.size).map(drop)
     }
 }

@@ -2,9 +2,10 @@
 
 use cardioid::interop::Path;
 
-/// How many frames a ring holds, and how many are drawn each time that it is full.
+/// A way to use a ring: fill it, draw `batch` frames, and fill it again.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct InFlight {
+    /// How many frames the ring holds.
     pub frames: u32,
     pub batch: u32,
     suffix: &'static str,
@@ -27,7 +28,7 @@ impl InFlight {
         format!("{path}{}", self.suffix)
     }
 
-    /// What the row called `name` measures, if it is a path of the library.
+    /// The reverse of [`Self::name_on`]. Rows such as `cpu-palette` and `nothing-shared` give `None`.
     pub fn named(name: &str) -> Option<(Path, Self)> {
         let mut all = Path::ALL.iter().flat_map(|&path| Self::ALL.map(|way| (path, way)));
         all.find(|&(path, way)| way.name_on(path) == name)

@@ -14,7 +14,7 @@ use crate::engine::{Compiler, Output, Painter, PictureSource, compute_afresh};
 use crate::fractal::{Decimal, Iteration, Precision, Scene, View};
 use crate::job::Mode;
 
-/// Marks the failure of a user's kernel, which ends the run.
+/// The user's kernel has failed. This ends the run, while other failures only make rows unavailable.
 #[derive(Debug, thiserror::Error)]
 #[error("the kernel cannot be measured")]
 pub struct BadKernel;
@@ -30,9 +30,19 @@ pub struct Subject {
 }
 
 impl Subject {
-    /// The scene called `name`, with its kernels built. A `format` of RGBA8 gives way to the kernel's own.
+    /// The scene called `name`, with its kernels built. If `format` is RGBA8, the textures get the
+    /// format that the kernel needs.
     pub fn new(link: &Link, name: &str, size: [u32; 2], format: gl::Format, plan: &Plan) -> Result<Self> {
-        let mut subject = unprepared(link, name, size, plan)?;
+        let compiler = Compiler::new(link.queue(), Mode::unwatched());
+        let scene =
+            if let Workload::Kernel(flags) = &plan.workload { flags.home(size) } else { Scene::home(size) };
+        let source = source(&compiler, name, plan)?;
+        let mut subject = Self { source, scene, format: gl::Format::Rgba8, is_mirrored: false };
+        if name == "heavy" {
+            make_heavy(&compiler, &mut subject)?;
+        }
+
+        // The first picture builds the kernels, and shows what kind of texture they write.
         let (own_format, is_mirrored) = match compute_afresh(subject.source.engine(), &subject.scene) {
             Ok(Output::Device(painter)) => (painter.format(), painter.is_mirrored()),
             Ok(_) => (gl::Format::Rgba8, false),
@@ -53,7 +63,7 @@ impl Subject {
         self.source.kernel()?.kernel.as_ref()
     }
 
-    /// Computes the scene again, as far as the launch that writes the picture.
+    /// Computes the scene again, but for the last launch, which the painter makes.
     fn painter(&mut self) -> Result<&mut dyn Painter> {
         match compute_afresh(self.source.engine(), &self.scene)? {
             Output::Device(painter) => Ok(painter),
@@ -62,9 +72,17 @@ impl Subject {
         }
     }
 
-    /// Computes the scene again, into an image that no path has prepared.
+    /// Computes the scene again, into an ordinary OpenCL image.
     pub fn paint(&mut self, image: &cl::Image) -> Result<()> {
         self.painter()?.paint(Target::Image(image))
+    }
+
+    /// How long it takes to paint `image` and to wait for that, with nothing drawn.
+    pub fn time_kernel(&mut self, queue: &cl::Queue, image: &cl::Image) -> Result<Duration> {
+        let start = Instant::now();
+        self.paint(image)?;
+        queue.finish()?;
+        Ok(start.elapsed())
     }
 
     /// Computes the scene again, as the next frame of `ring`.
@@ -86,41 +104,28 @@ impl Subject {
     }
 }
 
-fn unprepared(link: &Link, name: &str, size: [u32; 2], plan: &Plan) -> Result<Subject> {
-    let compiler = Compiler::new(link.queue(), Mode::unwatched());
-    let scene =
-        if let Workload::Kernel(flags) = &plan.workload { flags.home(size) } else { Scene::home(size) };
-    let gradient =
-        |time: Duration| anyhow::Ok(PictureSource::Fractal(Box::new(Gradient::new(&compiler, time)?)));
-    let source = match (&plan.workload, name) {
-        (Workload::Kernel(flags), _) => {
-            let compiler = Compiler::new(link.queue(), Mode::Batch);
-            PictureSource::on_device(&compiler, Some(flags.clone()), plan.devices.fp64).context(BadKernel)?
+/// What computes the scene called `name`.
+fn source(compiler: &Compiler, name: &str, plan: &Plan) -> Result<PictureSource> {
+    let gradient = |time: Duration| Ok(PictureSource::Fractal(Box::new(Gradient::new(compiler, time)?)));
+    match &plan.workload {
+        Workload::Kernel(flags) => {
+            let compiler = Compiler::new(compiler.queue(), Mode::Batch);
+            PictureSource::on_device(&compiler, Some(flags.clone()), plan.devices.fp64).context(BadKernel)
         }
-        (Workload::Busy(time), _) => gradient(*time)?,
-        (_, "floor") => gradient(Duration::ZERO)?,
-        _ => PictureSource::on_device(&compiler, None, plan.devices.fp64)?,
-    };
-    let mut subject = Subject { source, scene, format: gl::Format::Rgba8, is_mirrored: false };
-    if name == "heavy" {
-        make_heavy(&compiler, &mut subject)?;
+        Workload::Busy(time) => gradient(*time),
+        Workload::Home if name == "floor" => gradient(Duration::ZERO),
+        Workload::Home => PictureSource::on_device(compiler, None, plan.devices.fp64),
     }
-    Ok(subject)
 }
 
-/// Goes to the neck of the set, where orbits neither leave nor repeat for a very long time. The
-/// limit starts at what the device could do for every pixel in a tenth of a second, and is raised
-/// until the kernel takes twice as long as the home view's.
+/// Moves `subject` to the neck of the set, at -0.75, where orbits neither leave nor repeat for a very long
+/// time. The iteration limit starts at what the device could do for every pixel in a tenth of a second.
+/// It is then doubled until the kernel takes twice as long as the home view's.
 fn make_heavy(compiler: &Compiler, subject: &mut Subject) -> Result<()> {
     let size = subject.scene.view.size;
     let image = cl::Image::new(compiler.queue().context(), size)?;
     let time = |subject: &mut Subject| {
-        let mut once = || -> Result<Duration> {
-            let start = Instant::now();
-            subject.paint(&image)?;
-            compiler.queue().finish()?;
-            Ok(start.elapsed())
-        };
+        let mut once = || subject.time_kernel(compiler.queue(), &image);
         // The first frame at a higher limit only goes on from the last limit, so it does not count.
         once()?;
         anyhow::Ok(once()?.min(once()?).min(once()?))

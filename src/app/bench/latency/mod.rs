@@ -35,7 +35,8 @@ struct Run {
     hertz: Option<f64>,
 }
 
-/// Flat out, and then at each rate. A window that refreshes at `vsync` takes the place of the timer.
+/// The paces to measure: flat out, and then each of the `wanted` rates. `vsync` is the rate of a real
+/// display, if there is one. The display sets the pace at its own rate, and a timer at the others.
 fn paces(wanted: &[f64], vsync: Option<f64>) -> Vec<(Pace, Option<f64>)> {
     let mut paces = vec![(Pace::FlatOut, None)];
     for &rate in if wanted.is_empty() { &USUAL_RATES } else { wanted } {
@@ -68,7 +69,9 @@ pub fn run(plan: &Plan, link: &Result<Link>) -> Result<Vec<Row>> {
             Err(error) if error.is::<BadKernel>() => return Err(error),
             rig => rig,
         };
-        if let (Ok(rig), Some(_)) = (&mut rig, plan.workload.stand_in()) {
+        if plan.workload.stand_in().is_some()
+            && let Ok(rig) = &mut rig
+        {
             let row = Row::new(Suite::Latency, "kernel-alone", scene, size, rig.kernel_times());
             rows.push(Row { pace: Some(Pace::FlatOut), ..row });
         }
@@ -108,14 +111,7 @@ impl<'a> Rig<'a> {
     /// The milliseconds of a few launches, with nothing drawn.
     fn kernel_times(&mut self) -> Result<Vec<f64>> {
         let image = cl::Image::new(self.link.context(), self.subject.scene.view.size)?;
-        let mut times = Vec::new();
-        for _ in 0..7 {
-            let start = Instant::now();
-            self.subject.paint(&image)?;
-            self.link.queue().finish()?;
-            times.push(milliseconds(start.elapsed()));
-        }
-        Ok(times)
+        (0..7).map(|_| self.subject.time_kernel(self.link.queue(), &image).map(milliseconds)).collect()
     }
 
     fn measure(&mut self, run: Run, name: &str, plan: &Plan) -> Result<Row> {
@@ -124,6 +120,7 @@ impl<'a> Rig<'a> {
         let pacer = Pacer::new(gl, run.pace, run.hertz);
         let least_frames = WARM_UP + if plan.quick { 12 } else { RUNS_FOR_P99 };
         let least_time = Duration::from_millis(if plan.quick { 100 } else { 400 });
+        // When each frame was started, when it had been drawn, and when each wait for a refresh ended.
         let (mut starts, mut ends, mut refreshes) = (Vec::<Instant>::new(), Vec::new(), Vec::new());
         while ends.len() < least_frames || starts[WARM_UP].elapsed() < least_time {
             while !ring.is_full() {
@@ -156,8 +153,11 @@ impl<'a> Rig<'a> {
     }
 }
 
-/// The delays in milliseconds of inputs that come between the first frame's start and the last one's. There
-/// is one input for each frame after the first, and they are spread evenly, out of step with the frames.
+/// The delays in milliseconds of imagined inputs, given when each frame started and ended.
+///
+/// The time from the first start to the last is cut into equal parts, one for each frame after the first.
+/// One input comes in each part. Multiples of the golden ratio place it there, so that the inputs do not
+/// keep step with the frames.
 fn delays(starts: &[Instant], ends: &[Instant]) -> Vec<f64> {
     const GOLDEN_RATIO: f64 = 1.618_033_988_749_895;
     let count = starts.len() - 1;

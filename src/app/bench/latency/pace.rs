@@ -8,7 +8,7 @@ use cardioid::gl;
 use crate::bench::report::Pace;
 use crate::figures::percentile;
 
-/// Waits for the next refresh, on a grid of times that starts when it is made.
+/// Waits for the next refresh. Simulated refreshes come every `period`, counted from `start`.
 pub struct Pacer {
     pace: Pace,
     period: Duration,
@@ -45,9 +45,12 @@ impl Pacer {
 
     /// How many refreshes brought no new frame, given when the wait for each frame's refresh ended.
     pub fn missed(&self, refreshes: &[Instant]) -> Option<u64> {
+        if self.pace == Pace::FlatOut {
+            return None;
+        }
         let span = refreshes.last()?.duration_since(refreshes[0]);
-        let passed = (self.pace != Pace::FlatOut).then(|| span.div_duration_f64(self.period).round() as u64);
-        passed.map(|passed| passed.saturating_sub(refreshes.len() as u64 - 1))
+        let passed = span.div_duration_f64(self.period).round() as u64;
+        Some(passed.saturating_sub(refreshes.len() as u64 - 1))
     }
 }
 
@@ -65,12 +68,20 @@ pub fn open_window(gl: &gl::Context, [width, height]: [u32; 2]) -> Option<f64> {
     window.set_title("Cardioid: measuring latency");
     let _ = window.request_inner_size(winit::dpi::PhysicalSize::new(width, height));
     window.set_visible(true);
-    let times = swap_seconds(gl, false).and_then(|free| Ok((free, swap_seconds(gl, true)?)));
-    let times = times.inspect_err(|error| log::debug!("there is no vsync: {error:#}")).ok();
+    let rate = refresh_rate(gl).unwrap_or_else(|error| {
+        log::debug!("there is no vsync: {error:#}");
+        None
+    });
+    window.set_visible(rate.is_some());
+    rate
+}
+
+/// The swaps a second with vsync, if vsync clearly slows them down.
+fn refresh_rate(gl: &gl::Context) -> Result<Option<f64>> {
+    let free = swap_seconds(gl, false)?;
+    let paced = swap_seconds(gl, true)?;
     // No display refreshes more than 1000 times a second.
-    let times = times.filter(|&(free, paced)| paced > 1.5 * free && paced > 1e-3);
-    window.set_visible(times.is_some());
-    times.map(|(_, paced)| 1.0 / paced)
+    Ok((paced > 1.5 * free && paced > 1e-3).then_some(1.0 / paced))
 }
 
 /// The median time of an empty frame.
