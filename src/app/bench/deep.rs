@@ -15,7 +15,7 @@ use crate::figures::figure;
 use crate::fractal::{Formula, Place, Scene};
 use crate::process;
 
-/// `total` is the first three. The download is what a file needs and the viewer does not.
+/// `total` is the sum of the first three. It leaves out the download, which only saving a file needs.
 const ROWS: [&str; 5] = ["reference", "table", "pixels", "total", "download"];
 
 pub fn run(plan: &Plan) -> Result<(Vec<Row>, String)> {
@@ -36,10 +36,9 @@ pub fn run(plan: &Plan) -> Result<(Vec<Row>, String)> {
     };
 
     let bar = process::progress_bar((places.len() * sizes.len()) as u64);
+    let cases = places.iter().flat_map(|place| sizes.iter().map(move |&size| (place, size)));
     let mut rows = Vec::new();
-    for (place, &size) in
-        bar.wrap_iter(places.iter().flat_map(|place| sizes.iter().map(move |size| (place, size))))
-    {
+    for (place, size) in bar.wrap_iter(cases) {
         bar.set_message(place.name.clone());
         let scene = place.scene.at_size(size);
         let runs = engine
@@ -56,20 +55,25 @@ pub fn run(plan: &Plan) -> Result<(Vec<Row>, String)> {
             rows.push(row);
         }
     }
+    let verdict = verdict(&rows);
+    Ok((rows, verdict))
+}
+
+fn verdict(rows: &[Row]) -> String {
     let mean = |name: &str| {
         let logs: Vec<f64> =
             rows.iter().filter(|row| row.name == name).filter_map(|row| row.p50_ms.map(f64::ln)).collect();
         (!logs.is_empty()).then(|| figure((logs.iter().sum::<f64>() / logs.len() as f64).exp()))
     };
-    let verdict = mean("total").zip(mean("pixels")).map_or(
-        "No location could be rendered here.".into(),
-        |(total, pixels)| {
+    match (mean("total"), mean("pixels")) {
+        (Some(total), Some(pixels)) => {
             format!("A first picture takes {total} ms and its pixel stage {pixels} ms (geometric means).")
-        },
-    );
-    Ok((rows, verdict))
+        }
+        _ => "No location could be rendered here.".into(),
+    }
 }
 
+/// The milliseconds of each run, in the order of [`ROWS`].
 fn measure(
     engine: &mut DeviceEngine,
     queue: &cl::Queue,

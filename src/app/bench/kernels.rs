@@ -27,21 +27,20 @@ enum Entry {
 
 impl Entry {
     fn name(self) -> String {
-        let Self::Device(variant, arithmetic, group) = self else {
-            return [(Self::Serial, "cpu-serial"), (Self::Threads, "cpu-threads")]
-                .iter()
-                .find(|(entry, _)| *entry == self)
-                .map_or("cpu-simd", |(_, name)| name)
-                .into();
+        let (variant, arithmetic, group) = match self {
+            Self::Serial => return "cpu-serial".into(),
+            Self::Threads => return "cpu-threads".into(),
+            Self::Simd => return "cpu-simd".into(),
+            Self::Device(variant, arithmetic, group) => (variant, arithmetic, group),
         };
-        let (base, usual) = match variant {
-            Variant::Plain => ("plain", Group::Square(16)),
-            Variant::GridStride => ("grid-stride", Group::Square(16)),
-            Variant::NoShortcuts => ("tuned-no-shortcuts", Group::Tuned),
-            Variant::Tuned => ("tuned", Group::Tuned),
+        let base = match variant {
+            Variant::Plain => "plain",
+            Variant::GridStride => "grid-stride",
+            Variant::NoShortcuts => "tuned-no-shortcuts",
+            Variant::Tuned => "tuned",
         };
         match group {
-            Group::Square(side) if group != usual => format!("{base}-{side}x{side}"),
+            Group::Square(side) if group != usual_group(variant) => format!("{base}-{side}x{side}"),
             Group::Driver => format!("{base}-driver"),
             _ if arithmetic.double => format!("{base}-f64"),
             _ => base.into(),
@@ -49,39 +48,40 @@ impl Entry {
     }
 }
 
-/// The rows of one scene. `plain` runs in groups of 16x16, as tutorials have it.
-fn entries(scene: &str, quick: bool) -> Vec<Entry> {
-    let variants = |arithmetic: Arithmetic| {
-        [
-            (Variant::Plain, Group::Square(16)),
-            (Variant::GridStride, Group::Square(16)),
-            (Variant::NoShortcuts, Group::Tuned),
-            (Variant::Tuned, Group::Tuned),
-        ]
-        .map(|(variant, group)| Entry::Device(variant, arithmetic, group))
-    };
-    if scene == "home-100k" {
-        return vec![variants(Arithmetic::F32)[0], variants(Arithmetic::F32)[3]];
+/// The textbook's loop runs in groups of 16x16, as tutorials have it.
+fn usual_group(variant: Variant) -> Group {
+    match variant {
+        Variant::Plain | Variant::GridStride => Group::Square(16),
+        Variant::NoShortcuts | Variant::Tuned => Group::Tuned,
     }
-    let mut entries =
-        [&[Entry::Serial, Entry::Threads, Entry::Simd][..], &variants(Arithmetic::F32)].concat();
+}
+
+/// The rows of one scene.
+fn entries(scene: &str, quick: bool) -> Vec<Entry> {
+    let single = |variant: Variant| Entry::Device(variant, Arithmetic::F32, usual_group(variant));
+    let double = |variant: Variant| Entry::Device(variant, Arithmetic::F64, usual_group(variant));
+    if scene == "home-100k" {
+        return vec![single(Variant::Plain), single(Variant::Tuned)];
+    }
+    let variants = [Variant::Plain, Variant::GridStride, Variant::NoShortcuts, Variant::Tuned];
+    let mut entries = vec![Entry::Serial, Entry::Threads, Entry::Simd];
+    entries.extend(variants.map(single));
     if !quick {
-        entries.extend(variants(Arithmetic::F64));
+        entries.extend(variants.map(double));
     }
     if scene == "home" && !quick {
         for variant in [Variant::Plain, Variant::Tuned] {
             let groups = [1, 2, 4, 8, 16].map(Group::Square).into_iter().chain([Group::Driver]);
-            entries.extend(
-                groups
-                    .map(|group| Entry::Device(variant, Arithmetic::F32, group))
-                    .filter(|entry| *entry != variants(Arithmetic::F32)[0]),
-            );
+            for group in groups.filter(|&group| group != usual_group(variant)) {
+                entries.push(Entry::Device(variant, Arithmetic::F32, group));
+            }
         }
     }
     entries
 }
 
-/// Each scene, and how many times smaller a CPU's picture of it is, to keep the run short.
+/// Each scene's name, the scene, and a divisor. A CPU divides the width and the height by that, to keep
+/// the run short.
 fn scenes(quick: bool) -> Vec<(&'static str, Scene, u32)> {
     let scene = |re: i32, im: i32, zoom: Decimal, iterations: u32| {
         let view = View::new([re, im].map(|part| Decimal::new(part, -4)), zoom, [1920, 1080]);
@@ -103,7 +103,7 @@ pub fn run(plan: &Plan) -> Result<(Vec<Row>, String)> {
     let compiler = plan.device().and_then(Compiler::for_batch);
     let info = compiler.as_ref().ok().map(|compiler| compiler.device().info());
     let fp64 = info.is_some_and(|info| info.has_fp64) && plan.devices.fp64;
-    // Two steps take seven instructions.
+    // The most iterations a second that the device could do. Two iterations take seven instructions.
     let ceiling = |arithmetic: Arithmetic| {
         let rate =
             compiler.as_ref().ok()?.run(move |builder| Speed::of(builder)?.ceiling(builder, arithmetic));
@@ -131,7 +131,8 @@ pub fn run(plan: &Plan) -> Result<(Vec<Row>, String)> {
     let mut rows = Vec::new();
     for (name, group) in groups {
         let first = rows.len();
-        let mut unskipped: [Option<Vec<u32>>; 2] = [None, None];
+        // The counts of `tuned-no-shortcuts`, in single and in double precision.
+        let mut full_counts: [Option<Vec<u32>>; 2] = [None, None];
         for (entry, scene) in group {
             bar.set_message(format!("{name}, {}", entry.name()));
             let measured = match (entry, &compiler) {
@@ -140,17 +141,10 @@ pub fn run(plan: &Plan) -> Result<(Vec<Row>, String)> {
                     Err(anyhow!("double precision is missing or turned off"))
                 }
                 (Entry::Device(variant, arithmetic, group), Ok(compiler)) => {
+                    let full = &mut full_counts[usize::from(arithmetic.double)];
                     on_device(compiler, &scene, (variant, arithmetic, group), time).and_then(
                         |(times, counts)| {
-                            let expected = &mut unskipped[usize::from(arithmetic.double)];
-                            ensure!(
-                                variant != Variant::Tuned
-                                    || expected.as_ref().is_none_or(|all| *all == counts),
-                                "the shortcuts changed some counts"
-                            );
-                            if variant == Variant::NoShortcuts {
-                                *expected = Some(counts.clone());
-                            }
+                            check_shortcuts(variant, &counts, full)?;
                             Ok((times, counts))
                         },
                     )
@@ -184,6 +178,17 @@ pub fn run(plan: &Plan) -> Result<(Vec<Row>, String)> {
     Ok((rows, verdict))
 }
 
+/// Keeps the counts of the kernel that takes every step in `full`, and holds the tuned kernel's to them.
+fn check_shortcuts(variant: Variant, counts: &[u32], full: &mut Option<Vec<u32>>) -> Result<()> {
+    match (variant, &*full) {
+        (Variant::NoShortcuts, _) => *full = Some(counts.to_vec()),
+        (Variant::Tuned, Some(expected)) => ensure!(expected == counts, "the shortcuts changed some counts"),
+        _ => {}
+    }
+    Ok(())
+}
+
+/// The milliseconds of each run, and the count of each pixel.
 type Measured = Result<(Vec<f64>, Vec<u32>)>;
 
 fn on_device(
@@ -200,8 +205,8 @@ fn on_device(
 }
 
 fn on_host(entry: Entry, scene: &Scene, time: Duration) -> Measured {
-    let (points, width, limit) =
-        (Points::new(&scene.view.grid()), scene.view.size[0] as usize, scene.limit());
+    let points = Points::new(&scene.view.grid());
+    let (width, limit) = (scene.view.size[0] as usize, scene.limit());
     let rules = Rules {
         power: 2,
         seed: None,
