@@ -83,7 +83,7 @@ fn measure(
     let mut pixels = vec![1_u32; area(scene.view.size)];
     let output = cl::Buffer::new(queue.context(), size_of_val(&pixels[..]))?;
     let mut runs = Vec::new();
-    repeat(2, 12, Duration::from_secs(if quick { 1 } else { 3 }), |_| {
+    repeat(2, 12, Duration::from_secs(if quick { 1 } else { 3 }), || {
         engine.forget();
         let start = Instant::now();
         while !engine.advance(&Request::new(scene, Duration::from_millis(100)))?.complete {}

@@ -23,10 +23,11 @@ use crate::viewer::HELD_DOUBLINGS;
 
 /// No frame starts sooner than this after the last one, as on a display of 120 Hz.
 const REFRESH: Duration = Duration::from_nanos(8_333_333);
-/// A held zoom lasts this many seconds, with the cursor at these shares of the width and the height.
+/// The longest that a held zoom lasts.
 const HELD_SECONDS: f64 = 12.0;
+/// Where the cursor is during a held zoom, in shares of the width and the height.
 const CURSOR: [f64; 2] = [0.72, 0.33];
-/// A quick run flies only this many seconds before each moment.
+/// A quick run skips most of a flight, and flies only this many seconds before each frame that it keeps.
 const RUN_UP: f64 = 1.5;
 
 /// A way to get to a place.
@@ -44,8 +45,10 @@ impl Course {
     fn seconds(&self) -> f64 {
         match self {
             Self::Tour(flight) => flight.tour_seconds(None),
-            Self::Held(end) => HELD_SECONDS
-                .min((end.view.zoom.log10() * std::f64::consts::LOG2_10).max(1.0) / HELD_DOUBLINGS),
+            Self::Held(end) => {
+                let doublings = (end.view.zoom.log10() * std::f64::consts::LOG2_10).max(1.0);
+                HELD_SECONDS.min(doublings / HELD_DOUBLINGS)
+            }
         }
     }
 
@@ -70,7 +73,7 @@ impl Course {
     }
 }
 
-/// A frame that was kept, with the times and the host's bytes of those that led up to it.
+/// A frame that was kept. `frame_ms` and `host_bytes` cover all the frames since the last one that was kept.
 struct Moment {
     seconds: f64,
     scene: Scene,
@@ -136,9 +139,10 @@ fn measure(plan: &Plan, link: &Link, course: &Course, place: &str) -> Result<Vec
 /// Flies `course`. The clock stops while a frame is kept.
 fn fly(plan: &Plan, link: &Link, course: &Course) -> Result<Vec<Moment>> {
     let mut engine = DeviceEngine::new(&Compiler::new(link.queue(), Mode::unwatched()), plan.devices.fp64)?;
-    let (mut screen, canvas) =
-        (Screen::new(link, None), gl::Canvas::new(link.gl(), course.at(0.0).0.view.size)?);
+    let mut screen = Screen::new(link, None);
+    let canvas = gl::Canvas::new(link.gl(), course.at(0.0).0.view.size)?;
     canvas.bind();
+    // Draws a frame. Returns its scene, what the engine is waiting for, and the bytes through the host.
     let mut frame = |seconds: f64| -> Result<(Scene, Option<Awaited>, u64)> {
         let (scene, target) = course.at(seconds);
         let time = frame_time(Some(link.context().device()), true);
@@ -147,8 +151,10 @@ fn fly(plan: &Plan, link: &Link, course: &Course) -> Result<Vec<Moment>> {
             zoom_target: Some(target),
             ..Request::new(&scene, time)
         })?;
-        let output = engine.output().filter(|_| status.changed);
-        let host_bytes = output.map_or(Ok(0), |output| screen.show(output, &scene.view))?;
+        let host_bytes = match engine.output() {
+            Some(output) if status.changed => screen.show(output, &scene.view)?,
+            _ => 0,
+        };
         screen.draw_within(&scene.view);
         link.gl().finish();
         Ok((scene, status.waiting, host_bytes))

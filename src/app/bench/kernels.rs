@@ -200,7 +200,7 @@ fn on_device(
     let kernel = CountKernel::new(compiler, scene, variant, arithmetic, group)?;
     kernel.run()?;
     let mut times = Vec::new();
-    repeat(2, 101, time, |_| kernel.run().map(|time| times.push(milliseconds(time))))?;
+    repeat(2, 101, time, || kernel.run().map(|time| times.push(milliseconds(time))))?;
     Ok((times, kernel.counts()?))
 }
 
@@ -231,7 +231,7 @@ fn on_host(entry: Entry, scene: &Scene, time: Duration) -> Measured {
         }
     };
     let (mut counts, mut times) = (vec![1; width * scene.view.size[1] as usize], Vec::new());
-    repeat(1, 101, time, |_| {
+    repeat(1, 101, time, || {
         let start = Instant::now();
         if entry == Entry::Serial {
             counts.chunks_mut(width).enumerate().for_each(row);

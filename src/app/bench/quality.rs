@@ -11,8 +11,9 @@ pub fn psnr(picture: &[[u8; 4]], truth: &[[u8; 4]]) -> f64 {
     (10.0 * (255.0 * 255.0 / mean_square).log10()).min(99.0)
 }
 
-/// How much neighbours in a row differ, over how much they do in the true picture, unless that is flat.
-/// Blur raises the PSNR of a noisy picture, and this shows it.
+/// The contrast between neighbouring pixels, as a share of the true picture's: 1 is as sharp, and 0.5 is
+/// blurred. PSNR alone would not show blur, which raises the score of a noisy picture. Returns `None` if
+/// the true picture has no contrast.
 pub fn sharpness(picture: &[[u8; 4]], truth: &[[u8; 4]], width: u32) -> Option<f64> {
     let contrast = |pixels: &[[u8; 4]]| {
         let mut total = 0_u64;

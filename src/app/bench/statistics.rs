@@ -2,12 +2,13 @@
 
 use std::time::{Duration, Instant};
 
-use crate::fractal::random::Random;
 use anyhow::Result;
 
 use crate::figures::percentile;
+use crate::fractal::random::Random;
 
-/// With fewer runs, even the least and the greatest do not hold the median 95 times in 100.
+/// The fewest runs that give the median a 95% interval. With five, the true median lies outside all of
+/// them one time in sixteen.
 pub const FEWEST_RUNS: usize = 6;
 
 /// With fewer runs, none lies beyond the 99th percentile.
@@ -45,14 +46,15 @@ pub fn milliseconds(time: Duration) -> f64 {
 }
 
 /// Calls `run` at least `least` times, and up to `most` while `time` lasts.
-pub fn repeat(
-    least: usize,
-    most: usize,
-    time: Duration,
-    mut run: impl FnMut(usize) -> Result<()>,
-) -> Result<()> {
+pub fn repeat(least: usize, most: usize, time: Duration, mut run: impl FnMut() -> Result<()>) -> Result<()> {
     let start = Instant::now();
-    (0..most).take_while(|&count| count < least || start.elapsed() < time).try_for_each(&mut run)
+    for count in 0..most {
+        if count >= least && start.elapsed() >= time {
+            break;
+        }
+        run()?;
+    }
+    Ok(())
 }
 
 #[cfg(test)]

@@ -112,7 +112,7 @@ fn median_stages<S>(
 ) -> Result<BTreeMap<String, f64>> {
     let recording = Recording::start();
     let mut frames = Vec::new();
-    repeat(1, 15, budget, |_| {
+    repeat(1, 15, budget, || {
         time(link, entrant, subject)?;
         frames.push(stage_times(&recording.take()));
         Ok(())
