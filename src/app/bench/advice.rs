@@ -9,7 +9,7 @@ use super::report::{Report, Row};
 use super::statistics::{milliseconds, ratio_interval};
 use crate::figures::figure;
 
-/// Times that are closer than this ratio are not worth a choice.
+/// The advice prefers one row to another only if it is at least 5% faster.
 pub const WORTH_A_CHOICE: f64 = 1.05;
 
 /// How far a stand-in kernel may be from its `--kernel-ms` without a remark.
@@ -63,8 +63,10 @@ fn find<'a>(ranking: &[&'a Row], name: &str) -> Option<&'a Row> {
     ranking.iter().copied().find(|row| row.name == name)
 }
 
-/// Which path to use: the one that no other beats at any size, if there is one.
+/// Which path to use: the one that no other beats at any size, if there is one. There is a ranking for
+/// each size, from the smallest to the largest.
 fn choice(rankings: &[Vec<&Row>]) -> String {
+    // The candidate is the fastest path at the largest size.
     let overall = &rankings[rankings.len() - 1][0].name;
     let (mut winners, mut won, mut unclear, mut is_beaten) = (Vec::new(), Vec::new(), Vec::new(), false);
     for ranking in rankings {
@@ -128,10 +130,12 @@ fn saving(ranking: &[&Row]) -> Option<String> {
     })
 }
 
-/// Which row makes the most frames a second at one size, and how the best of the other kind does.
+/// Which row makes the most frames a second at one size. If that row copies, the best row that does not
+/// is named too, and the other way round.
 fn throughput(group: &[Row]) -> Option<String> {
     let ranking = ranking(group, |row| row.is_path() || InFlight::named(&row.name).is_some());
-    // A further frame in flight costs delay, so it must earn its place.
+    // Each further frame in flight adds delay. So of the rows that the fastest does not clearly beat, the
+    // best is the one with the fewest frames in flight.
     let best = |copies: Option<bool>| {
         let rows = ranking.iter().copied().filter(|row| copies.is_none_or(|copies| row.copies() == copies));
         let fastest = rows.clone().next()?;

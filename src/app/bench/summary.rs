@@ -2,7 +2,7 @@
 
 use super::in_flight::InFlight;
 use super::report::{Report, Row};
-use super::table::{Style, Table};
+use super::table::{Style, Table, index_of};
 use super::{Suite, glossary};
 use crate::figures::{bytes_text, figure};
 use crate::stages::STAGES;
@@ -15,10 +15,7 @@ impl Reasons {
     /// A row's median, or the number of its reason.
     pub fn time(&mut self, row: &Row) -> String {
         let Some(reason) = &row.reason else { return row.p50_ms.map_or(String::new(), figure) };
-        if !self.0.contains(reason) {
-            self.0.push(reason.clone());
-        }
-        format!("({})", self.0.iter().position(|known| known == reason).unwrap_or(0) + 1)
+        format!("({})", index_of(&mut self.0, reason) + 1)
     }
 
     pub fn render(&self, style: Style) -> String {
@@ -72,13 +69,13 @@ fn advice(report: &Report, style: Style) -> String {
     style.lines(report.advice.as_ref().unwrap_or(&report.verdict).lines())
 }
 
-/// Whether `row` has frames in flight, and cannot run for the reason that its path's own row gives.
+/// If `interop` cannot run, `interop-paired` cannot either, for the same reason. Tables leave such rows out.
 fn repeats_a_refusal(row: &Row, series: &[Row]) -> bool {
     let Some((path, way)) = InFlight::named(&row.name).filter(|_| row.reason.is_some()) else { return false };
     way.frames > 1 && series.iter().any(|other| other.name == path.name() && other.reason == row.reason)
 }
 
-/// The slow frames of each path, at each size that has runs enough to tell.
+/// The p95 and the p99 of each path, at each size that had enough runs for them.
 fn percentiles(series: &[Row]) -> Table {
     let mut table = Table::new(format!("p95 / p99 ms: {}", series[0].series_name()));
     for row in series.iter().filter(|row| row.is_path()) {
@@ -93,41 +90,46 @@ fn percentiles(series: &[Row]) -> Table {
     table
 }
 
+/// The median of each `wanted` row, with a column for each size.
+fn medians(series: &[Row], wanted: impl Fn(&Row) -> bool, reasons: &mut Reasons) -> Table {
+    let mut table = Table::new(format!("Median ms: {}", series[0].series_name()));
+    for row in series.iter().filter(|row| wanted(row)) {
+        table.set(&row.name, &row.size(), reasons.time(row));
+    }
+    table
+}
+
+fn fits(report: &Report) -> Table {
+    let has_many_formats = report.main_series().len() > 1;
+    let mut table = Table::new("Fitted cost");
+    for fit in &report.fits {
+        let name = if has_many_formats { format!("{}, {}", fit.name, fit.format) } else { fit.name.clone() };
+        table.set(&name, "fixed ms", format!("{:.3}", fit.fixed_ms));
+        table.set(&name, "ms a megabyte", format!("{:.4}", fit.ms_per_megabyte));
+        if let Some((size, error)) = fit.held_out.as_ref().zip(fit.held_out_error) {
+            table.set(&name, &format!("error at {size}, held out"), format!("{:+.1}%", 100.0 * error));
+        }
+    }
+    table
+}
+
+/// The body of the paths suite's report.
 fn paths(report: &Report, style: Style, reasons: &mut Reasons) -> String {
     let main = report.main_series();
-    let mut by_size = |rows: &mut dyn Iterator<Item = &Row>, corner: String| {
-        let mut table = Table::new(corner);
-        rows.for_each(|row| table.set(&row.name, &row.size(), reasons.time(row)));
-        table.render(style)
-    };
     let mut text = String::new();
     for series in &main {
-        text += &by_size(
-            &mut series.iter().filter(|row| row.is_path()),
-            format!("Median ms: {}", series[0].series_name()),
-        );
+        text += &medians(series, Row::is_path, reasons).render(style);
     }
     text += &(style.heading(2, "Advice") + &advice(report, style) + &style.heading(2, "Details"));
     for series in &main {
         text += &percentiles(series).render(style);
     }
-
-    let mut fits = Table::new("Fitted cost");
-    for fit in &report.fits {
-        let name = if main.len() > 1 { format!("{}, {}", fit.name, fit.format) } else { fit.name.clone() };
-        fits.set(&name, "fixed ms", format!("{:.3}", fit.fixed_ms));
-        fits.set(&name, "ms a megabyte", format!("{:.4}", fit.ms_per_megabyte));
-        if let Some((size, error)) = fit.held_out.as_ref().zip(fit.held_out_error) {
-            fits.set(&name, &format!("error at {size}, held out"), format!("{:+.1}%", 100.0 * error));
-        }
-    }
-    text += &fits.render(style);
+    text += &fits(report).render(style);
     for series in report.series() {
         let is_main = series[0].scene == report.rows[0].scene;
-        text += &by_size(
-            &mut series.iter().filter(|row| !(repeats_a_refusal(row, series) || (is_main && row.is_path()))),
-            format!("Median ms: {}", series[0].series_name()),
-        );
+        let is_in_main_table = |row: &Row| is_main && row.is_path();
+        let wanted = |row: &Row| !is_in_main_table(row) && !repeats_a_refusal(row, series);
+        text += &medians(series, wanted, reasons).render(style);
     }
     for group in main.iter().filter_map(|series| typical_size(series)) {
         text += &stages(group).render(style);
@@ -147,13 +149,10 @@ fn stages(group: &[Row]) -> Table {
     let mut table = Table::new(format!("Stages, ms: {}", group[0].heading()));
     let ran = || group.iter().filter(|row| row.is_path() && row.runs > 0);
     for stage in STAGES.into_iter().filter(|&stage| ran().any(|row| row.stages_ms.contains_key(stage))) {
-        ran().for_each(|row| {
-            table.set(
-                &row.name,
-                stage,
-                row.stages_ms.get(stage).map_or(String::new(), |time| format!("{time:.2}")),
-            )
-        });
+        for row in ran() {
+            let cell = row.stages_ms.get(stage).map_or(String::new(), |time| format!("{time:.2}"));
+            table.set(&row.name, stage, cell);
+        }
     }
     for row in ran() {
         table.set(&row.name, "via host", row.host_bytes.map_or(String::new(), bytes_text));
@@ -195,10 +194,12 @@ fn details(series: &[Row], reasons: &mut Reasons) -> Table {
             ("sharpness".into(), row.sharpness.map(|ratio| format!("{ratio:.2}"))),
         ];
         for (place, (column, cell)) in cells.into_iter().enumerate() {
-            optional.extend(cell.map(|cell| (place, name.clone(), column, cell)));
+            if let Some(cell) = cell {
+                optional.push((place, name.clone(), column, cell));
+            }
         }
     }
-    // A table takes its columns in the order of their first use.
+    // A table orders its columns by their first use, so the cells are set one column at a time.
     optional.sort_by_key(|(place, ..)| *place);
     for (_, name, column, cell) in optional {
         table.set(&name, &column, cell);

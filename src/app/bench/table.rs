@@ -1,5 +1,7 @@
 //! Tables and paragraphs, for a terminal or as Markdown.
 
+use std::collections::HashMap;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Style {
     Terminal,
@@ -38,60 +40,92 @@ impl Style {
     }
 }
 
-/// Cells found by the names of their row and column, which come in the order that they were first used.
+/// The place of `name` in `names`. A new name is added at the end.
+pub fn index_of(names: &mut Vec<String>, name: &str) -> usize {
+    if let Some(index) = names.iter().position(|known| known == name) {
+        return index;
+    }
+    names.push(name.into());
+    names.len() - 1
+}
+
+/// A table whose cells are set by the names of their row and column. Rows and columns appear in the order
+/// of their first use.
+#[derive(Default)]
 pub struct Table {
     corner: String,
     columns: Vec<String>,
-    rows: Vec<(String, Vec<String>)>,
+    rows: Vec<String>,
+    /// By the index of the row, and then of the column.
+    cells: HashMap<(usize, usize), String>,
 }
 
 impl Table {
     pub fn new(corner: impl Into<String>) -> Self {
-        Self { corner: corner.into(), columns: Vec::new(), rows: Vec::new() }
+        Self { corner: corner.into(), ..Self::default() }
     }
 
     pub fn set(&mut self, row: &str, column: &str, cell: String) {
-        let x = self.columns.iter().position(|known| known == column).unwrap_or_else(|| {
-            self.columns.push(column.into());
-            self.columns.len() - 1
-        });
-        let y = self.rows.iter().position(|(known, _)| known == row).unwrap_or_else(|| {
-            self.rows.push((row.into(), Vec::new()));
-            self.rows.len() - 1
-        });
-        let cells = &mut self.rows[y].1;
-        cells.resize(cells.len().max(x + 1), String::new());
-        cells[x] = cell;
+        let place = (index_of(&mut self.rows, row), index_of(&mut self.columns, column));
+        self.cells.insert(place, cell);
     }
 
     /// The table and an empty line, or nothing if it has no rows.
     pub fn render(&self, style: Style) -> String {
-        let line = |(name, cells): (&String, &Vec<String>)| -> Vec<String> {
-            let cells = (0..self.columns.len()).map(|x| cells.get(x).map_or("", String::as_str));
-            std::iter::once(name.as_str()).chain(cells).map(|cell| style.escape(cell)).collect()
-        };
-        let all = std::iter::once((&self.corner, &self.columns))
-            .chain(self.rows.iter().map(|(name, cells)| (name, cells)));
-        let mut lines: Vec<Vec<String>> = all.map(line).collect();
         if self.rows.is_empty() {
             return String::new();
         }
-        if style == Style::Markdown {
-            lines.insert(
-                1,
-                (0..=self.columns.len()).map(|x| if x == 0 { "---" } else { "--:" }.into()).collect(),
-            );
-            return lines.iter().map(|cells| format!("| {} |\n", cells.join(" | "))).collect::<String>()
-                + "\n";
+        let mut header = vec![style.escape(&self.corner)];
+        header.extend(self.columns.iter().map(|column| style.escape(column)));
+        let mut lines = vec![header];
+        for (y, name) in self.rows.iter().enumerate() {
+            let mut line = vec![style.escape(name)];
+            for x in 0..self.columns.len() {
+                line.push(self.cells.get(&(y, x)).map_or(String::new(), |cell| style.escape(cell)));
+            }
+            lines.push(line);
         }
-        let width = |x: usize| lines.iter().map(|cells| cells[x].chars().count()).max().unwrap_or(0);
-        let pad = |(x, cell): (usize, &String)| {
-            if x == 0 { format!("{cell:0$}", width(0)) } else { format!("{cell:>0$}", width(x) + 2) }
+        let text = match style {
+            Style::Markdown => with_bars(lines),
+            Style::Terminal => padded(&lines),
         };
-        lines
-            .iter()
-            .map(|cells| cells.iter().enumerate().map(pad).collect::<String>().trim_end().to_owned() + "\n")
-            .collect::<String>()
-            + "\n"
+        text + "\n"
     }
+}
+
+/// A Markdown table, with names on the left and figures on the right.
+fn with_bars(mut lines: Vec<Vec<String>>) -> String {
+    let mut alignments = vec!["--:".to_owned(); lines[0].len()];
+    alignments[0] = "---".into();
+    lines.insert(1, alignments);
+    lines.iter().map(|cells| format!("| {} |\n", cells.join(" | "))).collect()
+}
+
+/// A table for a terminal, with spaces that line its columns up.
+fn padded(lines: &[Vec<String>]) -> String {
+    let width = |x: usize| lines.iter().map(|cells| cells[x].chars().count()).max().unwrap_or(0);
+    let mut text = String::new();
+    for cells in lines {
+        let mut line = String::new();
+        for (x, cell) in cells.iter().enumerate() {
+            let spaces = " ".repeat(width(x) - cell.chars().count());
+            line += &if x == 0 { format!("{cell}{spaces}") } else { format!("  {spaces}{cell}") };
+        }
+        text += line.trim_end();
+        text += "\n";
+    }
+    text
+}
+
+#[test]
+fn a_table_keeps_the_order_of_first_use_and_leaves_gaps_empty() {
+    let mut table = Table::new("ms");
+    assert_eq!(table.render(Style::Terminal), "");
+    table.set("mapped", "4K", "12.5".into());
+    table.set("a|b", "8K", "7".into());
+    assert_eq!(table.render(Style::Terminal), "ms        4K  8K\nmapped  12.5\na|b            7\n\n");
+    assert_eq!(
+        table.render(Style::Markdown),
+        "| ms | 4K | 8K |\n| --- | --: | --: |\n| mapped | 12.5 |  |\n| a\\|b |  | 7 |\n\n"
+    );
 }

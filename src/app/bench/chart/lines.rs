@@ -1,4 +1,4 @@
-//! A panel of frame time against size, in which paths that change places are seen to cross.
+//! A panel of frame time against size, with a line for each path.
 
 use super::{FAINT, RULE, heading, rectangle, text};
 use crate::bench::report::Row;
@@ -8,13 +8,14 @@ use crate::names::Named;
 /// In the order of [`Route::all`]. They stay apart for colour-blind readers.
 const COLOURS: [&str; 7] = ["#e08a00", "#009e73", "#56b4e9", "#8a6fd1", "#d1495b", "#0060b0", "#7a7a7a"];
 
+/// The paths that ran, each with its median.
 fn ran(rows: &[Row]) -> impl Iterator<Item = (&Row, f64)> {
     rows.iter()
         .filter(|row| row.is_path())
         .filter_map(|row| Some((row, row.p50_ms.filter(|&time| time > 0.0)?)))
 }
 
-/// Draws the paths of `series` on logarithmic axes that hold all of `scale`.
+/// Draws the paths of `series` on logarithmic axes, which are long enough for every row of `scale`.
 pub fn panel(title: &str, series: &[Row], scale: &[Row], [width, height]: [f64; 2]) -> String {
     let mut svg = heading(title);
     if ran(series).next().is_none() {
@@ -23,8 +24,8 @@ pub fn panel(title: &str, series: &[Row], scale: &[Row], [width, height]: [f64; 
     let range = |values: &mut dyn Iterator<Item = f64>| {
         values.fold([f64::MAX, f64::MIN], |[low, high], value| [low.min(value), high.max(value)])
     };
-    let ([least, most], [fastest, slowest]) =
-        (range(&mut ran(scale).map(|(row, _)| row.pixels())), range(&mut ran(scale).map(|(_, time)| time)));
+    let [least, most] = range(&mut ran(scale).map(|(row, _)| row.pixels()));
+    let [fastest, slowest] = range(&mut ran(scale).map(|(_, time)| time));
     let [left, right, top, bottom] = [80.0, width - 150.0, 60.0, height - 50.0];
     let x = |pixels: f64| left + (right - left) * (pixels / least * 1.15).ln() / (most / least * 1.3).ln();
     let y = |time: f64| {
@@ -43,9 +44,8 @@ pub fn panel(title: &str, series: &[Row], scale: &[Row], [width, height]: [f64; 
             &format!("{} ms", time as f32),
         );
     }
-    for (index, group) in
-        series.chunk_by(|a, b| a.size() == b.size()).filter(|group| ran(group).next().is_some()).enumerate()
-    {
+    let sizes = series.chunk_by(|a, b| a.size() == b.size()).filter(|group| ran(group).next().is_some());
+    for (index, group) in sizes.enumerate() {
         let at = x(group[0].pixels());
         svg += &rectangle([at, top], [1.0, bottom - top], RULE);
         svg += &text(
@@ -67,14 +67,16 @@ pub fn panel(title: &str, series: &[Row], scale: &[Row], [width, height]: [f64; 
             "<polyline points=\"{}\" fill=\"none\" stroke=\"{colour}\" stroke-width=\"3\"/>\n",
             places.join(" ")
         );
+        // Each point gets an error bar for its median's interval.
         for (row, time) in &points {
-            let (at, [low, high]) =
-                (x(row.pixels()), [row.p50_low_ms, row.p50_high_ms].map(|end| y(end.unwrap_or(*time))));
+            let at = x(row.pixels());
+            let [low, high] = [row.p50_low_ms, row.p50_high_ms].map(|end| y(end.unwrap_or(*time)));
             svg += &rectangle([at - 1.0, high], [2.0, low - high], colour);
             svg.extend([low, high].map(|end| rectangle([at - 7.0, end - 1.0], [14.0, 2.0], colour)));
         }
         labels.extend(points.last().map(|(_, time)| (y(*time), route.name(), colour)));
     }
+    // A label stands at the end of its line, or lower if the label above would touch it.
     labels.sort_by(|a, b| a.0.total_cmp(&b.0));
     let mut free = f64::MIN;
     for (wanted, name, colour) in labels {

@@ -12,7 +12,7 @@ const INK: &str = "#1b2333";
 const FAINT: &str = "#5d6778";
 const RULE: &str = "#dde1e8";
 
-/// Draws into a width and a height, from the origin.
+/// Given a width and a height, returns a panel's SVG with its top left corner at the origin.
 type Panel<'a> = Box<dyn Fn([f64; 2]) -> String + 'a>;
 
 pub fn render(report: &Report) -> String {
@@ -63,11 +63,11 @@ pub fn compare(runs: &[(String, Report)]) -> String {
 }
 
 fn bar_panels<'a>(report: &'a Report, prefix: &str) -> Vec<Panel<'a>> {
-    // The sweeps of work groups are left to the table.
-    let is_sweep =
+    // Rows such as `plain-8x8`, `tuned-driver` and `tuned-f64` are only in the table.
+    let is_variation =
         |row: &Row| row.name.ends_with(|c: char| c.is_ascii_digit()) || row.name.ends_with("driver");
     let wanted = |row: &&Row| match row.suite {
-        Suite::Kernels => !is_sweep(row),
+        Suite::Kernels => !is_variation(row),
         Suite::Latency => row.runs > 0,
         _ => true,
     };
@@ -90,6 +90,7 @@ fn page(title: &str, subtitle: &str, panels: &[Panel], footer: &str) -> String {
         "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 1600 {bottom}\" font-family=\"Helvetica, Arial, sans-serif\">\n\
          <rect width=\"1600\" height=\"{bottom}\" fill=\"#fff\"/>\n"
     );
+    // The font size at which a line fits across the page.
     let fitting = |text: &str| (2900.0 / text.chars().count() as f64).min(24.0);
     svg += &text([60.0, 84.0], 46.0, INK, "font-weight=\"bold\"", title);
     svg += &text([60.0, 128.0], fitting(subtitle), FAINT, "", subtitle);

@@ -13,11 +13,8 @@ pub fn panel(group: &[Row], [width, height]: [f64; 2]) -> String {
         group.iter().filter(|row| row.is_path()).filter_map(|row| Some((row, row.p50_ms?))).collect();
     rows.sort_by(|a, b| a.1.total_cmp(&b.1));
     // One very slow path would leave the others' stages too thin to see, so its bar is cut short.
-    let longest = rows
-        .iter()
-        .map(|(_, time)| *time)
-        .fold(1e-9, f64::max)
-        .min(rows.first().map_or(1.0, |(_, time)| 6.0 * time.max(1e-9)));
+    let [fastest, slowest] = [rows.first(), rows.last()].map(|row| row.map_or(0.0, |row| row.1).max(1e-9));
+    let longest = slowest.min(6.0 * fastest);
     let (left, pitch) = (150.0, ((height - 140.0) / rows.len() as f64).min(80.0));
     let length = |time: f64| time.min(longest) / longest * (width - left - 140.0);
 
@@ -26,11 +23,8 @@ pub fn panel(group: &[Row], [width, height]: [f64; 2]) -> String {
         let (top, thickness, mut sum) = (64.0 + pitch * index as f64, 0.66 * pitch, 0.0_f64);
         svg += &text([left - 12.0, top + thickness / 2.0 + 7.0], 20.0, INK, "text-anchor=\"end\"", &row.name);
         svg += &rectangle([left, top], [length(*total), thickness], RULE);
-        for (time, colour) in STAGES
-            .iter()
-            .zip(COLOURS)
-            .filter_map(|(stage, colour)| Some((row.stages_ms.get(*stage)?, colour)))
-        {
+        for (stage, colour) in STAGES.into_iter().zip(COLOURS) {
+            let Some(time) = row.stages_ms.get(stage) else { continue };
             let [from, to] = [sum, sum + time].map(|time| length(time.min(*total)));
             svg += &rectangle([left + from, top], [to - from, thickness], colour);
             sum += time;
