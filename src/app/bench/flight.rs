@@ -52,6 +52,18 @@ impl Course {
         }
     }
 
+    /// The seconds at which frames are kept. The last is a little before the end.
+    fn moments(&self, quick: bool) -> Vec<f64> {
+        let count = if quick { 4 } else { 8 };
+        (1..=count).map(|index| self.seconds() * (f64::from(index) - 0.2) / f64::from(count)).collect()
+    }
+
+    /// Such as `tour at 4.5 s`. A short course needs a second decimal, or two rows would have one name.
+    fn row_name(&self, seconds: f64) -> String {
+        let decimals = if self.seconds() < 1.0 { 2 } else { 1 };
+        format!("{} at {seconds:.decimals$} s", self.name())
+    }
+
     /// The scene after `seconds`, and what the viewer would know of where it is going.
     fn at(&self, seconds: f64) -> (Scene, ZoomTarget) {
         match self {
@@ -124,7 +136,7 @@ fn measure(plan: &Plan, link: &Link, course: &Course, place: &str) -> Result<Vec
     for Moment { seconds, scene, pixels, frame_ms, host_bytes } in moments {
         let still = exporter.picture(&scene.with_samples(1), Channel::Colour)?;
         let truth = exporter.picture(&scene.with_samples(true_samples), Channel::Colour)?;
-        let (name, frames) = (format!("{} at {seconds:.1} s", course.name()), frame_ms.len() as u64);
+        let (name, frames) = (course.row_name(seconds), frame_ms.len() as u64);
         rows.push(Row {
             psnr_db: Some(psnr(&pixels, &truth)),
             still_psnr_db: Some(psnr(&still, &truth)),
@@ -160,11 +172,10 @@ fn fly(plan: &Plan, link: &Link, course: &Course) -> Result<Vec<Moment>> {
         Ok((scene, status.waiting, host_bytes))
     };
 
-    let (count, mut seconds, mut moments) = (if plan.quick { 4 } else { 8 }, 0.0_f64, Vec::new());
-    for index in 1..=count {
-        let moment = course.seconds() * (f64::from(index) - 0.2) / f64::from(count);
+    let (mut seconds, mut moments) = (0.0_f64, Vec::new());
+    for moment in course.moments(plan.quick) {
         // A flight starts once its kernels and its first reference orbit are there.
-        if plan.quick || index == 1 {
+        if plan.quick || moments.is_empty() {
             seconds = if plan.quick { seconds.max(moment - RUN_UP) } else { 0.0 };
             while frame(seconds)?.1.is_some() {
                 std::thread::sleep(REFRESH);
@@ -187,4 +198,12 @@ fn fly(plan: &Plan, link: &Link, course: &Course) -> Result<Vec<Moment>> {
         }
     }
     Ok(moments)
+}
+
+#[test]
+fn every_row_of_the_shortest_course_has_a_name_of_its_own() {
+    let course = Course::Held(Box::new(Scene::home([64, 36])));
+    let mut names: Vec<String> = course.moments(false).into_iter().map(|at| course.row_name(at)).collect();
+    names.dedup();
+    assert_eq!(names.len(), 8, "{names:?}");
 }
