@@ -8,21 +8,24 @@ use cardioid::timeline::{self, Recording, Track};
 use cardioid::{cl, gl};
 
 use crate::engine::device::DeviceEngine;
-use crate::engine::{Compiler, Painter};
+use crate::engine::{Compiler, Painter, compute_afresh};
 use crate::fractal::Scene;
 use crate::lecture::facts::{Lane, Span, Timeline};
 
 const SIZE: [u32; 2] = [1920, 1080];
 
-/// Each begins with the draw of the picture before, which is what `glFinish` waits for.
+/// Each frame begins by drawing the previous picture, as in a real loop. That draw is what the shared
+/// frame's `glFinish` waits for.
 pub fn timelines(link: &Link, compiler: &Compiler) -> Result<Vec<Timeline>> {
     let (gl, queue, format) = (link.gl(), link.queue(), gl::Format::Rgba8);
     let (mut engine, canvas) = (DeviceEngine::new(compiler, true)?, gl::Canvas::new(gl, SIZE)?);
     canvas.bind();
+    let runs = if queue.context().device().info().is_cpu { 3 } else { 21 };
+    // Runs `frame` several times, and keeps the timeline of the run with the median time.
     let mut median = |shared: bool, frame: &mut dyn FnMut(&mut dyn Painter) -> Result<()>| {
         let mut frames = Vec::new();
-        for _ in 0..if queue.context().device().info().is_cpu { 3 } else { 21 } {
-            let painter = super::painter(&mut engine, &Scene::home(SIZE))?;
+        for _ in 0..runs {
+            let painter = super::painter_of(compute_afresh(&mut engine, &Scene::home(SIZE))?)?;
             let (recording, start) = (Recording::start(), Instant::now());
             frame(painter)?;
             let ms = 1e3 * start.elapsed().as_secs_f64();
@@ -39,7 +42,7 @@ pub fn timelines(link: &Link, compiler: &Compiler) -> Result<Vec<Timeline>> {
     let mut texture = link.sharing(Path::Interop)?.explicit().texture(SIZE, format)?;
     let shared = median(true, &mut |painter| {
         texture.gl().draw();
-        // This first calls glFinish, and the release waits for OpenCL.
+        // The acquire first calls glFinish, and the release waits for OpenCL.
         let image = texture.acquire()?;
         painter.paint(Target::Image(&image))?;
         Ok(image.release()?)

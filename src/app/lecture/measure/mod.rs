@@ -7,15 +7,16 @@ mod racer;
 mod steps;
 mod wrong;
 
-use anyhow::{Context, Result};
-use cardioid::cl;
+use anyhow::{Context, Result, bail};
 use cardioid::interop::{Link, Path, context_properties};
+use cardioid::{cl, gl};
 use cl3::ext as sys;
 
-use super::facts::{Facts, Heat};
+use super::facts::{Call, Facts, Heat};
 use crate::engine::device::DeviceEngine;
-use crate::engine::{Compiler, Engine, Output, Painter, compute_afresh};
+use crate::engine::{Compiler, Output, Painter, compute_afresh};
 use crate::fractal::Scene;
+use crate::job::Mode;
 pub use frames::timelines;
 use race::Race;
 pub use race::{COSTS, PIPELINED, RUNNERS, SIZES};
@@ -41,15 +42,14 @@ pub fn describe(link: Option<&Link>) -> Facts {
     };
     let device = link.context().device();
     facts.device = device.name().into();
-    facts.properties = context_properties(link.gl(), device)
-        .unwrap_or_default()
-        .as_chunks()
-        .0
-        .iter()
-        .map(property)
-        .collect();
-    let refusal = |&(name, path): &(&str, Path)| Some([name.into(), link.check(path).err()?.to_string()]);
-    facts.refusals = RUNNERS.iter().filter_map(refusal).collect();
+    let list = context_properties(link.gl(), device).unwrap_or_default();
+    let (pairs, _terminator) = list.as_chunks();
+    facts.properties = pairs.iter().map(property).collect();
+    for (name, path) in RUNNERS {
+        if let Err(reason) = link.check(path) {
+            facts.refusals.push([name.into(), reason.to_string()]);
+        }
+    }
     facts
 }
 
@@ -71,31 +71,38 @@ fn index_of(device: &cl::Device) -> Result<usize> {
     cl::Device::all()?.iter().position(|other| other == device).context("the device has gone")
 }
 
-/// Has `engine` get ready to compute all of `scene`.
-fn painter<'a>(engine: &'a mut dyn Engine, scene: &Scene) -> Result<&'a mut dyn Painter> {
-    match compute_afresh(engine, scene)? {
-        Output::Device(painter) => Some(painter),
-        Output::Host { .. } | Output::Points(_) => None,
+/// The painter of an engine's picture, which must be on the device.
+fn painter_of(output: Output<'_>) -> Result<&mut dyn Painter> {
+    match output {
+        Output::Device(painter) => Ok(painter),
+        Output::Host { .. } | Output::Points(_) => bail!("the picture is not on the device"),
     }
-    .context("the picture is not on the device")
 }
 
 /// Measures all that can run on `link`, with a race for each of `heats`.
 pub fn everything(link: &Link, heats: &[Heat]) -> Result<Facts> {
-    let compiler = Compiler::new(link.queue(), crate::job::Mode::unwatched());
-    let (mut facts, mut engine) = (describe(Some(link)), DeviceEngine::new(&compiler, true)?);
+    let compiler = Compiler::new(link.queue(), Mode::unwatched());
+    let mut facts = describe(Some(link));
+    let mut engine = DeviceEngine::new(&compiler, true)?;
     let scene = Scene::home([1280, 720]);
-    let canvas = cardioid::gl::Canvas::new(link.gl(), scene.view.size)?;
+    let canvas = gl::Canvas::new(link.gl(), scene.view.size)?;
     canvas.bind();
-    // The first walk pays for what a driver does only once.
-    for shared in
-        [true, true, false, false].into_iter().filter(|&shared| !shared || link.check(Path::Interop).is_ok())
-    {
+    let mut walk = |shared: bool| -> Result<Vec<Call>> {
         let mut stepper = Stepper::new(link, scene.view.size, shared)?;
-        let painter = painter(&mut engine, &scene)?;
-        (0..STEPS).try_for_each(|_| stepper.step(painter))?;
-        *(if shared { &mut facts.shared } else { &mut facts.copied }) = stepper.calls().to_vec();
+        let painter = painter_of(compute_afresh(&mut engine, &scene)?)?;
+        for _ in 0..STEPS {
+            stepper.step(painter)?;
+        }
+        Ok(stepper.calls().to_vec())
+    };
+    // Each frame is made twice, because the first pays for what a driver does only once.
+    if link.check(Path::Interop).is_ok() {
+        walk(true)?;
+        facts.shared = walk(true)?;
     }
+    walk(false)?;
+    facts.copied = walk(false)?;
+
     if facts.can_share() {
         facts.timelines = timelines(link, &compiler)?;
         for mistake in Mistake::ALL {
@@ -107,7 +114,9 @@ pub fn everything(link: &Link, heats: &[Heat]) -> Result<Facts> {
         let few = if heat.size[1] > 1080 { 2 } else { 4 };
         let laps = if link.context().device().info().is_cpu { few } else { 16 };
         let mut race = Race::new(link, &compiler, heat)?;
-        (0..laps * race.runners()).for_each(|_| race.lap(&mut facts));
+        for _ in 0..laps * race.runners() {
+            race.lap(&mut facts);
+        }
     }
     Ok(facts)
 }

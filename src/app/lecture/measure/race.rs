@@ -3,10 +3,11 @@
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use cardioid::gl;
 use cardioid::interop::{Link, Path, Ring};
 
+use super::painter_of;
 use crate::engine::device::{Busy, DeviceEngine};
 use crate::engine::{Compiler, Engine, Output, Request, Route, Screen, compute_afresh};
 use crate::figures::percentile;
@@ -28,7 +29,7 @@ pub const RUNNERS: [(&str, Path); 6] = [
     (PIPELINED, Path::ReadbackPbo),
     ("readback", Path::Readback),
 ];
-/// Frames in the median that is shown.
+/// The time that is shown is the median of this many of a runner's latest frames.
 const WINDOW: usize = 31;
 
 enum Pictures {
@@ -39,13 +40,15 @@ enum Pictures {
 struct Runner {
     name: &'static str,
     pictures: Pictures,
-    /// `None` until the first frame, which pays for allocation.
-    times: Option<VecDeque<f64>>,
+    /// Whether it has made its first frame, which pays for allocation and so is not counted.
+    is_warm: bool,
+    /// In milliseconds, the latest first.
+    times: VecDeque<f64>,
 }
 
 pub struct Race {
     heat: Heat,
-    /// The first has the next turn.
+    /// The runner at the front has the next turn.
     runners: VecDeque<Runner>,
     engine: DeviceEngine,
     is_cpu: bool,
@@ -54,7 +57,7 @@ pub struct Race {
     link: Link,
 }
 
-/// Computes `scene` in one launch, however long, which a CPU device allows.
+/// Computes `scene` in one launch, however long that takes. Only a CPU device allows so long a launch.
 fn compute_at_once<'a>(engine: &'a mut dyn Engine, scene: &Scene) -> Result<Output<'a>> {
     let request = Request { time: Duration::from_secs(3600), ..Request::afresh(scene) };
     while !engine.advance(&request)?.complete {
@@ -72,16 +75,20 @@ impl Race {
             } else {
                 Pictures::One(Screen::new(link, Some(Route::Path(path))).into())
             };
-            runners.push_back(Runner { name, pictures, times: None });
+            runners.push_back(Runner { name, pictures, is_warm: false, times: VecDeque::new() });
         }
         let extra = Duration::from_millis(heat.extra_ms.into());
-        let busy = (!extra.is_zero()).then(|| compiler.run(move |builder| Busy::lasting(builder, extra)));
+        let busy = if extra.is_zero() {
+            None
+        } else {
+            Some(compiler.run(move |builder| Busy::lasting(builder, extra))?)
+        };
         Ok(Self {
             heat,
             runners,
             engine: DeviceEngine::new(compiler, true)?,
             is_cpu: compiler.device().info().is_cpu,
-            busy: busy.transpose()?,
+            busy,
             canvas: gl::Canvas::new(link.gl(), heat.size)?,
             link: link.clone(),
         })
@@ -96,7 +103,9 @@ impl Race {
     fn compute(&mut self, scene: &Scene) -> Result<Output<'_>> {
         let compute = if self.is_cpu { compute_at_once } else { compute_afresh };
         let output = compute(&mut self.engine, scene)?;
-        self.busy.iter().try_for_each(Busy::start)?;
+        if let Some(busy) = &self.busy {
+            busy.start()?;
+        }
         Ok(output)
     }
 
@@ -112,9 +121,7 @@ impl Race {
             }
             Pictures::Two(ring) => {
                 while !ring.is_full() {
-                    let Output::Device(painter) = self.compute(&scene)? else {
-                        bail!("the picture is not on the device")
-                    };
+                    let painter = painter_of(self.compute(&scene)?)?;
                     ring.paint_either(|target| painter.paint(target))?;
                 }
                 ring.take()?.draw();
@@ -125,7 +132,8 @@ impl Race {
         Ok((start.elapsed(), host_bytes))
     }
 
-    /// One runner's turn. A pipeline is timed once it is flowing, and is emptied before the next runner starts.
+    /// One runner's turn. A ring first gets an untimed frame, which fills it. Afterwards it is emptied, so
+    /// that its last frame does not slow the next runner.
     fn turn(&mut self, pictures: &mut Pictures) -> Result<(Duration, u64)> {
         self.canvas.bind();
         self.link.gl().finish();
@@ -146,13 +154,13 @@ impl Race {
             Ok(timed) => timed,
             Err(error) => return log::warn!("{} has left the race: {error:#}", runner.name),
         };
-        if let Some(times) = &mut runner.times {
-            times.truncate(WINDOW - 1);
-            times.push_front(1e3 * time.as_secs_f64());
-            let ms = percentile(times.make_contiguous(), 0.5);
+        if runner.is_warm {
+            runner.times.truncate(WINDOW - 1);
+            runner.times.push_front(1e3 * time.as_secs_f64());
+            let ms = percentile(runner.times.make_contiguous(), 0.5);
             facts.note_lap(Lap { heat: self.heat, path: runner.name.into(), ms, host_bytes });
         }
-        runner.times.get_or_insert_default();
+        runner.is_warm = true;
         self.runners.push_back(runner);
     }
 }

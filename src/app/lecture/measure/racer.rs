@@ -23,6 +23,7 @@ pub struct Racer {
     next_report: Option<Job<(Vec<Lap>, Reports)>>,
 }
 
+/// Starts a worker that reads the child's next report, and then hands `reports` back.
 fn await_report(mode: &Mode, mut reports: Reports) -> Job<(Vec<Lap>, Reports)> {
     Job::start(mode, move |_| {
         // A driver may print lines of its own.
@@ -46,7 +47,9 @@ impl Racer {
     /// Puts the latest medians into `facts`, if any have come.
     pub fn collect(&mut self, facts: &mut Facts, mode: &Mode) -> Result<()> {
         if let Some((laps, reports)) = Job::take(&mut self.next_report).transpose()? {
-            laps.into_iter().for_each(|lap| facts.note_lap(lap));
+            for lap in laps {
+                facts.note_lap(lap);
+            }
             self.next_report = Some(await_report(mode, reports));
         }
         Ok(())
@@ -65,7 +68,8 @@ impl Drop for Racer {
 pub fn race_and_report(heat: &str, device: usize) -> Result<()> {
     let link = Devices::select(Some(&device.to_string()), true)?.link_without_window()?;
     let compiler = Compiler::new(link.queue(), Mode::unwatched());
-    let (mut race, mut facts) = (Race::new(&link, &compiler, serde_json::from_str(heat)?)?, Facts::default());
+    let mut race = Race::new(&link, &compiler, serde_json::from_str(heat)?)?;
+    let mut facts = Facts::default();
     loop {
         let start = Instant::now();
         while start.elapsed() < REPORT_INTERVAL {

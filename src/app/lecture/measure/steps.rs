@@ -14,9 +14,16 @@ pub const STEPS: usize = 5;
 
 #[expect(clippy::large_enum_variant, reason = "there is only ever one")]
 enum Objects {
-    /// The texture is in one of the two, by who owns it.
-    Shared(Option<SharedTexture>, Option<OwnedAcquired<gl::Texture, cl::Image>>),
-    Copied(Option<cl::Image>, cl::Pinned, gl::Texture),
+    /// The texture is in `free` while OpenGL owns it, and in `acquired` while OpenCL does.
+    Shared {
+        free: Option<SharedTexture>,
+        acquired: Option<OwnedAcquired<gl::Texture, cl::Image>>,
+    },
+    Copied {
+        image: Option<cl::Image>,
+        host: cl::Pinned,
+        texture: gl::Texture,
+    },
 }
 
 /// A frame in progress. Dropping it at any step releases what it holds.
@@ -31,10 +38,11 @@ impl Stepper {
     /// A frame through a shared texture, or through the host.
     pub fn new(link: &Link, size: [u32; 2], shared: bool) -> Result<Self> {
         let objects = if shared {
-            Objects::Shared(None, None)
+            Objects::Shared { free: None, acquired: None }
         } else {
             let texture = gl::Texture::new(link.gl(), size, gl::Format::Rgba8)?;
-            Objects::Copied(None, cl::Pinned::new(link.queue(), texture.format().bytes(size))?, texture)
+            let host = cl::Pinned::new(link.queue(), texture.format().bytes(size))?;
+            Objects::Copied { image: None, host, texture }
         };
         Ok(Self { objects, calls: Vec::new(), size, link: link.clone() })
     }
@@ -48,8 +56,8 @@ impl Stepper {
     pub fn finished(&self) -> Option<&gl::Texture> {
         match &self.objects {
             _ if self.calls.len() < STEPS => None,
-            Objects::Shared(shared, _) => shared.as_ref().map(SharedTexture::gl),
-            Objects::Copied(.., texture) => Some(texture),
+            Objects::Shared { free, .. } => free.as_ref().map(SharedTexture::gl),
+            Objects::Copied { texture, .. } => Some(texture),
         }
     }
 
@@ -68,41 +76,44 @@ impl Stepper {
         let done = || "done".to_owned();
 
         let (arguments, result, host_bytes) = match (&mut self.objects, self.calls.len()) {
-            (Objects::Shared(slot, _), 0) => {
+            (Objects::Shared { free, .. }, 0) => {
                 let texture = gl::Texture::new(gl, self.size, format)?;
                 let arguments =
                     format!("context, CL_MEM_READ_WRITE, GL_TEXTURE_2D, 0, texture {}", texture.name());
                 gl.finish();
+                // Making the texture is not part of the call that is timed.
                 start = Instant::now();
-                let shared = slot.insert(self.link.sharing(Path::Interop)?.share_texture(texture)?);
+                let shared = free.insert(self.link.sharing(Path::Interop)?.share_texture(texture)?);
                 (arguments, format!("image {:p}", shared.as_raw()), 0)
             }
-            (Objects::Shared(..), 1) => {
+            (Objects::Shared { .. }, 1) => {
                 gl.finish();
                 (String::new(), done(), 0)
             }
-            (Objects::Shared(free, acquired), 2) => {
-                let image = acquired.insert(free.take().context("there is no texture")?.into_acquired()?);
+            (Objects::Shared { free, acquired }, 2) => {
+                let shared = free.take().context("there is no texture")?;
+                let image = acquired.insert(shared.into_acquired()?);
                 (format!("queue, 1, image {:p}", image.as_raw()), success(), 0)
             }
-            (Objects::Shared(_, Some(image)), 3) => (paint(image)?, success(), 0),
-            (Objects::Shared(free, acquired), 4) => {
-                let shared = free.insert(acquired.take().context("there is no texture")?.release()?);
+            (Objects::Shared { acquired: Some(image), .. }, 3) => (paint(image)?, success(), 0),
+            (Objects::Shared { free, acquired }, 4) => {
+                let image = acquired.take().context("there is no texture")?;
+                let shared = free.insert(image.release()?);
                 shared.gl().draw();
                 gl.finish();
                 (format!("queue, 1, image {:p}", shared.as_raw()), success(), 0)
             }
-            (Objects::Copied(slot, _, texture), 0) => {
+            (Objects::Copied { image, texture, .. }, 0) => {
                 *texture = gl::Texture::new(gl, self.size, format)?;
-                let image = slot.insert(cl::Image::with_format(queue.context(), self.size, format)?);
+                let image = image.insert(cl::Image::with_format(queue.context(), self.size, format)?);
                 (
                     format!("context, CL_RGBA, CL_UNORM_INT8, {width} × {height}"),
                     format!("image {:p}", image.as_raw()),
                     0,
                 )
             }
-            (Objects::Copied(Some(image), ..), 1) => (paint(image)?, success(), 0),
-            (Objects::Copied(Some(image), host, _), 2) => {
+            (Objects::Copied { image: Some(image), .. }, 1) => (paint(image)?, success(), 0),
+            (Objects::Copied { image: Some(image), host, .. }, 2) => {
                 let pixels = host.contents();
                 queue.read_image(image, pixels)?;
                 (
@@ -111,7 +122,7 @@ impl Stepper {
                     bytes,
                 )
             }
-            (Objects::Copied(_, host, texture), 3) => {
+            (Objects::Copied { host, texture, .. }, 3) => {
                 let pixels = host.contents();
                 texture.upload(pixels)?;
                 gl.finish();
@@ -121,7 +132,7 @@ impl Stepper {
                     bytes,
                 )
             }
-            (Objects::Copied(.., texture), 4) => {
+            (Objects::Copied { texture, .. }, 4) => {
                 texture.draw();
                 gl.finish();
                 ("GL_TRIANGLES, 0, 3".into(), done(), 0)

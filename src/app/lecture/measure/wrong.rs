@@ -15,7 +15,7 @@ use glow::HasContext;
 use crate::process;
 
 const SIZE: [u32; 2] = [67, 45];
-/// Starts the child's answer, which drivers' own chatter does not.
+/// The child's answer starts with this, because a driver may print lines of its own.
 const ANSWER: &str = "cardioid-answer:";
 const TIME_LIMIT: Duration = Duration::from_secs(30);
 
@@ -35,7 +35,12 @@ impl Mistake {
     pub const ALL: [Self; 4] = [Self::NoAcquire, Self::IncompleteTexture, Self::WrongWrite, Self::NoWait];
 
     pub fn name(self) -> &'static str {
-        ["No acquire", "Incomplete texture", "The wrong write", "No synchronisation"][self as usize]
+        match self {
+            Self::NoAcquire => "No acquire",
+            Self::IncompleteTexture => "Incomplete texture",
+            Self::WrongWrite => "The wrong write",
+            Self::NoWait => "No synchronisation",
+        }
     }
 
     /// Has a child process make the mistake on `device`, and says what the driver did.
@@ -67,8 +72,10 @@ impl Mistake {
             sharing.queue().launch(&program.kernel(name)?, &[image, &frame], SIZE, None)
         };
         let launch = |name: &str, image: &cl::Image| launch_frame(name, image, 1);
-        let (plain, mut expected) =
-            (cl::Image::new(sharing.context(), SIZE)?, vec![[0; 4]; (SIZE[0] * SIZE[1]) as usize]);
+
+        // The right picture comes from an image that is not shared.
+        let plain = cl::Image::new(sharing.context(), SIZE)?;
+        let mut expected = vec![[0; 4]; (SIZE[0] * SIZE[1]) as usize];
         launch("pattern", &plain)?;
         sharing.queue().read_image(&plain, &mut expected)?;
 
@@ -87,8 +94,8 @@ impl Mistake {
         let mut shared = sharing.share_texture(texture)?;
         if self == Self::NoAcquire {
             // SAFETY: the handle is a live image. Using it now is the mistake, which this process is for.
-            launch("pattern", &unsafe { cl::Image::from_raw(sharing.context(), shared.as_raw()) }?)?
-                .wait()?;
+            let image = unsafe { cl::Image::from_raw(sharing.context(), shared.as_raw()) }?;
+            launch("pattern", &image)?.wait()?;
         } else if self == Self::NoWait {
             let (queue, memory) = (sharing.queue().as_raw(), shared.as_raw());
             let failed = |code: i32| anyhow!("OpenCL returned {code}");
@@ -97,15 +104,15 @@ impl Mistake {
                 let image = cl::Image::from_raw(sharing.context(), memory)?;
                 cl3::gl::enqueue_acquire_gl_objects(queue, 1, &memory, 0, null()).map_err(failed)?;
                 // Other pictures come first, so that OpenCL is still busy when OpenGL looks.
-                (1..=500).rev().try_for_each(|frame| launch_frame("pattern", &image, frame).map(drop))?;
+                for frame in (1..=500).rev() {
+                    launch_frame("pattern", &image, frame)?;
+                }
                 cl3::gl::enqueue_release_gl_objects(queue, 1, &memory, 0, null()).map_err(failed)?;
             }
         } else {
-            launch(
-                if self == Self::WrongWrite { "pattern_unsigned" } else { "pattern" },
-                &*shared.acquire()?,
-            )?
-            .wait()?;
+            let kernel = if self == Self::WrongWrite { "pattern_unsigned" } else { "pattern" };
+            let image = shared.acquire()?;
+            launch(kernel, &image)?.wait()?;
         }
         Ok(shared.gl().download().iter().zip(expected).filter(|(pixel, expected)| *pixel != expected).count())
     }
@@ -127,8 +134,6 @@ pub fn commit(mistake: usize, device: usize) -> Result<()> {
             Err(error) => format!("{error}."),
         })
     };
-    process::print(&format!(
-        "\n{ANSWER}{}\n",
-        attempt().unwrap_or_else(|error| format!("Not executed: {error:#}."))
-    ))
+    let answer = attempt().unwrap_or_else(|error| format!("Not executed: {error:#}."));
+    process::print(&format!("\n{ANSWER}{answer}\n"))
 }
