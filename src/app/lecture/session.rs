@@ -34,11 +34,16 @@ const BINDINGS: Section = ("Lecture", &[
 #[derive(Default)]
 enum Exhibit {
     #[default]
-    None,
-    /// The path that was in use before the route's page chose its own.
-    Route(Option<Route>),
-    /// With whether its rows are bottom first.
-    Walk(Box<Stepper>, bool),
+    NotStarted,
+    /// The page has chosen the picture's path. It restores the one from `before` when it is left.
+    Route {
+        before: Option<Route>,
+    },
+    /// A frame that is made a call at a time. If it `is_mirrored`, its rows are bottom first.
+    Walk {
+        stepper: Box<Stepper>,
+        is_mirrored: bool,
+    },
     Race(Racer),
     /// It has ended, or could not start.
     Over,
@@ -56,9 +61,11 @@ pub struct Lecture {
     live: Facts,
     recorded: Facts,
     exhibit: Exhibit,
-    /// Whether the exhibit is of another page or step.
+    /// Whether the exhibit belongs to an earlier page or step, and must be started again.
     outdated: bool,
+    /// The worker that makes a mistake. It returns the mistake's name, and what the driver did.
     mistake: Option<Job<[String; 2]>>,
+    /// The window's size in pixels.
     window: egui::Vec2,
     /// Where the page shows the picture small, on the sheet.
     screen: Option<(egui::Rect, slide::Picture)>,
@@ -91,15 +98,13 @@ impl Lecture {
         Ok(match page {
             Page::Route if shares || self.step == 1 => {
                 let before = picture.screen.wanted();
-                picture.screen.switch_to(Some(Route::Path(if self.step == 0 {
-                    Path::Interop
-                } else {
-                    Path::Readback
-                })));
-                Exhibit::Route(before)
+                let path = if self.step == 0 { Path::Interop } else { Path::Readback };
+                picture.screen.switch_to(Some(Route::Path(path)));
+                Exhibit::Route { before }
             }
             Page::Shared | Page::Copied if shares || page == Page::Copied => {
-                Exhibit::Walk(Box::new(Stepper::new(link, scene.view.size, page == Page::Shared)?), false)
+                let stepper = Stepper::new(link, scene.view.size, page == Page::Shared)?;
+                Exhibit::Walk { stepper: Box::new(stepper), is_mirrored: false }
             }
             Page::Kernel if self.example.is_none() && self.example_job.is_none() => {
                 let queue = link.queue().clone();
@@ -119,27 +124,28 @@ impl Lecture {
     }
 
     fn run_exhibit(&mut self, scene: &Scene, picture: &mut Picture, mode: &Mode) -> Result<()> {
-        if matches!(self.exhibit, Exhibit::None) {
+        if matches!(self.exhibit, Exhibit::NotStarted) {
             self.exhibit = self.start_exhibit(scene, picture, mode)?;
         }
-        if let Some((pixels, link)) = Job::take(&mut self.example_job).transpose()?.zip(picture.screen.link())
-        {
-            self.example
-                .insert(gl::Texture::new(link.gl(), measure::EXAMPLE_SIZE, gl::Format::Rgba8)?)
-                .upload(&pixels)?;
+        let example_pixels = Job::take(&mut self.example_job).transpose()?;
+        if let (Some(pixels), Some(link)) = (example_pixels, picture.screen.link()) {
+            let texture = gl::Texture::new(link.gl(), measure::EXAMPLE_SIZE, gl::Format::Rgba8)?;
+            self.example.insert(texture).upload(&pixels)?;
         }
         let page = self.current();
         match &mut self.exhibit {
-            // It uses the kernel that makes the picture behind the page.
-            Exhibit::Walk(stepper, mirrored) => {
+            // The walk borrows the kernel that paints the picture behind the page.
+            Exhibit::Walk { stepper, is_mirrored } => {
                 if let Some(Output::Device(painter)) =
                     picture.source.as_mut().and_then(|source| source.engine().output())
                 {
-                    *mirrored = painter.is_mirrored();
-                    (stepper.calls().len()..self.step).try_for_each(|_| stepper.step(painter))?;
+                    *is_mirrored = painter.is_mirrored();
+                    for _ in stepper.calls().len()..self.step {
+                        stepper.step(painter)?;
+                    }
                 }
-                *(if page == Page::Shared { &mut self.live.shared } else { &mut self.live.copied }) =
-                    stepper.calls().to_vec();
+                let calls = if page == Page::Shared { &mut self.live.shared } else { &mut self.live.copied };
+                *calls = stepper.calls().to_vec();
             }
             Exhibit::Race(race) => race.collect(&mut self.live, mode)?,
             _ => {}
@@ -182,7 +188,7 @@ impl Presenter for Lecture {
                 self.language = self.language.next();
                 (page, step)
             }
-            // The recorded route has no other paths.
+            // The shared route is only a recording here, so the key goes on to the copied one, which is live.
             Action::NextPath if self.current() == Page::Route && step == 0 && !self.live.can_share() => {
                 (page, 1)
             }
@@ -198,12 +204,12 @@ impl Presenter for Lecture {
             other => return Some(other),
         };
         // A call cannot be taken back, so going back makes the earlier ones again.
-        let goes_on = match self.current() {
+        let keeps_exhibit = match self.current() {
             Page::Shared | Page::Copied => self.step >= step,
             Page::Timeline => true,
             _ => (self.step, self.cost) == (step, cost),
         };
-        if self.page != page || !goes_on {
+        if self.page != page || !keeps_exhibit {
             (self.outdated, self.idle_cursor) = (true, None);
         }
         log::info!("lecture: {:?}, step {}", self.current(), self.step);
@@ -211,23 +217,24 @@ impl Presenter for Lecture {
     }
 
     fn needs(&mut self, scene: &Scene, cursor: [f64; 2]) -> Needs {
-        // Until the mouse moves, the orbit is that of a point with a handsome one.
+        // Until the mouse moves, the page shows a fixed point that has a handsome orbit.
         let [width, height] = scene.view.size.map(f64::from);
-        let idle = *self.idle_cursor.get_or_insert(cursor) == cursor;
+        let first_cursor = *self.idle_cursor.get_or_insert(cursor);
+        let idle = cursor == first_cursor;
         let point = if idle { [0.5 * width + 0.112 * height, 0.5 * height - 0.247 * height] } else { cursor };
         Needs {
-            recompute: matches!(self.exhibit, Exhibit::Route(_)),
+            recompute: matches!(self.exhibit, Exhibit::Route { .. }),
             orbit: (self.current() == Page::Buffers).then_some(point),
         }
     }
 
     fn is_animated(&self) -> bool {
-        matches!(self.exhibit, Exhibit::Route(_)) || self.outdated
+        matches!(self.exhibit, Exhibit::Route { .. }) || self.outdated
     }
 
     fn work(&mut self, scene: &Scene, picture: &mut Picture, mode: &Mode) -> Result<()> {
         if std::mem::take(&mut self.outdated) {
-            if let Exhibit::Route(before) = std::mem::take(&mut self.exhibit) {
+            if let Exhibit::Route { before } = std::mem::take(&mut self.exhibit) {
                 picture.screen.switch_to(before);
             }
             (self.live.shared, self.live.copied) = Default::default();
@@ -243,11 +250,17 @@ impl Presenter for Lecture {
         if self.current() == Page::Mistakes {
             return self.make_mistake(picture, mode);
         }
-        self.run_exhibit(scene, picture, mode).inspect_err(|_| self.exhibit = Exhibit::Over)
+        let outcome = self.run_exhibit(scene, picture, mode);
+        if outcome.is_err() {
+            // Otherwise every frame would try again, and report the same error.
+            self.exhibit = Exhibit::Over;
+        }
+        outcome
     }
 
     fn show(&mut self, context: &egui::Context, picture: &Picture, readout: &Readout) {
-        // Nothing is known of this machine yet, so nothing can be called recorded in its place.
+        // Until this machine has been described, no page can choose between live and recorded figures.
+        // So the title is shown meanwhile.
         let (page, step) = if self.live.date.is_empty() { (0, 0) } else { (self.page, self.step) };
         let (route, host_bytes) = (picture.screen.route(), readout.host_bytes);
         let state = State {
@@ -263,15 +276,15 @@ impl Presenter for Lecture {
         };
         let slide = state.slide();
         projector::draw(context, &slide);
-        (self.screen, self.window) =
-            (slide.screen, context.content_rect().size() * context.pixels_per_point());
+        self.screen = slide.screen;
+        self.window = context.content_rect().size() * context.pixels_per_point();
     }
 
-    /// Draws into the page's screen what has reached it.
+    /// Draws the picture in the page's little screen. A walk's screen stays black until its last step.
     fn draw(&self, gl: &gl::Context, picture: &Picture, _: &Scene) {
         let Some((screen, shown)) = self.screen else { return };
-        let (inset, is_example) =
-            (Projection::new(self.window).place(screen), shown == slide::Picture::Example);
+        let inset = Projection::new(self.window).place(screen);
+        let is_example = shown == slide::Picture::Example;
         let shape =
             if is_example { measure::EXAMPLE_SIZE.map(|side| side as f32).into() } else { self.window };
         let size = shape * (inset.size() / shape).min_elem();
@@ -281,10 +294,16 @@ impl Presenter for Lecture {
             [size.x as u32, size.y as u32],
         );
         match &self.exhibit {
-            _ if is_example => self.example.iter().for_each(gl::Texture::draw),
-            Exhibit::Walk(stepper, mirrored) => stepper.finished().into_iter().for_each(|texture| {
-                if *mirrored { texture.draw_part([0.0, 1.0], [1.0, -1.0]) } else { texture.draw() }
-            }),
+            _ if is_example => {
+                if let Some(texture) = &self.example {
+                    texture.draw();
+                }
+            }
+            Exhibit::Walk { stepper, is_mirrored } => match stepper.finished() {
+                Some(texture) if *is_mirrored => texture.draw_part([0.0, 1.0], [1.0, -1.0]),
+                Some(texture) => texture.draw(),
+                None => {}
+            },
             _ => picture.front_screen().draw(),
         }
     }
