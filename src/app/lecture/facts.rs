@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 /// What `cardioid bench --quick --size 1280x720 --json` wrote on a machine that can share.
 const SHIPPED: &str = include_str!("recording.json");
 
-/// What has not been measured is empty.
+/// A field is empty until it has been measured.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Facts {
@@ -17,7 +17,7 @@ pub struct Facts {
     pub date: String,
     /// The names and values that `clCreateContext` is given.
     pub properties: Vec<[String; 2]>,
-    /// Each way to share that cannot run, and why.
+    /// The name of each of the race's runners that cannot run, and why.
     pub refusals: Vec<[String; 2]>,
     /// The calls of one frame, shared and copied.
     pub shared: Vec<Call>,
@@ -34,7 +34,7 @@ pub struct Call {
     /// With the real sizes and handles.
     pub arguments: String,
     pub result: String,
-    /// The host's wait for it to complete.
+    /// How long the host waited for the call to complete.
     pub ms: f64,
     /// Pixel bytes that it moved to or from the host.
     pub host_bytes: u64,
@@ -64,7 +64,7 @@ pub struct Span {
     pub ms: f64,
 }
 
-/// What a race is run at.
+/// The settings of one race.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Heat {
     pub size: [u32; 2],

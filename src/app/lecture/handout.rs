@@ -25,7 +25,8 @@ fn name_of(picture: Picture) -> Name<'static> {
     Name(if picture == Picture::Viewer { b"Viewer" } else { b"Example" })
 }
 
-fn ink(colour: Color32, share: f32) -> [f32; 3] {
+/// The colour on white paper that stands for one of the slides' colours, as red, green and blue.
+fn ink(colour: Color32, strength: f32) -> [f32; 3] {
     let inks: [(Color32, u32); 9] = [
         (WHITE, 0x10141f),
         (GREY, 0x4a5468),
@@ -38,7 +39,7 @@ fn ink(colour: Color32, share: f32) -> [f32; 3] {
         (VEIL, 0xffffff),
     ];
     let rgb = inks.iter().find(|(shown, _)| *shown == colour).map_or(0, |(_, ink)| *ink);
-    [16, 8, 0].map(|shift| 1.0 - share * (1.0 - f32::from((rgb >> shift) as u8) / 255.0))
+    [16, 8, 0].map(|shift| 1.0 - strength * (1.0 - f32::from((rgb >> shift) as u8) / 255.0))
 }
 
 /// A typeface, and the glyphs of it that are used.
@@ -127,8 +128,8 @@ fn draw(slide: &Slide, painter: &egui::Painter, faces: &mut [Face; 2]) -> Vec<u8
             .x_object(name_of(picture))
             .restore_state();
     };
-    let paint = |content: &mut Content, colour: Color32, share: f32| {
-        let [red, green, blue] = ink(colour, share);
+    let paint = |content: &mut Content, colour: Color32, strength: f32| {
+        let [red, green, blue] = ink(colour, strength);
         content.set_fill_rgb(red, green, blue).set_stroke_rgb(red, green, blue);
     };
     if !slide.veiled {
@@ -136,11 +137,11 @@ fn draw(slide: &Slide, painter: &egui::Painter, faces: &mut [Face; 2]) -> Vec<u8
     }
     for mark in &slide.marks {
         match mark {
-            Mark::Fill(area, colour, share) => {
-                paint(&mut content, *colour, *share);
+            Mark::Fill { area, colour, strength } => {
+                paint(&mut content, *colour, *strength);
                 content.rect(area.left(), area.top(), area.width(), area.height()).fill_nonzero();
             }
-            Mark::Outline(area, colour, width) => {
+            Mark::Outline { area, colour, width } => {
                 paint(&mut content, *colour, 1.0);
                 let area = area.shrink(width / 2.0);
                 content
@@ -178,12 +179,13 @@ fn set_text(content: &mut Content, text: &Text, painter: &egui::Painter, faces: 
     let is_prose = text.font.family == egui::FontFamily::Proportional;
     let mode = if is_prose { TextRenderingMode::FillStroke } else { TextRenderingMode::Fill };
     content.set_line_width(size / 50.0).begin_text().set_text_rendering_mode(mode);
+    // `faces` has the prose font and then the code font, which also has the letters that the first lacks.
     let in_prose = faces[0].font.charmap();
     let face_of = |character: char| usize::from(!is_prose || in_prose.map(character).is_none());
     for row in &galley.rows {
         for run in row.glyphs.chunk_by(|a, b| face_of(a.chr) == face_of(b.chr)) {
-            let (face, start) =
-                (&mut faces[face_of(run[0].chr)], at + row.pos.to_vec2() + run[0].pos.to_vec2());
+            let face = &mut faces[face_of(run[0].chr)];
+            let start = at + row.pos.to_vec2() + run[0].pos.to_vec2();
             content.set_font(face.name, size).set_text_matrix([1.0, 0.0, 0.0, -1.0, start.x, start.y]);
             let advances = face.font.glyph_metrics(Size::new(1000.0), LocationRef::default());
             let mut shown = content.show_positioned();
@@ -205,6 +207,7 @@ fn set_text(content: &mut Content, text: &Text, painter: &egui::Painter, faces: 
     content.end_text();
 }
 
+/// Puts a font's file into the PDF, with the width and the character of each glyph that was used.
 fn embed(pdf: &mut Pdf, face: &Face, id: Ref, next: &mut Ref) -> Result<()> {
     let [glyphs, descriptor, file, unicode] = [(); 4].map(|()| next.bump());
     let (size, place) = (Size::new(1000.0), LocationRef::default());

@@ -35,10 +35,10 @@ pub fn draw(context: &egui::Context, slide: &Slide) {
     }
     for mark in &slide.marks {
         match mark {
-            Mark::Fill(area, colour, share) => {
-                painter.rect_filled(projection.place(*area), radius, colour.gamma_multiply(*share));
+            Mark::Fill { area, colour, strength } => {
+                painter.rect_filled(projection.place(*area), radius, colour.gamma_multiply(*strength));
             }
-            Mark::Outline(area, colour, width) => {
+            Mark::Outline { area, colour, width } => {
                 let stroke = Stroke::new(width * projection.scale, *colour);
                 painter.rect_stroke(projection.place(*area), radius, stroke, StrokeKind::Inside);
             }
@@ -50,8 +50,8 @@ pub fn draw(context: &egui::Context, slide: &Slide) {
                 let (at, galley) = text.lay_out(&painter, projection.scale);
                 let (pixel, size) = (context.pixels_per_point().recip(), text.font.size * projection.scale);
                 let at = ((at + projection.origin) / pixel).round() * pixel;
-                // The one proportional face is light. A second strike gives it the weight for a projector.
-                // Text is drawn on whole pixels, so only a whole offset gives every text the same weight.
+                // The only proportional font is too thin for a projector, so its text is drawn twice, side by
+                // side. The offset is in whole pixels, or some texts would come out bolder than others.
                 if text.font.family == egui::FontFamily::Proportional {
                     let offset = vec2((size / 40.0 / pixel).round().max(1.0) * pixel, 0.0);
                     painter.galley(at + offset, galley.clone(), text.colour);

@@ -51,10 +51,17 @@ pub struct Text {
 }
 
 pub enum Mark {
-    /// With its share of the colour's strength.
-    Fill(Rect, Color32, f32),
-    /// With its width.
-    Outline(Rect, Color32, f32),
+    /// A `strength` of 1 is the full colour, and less is a tint.
+    Fill {
+        area: Rect,
+        colour: Color32,
+        strength: f32,
+    },
+    Outline {
+        area: Rect,
+        colour: Color32,
+        width: f32,
+    },
     /// A convex shape.
     Shape(Vec<Pos2>, Color32),
     Text(Text),
@@ -79,7 +86,8 @@ pub struct Slide {
 }
 
 impl Text {
-    /// Lays it out at `scale`, wrapped and, if it still does not fit, shrunk. Returns where that goes.
+    /// Lays the text out at `scale`. It is wrapped, and then shrunk until it fits its area. Returns the
+    /// position to draw it at, and the layout.
     pub fn lay_out(&self, painter: &egui::Painter, scale: f32) -> (Pos2, std::sync::Arc<egui::Galley>) {
         let area = self.area * scale;
         let mut font = FontId { size: (self.font.size * scale).max(1.0), ..self.font.clone() };
@@ -93,13 +101,9 @@ impl Text {
             }
             font.size = (0.96 * font.size).max(1.0);
         };
-        (
-            pos2(
-                self.align.pos_in_rect(&area).x,
-                self.align.align_size_within_rect(galley.size(), area).top(),
-            ),
-            galley,
-        )
+        let x = self.align.pos_in_rect(&area).x;
+        let y = self.align.align_size_within_rect(galley.size(), area).top();
+        (pos2(x, y), galley)
     }
 }
 
@@ -117,15 +121,15 @@ impl Slide {
     }
 
     pub fn fill(&mut self, area: Rect, colour: Color32) {
-        self.marks.push(Mark::Fill(area, colour, 1.0));
+        self.marks.push(Mark::Fill { area, colour, strength: 1.0 });
     }
 
     pub fn tint(&mut self, area: Rect, colour: Color32) {
-        self.marks.push(Mark::Fill(area, colour, 0.16));
+        self.marks.push(Mark::Fill { area, colour, strength: 0.16 });
     }
 
     pub fn outline(&mut self, area: Rect, width: f32, colour: Color32) {
-        self.marks.push(Mark::Outline(area, colour, width));
+        self.marks.push(Mark::Outline { area, colour, width });
     }
 
     /// An outlined box with a label in the middle.

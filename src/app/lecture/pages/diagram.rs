@@ -9,7 +9,8 @@ use crate::figures::bytes_text;
 use crate::lecture::slide::{BLUE, GOLD, GREEN, GREY, ORANGE, Picture, Slide, WHITE, line, prose, rect};
 use crate::names::Named;
 
-/// What a route does; what the kernel writes, unless that is the texture; and what the host holds.
+/// A route's caption, the label of what the kernel writes, and the label of what the host holds. The
+/// first label is empty if the kernel writes the texture itself, and the second if the host holds nothing.
 fn story(route: Route) -> [&'static str; 3] {
     match route {
         Route::Path(Path::Interop) => {
@@ -92,7 +93,7 @@ fn one_memory(slide: &mut Slide) {
     slide.text(rect(1230.0, 515.0, 310.0, 44.0), Align2::CENTER_TOP, prose(32.0), GREY, "Screen");
 }
 
-fn diagram(slide: &mut Slide, [memory, on_host]: [&str; 2], bytes: Option<u64>, figures: Color32) {
+fn diagram(slide: &mut Slide, [kernel_output, on_host]: [&str; 2], bytes: Option<u64>, figures: Color32) {
     let at = |left: f32, down: f32, width: f32, height: f32| rect(left, 226.0 + down, width, height);
     let (device, host, screen) =
         (at(60.0, 0.0, 1100.0, 184.0), at(60.0, 268.0, 1100.0, 112.0), at(1230.0, 22.0, 310.0, 182.0));
@@ -111,10 +112,10 @@ fn diagram(slide: &mut Slide, [memory, on_host]: [&str; 2], bytes: Option<u64>, 
     slide.chip(kernel, GREEN, 36.0, "Kernel");
     across(slide, kernel.right(), written.left(), GREEN);
     across(slide, texture.right(), screen.left(), BLUE);
-    if memory.is_empty() {
+    if kernel_output.is_empty() {
         return slide.chip(written.union(texture), GOLD, 36.0, "OpenCL image = OpenGL texture");
     }
-    slide.chip(written, GREEN, 36.0, memory);
+    slide.chip(written, GREEN, 36.0, kernel_output);
     slide.chip(texture, BLUE, 36.0, "OpenGL texture");
     if on_host.is_empty() {
         return across(slide, written.right(), texture.left(), BLUE);

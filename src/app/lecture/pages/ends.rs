@@ -1,4 +1,4 @@
-//! The pages that have no figures.
+//! The pages that show no measurements: the title, the page on buffers, and the summary.
 
 use egui::Align2;
 

@@ -48,7 +48,8 @@ const PITCH: f32 = 35.0;
 /// The height of a listing.
 pub const HEIGHT: f32 = LINES as f32 * PITCH + 12.0;
 
-/// A part of the text of the first line that is shown, the same for the first that is lit, and how many are lit.
+/// Which lines of a file to show. `("STEP 3", "NDRange", 2)` starts at the first line that contains
+/// `STEP 3`, and lights two lines, from the first one there that contains `NDRange`.
 pub type Place = (&'static str, &'static str, usize);
 
 /// Some lines of a file.
@@ -70,10 +71,11 @@ impl Listing {
 
     /// The lines with their numbers and whether each is lit, or `None` if the file has changed too much.
     pub fn lines(&self) -> Option<Vec<(usize, &'static str, bool)>> {
-        let (all, (first, lit, count)) = (self.source.text.lines().collect::<Vec<&str>>(), self.place);
-        let first = all.iter().position(|line| line.contains(first))?;
+        let (first_text, lit_text, count) = self.place;
+        let all: Vec<&str> = self.source.text.lines().collect();
+        let first = all.iter().position(|line| line.contains(first_text))?;
         let shown = &all[first..all.len().min(first + LINES)];
-        let lit = shown.iter().position(|line| line.contains(lit)).filter(|lit| lit + count <= LINES)?;
+        let lit = shown.iter().position(|line| line.contains(lit_text)).filter(|lit| lit + count <= LINES)?;
         let indent = shown.iter().filter_map(|line| line.find(|c: char| c != ' ')).min()?;
         let mut lines = Vec::new();
         for (at, line) in shown.iter().enumerate() {
@@ -94,6 +96,7 @@ impl Listing {
             slide.tint(rect(64.0, row(first), 1472.0, PITCH * self.place.2 as f32), GOLD);
         }
         let longest = lines.iter().map(|(_, text, _)| text.len()).max().unwrap_or(0);
+        // A letter of the code font is 0.603 times as wide as the font's size.
         let size = (1390.0 / 0.603 / longest as f32).min(29.0);
         for (index, (number, text, lit)) in lines.into_iter().enumerate() {
             slide.text(

@@ -56,7 +56,7 @@ pub fn show(state: &State) -> Slide {
         return slide;
     }
     let facts = state.facts(&mut slide, state.live.can_share());
-    let is_live = std::ptr::eq(facts, state.live);
+    let is_live = state.is_live(facts);
     let outcome = facts.mistake(Mistake::ALL[index].name()).unwrap_or(if is_live {
         "Trying it in a child process…"
     } else {

@@ -105,7 +105,8 @@ impl<'a> State<'a> {
         slide
     }
 
-    /// The live facts if they `can_run`. Otherwise the recorded ones, and `slide` is marked so.
+    /// The live facts if this machine `can_run` what the page shows. Otherwise the recorded facts, and
+    /// `slide` gets a badge that says so.
     fn facts(&self, slide: &mut Slide, can_run: bool) -> &'a Facts {
         if can_run {
             return self.live;
@@ -121,13 +122,18 @@ impl<'a> State<'a> {
         format!("Recorded on {}", short(&self.recorded.device))
     }
 
+    /// Whether `facts` are this machine's, and not the recording.
+    fn is_live(&self, facts: &Facts) -> bool {
+        std::ptr::eq(facts, self.live)
+    }
+
     /// `usual` for live figures, and the recording's colour otherwise.
     fn colour(&self, facts: &Facts, usual: egui::Color32) -> egui::Color32 {
-        if std::ptr::eq(facts, self.live) { usual } else { VIOLET }
+        if self.is_live(facts) { usual } else { VIOLET }
     }
 }
 
-/// The start of a device's name or a driver's message.
+/// Shortens a device's name or a driver's message to `most` characters.
 fn cut(text: &str, most: usize) -> String {
     if text.chars().count() <= most {
         text.into()

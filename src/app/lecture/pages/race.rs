@@ -15,8 +15,9 @@ pub fn controls() -> [Rect; 2] {
     [rect(440.0, 94.0, 1100.0, 52.0), rect(440.0, 156.0, 1100.0, 52.0)]
 }
 
-pub fn heat(step: usize, cost: usize) -> Heat {
-    Heat { size: SIZES[step].1, extra_ms: COSTS[cost] }
+/// The heat for an index into [`SIZES`], which is the page's step, and one into [`COSTS`].
+pub fn heat(size: usize, cost: usize) -> Heat {
+    Heat { size: SIZES[size].1, extra_ms: COSTS[cost] }
 }
 
 pub fn show(state: &State) -> Slide {
@@ -32,20 +33,19 @@ pub fn show(state: &State) -> Slide {
         slide.choices(area, &labels[index], Some(chosen));
     }
 
-    // A live time and a recorded one never meet: each machine has its own scale and its own verdict.
-    let missing = |name: &&str| state.live.refusal(name).is_some() && state.recorded.refusal(name).is_none();
-    let names = RUNNERS.map(|(name, _)| name);
-    let sides: Vec<(&Facts, String)> = [
-        (!state.live.device.is_empty())
-            .then(|| (state.live, format!("Live on {}", short(&state.live.device)))),
-        names.iter().any(missing).then(|| (state.recorded, state.recorded_on())),
-    ]
-    .into_iter()
-    .flatten()
-    .collect();
+    // Live times and recorded ones are never mixed: each machine has its own scale and its own verdict.
+    let mut sides: Vec<(&Facts, String)> = Vec::new();
+    if !state.live.device.is_empty() {
+        sides.push((state.live, format!("Live on {}", short(&state.live.device))));
+    }
+    let is_only_recorded =
+        |name: &str| state.live.refusal(name).is_some() && state.recorded.refusal(name).is_none();
+    if RUNNERS.iter().any(|(name, _)| is_only_recorded(name)) {
+        sides.push((state.recorded, state.recorded_on()));
+    }
     for (index, (facts, title)) in sides.iter().enumerate() {
         let area = column(line(226.0, 612.0), index, sides.len());
-        if std::ptr::eq(*facts, state.recorded) {
+        if !state.is_live(facts) {
             slide.dashes(area);
         }
         let inside = area.shrink2(egui::vec2(
@@ -70,7 +70,7 @@ fn bars(slide: &mut Slide, state: &State, facts: &Facts, area: Rect) {
         let Some(lap) = lap else {
             let why = match facts.refusal(name) {
                 Some(_) => "cannot run on it",
-                None if std::ptr::eq(facts, state.live) => "measuring…",
+                None if state.is_live(facts) => "measuring…",
                 None => "not recorded",
             };
             slide.left(lane, prose(32.0), GREY, why);

@@ -8,7 +8,7 @@ use crate::lecture::slide::{
     BLUE, GREEN, GREY, ORANGE, Picture, Slide, WHITE, code, column, line, prose, rect,
 };
 
-/// Each step's code, and its point.
+/// Each step's code, and its caption.
 pub const KERNEL: [(Place, &str); 3] = [
     (
         ("kernel void", "kernel void", 1),
@@ -63,7 +63,8 @@ pub fn kernel(state: &State) -> Slide {
     slide
 }
 
-/// The code and the point of the context's second step, which are about the call that the `refusal` names.
+/// The code and the caption of the context's second step. If sharing has failed, they show the call that
+/// the `refusal` names.
 fn outcome(state: &State, refusal: Option<&str>) -> (Listing, &'static str) {
     let context = Listing::of(state.language, FIVE_STEPS, CONTEXT[1]);
     match refusal {
@@ -95,7 +96,7 @@ pub fn context(state: &State) -> Slide {
     slide.left(line(504.0, 60.0), prose(40.0), WHITE, point);
 
     let (left, right) = (column(line(576.0, 46.0), 0, 2).with_max_x(860.0), rect(900.0, 576.0, 640.0, 46.0));
-    let whose = if std::ptr::eq(facts, state.live) { "This machine's" } else { "That machine's" };
+    let whose = if state.is_live(facts) { "This machine's" } else { "That machine's" };
     slide.left(left, prose(32.0), GREY, &format!("{whose} properties"));
     for (index, [name, value]) in facts.properties.iter().enumerate() {
         let row = left.translate(egui::vec2(0.0, 54.0 + 52.0 * index as f32));

@@ -4,32 +4,31 @@ use super::*;
 use crate::lecture::handout::with_painter;
 use crate::lecture::slide::{Mark, SHEET};
 
+/// A step of a page in the window, with no picture behind it.
+fn state<'a>(live: &'a Facts, recorded: &'a Facts, page: usize, step: usize) -> State<'a> {
+    State {
+        live,
+        recorded,
+        page,
+        step,
+        cost: 0,
+        route: None,
+        host_bytes: 0,
+        language: Language::C,
+        on_paper: false,
+    }
+}
+
 fn every_slide(live: &Facts, recorded: &Facts) -> Vec<(Page, usize, Slide)> {
     let route = (!live.device.is_empty()).then_some(Route::Path(cardioid::interop::Path::Readback));
-    let steps = PAGES
-        .into_iter()
-        .enumerate()
-        .flat_map(|(page, (kind, steps))| (0..steps).map(move |step| (page, kind, step)));
-    steps
-        .map(|(page, kind, step)| {
-            (
-                kind,
-                step,
-                State {
-                    live,
-                    recorded,
-                    page,
-                    step,
-                    cost: 0,
-                    route,
-                    host_bytes: 1,
-                    language: Language::C,
-                    on_paper: false,
-                }
-                .slide(),
-            )
-        })
-        .collect()
+    let mut slides = Vec::new();
+    for (page, (kind, steps)) in PAGES.into_iter().enumerate() {
+        for step in 0..steps {
+            let slide = State { route, host_bytes: 1, ..state(live, recorded, page, step) }.slide();
+            slides.push((kind, step, slide));
+        }
+    }
+    slides
 }
 
 /// A machine that shares, one that only copies, and one without OpenCL. Their times are all 777.
@@ -79,10 +78,7 @@ fn the_lit_code_is_the_call_that_the_page_reports() {
         (&refused("the driver crashed"), 3, None),
         (recorded, 4, Some("CL_MEM_READ_WRITE, GL_TEXTURE_2D")),
     ] {
-        let (language, route) = (Language::C, None);
-        let slide =
-            State { live, recorded, page, step: 1, cost: 0, route, host_bytes: 0, language, on_paper: false }
-                .slide();
+        let slide = state(live, recorded, page, 1).slide();
         let is_lit_code = |text: &&crate::lecture::slide::Text| {
             text.colour == crate::lecture::slide::WHITE && text.area.left() == 140.0
         };
@@ -160,18 +156,7 @@ fn the_route_never_shows_the_bytes_of_another_path() {
         (Readback, 0, "measuring…"),
     ] {
         let route = Some(Route::Path(path));
-        let slide = State {
-            live,
-            recorded,
-            page: 1,
-            step: 1,
-            cost: 0,
-            route,
-            host_bytes,
-            language: Language::C,
-            on_paper: false,
-        }
-        .slide();
+        let slide = State { route, host_bytes, ..state(live, recorded, 1, 1) }.slide();
         assert!(
             texts(&slide).any(|text| text.text == format!("Copied through the host: {expected}")),
             "{expected}"

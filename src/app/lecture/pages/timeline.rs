@@ -17,7 +17,7 @@ fn second_wait(frames: &[Timeline]) -> &'static str {
     if time("release") > time("clFinish") { "release" } else { "clFinish" }
 }
 
-/// The point of `step`, and the calls that it is about.
+/// The caption of `step`, and the calls that it is about.
 fn point(step: usize, second_wait: &'static str) -> (&'static str, Vec<&'static str>) {
     match step {
         0 => (
@@ -61,7 +61,7 @@ pub fn show(state: &State) -> Slide {
         );
         slide.left(line(top, 48.0), prose(38.0), state.colour(facts, WHITE), &title);
         lanes(&mut slide, frame, top + 52.0, longest, &lit, second_wait);
-        if !std::ptr::eq(facts, state.live) {
+        if !state.is_live(facts) {
             slide.dashes(rect(LEFT - 8.0, top + 50.0, WIDTH + 16.0, 246.0));
         }
     }
@@ -83,10 +83,9 @@ fn lanes(slide: &mut Slide, frame: &Timeline, top: f32, longest: f64, lit: &[&st
             let x = |ms: f64| LEFT + WIDTH * (ms / longest).clamp(0.0, 1.0) as f32;
             let (left, right) = (x(span.start_ms).min(LEFT + WIDTH - 5.0), x(span.start_ms + span.ms));
             let bar = Rect::from_x_y_ranges(left..=(right - 1.0).max(left + 5.0), top + 37.0..=top + 73.0);
-            let (is_lit, waits) = (
-                lit.contains(&span.name.as_str()),
-                lane == Lane::Host && ["glFinish", "download", second_wait].contains(&span.name.as_str()),
-            );
+            let is_lit = lit.contains(&span.name.as_str());
+            let waits =
+                lane == Lane::Host && ["glFinish", "download", second_wait].contains(&span.name.as_str());
             if waits {
                 slide.card(bar);
                 slide.outline(bar, 3.5, if is_lit { GOLD } else { colour });
@@ -105,7 +104,8 @@ fn lanes(slide: &mut Slide, frame: &Timeline, top: f32, longest: f64, lit: &[&st
     }
 }
 
-/// Labels start over their bars, and move aside where those are too close together.
+/// Each label starts above its bar. A first pass pushes labels to the right until none overlap, and a
+/// second pushes back those that have left the sheet.
 fn label(slide: &mut Slide, mut labels: Vec<(f32, String, bool)>, top: f32) {
     let width = |text: &str| 16.4 * text.len() as f32 + 24.0;
     let mut edge = LEFT;

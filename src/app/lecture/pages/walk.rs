@@ -65,7 +65,7 @@ pub fn show(state: &State, is_shared: bool) -> Slide {
     let opening = format!(
         "This is {}. Each press of Space {}.",
         listing.source.path,
-        if std::ptr::eq(facts, state.live) { "makes one real call" } else { "shows one recorded call" }
+        if state.is_live(facts) { "makes one real call" } else { "shows one recorded call" }
     );
     slide.left(line(522.0, 52.0), prose(38.0), WHITE, if index.is_some() { step.point } else { &opening });
     if let Some(call) = index.and_then(|index| calls.get(index)) {
@@ -105,7 +105,8 @@ pub fn show(state: &State, is_shared: bool) -> Slide {
     slide
 }
 
-/// The pixels' way from the kernel to the screen. Each box has the step at which they reach it.
+/// The pixels' way from the kernel to the screen. Each box has a label, a colour, and the step at which
+/// the pixels reach it.
 fn strip(slide: &mut Slide, step: usize, boxes: &[(String, Color32, usize)]) {
     let (top, middle) = (706.0, 756.0);
     slide.chip(rect(60.0, top, 150.0, 100.0), if step >= boxes[0].2 { GREEN } else { DIM }, 34.0, "Kernel");
