@@ -99,6 +99,15 @@ fn a_trial_that_hangs_freezes_nothing_and_is_remembered_for_an_hour() {
 }
 
 #[test]
+fn a_kernel_that_still_awaits_the_trials_has_no_inset_and_leaves_no_last_view() {
+    let sandbox = Sandbox::new().with_display().with_empty_cache().with_layer("hang");
+    let window = sandbox.open(&format!("--kernel {ROOT}/kernels/gallery/julia.cl --zoom 5 --size 320x240"));
+    window.send("key j").wait_for("has no Julia sets");
+    window.quit();
+    assert!(!sandbox.path("data/cardioid/last-view.f3.toml").exists());
+}
+
+#[test]
 fn a_crash_is_remembered_until_the_doctor_comes_or_the_device_changes() {
     let mut sandbox = Sandbox::new().with_display().with_empty_cache().with_layer("crash");
     for (driver, doctor, expected) in [

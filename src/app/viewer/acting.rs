@@ -228,7 +228,7 @@ impl Session {
                 panels.orbit ^= true;
             }
             Switch::Inset => {
-                ensure!(self.picture.kernel().is_none(), "Your own kernel has no Julia sets");
+                ensure!(!self.picture.is_of_a_kernel(), "Your own kernel has no Julia sets");
                 panels.inset ^= true;
             }
             Switch::Vsync => {
@@ -272,7 +272,7 @@ impl Session {
         if scene.view.rotation != self.controls.scene.view.rotation {
             warnings.push("your kernel's view cannot be turned".into());
         }
-        if self.picture.kernel().is_some() && scene.formula != Formula::default() {
+        if self.picture.is_of_a_kernel() && scene.formula != Formula::default() {
             warnings.push("your kernel has a formula of its own".into());
         }
         if !warnings.is_empty() {

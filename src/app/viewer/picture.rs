@@ -370,7 +370,12 @@ impl Picture {
         format!("Path: {}", route.name())
     }
 
-    /// The engine of the user's kernel, if that is what makes the picture.
+    /// Whether the user's kernel makes the picture, or will once the drivers have been tried.
+    pub fn is_of_a_kernel(&self) -> bool {
+        self.kernel.is_some()
+    }
+
+    /// The engine of the user's kernel, once that makes the picture.
     pub fn kernel(&mut self) -> Option<&mut UserEngine> {
         self.source.as_mut()?.kernel()
     }

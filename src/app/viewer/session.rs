@@ -383,7 +383,7 @@ impl Session {
         // The home view is not kept, so that opening and closing the viewer does not overwrite the last view.
         let scene = &self.controls.scene;
         if self.presenter.is_none()
-            && self.picture.kernel().is_none()
+            && !self.picture.is_of_a_kernel()
             && (scene.view != View::home(scene.view.size) || scene.formula != Formula::default())
         {
             bookmarks::keep_last_view(scene).unwrap_or_else(|error| log::debug!("{error:#}"));

@@ -71,7 +71,7 @@ impl Files {
 
     pub fn show(&mut self, ui: &mut Ui, viewer: &mut ViewerState) {
         section(ui, "Save a picture");
-        if viewer.picture.kernel().is_some() {
+        if viewer.picture.is_of_a_kernel() {
             viewer.button(ui, "Save what is shown", Action::SavePicture);
         } else {
             self.picture_form(ui, viewer);

@@ -21,7 +21,7 @@ const SWITCHES: [(Switch, &str); 7] = [
 pub fn show(ui: &mut Ui, typed: &mut String, viewer: &mut ViewerState) {
     section(ui, "Go to");
     go_to(ui, typed, viewer);
-    if viewer.picture.kernel().is_none() {
+    if !viewer.picture.is_of_a_kernel() {
         let find = ui.button("Find a minibrot").on_hover_text("The one of lowest period in this view");
         viewer.on_click(&find, Action::FindInView);
         formula(ui, viewer);
