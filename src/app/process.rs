@@ -38,6 +38,16 @@ static WAKE: OnceLock<Box<dyn Fn() + Send + Sync>> = OnceLock::new();
 /// How long the program has to end by itself after `WAKE` has been called.
 const GRACE: Duration = Duration::from_secs(5);
 
+/// The whole number in the environment variable `name`. Any other value is ignored, with a warning.
+pub fn number_in_environment(name: &str) -> Option<u64> {
+    let text = std::env::var_os(name)?;
+    let number = text.to_string_lossy().parse().ok();
+    if number.is_none() {
+        log::warn!("{name} is ignored, because {text:?} is not a whole number");
+    }
+    number
+}
+
 /// Sends warnings to stderr, and makes Ctrl-C call `tidy` before it exits.
 pub fn begin(tidy: fn()) {
     LazyLock::force(&START);

@@ -117,3 +117,12 @@ fn find_says_when_there_is_nothing() {
     assert!(sandbox.expect(2, "find -o a.png").contains("must end in .f3.toml"));
     assert_eq!(sandbox.files(), [""; 0]);
 }
+
+#[test]
+fn a_limit_in_the_environment_that_is_no_number_is_named_once() {
+    let sandbox = Sandbox::new().with("CARDIOID_ORBIT_MB", "2GB").with("CARDIOID_SAMPLES_MB", "-1");
+    let log = sandbox.run("render embroidery --size 32x18 -o a.png");
+    for name in ["CARDIOID_ORBIT_MB", "CARDIOID_SAMPLES_MB"] {
+        assert_eq!(log.matches(&format!("{name} is ignored")).count(), 1, "{log}");
+    }
+}

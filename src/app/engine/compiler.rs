@@ -15,12 +15,11 @@ use cardioid::cl;
 use super::cache::CACHE;
 use super::source;
 use crate::job::{Job, Mode};
+use crate::process::number_in_environment;
 
 /// How long a build may take before its device is given up.
-static TIME_LIMIT: LazyLock<Duration> = LazyLock::new(|| {
-    let seconds = std::env::var("CARDIOID_BUILD_SECONDS").ok().and_then(|text| text.parse().ok());
-    Duration::from_secs(seconds.unwrap_or(60))
-});
+static TIME_LIMIT: LazyLock<Duration> =
+    LazyLock::new(|| Duration::from_secs(number_in_environment("CARDIOID_BUILD_SECONDS").unwrap_or(60)));
 
 /// The lock that a build on `device` holds, in any context.
 /// Each device has its own, so a build that hangs holds up no other device.

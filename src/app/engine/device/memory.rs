@@ -1,11 +1,14 @@
 //! How much device memory the viewer keeps samples in.
 
+use std::sync::LazyLock;
+
 use cardioid::cl;
 
 use super::launcher::area;
 use super::layout::{cell_bytes, state_size};
 use super::tuning::Tuning;
 use crate::fractal::Arithmetic;
+use crate::process::number_in_environment;
 
 /// The most that is used, whatever the device has.
 const MOST_BYTES: u64 = 2 << 30;
@@ -34,8 +37,8 @@ pub struct Room {
 
 /// The limit that `CARDIOID_SAMPLES_MB` sets, in bytes.
 pub fn given_limit() -> Option<u64> {
-    let megabytes: u64 = std::env::var("CARDIOID_SAMPLES_MB").ok()?.parse().ok()?;
-    Some(megabytes.saturating_mul(1_000_000))
+    static GIVEN: LazyLock<Option<u64>> = LazyLock::new(|| number_in_environment("CARDIOID_SAMPLES_MB"));
+    GIVEN.map(|megabytes| megabytes.saturating_mul(1_000_000))
 }
 
 impl Room {

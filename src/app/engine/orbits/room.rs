@@ -1,16 +1,19 @@
 //! How long an orbit may grow.
 
+use std::sync::LazyLock;
+
 use cardioid::cl;
 
 use crate::fractal::Real;
 use crate::fractal::tables::{Block, LEAF};
+use crate::process::number_in_environment;
 
 /// The most steps of an orbit that there is memory for. `device` is the device that will hold the orbit, with
 /// the bytes that its buffers can take together. Without one, the orbit stays on the host.
 /// `CARDIOID_ORBIT_MB` overrides the amount of memory.
 pub fn most_steps<R: Real>(limit: u32, device: Option<(&cl::DeviceInfo, u64)>) -> u32 {
-    let given = std::env::var("CARDIOID_ORBIT_MB").ok().and_then(|text| text.parse::<u64>().ok());
-    let bytes = given.map(|megabytes| megabytes.saturating_mul(1_000_000)).unwrap_or_else(|| match device {
+    static GIVEN: LazyLock<Option<u64>> = LazyLock::new(|| number_in_environment("CARDIOID_ORBIT_MB"));
+    let bytes = GIVEN.map(|megabytes| megabytes.saturating_mul(1_000_000)).unwrap_or_else(|| match device {
         // For a moment the orbit is on the device twice: in pieces, and joined.
         Some((info, _)) if !info.is_cpu => info.memory * 2 / 5,
         // Asking for the free memory would take longer than computing a short orbit.
