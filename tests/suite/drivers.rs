@@ -11,6 +11,14 @@ fn a_device_that_fails_at_the_start_gives_way_to_the_cpu() {
 }
 
 #[test]
+fn a_render_whose_finished_pixels_cannot_be_read_moves_to_the_cpu() {
+    let sandbox = Sandbox::new().with_layer("no-large-reads");
+    assert!(sandbox.run("render --size 640x480 -o moved.ppm").contains("rendering on the CPU, because"));
+    sandbox.run("render --size 640x480 --device native -o native.ppm");
+    assert!(sandbox.read("moved.ppm") == sandbox.read("native.ppm"));
+}
+
+#[test]
 fn without_opencl_it_renders_on_the_cpu() {
     let sandbox = Sandbox::new().with_display();
     let empty = sandbox.path("vendors");

@@ -104,28 +104,34 @@ impl Exporter {
         let [width, height] = scene.view.size;
         let padded = rows.start.saturating_sub(margin)..height.min(rows.end + margin);
         let request = Request { rows: padded.clone(), ..Request::new(scene, Duration::from_millis(100)) };
-        loop {
-            match self.source.engine().advance(&request) {
-                Ok(status) => self.status = status,
-                Err(error) => {
-                    self.move_on(error)?;
-                    continue;
+        let mut strip = loop {
+            match self.advance(&request, channel) {
+                Err(error) => self.move_on(error)?,
+                Ok(finished) => {
+                    if let Some(shortage) = self.status.shortage(scene) {
+                        anyhow::bail!(shortage);
+                    }
+                    progress(&self.status)?;
+                    if let Some(strip) = finished {
+                        break strip;
+                    }
                 }
             }
-            if let Some(shortage) = self.status.shortage(scene) {
-                anyhow::bail!(shortage);
-            }
-            progress(&self.status)?;
-            if self.status.complete {
-                break;
-            }
-        }
+        };
         let earlier = if rows.start == 0 { Census::default() } else { self.census };
         self.census = earlier.with(self.status.census.unwrap_or_default());
-        let mut strip = self.source.engine().read(channel)?;
         strip.truncate(width as usize * (rows.end - padded.start) as usize);
         strip.drain(..width as usize * (rows.start - padded.start) as usize);
         Ok(strip)
+    }
+
+    /// Has the engine work for a moment, and reads `channel` if the picture is then complete.
+    fn advance(&mut self, request: &Request, channel: Channel) -> Result<Option<Strip>> {
+        self.status = self.source.engine().advance(request)?;
+        if !self.status.complete {
+            return Ok(None);
+        }
+        self.source.engine().read(channel).map(Some)
     }
 
     /// Moves on from a device that has failed to the next one, or to the host.

@@ -44,6 +44,7 @@ enum Quirk {
     SmallMemory,
     BadPinning,
     NoReads,
+    NoLargeReads,
     Serial,
     Lost,
     Laptop,
@@ -85,8 +86,9 @@ const QUIRKS: &[(&str, Quirk)] = &[
     ("no-fp64", Quirk::NoFp64),
     // Every buffer of more than a megabyte is refused.
     ("small-memory", Quirk::SmallMemory),
-    // Reads fail: into host memory that it was asked to pin, or all of them.
+    // Reads fail: into host memory that it was asked to pin, from objects of over a megabyte, or all of them.
     ("bad-pinning", Quirk::BadPinning),
+    ("no-large-reads", Quirk::NoLargeReads),
     ("no-reads", Quirk::NoReads),
     // Calls are passed on one at a time, for a driver below that is not thread-safe.
     ("serial", Quirk::Serial),

@@ -253,7 +253,11 @@ fn may_use(memory: Handle) -> i32 {
 
 fn may_read(memory: Handle, host: Handle) -> i32 {
     let pinned = ledger().mapped.values().any(|&start| start == host as usize);
-    let refused = plays(Quirk::NoReads) || (pinned && plays(Quirk::BadPinning));
+    let mut bytes = 0_usize;
+    next!(clGetMemObjectInfo(memory, CL_MEM_SIZE, size_of::<usize>(), (&raw mut bytes).cast(), null_mut()));
+    let refused = plays(Quirk::NoReads)
+        || (pinned && plays(Quirk::BadPinning))
+        || (bytes > 1 << 20 && plays(Quirk::NoLargeReads));
     if refused { CL_OUT_OF_RESOURCES } else { may_use(memory) }
 }
 
