@@ -20,8 +20,8 @@ pub fn figure(value: f64) -> String {
 pub fn count_text(count: u64) -> String {
     match count {
         ..10_000 => count.to_string(),
-        10_000..1_000_000 => format!("{}k", figure(count as f64 / 1e3)),
-        _ => format!("{}M", figure(count as f64 / 1e6)),
+        10_000..999_500 => format!("{}k", figure(count as f64 / 1e3)),
+        _ => format!("{}M", figure(count.max(1_000_000) as f64 / 1e6)),
     }
 }
 
@@ -29,8 +29,8 @@ pub fn count_text(count: u64) -> String {
 pub fn bytes_text(bytes: u64) -> String {
     match bytes {
         0..1000 => format!("{bytes} B"),
-        1000..1_000_000 => format!("{:.1} kB", bytes as f64 / 1e3),
-        1_000_000..1_000_000_000 => format!("{:.1} MB", bytes as f64 / 1e6),
+        1000..999_950 => format!("{:.1} kB", bytes as f64 / 1e3),
+        999_950..999_950_000 => format!("{:.1} MB", bytes as f64 / 1e6),
         _ => format!("{:.1} GB", bytes as f64 / 1e9),
     }
 }
@@ -77,6 +77,12 @@ mod tests {
             [0.0, 0.5, 0.95, 0.99, 1.0].map(|share| percentile(&samples, share)),
             [1.0, 50.0, 95.0, 99.0, 100.0]
         );
+    }
+
+    #[test]
+    fn a_number_that_rounds_up_takes_the_next_unit() {
+        assert_eq!([999_499, 999_999].map(count_text), ["999k", "1.00M"]);
+        assert_eq!([999_949, 999_999, 999_999_999].map(bytes_text), ["999.9 kB", "1.0 MB", "1.0 GB"]);
     }
 
     #[test]
