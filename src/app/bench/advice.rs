@@ -174,13 +174,8 @@ fn verdict(ranking: &[&Row]) -> Option<String> {
     let best = ranking[0];
     let copies = ranking[1..].iter().filter(|row| row.name.starts_with("readback"));
     let others: Vec<String> = copies.map(|other| comparison(best, other)).collect();
-    Some(format!(
-        "At {}, {} takes {} ms: {}.",
-        best.size(),
-        best.name,
-        figure(best.p50_ms?),
-        others.join(", and ")
-    ))
+    let time = format!("At {}, {} takes {} ms", best.size(), best.name, figure(best.p50_ms?));
+    Some(if others.is_empty() { format!("{time}.") } else { format!("{time}: {}.", others.join(", and ")) })
 }
 
 /// Gives a report of the paths suite its fits, its advice and its verdict. `stand_in` is the `--kernel-ms`.
@@ -260,6 +255,12 @@ mod tests {
         ] {
             assert!(advice.contains(part), "{advice}");
         }
+    }
+
+    #[test]
+    fn a_verdict_with_nothing_to_compare_is_a_whole_sentence() {
+        let verdict = report(&[("readback", 2.0, 0.0)], 0.001).verdict;
+        assert!(verdict.ends_with("readback takes 2.00 ms."), "{verdict}");
     }
 
     #[test]
