@@ -48,20 +48,27 @@ impl Mistake {
         let index = super::index_of(device)?;
         let mut command = Command::new(std::env::current_exe()?);
         command.args(["lecture-mistake", &(self as usize).to_string(), &index.to_string()]);
-        let mut child = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
+        // A pipe that nobody reads would fill, and stop a driver that prints a lot.
+        let output = tempfile::NamedTempFile::new()?;
+        let mut child =
+            command.stdin(Stdio::null()).stdout(output.reopen()?).stderr(Stdio::null()).spawn()?;
         let deadline = Instant::now() + TIME_LIMIT;
-        while child.try_wait()?.is_none() {
+        let status = loop {
+            if let Some(status) = child.try_wait()? {
+                break status;
+            }
             if Instant::now() > deadline {
                 child.kill()?;
+                // A process that is stuck in a driver may take long to end.
+                std::thread::spawn(move || child.wait());
                 return Ok(format!("No answer: the driver hung for {} s.", TIME_LIMIT.as_secs()));
             }
             std::thread::sleep(Duration::from_millis(10));
-        }
-        let output = child.wait_with_output()?;
-        let answer = String::from_utf8_lossy(&output.stdout)
+        };
+        let answer = String::from_utf8_lossy(&std::fs::read(output.path())?)
             .lines()
             .find_map(|line| line.strip_prefix(ANSWER).map(str::to_owned));
-        Ok(answer.unwrap_or_else(|| format!("No answer: the driver crashed ({}).", output.status)))
+        Ok(answer.unwrap_or_else(|| format!("No answer: the driver crashed ({status}).")))
     }
 
     /// Makes the mistake, and returns how many pixels came out wrong.
