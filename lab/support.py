@@ -23,11 +23,11 @@ class Window:
         parser = argparse.ArgumentParser()
         parser.add_argument("width", type=int, nargs="?", default=1280)
         parser.add_argument("height", type=int, nargs="?", default=720)
-        parser.add_argument("frames", type=int, nargs="?", help="how many to make")
+        parser.add_argument("frames", type=int, nargs="?", help="how many to make; 0 for no end")
         arguments = parser.parse_args()
         self.width: int = arguments.width
         self.height: int = arguments.height
-        self.most_frames: int | None = arguments.frames
+        self.most_frames: int | None = arguments.frames or None
         if not all(32 <= side <= 8192 for side in (self.width, self.height)):
             parser.error("the sides must be from 32 to 8192")
 
