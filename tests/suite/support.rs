@@ -206,6 +206,17 @@ pub struct Window<'a> {
     id: String,
 }
 
+/// A test that fails with the window still open prints the end of the program's log.
+impl Drop for Window<'_> {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            let log = self.log();
+            let lines: Vec<&str> = log.lines().collect();
+            eprintln!("The log ends with:\n{}", lines[lines.len().saturating_sub(30)..].join("\n"));
+        }
+    }
+}
+
 impl Window<'_> {
     /// Runs xdotool, with `W` standing for the window.
     pub fn send(&self, arguments: &str) -> &Self {
