@@ -4,6 +4,7 @@
 
 mod figures;
 mod job;
+mod jpeg;
 mod memory;
 mod names;
 mod process;

@@ -7,6 +7,7 @@ use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 
 use super::element::Scalar;
 use crate::fractal::View;
+use crate::jpeg;
 
 /// A photo's RGBA, turned as its camera says.
 pub fn parse(file: &[u8]) -> Result<(Scalar, Vec<usize>, Vec<u8>)> {
@@ -39,9 +40,8 @@ pub fn parse(file: &[u8]) -> Result<(Scalar, Vec<usize>, Vec<u8>)> {
     })
 }
 
-/// The decoder would paint whatever is missing grey, however much that is.
+/// Refuses a JPEG that is cut short. The decoder would accept it, and paint the missing part grey.
 fn check_whole_jpeg(file: &[u8], [width, height]: [u32; 2]) -> Result<()> {
-    const START_OF_SCAN: u8 = 0xda;
     const END_OF_IMAGE: [u8; 2] = [0xff, 0xd9];
 
     // Each block of 8x8 pixels takes at least one bit.
@@ -52,16 +52,7 @@ fn check_whole_jpeg(file: &[u8], [width, height]: [u32; 2]) -> Result<()> {
         file.len()
     );
     // The segments before the pixels may hold a whole thumbnail, with an end of its own.
-    let mut rest = &file[2..];
-    loop {
-        rest = match *rest {
-            [] | [0xff, START_OF_SCAN, ..] => break,
-            [0xff, 0xc0..=0xfe, high, low, ..] => {
-                rest.get(2 + usize::from(u16::from_be_bytes([high, low]))..).unwrap_or_default()
-            }
-            _ => &rest[1..],
-        };
-    }
-    ensure!(rest.windows(2).any(|pair| pair == END_OF_IMAGE), "the JPEG is cut short");
+    let pixels = jpeg::split(file)?.pixels;
+    ensure!(pixels.windows(2).any(|pair| pair == END_OF_IMAGE), "the JPEG is cut short");
     Ok(())
 }

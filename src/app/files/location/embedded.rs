@@ -5,7 +5,7 @@ use std::io::{BufRead, Read, Seek};
 use anyhow::{Result, anyhow};
 
 use super::PNG_KEYWORD;
-use crate::text;
+use crate::{jpeg, text};
 
 /// Cardioid's own text if the PNG has it, and otherwise all its texts, before and after the pixels.
 pub fn png_texts(file: impl BufRead + Seek) -> Result<Vec<String>> {
@@ -43,24 +43,9 @@ fn chunks(info: &png::Info) -> Vec<(String, String)> {
 
 /// A JPEG's comments: all joined, since a long one is split over several, and then each alone.
 pub fn jpeg_texts(file: impl Read) -> Result<Vec<String>> {
-    const COMMENT: u8 = 0xfe;
-    const START_OF_PIXELS: u8 = 0xda;
     let mut bytes = Vec::new();
     file.take(text::MAX_BYTES).read_to_end(&mut bytes)?;
-    let (mut rest, mut comments) = (bytes.get(2..).unwrap_or_default(), Vec::new());
-    loop {
-        rest = match rest {
-            [0xff, START_OF_PIXELS, ..] => break,
-            [0xff, 0xff, ..] => &rest[1..],
-            &[0xff, marker, high, low, ..] => {
-                let end = 2 + usize::from(u16::from_be_bytes([high, low]));
-                let body = rest.get(4..end).ok_or_else(|| anyhow!("the JPEG is cut short"))?;
-                comments.extend((marker == COMMENT).then_some(body));
-                &rest[end..]
-            }
-            _ => return Err(anyhow!("the JPEG is damaged")),
-        };
-    }
+    let comments = jpeg::split(&bytes)?.comments;
     let joined = comments.concat();
     Ok(std::iter::once(&joined[..]).chain(comments).map(text::decode).collect())
 }
