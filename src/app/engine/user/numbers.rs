@@ -93,21 +93,11 @@ const EXTENTS: &str = "n size dim side length count total numelements numpixels 
 /// Further names for that, with `--items`.
 const ITEMS: &str = "items nitems numitems particles nparticles numparticles particlecount bodies nbodies numbodies bodycount npoints numpoints";
 
-/// What a number with one of the [`EXTENTS`] for its name is given.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Extent {
-    /// It is a slider like any other.
-    None,
-    Pixels,
-    Side,
-    Items(u32),
-}
-
 fn find<T: Copy>(table: &[(T, &str)], name: &str) -> Option<T> {
     table.iter().find(|(_, names)| is_among(names, name)).map(|(source, _)| *source)
 }
 
-/// Whether the step has a number that may be an [`Extent`], and that the user has not set.
+/// Whether the step has a whole number that is called `n` or the like, and that the user has not set.
 pub(super) fn has_open_extent(step: &Step, flags: &KernelFlags) -> bool {
     step.bindings().any(|binding| {
         matches!(binding.role, Role::Numbers(Element { lanes: 1, .. }))
@@ -125,12 +115,13 @@ struct Setting<'a> {
     lacks_constant: bool,
     has_items: bool,
     channels: usize,
-    extent: Extent,
+    extent: Option<Source>,
     memories: &'a [Memory],
 }
 
-/// Gives every number of `step` its sources.
-pub(super) fn assign(step: &mut Step, flags: &KernelFlags, extent: Extent) {
+/// Gives every number of `step` its sources. A number that is called `n` or the like gets `extent`, or
+/// a slider if that is `None`.
+pub(super) fn assign(step: &mut Step, flags: &KernelFlags, extent: Option<Source>) {
     let has = |test: &dyn Fn(Source) -> bool| {
         let known =
             |name: &str| [find(SCALARS, name), find(SLIDERS, name), find(VECTORS, name).map(|all| all[0])];
@@ -170,23 +161,14 @@ impl Setting<'_> {
 
     fn scalar(&self, name: &str, whole: bool) -> Source {
         let is_extent = whole && (is_among(EXTENTS, name) || (self.has_items && is_among(ITEMS, name)));
-        let measured = self.memories.iter().find(|memory| is_length_of(name, &memory.name));
-        let length = measured.and_then(|memory| match memory.items {
-            Some(items) => Some(items),
-            None => {
-                Some((memory.data().filter(|_| memory.is_table)?.count() / memory.layout.channels) as u32)
-            }
-        });
-        match (find(SCALARS, name), self.extent) {
-            (Some(Source::Centre(axis)), _) if self.lacks_constant && is_among("cx cy", name) => JULIA[axis],
-            (Some(Source::Step), _) if whole && is_among("step", name) => Source::Frame,
-            (Some(source), _) if !(self.ignores_view && source.follows_view()) => source,
-            _ if let Some(length) = length => Source::Length(length),
+        match find(SCALARS, name) {
+            Some(Source::Centre(axis)) if self.lacks_constant && is_among("cx cy", name) => JULIA[axis],
+            Some(Source::Step) if whole && is_among("step", name) => Source::Frame,
+            Some(source) if !(self.ignores_view && source.follows_view()) => source,
+            _ if let Some(length) = self.length_called(name) => Source::Length(length),
             _ if is_channels(name) => Source::Slider(self.channels as f64),
             _ if whole && is_among("pitch stride", name) => Source::Size(0),
-            (_, Extent::Pixels) if is_extent => Source::Pixels,
-            (_, Extent::Side) if is_extent => Source::Side,
-            (_, Extent::Items(items)) if is_extent => Source::Length(items),
+            _ if is_extent && let Some(extent) = self.extent => extent,
             // A step of 1 would throw particles out of the view.
             _ if self.has_items && !whole && is_among("dt deltat deltatime timestep", name) => {
                 Source::Slider(0.01)
@@ -200,5 +182,12 @@ impl Setting<'_> {
                 .filter(|&slider| !whole || matches!(slider, Source::Slider(value) if value >= 1.0))
                 .unwrap_or(ONE),
         }
+    }
+
+    /// For a `name` such as `maskSize`: the length of `mask`, if that holds a table or items.
+    fn length_called(&self, name: &str) -> Option<u32> {
+        let memory = self.memories.iter().find(|memory| is_length_of(name, &memory.name))?;
+        let table = memory.data().filter(|_| memory.is_table);
+        memory.items.or(table.map(|data| (data.count() / memory.layout.channels) as u32))
     }
 }

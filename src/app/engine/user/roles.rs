@@ -4,11 +4,10 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::data::Data;
 use super::memory::{Contents, Memory, Purpose, said_channels};
-use super::numbers::{self, Extent};
 use super::pass::Pass;
 use super::probe::{Probe, Trace};
 use super::step::Step;
-use super::{KernelFlags, Source, names};
+use super::{KernelFlags, Source, names, numbers};
 use crate::engine::device::area;
 
 /// A picture is said to be left unwritten if less than this share of it changes.
@@ -33,7 +32,7 @@ pub fn settle(
     mark_tables(step);
     let mut size = flags.size.or(step.own_size()).unwrap_or(room);
     let extent = find_extent(step, flags, size)?;
-    if extent == Extent::Side && step.own_size().is_none() {
+    if extent == Some(Source::Side) && step.own_size().is_none() {
         size = [size[0].min(size[1]); 2];
     }
     numbers::assign(step, flags, extent);
@@ -90,15 +89,15 @@ fn mark_tables(step: &mut Step) {
 }
 
 /// Finds what an `n` or a `size` stands for, by how far the kernel writes when that is 7, and when it is 8.
-fn find_extent(step: &mut Step, flags: &KernelFlags, size: [u32; 2]) -> Result<Extent> {
+fn find_extent(step: &mut Step, flags: &KernelFlags, size: [u32; 2]) -> Result<Option<Source>> {
     if let Some(items) = flags.items {
-        return Ok(Extent::Items(items));
+        return Ok(Some(Source::Length(items)));
     }
     if !numbers::has_open_extent(step, flags) {
-        return Ok(Extent::None);
+        return Ok(None);
     }
     let mut end_with = |value: u32| -> Result<usize> {
-        numbers::assign(step, flags, Extent::Items(value));
+        numbers::assign(step, flags, Some(Source::Length(value)));
         Ok(Probe::take(step, size)?.traces.iter().map(|trace| trace.end).max().unwrap_or(0))
     };
     let ends = [end_with(7)?, end_with(8)?];
@@ -106,11 +105,11 @@ fn find_extent(step: &mut Step, flags: &KernelFlags, size: [u32; 2]) -> Result<E
     let lacks_width = !step.uses(|source| source == Source::Size(0));
     let may_be_square = step.own_size().is_none_or(|[width, height]| width == height);
     Ok(if is_flat && ends[0] <= 7 * 4 {
-        Extent::Pixels
+        Some(Source::Pixels)
     } else if lacks_width && (ends[0] != ends[1] || (is_flat && may_be_square)) {
-        Extent::Side
+        Some(Source::Side)
     } else {
-        Extent::None
+        None
     })
 }
 
