@@ -5,7 +5,7 @@ use cardioid::cl::{Edge, Filter, Parameter, ParameterKind};
 
 use super::element::{Element, Scalar};
 use super::memory::Memory;
-use super::source::{Inputs, Rows, Source};
+use super::source::{Inputs, Source};
 use super::{Given, KernelFlags, Text, names};
 
 #[derive(Clone, Copy, Debug)]
@@ -117,12 +117,12 @@ impl Binding {
     }
 
     /// Its value as the kernel takes it.
-    pub(super) fn bytes(&self, inputs: &Inputs, rows: Rows) -> Vec<u8> {
+    pub(super) fn bytes(&self, inputs: &Inputs) -> Vec<u8> {
         let mut bytes = Vec::new();
         if let Role::Numbers(element) = self.role {
-            self.sources
-                .iter()
-                .for_each(|source| element.scalar.push(source.value(inputs, rows), &mut bytes));
+            for source in &self.sources {
+                element.scalar.push(source.value(inputs), &mut bytes);
+            }
             bytes.resize(element.slots() * element.scalar.bytes(), 0);
         }
         bytes

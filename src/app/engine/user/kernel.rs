@@ -169,11 +169,11 @@ impl UserKernel {
         let shift = area([size[0], rows]);
         let matches =
             |a: &[[u8; 4]], b: &[[u8; 4]]| a.iter().zip(&b[shift..]).filter(|(a, b)| a == b).count();
-        self.step.rows =
+        self.inputs.rows =
             if matches(&after, &before) > matches(&before, &after) { Rows::Ascend } else { Rows::Descend };
 
         // A lone corner is where the rows start, whatever it is called.
-        let [first, last] = if self.step.rows == Rows::Ascend {
+        let [first, last] = if self.inputs.rows == Rows::Ascend {
             [Source::Least(1), Source::Greatest(1)]
         } else {
             [Source::Greatest(1), Source::Least(1)]
@@ -238,12 +238,7 @@ impl UserKernel {
             // Once for each half of the state.
             for _ in 0..2 {
                 step.swap(&mut self.stores);
-                last = Some(init.launch(
-                    &step.queue,
-                    (&self.inputs, step.rows),
-                    (&self.stores, &step.log),
-                    None,
-                )?);
+                last = Some(init.launch(&step.queue, &self.inputs, (&self.stores, &step.log), None)?);
             }
         }
         Ok(self.display.measure(&step.queue, self.output()?)?.or(last))
@@ -378,7 +373,7 @@ impl Painter for UserKernel {
     }
 
     fn is_mirrored(&self) -> bool {
-        self.step.rows.are_mirrored(&self.inputs.scene.view)
+        self.inputs.is_mirrored()
     }
 
     fn format(&self) -> gl::Format {

@@ -6,7 +6,6 @@ use cardioid::cl::{self, Arg, Local, Value};
 use super::binding::Role;
 use super::grid::LaunchGrid;
 use super::memory::Memory;
-use super::source::Rows;
 use super::store::Store;
 use super::{Binding, Inputs, KernelFlags, Source, Text};
 
@@ -68,11 +67,11 @@ impl Pass {
     pub fn launch(
         &self,
         queue: &cl::Queue,
-        (inputs, rows): (&Inputs, Rows),
+        inputs: &Inputs,
         (stores, log): (&[Store], &cl::Buffer),
         direct: Option<(usize, &cl::Image)>,
     ) -> Result<cl::Event> {
-        let numbers: Vec<Vec<u8>> = self.bindings.iter().map(|binding| binding.bytes(inputs, rows)).collect();
+        let numbers: Vec<Vec<u8>> = self.bindings.iter().map(|binding| binding.bytes(inputs)).collect();
         let local = |binding: &Binding| match binding.role {
             Role::Local(element, count) => Local(self.local_bytes(element, count, queue.context().device())),
             _ => Local(0),

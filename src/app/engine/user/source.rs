@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::fractal::{Scene, View};
+use crate::fractal::Scene;
 
 /// Where a number comes from. An index is the axis: 0 for x, 1 for y.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -56,6 +56,7 @@ pub struct Inputs {
     pub frame: u64,
     /// The size that the kernel is told.
     pub told: [u32; 2],
+    pub(super) rows: Rows,
     pub buttons: u8,
     /// The mouse, in pixels from the top left.
     pub mouse: [f64; 2],
@@ -70,11 +71,17 @@ impl Inputs {
             time: 0.0,
             frame: 0,
             told: scene.view.size,
+            rows: Rows::Fixed,
             buttons: 0,
             mouse: scene.view.middle(),
             watched: None,
             scene,
         }
+    }
+
+    /// Whether the rows must be shown bottom first, for the imaginary axis to point as the view says.
+    pub(super) fn is_mirrored(&self) -> bool {
+        self.rows == if self.scene.view.flipped { Rows::Descend } else { Rows::Ascend }
     }
 }
 
@@ -87,13 +94,6 @@ pub(super) enum Rows {
     Descend,
 }
 
-impl Rows {
-    /// Whether they must be shown bottom first for the imaginary axis to point as `view` says.
-    pub fn are_mirrored(self, view: &View) -> bool {
-        self == if view.flipped { Self::Descend } else { Self::Ascend }
-    }
-}
-
 impl Source {
     /// Whether it changes with the view or the iteration limit.
     pub(super) fn follows_view(self) -> bool {
@@ -103,12 +103,12 @@ impl Source {
         )
     }
 
-    pub(super) fn value(self, inputs: &Inputs, rows: Rows) -> f64 {
+    pub(super) fn value(self, inputs: &Inputs) -> f64 {
         let (view, size) = (&inputs.scene.view, inputs.scene.view.size);
         let step = || view.grid().wide_step.scaled(0);
         // The first pixel's centre is at one end of the range, and the other end is one past the last.
         let edge = |axis: usize, side: f64| {
-            let first = if axis == 1 && rows == Rows::Descend { -1.0 } else { 1.0 };
+            let first = if axis == 1 && inputs.rows == Rows::Descend { -1.0 } else { 1.0 };
             view.centre[axis].to_f64() + (side * f64::from(size[axis]) + first) / 2.0 * step()
         };
         match self {
@@ -128,7 +128,7 @@ impl Source {
             Self::EscapeRadius => inputs.scene.iteration.escape_radius,
             Self::Time => inputs.time,
             Self::Frame => inputs.frame as f64,
-            Self::Mouse(1) if rows.are_mirrored(view) => f64::from(size[1]) - inputs.mouse[1],
+            Self::Mouse(1) if inputs.is_mirrored() => f64::from(size[1]) - inputs.mouse[1],
             Self::Mouse(axis) => inputs.mouse[axis],
             Self::MousePoint(axis) => view.point_at(inputs.mouse)[axis].to_f64(),
             Self::Slider(value) => value,

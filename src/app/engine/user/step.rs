@@ -9,7 +9,6 @@ use super::grid::Shape;
 use super::log::Log;
 use super::memory::{Memory, Purpose};
 use super::pass::Pass;
-use super::source::Rows;
 use super::store::Store;
 use super::{Binding, Inputs, KernelFlags, Source, Text};
 use crate::engine::device::area;
@@ -23,7 +22,6 @@ pub struct Step {
     pub memories: Vec<Memory>,
     /// Whether the kernels can be told the true size when their grid is larger than the picture.
     pub keeps_in_bounds: bool,
-    pub rows: Rows,
     /// What `debug.h` writes.
     pub log: cl::Buffer,
     pub queue: cl::Queue,
@@ -67,8 +65,7 @@ impl Step {
             "--items needs a kernel that asks only for get_global_id(0)"
         );
         let log = cl::Buffer::from_slice(context, &[Log::zeroed()])?;
-        let (rows, queue) = (Rows::Fixed, queue.clone());
-        Ok(Self { passes, init: None, memories, keeps_in_bounds: false, rows, log, queue })
+        Ok(Self { passes, init: None, memories, keeps_in_bounds: false, log, queue: queue.clone() })
     }
 
     /// The kernel `init`, if the file has one that is not a pass, and what it declares. See [`Self::adopt_init`].
@@ -172,7 +169,7 @@ impl Step {
         }
         let mut last = None;
         for pass in &self.passes {
-            last = Some(pass.launch(&self.queue, (inputs, self.rows), (stores, &self.log), direct)?);
+            last = Some(pass.launch(&self.queue, inputs, (stores, &self.log), direct)?);
         }
         Ok(last)
     }
