@@ -6,7 +6,8 @@ use cardioid::cl::{Edge, Filter, Parameter, ParameterKind};
 use super::element::{Element, Scalar};
 use super::memory::Memory;
 use super::source::{Inputs, Source};
-use super::{Given, KernelFlags, Text, names};
+use super::tokens::Tokens;
+use super::{Given, KernelFlags, names};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Role {
@@ -34,7 +35,7 @@ pub struct Binding {
 fn role(
     parameter: &Parameter,
     base: &str,
-    text: &Text,
+    tokens: &Tokens,
     flags: &KernelFlags,
     memories: &mut Vec<Memory>,
 ) -> Result<Role> {
@@ -62,7 +63,7 @@ fn role(
             Role::Local(element.slots() * element.scalar.bytes(), count)
         }
         ParameterKind::Image | ParameterKind::Buffer => {
-            Role::Memory(Memory::declared(parameter, element, text, flags)?.join(memories)?)
+            Role::Memory(Memory::declared(parameter, element, tokens, flags)?.join(memories)?)
         }
         _ => bail!("only 2-D images, buffers, local memory, samplers and numbers can be given"),
     };
@@ -86,14 +87,14 @@ impl Binding {
     /// An image or a buffer is added to `memories`, unless an earlier pass has one of its name.
     pub(super) fn new(
         parameter: &Parameter,
-        text: &Text,
+        tokens: &Tokens,
         flags: &KernelFlags,
         memories: &mut Vec<Memory>,
     ) -> Result<Self> {
-        let base = text.resolve(parameter.type_name.trim_end_matches(['*', ' '])).replace("unsigned ", "u");
+        let base = tokens.resolve(parameter.type_name.trim_end_matches(['*', ' '])).replace("unsigned ", "u");
         let type_name = if parameter.type_name.ends_with('*') { format!("{base}*") } else { base.clone() };
         let name = parameter.name.clone();
-        let role = role(parameter, &base, text, flags, memories)
+        let role = role(parameter, &base, tokens, flags, memories)
             .with_context(|| format!("cannot bind the argument `{type_name} {name}`"))?;
         Ok(Self { name, type_name, sources: Vec::new(), role })
     }

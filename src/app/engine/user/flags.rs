@@ -132,7 +132,7 @@ impl KernelFlags {
         let is_julia = |name: &str| name.to_lowercase().contains("julia");
         let is_julia = match &flags.entry {
             Some(entry) => is_julia(entry),
-            None => Text::read(&flags).is_ok_and(|text| text.kernel_names().any(is_julia)),
+            None => Text::read(&flags).is_ok_and(|text| text.tokens.kernel_names().any(is_julia)),
         };
         let zoom = match flags.given.iter().any(|(_, given)| *given == Given::Word("points")) {
             true => Decimal::new(16, -1),

@@ -3,7 +3,8 @@
 use anyhow::{Context, Result, ensure};
 use cardioid::cl;
 
-use super::{KernelFlags, Text};
+use super::KernelFlags;
+use super::tokens::Tokens;
 
 /// A picture's size, and the two that follow from rounding it up to whole work groups.
 #[derive(Clone, Copy, Debug)]
@@ -29,8 +30,8 @@ pub struct LaunchGrid {
 }
 
 impl LaunchGrid {
-    pub fn new(kernel: &cl::Kernel, text: &Text, flags: &KernelFlags) -> Result<Self> {
-        let (name, flat, wanted) = (kernel.name(), text.asks_only_for_dimension_zero(), flags.group);
+    pub fn new(kernel: &cl::Kernel, tokens: &Tokens, flags: &KernelFlags) -> Result<Self> {
+        let (name, flat, wanted) = (kernel.name(), tokens.asks_only_for_dimension_zero(), flags.group);
         let shown = |[x, y]: [u32; 2]| format!("{x}x{y}");
         let group = match (kernel.required_group(), wanted) {
             (Some([x, y, z]), _) => {
@@ -51,10 +52,10 @@ impl LaunchGrid {
                 );
                 Some(group)
             }
-            _ if text.uses_groups() => {
+            _ if tokens.uses_groups() => {
                 let mut group = if flat { [256, 1] } else { [16, 16] };
                 // The first array decides, since a kernel is often written for one size only.
-                if let Some((array, fitting)) = text.local_arrays(flat).next() {
+                if let Some((array, fitting)) = tokens.local_arrays(flat).next() {
                     group = fitting.filter(|group| !group.contains(&0)).with_context(|| {
                         format!("cannot tell which work groups the local array `{array}` is for: give --work-group")
                     })?;

@@ -5,7 +5,8 @@ use cardioid::cl::{Parameter, ParameterKind};
 
 use super::data::{Data, Layout};
 use super::element::{Element, Scalar};
-use super::{Given, KernelFlags, Text, names};
+use super::tokens::Tokens;
+use super::{Given, KernelFlags, names};
 
 #[derive(Clone, Debug)]
 pub struct Memory {
@@ -56,7 +57,7 @@ impl Memory {
     pub fn declared(
         parameter: &Parameter,
         element: Option<Element>,
-        text: &Text,
+        tokens: &Tokens,
         flags: &KernelFlags,
     ) -> Result<Self> {
         let (name, is_image) = (&parameter.name, parameter.kind == ParameterKind::Image);
@@ -64,10 +65,10 @@ impl Memory {
         let element = if is_image {
             let verb = if parameter.read_only { "read_image" } else { "write_image" };
             ensure!(
-                !text.uses_image_as(name, verb, "i"),
+                !tokens.uses_image_as(name, verb, "i"),
                 "{verb}i needs an image of signed numbers: use {verb}f or {verb}ui"
             );
-            let scalar = if text.uses_image_as(name, verb, "ui") { Scalar::Uchar } else { Scalar::Float };
+            let scalar = if tokens.uses_image_as(name, verb, "ui") { Scalar::Uchar } else { Scalar::Float };
             Element { scalar, lanes: 4 }
         } else {
             element.context("a buffer must be of numbers or vectors, since a struct's layout is not known")?

@@ -28,6 +28,7 @@ mod source;
 mod step;
 mod store;
 mod text;
+mod tokens;
 mod waiting;
 mod watch;
 

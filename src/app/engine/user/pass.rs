@@ -7,6 +7,7 @@ use super::binding::Role;
 use super::grid::LaunchGrid;
 use super::memory::Memory;
 use super::store::Store;
+use super::tokens::Tokens;
 use super::{Binding, Inputs, KernelFlags, Source, Text};
 
 /// The pixels on each side of a work group that a `local` argument has room for.
@@ -17,7 +18,7 @@ pub struct Pass {
     pub bindings: Vec<Binding>,
     pub grid: LaunchGrid,
     /// The part of the source that it runs.
-    pub text: Text,
+    pub tokens: Tokens,
     samplers: Vec<Option<cl::Sampler>>,
 }
 
@@ -30,19 +31,20 @@ impl Pass {
         flags: &KernelFlags,
         memories: &mut Vec<Memory>,
     ) -> Result<Self> {
-        let (text, mut bindings, mut samplers) = (text.reached_from(kernel.name()), Vec::new(), Vec::new());
+        let (tokens, mut bindings, mut samplers) =
+            (text.tokens.reached_from(kernel.name()), Vec::new(), Vec::new());
         let parameters =
             kernel.parameters().context("the driver does not say what the kernel's arguments are")?;
         for parameter in parameters {
-            let binding = Binding::new(parameter, &text, flags, memories)?;
+            let binding = Binding::new(parameter, &tokens, flags, memories)?;
             samplers.push(match binding.role {
                 Role::Sampler(filter, edge) => Some(cl::Sampler::new(context, filter, edge)?),
                 _ => None,
             });
             bindings.push(binding);
         }
-        let grid = LaunchGrid::new(&kernel, &text, flags)?;
-        Ok(Self { kernel, bindings, grid, text, samplers })
+        let grid = LaunchGrid::new(&kernel, &tokens, flags)?;
+        Ok(Self { kernel, bindings, grid, tokens, samplers })
     }
 
     pub fn takes(&self, memory: usize) -> bool {

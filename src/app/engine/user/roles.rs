@@ -199,7 +199,7 @@ fn choose_shown(step: &mut Step, flags: &KernelFlags, probe: &Probe, inputs: &[u
 fn deepen_grids(step: &mut Step, shown: usize, probe: &Probe) -> Vec<String> {
     let (output, mut warnings) = (&step.memories[shown], Vec::new());
     let writes_one = output.is_plain_numbers() && written_channels(output, probe.traces[shown], probe) == 1;
-    for pass in step.passes.iter_mut().filter(|pass| pass.text.asks_for_dimension_two()) {
+    for pass in step.passes.iter_mut().filter(|pass| pass.tokens.asks_for_dimension_two()) {
         if writes_one && output.layout.channels > 1 {
             pass.grid.depth = output.layout.channels as u32;
         } else {
@@ -217,7 +217,7 @@ fn complaints(step: &Step, shown: usize, probe: &Probe, carries: bool) -> Vec<St
     let ([width, height], mut complaints) = (probe.shape.size, Vec::new());
     let takes_width = step.uses(|source| matches!(source, Source::Size(0) | Source::Side | Source::Pixels));
     let knows_width =
-        takes_width || step.passes.iter().any(|pass| pass.grid.flat || pass.text.has("get_global_size"));
+        takes_width || step.passes.iter().any(|pass| pass.grid.flat || pass.tokens.has("get_global_size"));
     if !knows_width && !step.memories[shown].is_image {
         complaints.push(format!(
             "`{}` takes no width: if it has a size built in, give the same with --size",

@@ -33,7 +33,7 @@ fn choose(program: &cl::Program, text: &Text, flags: &KernelFlags) -> Result<Vec
         return Ok(entry.split(',').map(|name| name.trim().to_owned()).collect());
     }
     let mut names = program.kernel_names();
-    names.sort_by_key(|name| text.kernel_names().position(|other| other == name));
+    names.sort_by_key(|name| text.tokens.kernel_names().position(|other| other == name));
     if names.len() > 1 {
         names.retain(|name| name != INIT);
     }
@@ -80,7 +80,7 @@ impl Step {
             return Ok(None);
         }
         // Unless it needs groups, it gets an exact grid, and so need not check its bounds.
-        let group = flags.group.filter(|_| text.reached_from(INIT).uses_groups());
+        let group = flags.group.filter(|_| text.tokens.reached_from(INIT).uses_groups());
         let (flags, mut memories) = (KernelFlags { group, ..flags.clone() }, Vec::new());
         let init = Pass::new(self.queue.context(), program.kernel(INIT)?, text, &flags, &mut memories)?;
         Ok(Some((init, memories)))

@@ -1,11 +1,13 @@
-//! A kernel file's text, and the few declarations that the driver does not report.
+//! Reading a kernel's file, and the files that it includes.
 
 use std::path::PathBuf;
 
+use anyhow::Result;
+
 use super::KernelFlags;
+use super::tokens::{Tokens, tokenise};
 use crate::engine::source::expand;
 use crate::text;
-use anyhow::Result;
 
 /// A kernel file, read together with what it includes.
 pub struct Text {
@@ -13,8 +15,7 @@ pub struct Text {
     pub expanded: String,
     /// The file and those of its includes that are on disk.
     pub files: Vec<PathBuf>,
-    /// The words and signs of those files, without comments.
-    pub(super) tokens: Vec<String>,
+    pub(super) tokens: Tokens,
 }
 
 impl Text {
@@ -37,156 +38,6 @@ impl Text {
             files.push(file);
             Some(contents)
         });
-        Ok(Self { expanded: format!("#line 1 \"-D\"\n{macros}{expanded}"), files, tokens })
-    }
-
-    /// Keeps only the function `entry` and what it calls, directly or not, and all outside braces.
-    pub(super) fn reached_from(&self, entry: &str) -> Self {
-        // Each item ends where a brace closes at the top level.
-        let mut depth = 0;
-        let items = self.tokens.split_inclusive(|token| {
-            depth += i32::from(token == "{") - i32::from(token == "}");
-            depth == 0 && token == "}"
-        });
-        let mut bodies: Vec<(&[String], &[String])> = items
-            .map(|item| item.split_at(item.iter().position(|token| token == "{").unwrap_or(item.len())))
-            .collect();
-        // Another function's parameters say nothing about this one.
-        let outside = |head: &[String]| {
-            head[..head
-                .iter()
-                .rposition(|token| token == "kernel" || token == "__kernel")
-                .unwrap_or(head.len())]
-                .to_vec()
-        };
-        let mut tokens: Vec<String> = bodies.iter().flat_map(|(head, _)| outside(head)).collect();
-        let mut called = vec![entry.to_owned()];
-        while let Some(index) = bodies
-            .iter()
-            .position(|(head, _)| head.windows(2).any(|pair| pair[1] == "(" && called.contains(&pair[0])))
-        {
-            let (_, body) = bodies.swap_remove(index);
-            let is_call = |pair: &&[String]| pair[1] == "(" && pair[0].contains(char::is_alphabetic);
-            called.extend(body.windows(2).filter(is_call).map(|pair| pair[0].clone()));
-            tokens.extend_from_slice(body);
-        }
-        Self { expanded: String::new(), files: Vec::new(), tokens }
-    }
-
-    pub(super) fn kernel_names(&self) -> impl Iterator<Item = &str> {
-        let heads = self.tokens.split(|token| token == "kernel" || token == "__kernel").skip(1);
-        heads.filter_map(|head| head.iter().skip_while(|token| *token != "void").nth(1)).map(String::as_str)
-    }
-
-    /// Whether `word` appears.
-    pub(super) fn has(&self, word: &str) -> bool {
-        self.tokens.iter().any(|token| token == word)
-    }
-
-    /// Whether it asks for its place in the grid, and only ever in the first dimension.
-    pub(super) fn asks_only_for_dimension_zero(&self) -> bool {
-        let is_query = |call: &&[String]| ["get_global_id", "get_group_id"].contains(&call[0].as_str());
-        let mut queries = self.tokens.windows(3).filter(is_query).peekable();
-        queries.peek().is_some() && queries.all(|call| call[2].trim_end_matches(['u', 'U']) == "0")
-    }
-
-    pub(super) fn asks_for_dimension_two(&self) -> bool {
-        self.tokens.windows(3).any(|call| call == ["get_global_id", "(", "2"])
-    }
-
-    /// Whether its result may depend on the size of its work groups.
-    pub(super) fn uses_groups(&self) -> bool {
-        ["get_local_id", "get_local_size", "local", "__local"].iter().any(|word| self.has(word))
-    }
-
-    /// The tokens after each `word`.
-    fn after<'a>(&'a self, word: &'a str) -> impl Iterator<Item = &'a [String]> {
-        (0..self.tokens.len()).filter(move |&at| self.tokens[at] == word).map(|at| &self.tokens[at + 1..])
-    }
-
-    /// Whether the image `name` is used by the function `verb` + `suffix`, as in `read_image` + `ui`.
-    pub(super) fn uses_image_as(&self, name: &str, verb: &str, suffix: &str) -> bool {
-        let calls = self.tokens.windows(3).filter(|call| call[2] == name);
-        let suffixes: Vec<&str> = calls.filter_map(|call| call[0].strip_prefix(verb)).collect();
-        // It may have another name inside a helper.
-        if suffixes.is_empty() { self.has(&format!("{verb}{suffix}")) } else { suffixes.contains(&suffix) }
-    }
-
-    /// The value of a whole number, or of a macro that is one.
-    fn constant(&self, token: &str) -> Option<u32> {
-        let mut definitions =
-            self.after("define").filter(|rest| rest.first().is_some_and(|name| name == token));
-        let text = definitions.next().and_then(|rest| rest.iter().skip(1).find(|token| *token != "("));
-        text.map_or(token, String::as_str).trim_end_matches(['u', 'U']).parse().ok()
-    }
-
-    /// For each `local` array, the largest work group that it seems to be meant for.
-    pub(super) fn local_arrays(&self, flat: bool) -> impl Iterator<Item = (&str, Option<[u32; 2]>)> {
-        let declarations = self.after("local").chain(self.after("__local"));
-        let declarations = declarations.filter_map(|rest| {
-            rest.split(|token| [";", ",", ")", "="].contains(&token.as_str())).next().map(|head| (head, rest))
-        });
-        declarations.filter_map(move |(head, rest)| {
-            let bracket = head.iter().position(|token| token == "[").filter(|&at| at > 0)?;
-            let (next, first) = after_brackets(&rest[bracket..])?;
-            let second = after_brackets(next).filter(|_| next[0] == "[").map(|(_, second)| second);
-            // A side such as `TILE + 2` or `18` has room for a halo.
-            let side = |tokens: &[String]| {
-                let value =
-                    tokens.iter().find(|token| *token != "(").and_then(|token| self.constant(token))?;
-                Some(if tokens.len() > 1 { value } else { 1 << value.max(1).ilog2() })
-            };
-            let group = match second {
-                Some(second) => side(second).zip(side(first)).map(Into::into),
-                None if flat => side(first).map(|items| [items, 1]),
-                None if first.iter().any(|token| token == "*") => side(first).map(|side| [side; 2]),
-                None => side(first).map(|items| [1 << (items.max(1).ilog2() / 2); 2]),
-            };
-            Some((head[bracket - 1].as_str(), group))
-        })
-    }
-
-    /// The type that `name` stands for, if exactly one `typedef` says; otherwise `name`.
-    pub(super) fn resolve(&self, name: &str) -> String {
-        let declarations = self
-            .tokens
-            .split(|token| token == ";")
-            .filter(|tokens| tokens.last().is_some_and(|last| last == name));
-        let meanings = declarations.filter_map(|tokens| {
-            Some(&tokens[tokens.iter().position(|token| token == "typedef")? + 1..tokens.len() - 1])
-        });
-        match meanings.collect::<Vec<&[String]>>()[..] {
-            [only] => only.join(" "),
-            _ => name.to_owned(),
-        }
-    }
-}
-
-/// What follows the bracket that closes the one at the start of `tokens`, and what is between the two.
-fn after_brackets(tokens: &[String]) -> Option<(&[String], &[String])> {
-    let mut depth = 0;
-    let end = tokens.iter().position(|token| {
-        depth +=
-            i32::from(["[", "("].contains(&token.as_str())) - i32::from(["]", ")"].contains(&token.as_str()));
-        depth <= 0
-    })?;
-    (end > 0).then(|| (&tokens[end + 1..], &tokens[1..end]))
-}
-
-fn tokenise(mut text: &str) -> Vec<String> {
-    let mut tokens = Vec::new();
-    loop {
-        text = text.trim_start();
-        let Some(first) = text.chars().next() else { return tokens };
-        if let Some((start, end)) =
-            [("//", "\n"), ("/*", "*/")].into_iter().find(|(start, _)| text.starts_with(start))
-        {
-            text = text[start.len()..].split_once(end).map_or("", |(_, rest)| rest);
-            continue;
-        }
-        let word = text.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(text.len());
-        let (token, rest) = text.split_at(word.max(first.len_utf8()));
-        tokens.push(token.to_owned());
-        text = rest;
+        Ok(Self { expanded: format!("#line 1 \"-D\"\n{macros}{expanded}"), files, tokens: Tokens(tokens) })
     }
 }
