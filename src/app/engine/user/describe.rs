@@ -1,18 +1,10 @@
 //! What each argument is given, in words.
 
-use cardioid::cl::{Edge, Filter};
-
-use super::binding::Role;
+use super::binding::{Meaning, Role};
 use super::display::Kind;
 use super::memory::{Contents, Memory, Purpose};
 use super::step::INIT;
 use super::{Binding, Source, UserKernel};
-
-/// An argument's meaning and, if that is a guess, what `--arg NAME=` takes to override it.
-pub struct Meaning {
-    pub text: String,
-    pub choices: Option<&'static str>,
-}
 
 impl UserKernel {
     /// The passes' arguments, each name once, and then the sliders that only `init` has.
@@ -55,22 +47,7 @@ impl UserKernel {
                 (binding.sources.iter().map(Source::to_string).collect::<Vec<String>>().join("; "), None)
             }
             Role::Log => ("the debug log".into(), None),
-            &Role::Local(element, count) => {
-                let mut passes = self.step.passes.iter();
-                let owner = passes.find(|pass| pass.bindings.iter().any(|other| other.name == binding.name));
-                let device = self.step.queue.context().device();
-                let elements = owner.map_or(0, |pass| pass.local_bytes(element, count, device)) / element;
-                (format!("local memory, {elements} elements"), count.is_none().then_some("COUNT"))
-            }
-            Role::Sampler(filter, edge) => {
-                let filter = if *filter == Filter::Linear { "blended pixels" } else { "the nearest pixel" };
-                let edge = match edge {
-                    Edge::Repeat => "coordinates from 0 to 1, repeating",
-                    Edge::Zero => "zero beyond the edge",
-                    _ => "the edge extended",
-                };
-                (format!("{filter}, {edge}"), Some("linear, repeat or zero"))
-            }
+            Role::Fixed(_, meaning) => return meaning.clone(),
             &Role::Memory(index) => self.meaning_of_memory(&self.step.memories[index]),
         };
         Meaning { text, choices }

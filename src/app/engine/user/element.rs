@@ -104,4 +104,8 @@ impl Element {
     pub fn slots(self) -> usize {
         self.lanes.next_power_of_two()
     }
+
+    pub fn bytes(self) -> usize {
+        self.slots() * self.scalar.bytes()
+    }
 }

@@ -244,7 +244,7 @@ impl UserEngine {
                         process::report_kernel_crashes();
                     }
                     stopwatch.set(true);
-                    UserKernel::new(builder, &program, (&flags, &text), &scene)
+                    UserKernel::new(builder, &program, &flags, &text, &scene)
                 });
                 Ok((text.files, kernel))
             }));

@@ -63,18 +63,15 @@ impl UserKernel {
     pub(super) fn new(
         builder: &ProgramBuilder,
         program: &cl::Program,
-        (flags, text): (&KernelFlags, &Text),
+        flags: &KernelFlags,
+        text: &Text,
         scene: &Scene,
     ) -> Result<Self> {
         let mut step = Step::new(&builder.queue, program, text, flags)?;
-        let (name, init) = (step.name(), step.find_init(program, text, flags)?);
-        for (wanted, _) in &flags.given {
-            let mut all = step.bindings().chain(init.iter().flat_map(|(init, _)| &init.bindings));
-            let exists = all.any(|binding| binding.is_called(wanted));
-            ensure!(exists, "--arg names `{wanted}`, but `{name}` has no such argument");
-        }
-        let roles =
-            roles::settle(&mut step, init, flags, scene.view.size).with_context(|| format!("`{name}`"))?;
+        let (name, init) = (step.name(), step.find_init(program)?);
+        step.check_given(init.as_ref(), flags)?;
+        let roles = roles::settle(&mut step, init, text, flags, scene.view.size)
+            .with_context(|| format!("`{name}`"))?;
 
         let mut warnings = Vec::new();
         for line in relocate(&program.log(), &text.expanded).lines().filter(|line| line.contains("warning: "))
@@ -233,14 +230,11 @@ impl UserKernel {
         self.stores = store::allocate(&step.queue, &step.memories, shape)?;
         self.display.resize(shape, &step.memories[self.shown]);
 
-        let mut last = None;
-        if let (Some(init), Contents::Zeros) = (&step.init, &step.memories[self.shown].contents) {
-            // Once for each half of the state.
-            for _ in 0..2 {
-                step.swap(&mut self.stores);
-                last = Some(init.launch(&step.queue, &self.inputs, (&self.stores, &step.log), None)?);
-            }
-        }
+        // A file or noise that the output is given takes the place of `init`.
+        let last = match step.memories[self.shown].contents {
+            Contents::Zeros => step.initialise(&mut self.stores, &self.inputs)?,
+            _ => None,
+        };
         Ok(self.display.measure(&step.queue, self.output()?)?.or(last))
     }
 

@@ -52,6 +52,11 @@ pub fn said_channels(flags: &KernelFlags, name: &str) -> Option<usize> {
     said.map(|(_, channels)| channels)
 }
 
+/// For an input that holds an output's last step, the index of that output. Otherwise `index` itself.
+pub fn newest(memories: &[Memory], index: usize) -> usize {
+    if let Purpose::Previous(output) = memories[index].purpose { output } else { index }
+}
+
 impl Memory {
     /// What the declaration and the user say. Whatever may be written counts as an output for now.
     pub fn declared(

@@ -151,7 +151,8 @@ pub(super) fn assign(step: &mut Step, flags: &KernelFlags, extent: Option<Source
 
 impl Setting<'_> {
     fn sources(&self, binding: &Binding, flags: &KernelFlags) -> Vec<Source> {
-        let (Role::Numbers(element), name) = (binding.role, binding.name.as_str()) else { return Vec::new() };
+        let Role::Numbers(element) = binding.role else { return Vec::new() };
+        let name = binding.name.as_str();
         match (flags.given_for(name).last(), element.lanes) {
             (Some(Given::Numbers(numbers)), _) => numbers.iter().copied().map(Source::Slider).collect(),
             (_, 1) => vec![self.scalar(name, element.scalar.is_whole())],

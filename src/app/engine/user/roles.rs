@@ -1,13 +1,13 @@
 //! Deciding, from what a probing step does, what each image and buffer is for and how it is laid out.
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
+use cardioid::cl;
 
 use super::data::Data;
-use super::memory::{Contents, Memory, Purpose, said_channels};
-use super::pass::Pass;
+use super::memory::{Contents, Memory, Purpose, newest, said_channels};
 use super::probe::{Probe, Trace};
 use super::step::Step;
-use super::{KernelFlags, Source, names, numbers};
+use super::{KernelFlags, Source, Text, names, numbers};
 use crate::engine::device::area;
 
 /// A picture is said to be left unwritten if less than this share of it changes.
@@ -25,7 +25,8 @@ pub struct Roles {
 /// picture unless the kernel has its own, and `init` is from [`Step::find_init`].
 pub fn settle(
     step: &mut Step,
-    init: Option<(Pass, Vec<Memory>)>,
+    init: Option<cl::Kernel>,
+    text: &Text,
     flags: &KernelFlags,
     room: [u32; 2],
 ) -> Result<Roles> {
@@ -60,11 +61,11 @@ pub fn settle(
         input.layout.packed |= is_packed && input.can_pack() && !input.is_table;
     }
     take_dropped_file(step, flags, shown)?;
-    let started = init.as_ref().map_or(&[][..], |(_, declared)| declared);
-    pair_inputs(step, flags, &carries, started)?;
-    if let Some((init, declared)) = init {
-        step.adopt_init(init, &declared)?;
+    pair_inputs(step, flags, &carries);
+    if let Some(init) = init {
+        step.add_init(init, text, flags)?;
     }
+    check_inputs_have_data(step, &carries)?;
     numbers::assign(step, flags, extent);
     if let Some(index) = step.memories.iter().position(|memory| flags.says(&memory.name, "points")) {
         shown = prepare_points(step, index)?;
@@ -289,7 +290,7 @@ fn keeps_in_bounds(step: &mut Step, probe: &Probe) -> Result<bool> {
 /// Checks that the memory `index` can be drawn as points, and has them start apart. Returns the index of
 /// the memory with their newest positions.
 fn prepare_points(step: &mut Step, index: usize) -> Result<usize> {
-    let index = if let Purpose::Previous(output) = step.memories[index].purpose { output } else { index };
+    let index = newest(&step.memories, index);
     let memory = &mut step.memories[index];
     let name = &memory.name;
     ensure!(!memory.is_image, "`{name}` is an image, and points are a buffer");
@@ -316,8 +317,8 @@ fn take_dropped_file(step: &mut Step, flags: &KernelFlags, shown: usize) -> Resu
 }
 
 /// Joins each input that has no file to an output like it, whose last step it then holds. `carries` says
-/// which outputs change in place, and `started` are the arguments of `init`.
-fn pair_inputs(step: &mut Step, flags: &KernelFlags, carries: &[bool], started: &[Memory]) -> Result<()> {
+/// which outputs change in place.
+fn pair_inputs(step: &mut Step, flags: &KernelFlags, carries: &[bool]) {
     let memories = &mut step.memories;
     let mut free: Vec<usize> =
         (0..memories.len()).filter(|&at| memories[at].purpose == Purpose::Output).collect();
@@ -334,23 +335,26 @@ fn pair_inputs(step: &mut Step, flags: &KernelFlags, carries: &[bool], started: 
         };
         let candidates = free.iter().copied().filter(|&at| memories[at].is_like(input) && is_meant(at));
         let best = candidates.min_by_key(|&at| (!is_namesake(&memories[at]), memories[at].is_declared_read));
-        let has_start = !matches!(input.contents, Contents::Zeros)
-            || started.iter().any(|memory| memory.name == input.name)
-            || (carries.contains(&true) && !input.is_declared_read && !input.is_table);
-        match best {
-            Some(output) => {
-                free.retain(|&at| at != output);
-                if matches!(input.contents, Contents::Noise(_)) {
-                    memories[output].contents = input.contents.clone();
-                }
-                memories[index].purpose = Purpose::Previous(output);
-            }
-            None if has_start => {}
-            None => bail!(
-                "the input `{0}` has no data: give it a PNG, a JPEG, an .npy or a list with --arg {0}=...",
-                input.name
-            ),
+        let Some(output) = best else { continue };
+        free.retain(|&at| at != output);
+        if matches!(input.contents, Contents::Noise(_)) {
+            memories[output].contents = input.contents.clone();
         }
+        memories[index].purpose = Purpose::Previous(output);
+    }
+}
+
+/// Fails if an input would hold nothing but zeros. A simulation's buffer that could be written may do so.
+fn check_inputs_have_data(step: &Step, carries: &[bool]) -> Result<()> {
+    for (index, input) in step.memories.iter().enumerate() {
+        let has_start = !matches!(input.contents, Contents::Zeros)
+            || step.init.as_ref().is_some_and(|init| init.takes(index))
+            || (carries.contains(&true) && !input.is_declared_read && !input.is_table);
+        ensure!(
+            input.purpose != Purpose::Input || has_start,
+            "the input `{0}` has no data: give it a PNG, a JPEG, an .npy or a list with --arg {0}=...",
+            input.name
+        );
     }
     Ok(())
 }

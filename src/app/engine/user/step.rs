@@ -2,15 +2,14 @@
 
 use anyhow::{Context, Result, bail, ensure};
 use bytemuck::Zeroable;
-use cardioid::cl;
+use cardioid::cl::{self, Arg};
 
-use super::binding::Role;
 use super::grid::Shape;
 use super::log::Log;
-use super::memory::{Memory, Purpose};
+use super::memory::{Memory, Purpose, newest};
 use super::pass::Pass;
 use super::store::Store;
-use super::{Binding, Inputs, KernelFlags, Source, Text};
+use super::{Binding, Inputs, KernelFlags, Source, Text, names};
 use crate::engine::device::area;
 
 /// The kernel that sets a simulation's first state.
@@ -50,10 +49,11 @@ fn choose(program: &cl::Program, text: &Text, flags: &KernelFlags) -> Result<Vec
 impl Step {
     /// Binds the kernels that `flags` name, as far as their declarations go.
     pub fn new(queue: &cl::Queue, program: &cl::Program, text: &Text, flags: &KernelFlags) -> Result<Self> {
-        let (context, names) = (queue.context(), choose(program, text, flags)?);
-        let (mut passes, mut memories) = (Vec::new(), Vec::new());
-        for name in &names {
-            let pass = Pass::new(context, program.kernel(name)?, text, flags, &mut memories);
+        let (context, mut passes, mut memories) = (queue.context(), Vec::new(), Vec::new());
+        for name in choose(program, text, flags)? {
+            let pass = Pass::new(context, program.kernel(&name)?, text, flags, &mut |memory| {
+                memory.join(&mut memories)
+            });
             passes.push(pass.with_context(|| format!("`{name}`"))?);
         }
         for (index, memory) in memories.iter_mut().enumerate() {
@@ -68,45 +68,43 @@ impl Step {
         Ok(Self { passes, init: None, memories, keeps_in_bounds: false, log, queue: queue.clone() })
     }
 
-    /// The kernel `init`, if the file has one that is not a pass, and what it declares. See [`Self::adopt_init`].
-    pub fn find_init(
-        &self,
-        program: &cl::Program,
-        text: &Text,
-        flags: &KernelFlags,
-    ) -> Result<Option<(Pass, Vec<Memory>)>> {
+    /// The kernel `init`, if the file has one that is not a pass.
+    pub fn find_init(&self, program: &cl::Program) -> Result<Option<cl::Kernel>> {
         let is_pass = self.passes.iter().any(|pass| pass.kernel.name() == INIT);
-        if is_pass || !program.kernel_names().iter().any(|name| name == INIT) {
-            return Ok(None);
-        }
-        // Unless it needs groups, it gets an exact grid, and so need not check its bounds.
-        let group = flags.group.filter(|_| text.tokens.reached_from(INIT).uses_groups());
-        let (flags, mut memories) = (KernelFlags { group, ..flags.clone() }, Vec::new());
-        let init = Pass::new(self.queue.context(), program.kernel(INIT)?, text, &flags, &mut memories)?;
-        Ok(Some((init, memories)))
+        let exists = !is_pass && program.kernel_names().iter().any(|name| name == INIT);
+        Ok(if exists { Some(program.kernel(INIT)?) } else { None })
     }
 
-    /// Has each of the `declared` images and buffers of `init` stand for the one of its name, or else for
-    /// the next output of its type.
-    pub fn adopt_init(&mut self, mut init: Pass, declared: &[Memory]) -> Result<()> {
-        let mut taken: Vec<usize> = Vec::new();
-        for binding in &mut init.bindings {
-            let Some(own) = binding.memory().map(|index| &declared[index]) else { continue };
-            let named =
-                self.memories.iter().position(|memory| memory.name == own.name && memory.has_type_of(own));
-            let next = (0..self.memories.len()).find(|index| {
-                let memory = &self.memories[*index];
-                memory.purpose == Purpose::Output && memory.has_type_of(own) && !taken.contains(index)
-            });
-            let Some(index) = named.or(next) else {
-                bail!("`{INIT}` takes `{} {}`, and no output has that type", binding.type_name, binding.name);
-            };
-            let index =
-                if let Purpose::Previous(output) = self.memories[index].purpose { output } else { index };
-            binding.role = Role::Memory(index);
-            taken.push(index);
+    /// Fails if an `--arg` names an argument that neither a pass nor `init` has.
+    pub fn check_given(&self, init: Option<&cl::Kernel>, flags: &KernelFlags) -> Result<()> {
+        let kernels = self.passes.iter().map(|pass| &pass.kernel).chain(init);
+        let parameters = kernels.flat_map(|kernel| kernel.parameters().unwrap_or_default());
+        let known: Vec<String> = parameters.map(|parameter| names::normalise(&parameter.name)).collect();
+        for (wanted, _) in &flags.given {
+            let exists = known.contains(&names::normalise(wanted));
+            ensure!(exists, "--arg names `{wanted}`, but `{}` has no such argument", self.name());
         }
-        self.init = Some(init);
+        Ok(())
+    }
+
+    /// Binds `init`, once the outputs are known. Each of its images and buffers stands for the passes' one
+    /// of the same name, or else for the next output of the same type.
+    pub fn add_init(&mut self, init: cl::Kernel, text: &Text, flags: &KernelFlags) -> Result<()> {
+        let (memories, mut taken) = (&self.memories, Vec::new());
+        let mut index_of = |own: Memory| {
+            let mut alike = (0..memories.len()).filter(|&index| memories[index].has_type_of(&own));
+            let named = alike.clone().find(|&index| memories[index].name == own.name);
+            let next =
+                alike.find(|&index| memories[index].purpose == Purpose::Output && !taken.contains(&index));
+            let index = newest(memories, named.or(next).context("no output has that type")?);
+            taken.push(index);
+            Ok(index)
+        };
+        // Unless `init` needs groups, it gets an exact grid, and so need not check its bounds.
+        let group = flags.group.filter(|_| text.tokens.reached_from(INIT).uses_groups());
+        let flags = KernelFlags { group, ..flags.clone() };
+        let pass = Pass::new(self.queue.context(), init, text, &flags, &mut index_of);
+        self.init = Some(pass.context("`init`")?);
         Ok(())
     }
 
@@ -157,7 +155,20 @@ impl Step {
         }
     }
 
-    /// Starts each pass, and returns the last launch. For `direct`, see [`Pass::launch`].
+    /// Starts `init`, if there is one, and returns its last launch. It runs once for each half of the state.
+    pub fn initialise(&self, stores: &mut [Store], inputs: &Inputs) -> Result<Option<cl::Event>> {
+        let Some(init) = &self.init else { return Ok(None) };
+        let mut last = None;
+        for _ in 0..2 {
+            self.swap(stores);
+            let memories: Vec<&dyn Arg> = stores.iter().map(Store::arg).collect();
+            last = Some(init.launch(&self.queue, inputs, &memories, &self.log)?);
+        }
+        Ok(last)
+    }
+
+    /// Starts each pass, and returns the last launch. `direct` is an index, and an image that the passes
+    /// write in place of the store with that index.
     pub fn launch(
         &self,
         stores: &[Store],
@@ -167,9 +178,13 @@ impl Step {
         for (_, store) in self.memories.iter().zip(stores).filter(|(memory, _)| memory.is_cleared) {
             store.clear(&self.queue)?;
         }
+        let mut memories: Vec<&dyn Arg> = stores.iter().map(Store::arg).collect();
+        if let Some((index, image)) = direct {
+            memories[index] = image;
+        }
         let mut last = None;
         for pass in &self.passes {
-            last = Some(pass.launch(&self.queue, inputs, (stores, &self.log), direct)?);
+            last = Some(pass.launch(&self.queue, inputs, &memories, &self.log)?);
         }
         Ok(last)
     }

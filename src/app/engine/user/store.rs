@@ -7,7 +7,7 @@ use cardioid::gl::Format;
 use super::data::{Data, Layout};
 use super::element::Scalar;
 use super::grid::Shape;
-use super::memory::{Contents, Memory, Purpose};
+use super::memory::{Contents, Memory, Purpose, newest};
 use crate::engine::device::area;
 
 /// A table is padded with zeros to this many bytes, in case it is read past its end.
@@ -86,9 +86,9 @@ pub fn room(memory: &Memory, shape: Shape) -> usize {
 /// Makes each memory for a picture of `shape`, with what it starts as.
 pub fn allocate(queue: &cl::Queue, memories: &[Memory], shape: Shape) -> Result<Vec<Store>> {
     let mut stores = Vec::new();
-    for (index, own) in memories.iter().enumerate() {
+    for index in 0..memories.len() {
         // Both halves of a pair start alike, since a kernel may leave the border unwritten.
-        let pair = if let Purpose::Previous(output) = own.purpose { output } else { index };
+        let pair = newest(memories, index);
         let memory = &memories[pair];
         let store = if memory.is_image {
             let is_paired = memories.iter().any(|other| other.purpose == Purpose::Previous(pair));
