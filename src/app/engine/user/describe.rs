@@ -30,13 +30,13 @@ impl UserKernel {
 
     /// The name of the output that is shown.
     pub fn output_name(&self) -> &str {
-        &self.shown_memory().name
+        &self.step.output().name
     }
 
     /// An input from a file that could instead be what the output starts as.
     pub fn fixed_input(&self) -> Option<&str> {
         let is_alike = |input: &&Memory| {
-            input.purpose == Purpose::Input && input.data().is_some() && input.is_like(self.shown_memory())
+            input.purpose == Purpose::Input && input.data().is_some() && input.is_like(self.step.output())
         };
         self.step.memories.iter().find(is_alike).map(|input| input.name.as_str())
     }

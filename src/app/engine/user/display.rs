@@ -6,11 +6,12 @@ use cardioid::cl::{self, Arg, Value};
 use cardioid::gl::Format;
 use cardioid::interop::Target;
 
+use super::KernelFlags;
 use super::element::Scalar;
 use super::grid::Shape;
 use super::memory::Memory;
+use super::step::Step;
 use super::store::Store;
-use super::{Given, KernelFlags};
 use crate::engine::ProgramBuilder;
 use crate::engine::device::PaletteTable;
 use crate::fractal::{Scene, TableKey, View};
@@ -60,19 +61,14 @@ pub struct Display {
 }
 
 impl Display {
-    pub(super) fn new(
-        builder: &ProgramBuilder,
-        output: &Memory,
-        is_simulation: bool,
-        flags: &KernelFlags,
-    ) -> Result<Self> {
+    pub(super) fn new(builder: &ProgramBuilder, step: &Step, flags: &KernelFlags) -> Result<Self> {
+        let (output, is_simulation) = (step.output(), step.is_simulation());
         let (name, layout) = (&output.name, output.layout);
         let range = flags.range_of(name);
-        let is_points = flags.given.iter().any(|(_, given)| *given == Given::Word("points"));
         let kind = match layout.scalar {
             Scalar::Uchar if output.is_image => Kind::UnsignedImage,
             _ if output.is_image => Kind::Image,
-            _ if is_points => Kind::Points,
+            _ if flags.has_points() => Kind::Points,
             _ if range.is_some() || flags.says(name, "values") => Kind::Values,
             _ if layout.packed => Kind::Packed,
             _ if layout.channels >= 3 || flags.says(name, "grey") => Kind::Colours,

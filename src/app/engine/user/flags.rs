@@ -116,6 +116,11 @@ impl KernelFlags {
         self.given_for(name).any(|given| matches!(given, Given::Word(said) if *said == word))
     }
 
+    /// Whether any buffer is to be drawn as points.
+    pub(super) fn has_points(&self) -> bool {
+        self.given.iter().any(|(_, given)| *given == Given::Word("points"))
+    }
+
     /// Gives the file of the argument `from`, or the one that was dropped, to `to`.
     pub(super) fn move_file(&mut self, from: &str, to: &str) {
         let has_it = |(name, given): &&mut (String, Given)| {
@@ -134,7 +139,7 @@ impl KernelFlags {
             Some(entry) => is_julia(entry),
             None => Text::read(&flags).is_ok_and(|text| text.tokens.kernel_names().any(is_julia)),
         };
-        let zoom = match flags.given.iter().any(|(_, given)| *given == Given::Word("points")) {
+        let zoom = match flags.has_points() {
             true => Decimal::new(16, -1),
             false if is_julia => Decimal::new(18, -1),
             false => return Scene::home(size),

@@ -11,7 +11,7 @@ use cardioid::{Error, cl, gl, timeline};
 use super::binding::Role;
 use super::display::{Display, Kind};
 use super::log::Log;
-use super::memory::{Contents, Memory};
+use super::memory::Memory;
 use super::source::Rows;
 use super::step::Step;
 use super::store::{self, Store};
@@ -24,8 +24,6 @@ use crate::fractal::Scene;
 
 pub struct UserKernel {
     pub(super) step: Step,
-    /// The index of the output that is shown.
-    pub(super) shown: usize,
     /// What the next step is given. The scene has the picture's size.
     pub inputs: Inputs,
     /// What the last steps logged.
@@ -70,7 +68,7 @@ impl UserKernel {
         let mut step = Step::new(&builder.queue, program, text, flags)?;
         let (name, init) = (step.name(), step.find_init(program)?);
         step.check_given(init.as_ref(), flags)?;
-        let roles = roles::settle(&mut step, init, text, flags, scene.view.size)
+        let doubts = roles::settle(&mut step, init, text, flags, scene.view.size)
             .with_context(|| format!("`{name}`"))?;
 
         let mut warnings = Vec::new();
@@ -78,17 +76,16 @@ impl UserKernel {
         {
             warnings.push(line.replacen("warning: ", "", 1));
         }
-        warnings.extend(roles.warnings);
+        warnings.extend(doubts);
         let mut kernel = Self {
-            display: Display::new(builder, &step.memories[roles.shown], roles.is_simulation, flags)?,
+            display: Display::new(builder, &step, flags)?,
             own_size: step.own_size().map(|size| flags.size.unwrap_or(size)),
             inputs: Inputs::still(scene.clone()),
             report: Report::default(),
             steps: flags.steps.unwrap_or(1),
             steps_in_paint: false,
             stores: Vec::new(),
-            shown: roles.shown,
-            is_simulation: roles.is_simulation,
+            is_simulation: step.is_simulation(),
             warnings,
             step,
         };
@@ -129,7 +126,7 @@ impl UserKernel {
     /// Whether a picture of another size needs a new start. Points alone can be drawn at any.
     pub(super) fn depends_on_size(&self) -> bool {
         !self.is_points()
-            || self.step.passes.iter().any(|pass| !pass.grid.flat)
+            || !self.step.is_flat()
             || self.step.memories.iter().any(|memory| memory.is_image)
             || self.step.uses(|source| matches!(source, Source::Size(_) | Source::PerPixel(_)))
     }
@@ -140,7 +137,7 @@ impl UserKernel {
 
     /// Whether it is given the texture itself.
     fn is_direct(&self) -> bool {
-        let (size, output) = (self.inputs.scene.view.size, self.shown_memory());
+        let (size, output) = (self.inputs.scene.view.size, self.step.output());
         self.steps_in_paint
             && output.is_image
             && !(self.is_simulation || output.is_declared_read || output.is_cleared)
@@ -228,13 +225,9 @@ impl UserKernel {
         (self.inputs.frame, self.inputs.told) = (0, shape.told);
         self.stores.clear();
         self.stores = store::allocate(&step.queue, &step.memories, shape)?;
-        self.display.resize(shape, &step.memories[self.shown]);
+        self.display.resize(shape, step.output());
 
-        // A file or noise that the output is given takes the place of `init`.
-        let last = match step.memories[self.shown].contents {
-            Contents::Zeros => step.initialise(&mut self.stores, &self.inputs)?,
-            _ => None,
-        };
+        let last = step.initialise(&mut self.stores, &self.inputs)?;
         Ok(self.display.measure(&step.queue, self.output()?)?.or(last))
     }
 
@@ -243,22 +236,18 @@ impl UserKernel {
         self.output()?.clear(&self.step.queue).map(drop)
     }
 
-    pub(super) fn shown_memory(&self) -> &Memory {
-        &self.step.memories[self.shown]
-    }
-
     fn output(&self) -> Result<&Store> {
-        self.stores.get(self.shown).context("the kernel has not run")
+        self.stores.get(self.step.shown).context("the kernel has not run")
     }
 
     /// Starts `count` steps, each `seconds` after the last. Returns the last launch.
     pub(super) fn take_steps(&mut self, count: u32, seconds: f64) -> Result<Option<cl::Event>> {
         if self.can_log() {
             let [width, height] = self.inputs.scene.view.size;
-            let is_flat = self.step.passes.iter().all(|pass| pass.grid.flat);
             let only = self.inputs.watched.map_or([-1; 2], |[x, y]| {
                 let y = if self.is_mirrored() { (height - 1).saturating_sub(y) } else { y };
-                if is_flat { [y.wrapping_mul(width).wrapping_add(x), 0] } else { [x, y] }.map(|n| n as i32)
+                if self.step.is_flat() { [y.wrapping_mul(width).wrapping_add(x), 0] } else { [x, y] }
+                    .map(|n| n as i32)
             });
             timeline::labelled("debug log", || self.step.queue.write(&self.step.log, &[only, [0; 2]]))?;
         }
@@ -295,7 +284,7 @@ impl UserKernel {
             let colour = if self.display.kind == Kind::Values { ", which are shown in magenta" } else { "" };
             self.warn(format!(
                 "the kernel gave `{}` numbers that are not finite{colour}. It may read before the start of a buffer, divide by zero, or take too long a time step",
-                self.shown_memory().name
+                self.step.output().name
             ));
         }
         Ok(())
@@ -323,7 +312,7 @@ impl UserKernel {
 
     /// The output as an `.npy` file: a row for each point, or else the first channel of each pixel.
     pub fn npy(&self) -> Result<Vec<u8>> {
-        let Memory { layout, items, .. } = *self.shown_memory();
+        let Memory { layout, items, .. } = *self.step.output();
         if let Some(count) = items.filter(|_| self.is_points()).map(|items| items as usize) {
             let bytes = self.output()?.read(&self.step.queue)?;
             let rows = bytes.chunks(layout.bytes()).take(count);
@@ -380,17 +369,17 @@ impl Painter for UserKernel {
 
     fn paint(&mut self, target: Target) -> Result<()> {
         if let (true, Target::Image(image)) = (self.is_direct(), target) {
-            return self.step.launch(&self.stores, &self.inputs, Some((self.shown, image))).map(drop);
+            return self.step.launch(&self.stores, &self.inputs, Some(image)).map(drop);
         }
         self.step_if_in_paint()?;
-        let output = self.stores.get(self.shown).context("the kernel has not run")?;
+        let output = self.stores.get(self.step.shown).context("the kernel has not run")?;
         self.display.paint(&self.step.queue, output, &self.inputs.scene, target)
     }
 }
 
 impl Plotter for UserKernel {
     fn cloud(&self) -> Cloud {
-        Cloud::new(self.shown_memory().items.unwrap_or(1), self.inputs.scene.view.size)
+        Cloud::new(self.step.output().items.unwrap_or(1), self.inputs.scene.view.size)
     }
 
     fn plot(&mut self, vertices: &cl::Buffer) -> Result<()> {

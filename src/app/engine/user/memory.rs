@@ -22,6 +22,8 @@ pub struct Memory {
     pub is_table: bool,
     /// Whether any pass declares it `const` or `read_only`.
     pub is_declared_read: bool,
+    /// Whether the trial saw it change again when the same step was taken twice.
+    pub evolves: bool,
     /// Whether it is zeroed before each step.
     pub is_cleared: bool,
     /// Its length, if it has an element for each of `--items` and not for each pixel.
@@ -101,6 +103,7 @@ impl Memory {
             contents,
             is_table: parameter.constant || names::is_table(name),
             is_declared_read: parameter.read_only,
+            evolves: false,
             is_cleared: says("clear"),
             items: None,
         };

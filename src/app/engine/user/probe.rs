@@ -30,7 +30,7 @@ pub struct Trace {
 }
 
 pub struct Probe {
-    pub inputs: Inputs,
+    inputs: Inputs,
     pub shape: Shape,
     stores: Vec<Store>,
     /// One for each memory. Those that are declared as inputs have the default.
@@ -78,18 +78,17 @@ impl Probe {
         Ok(Self { inputs, shape, stores, traces })
     }
 
-    /// Takes the same step again, and returns for each memory whether that changed it once more. Such a
-    /// memory carries state from step to step.
-    pub fn repeat(&self, step: &Step) -> Result<Vec<bool>> {
-        let mut changed = vec![false; self.stores.len()];
+    /// Takes the same step again, and marks each memory that changes once more as one that evolves.
+    pub fn repeat(&self, step: &mut Step) -> Result<()> {
         let may_be_read = |memory: &Memory| !memory.is_image || memory.is_declared_read;
         if step.memories.iter().any(|memory| memory.purpose == Purpose::Output && may_be_read(memory)) {
             step.launch(&self.stores, &self.inputs, None)?;
             for (index, trace) in self.traces.iter().enumerate().filter(|(_, trace)| trace.end > 0) {
-                changed[index] = checksum(&self.stores[index].read(&step.queue)?) != trace.checksum;
+                step.memories[index].evolves =
+                    checksum(&self.stores[index].read(&step.queue)?) != trace.checksum;
             }
         }
-        Ok(changed)
+        Ok(())
     }
 
     /// Whether any output depends on the buffer `index` at or after its number `from`.

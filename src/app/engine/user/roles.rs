@@ -13,23 +13,16 @@ use crate::engine::device::area;
 /// A picture is said to be left unwritten if less than this share of it changes.
 const ENOUGH_WRITTEN: f64 = 0.8;
 
-pub struct Roles {
-    /// The index of the output that is shown.
-    pub shown: usize,
-    /// Whether a step depends on the one before.
-    pub is_simulation: bool,
-    pub warnings: Vec<String>,
-}
-
-/// Settles the purposes and layouts of the memories of `step`, and its numbers. `room` is the size of the
-/// picture unless the kernel has its own, and `init` is from [`Step::find_init`].
+/// Settles the purposes and layouts of the memories of `step`, and its numbers. Returns warnings for the user.
+/// The picture has the size `room`, unless the kernel has a size of its own.
 pub fn settle(
     step: &mut Step,
     init: Option<cl::Kernel>,
     text: &Text,
     flags: &KernelFlags,
     room: [u32; 2],
-) -> Result<Roles> {
+) -> Result<Vec<String>> {
+    // Watch the step run.
     mark_tables(step);
     let mut size = flags.size.or(step.own_size()).unwrap_or(room);
     let extent = find_extent(step, flags, size)?;
@@ -38,45 +31,48 @@ pub fn settle(
     }
     numbers::assign(step, flags, extent);
     let probe = Probe::take(step, size)?;
-    let carries = probe.repeat(step)?;
-
-    let mut warnings = Vec::new();
+    probe.repeat(step)?;
     let channels = find_channels(step, flags, &probe)?;
     let inputs = find_inputs(step, flags, &probe)?;
+
+    // Decide how the memories are laid out, and which of them is shown.
     for (index, memory) in step.memories.iter_mut().enumerate() {
         memory.set_channels(channels[index]);
         memory.is_table &= probe.traces[index].end == 0;
         let is_unsaid = !["counts", "values"].iter().any(|word| flags.says(&memory.name, word));
         memory.layout.packed |= is_unsaid && memory.can_pack() && probe.traces[index].has_packed_colours;
     }
-    let mut shown = choose_shown(step, flags, &probe, &inputs)?;
-    warnings.extend(deepen_grids(step, shown, &probe));
-    warnings.extend(complaints(step, shown, &probe, carries[shown]));
+    step.shown = choose_shown(step, flags, &probe, &inputs)?;
+    step.memories[step.shown].is_table = false;
+    let mut warnings = deepen_grids(step, &probe);
+    warnings.extend(complaints(step, &probe));
     step.keeps_in_bounds = keeps_in_bounds(step, &probe)?;
 
-    let is_packed = step.memories[shown].layout.packed;
-    for &index in inputs.iter().filter(|&&index| index != shown) {
+    // Decide what the inputs hold.
+    let is_packed = step.output().layout.packed;
+    for &index in inputs.iter().filter(|&&index| index != step.shown) {
         let input = &mut step.memories[index];
         input.purpose = Purpose::Input;
         input.layout.packed |= is_packed && input.can_pack() && !input.is_table;
     }
-    take_dropped_file(step, flags, shown)?;
-    pair_inputs(step, flags, &carries);
+    take_dropped_file(step, flags)?;
+    pair_inputs(step, flags);
     if let Some(init) = init {
         step.add_init(init, text, flags)?;
     }
-    check_inputs_have_data(step, &carries)?;
+    check_inputs_have_data(step)?;
+    // A name such as `scale` means something else in a kernel that has inputs, and `init` has numbers too.
     numbers::assign(step, flags, extent);
+
     if let Some(index) = step.memories.iter().position(|memory| flags.says(&memory.name, "points")) {
-        shown = prepare_points(step, index)?;
-    } else if step.memories[shown].items.is_some_and(|items| probe.traces[shown].end <= 4 * items as usize) {
-        let name = &step.memories[shown].name;
+        show_as_points(step, index)?;
+    } else if step.output().items.is_some_and(|items| probe.traces[step.shown].end <= 4 * items as usize) {
+        let name = &step.output().name;
         warnings.push(format!(
             "`{name}` is shown as pixels. To draw its items as points, add --arg {name}=points"
         ));
     }
-    let is_paired = step.memories.iter().any(|memory| matches!(memory.purpose, Purpose::Previous(_)));
-    Ok(Roles { shown, is_simulation: is_paired || carries.contains(&true), warnings })
+    Ok(warnings)
 }
 
 /// A buffer that comes with a length of its own, as `colours` does with `coloursLength`, is no picture.
@@ -102,12 +98,11 @@ fn find_extent(step: &mut Step, flags: &KernelFlags, size: [u32; 2]) -> Result<O
         Ok(Probe::take(step, size)?.traces.iter().map(|trace| trace.end).max().unwrap_or(0))
     };
     let ends = [end_with(7)?, end_with(8)?];
-    let is_flat = step.passes.iter().all(|pass| pass.grid.flat);
     let lacks_width = !step.uses(|source| source == Source::Size(0));
     let may_be_square = step.own_size().is_none_or(|[width, height]| width == height);
-    Ok(if is_flat && ends[0] <= 7 * 4 {
+    Ok(if step.is_flat() && ends[0] <= 7 * 4 {
         Some(Source::Pixels)
-    } else if lacks_width && (ends[0] != ends[1] || (is_flat && may_be_square)) {
+    } else if lacks_width && (ends[0] != ends[1] || (step.is_flat() && may_be_square)) {
         Some(Source::Side)
     } else {
         None
@@ -129,8 +124,7 @@ fn written_channels(memory: &Memory, trace: Trace, probe: &Probe) -> usize {
 /// How many numbers make a pixel of each memory: as many as the step writes, or else as it reads.
 fn find_channels(step: &Step, flags: &KernelFlags, probe: &Probe) -> Result<Vec<usize>> {
     // The spare work items of a 1-D grid may each read one number past the picture.
-    let is_flat = step.passes.iter().all(|pass| pass.grid.flat);
-    let (mut all, work_items) = (Vec::new(), if is_flat { area(probe.shape.covered) } else { 0 });
+    let (mut all, work_items) = (Vec::new(), if step.is_flat() { area(probe.shape.covered) } else { 0 });
     for (index, (memory, &trace)) in step.memories.iter().zip(&probe.traces).enumerate() {
         let count = elements(memory, probe);
         let past_one_channel = if memory.items.is_some() { 2 * count } else { work_items.max(2 * count) };
@@ -170,7 +164,7 @@ fn find_inputs(step: &Step, flags: &KernelFlags, probe: &Probe) -> Result<Vec<us
 }
 
 /// The user's choice, or else an image, or else what the last pass writes, with colours first.
-fn choose_shown(step: &mut Step, flags: &KernelFlags, probe: &Probe, inputs: &[usize]) -> Result<usize> {
+fn choose_shown(step: &Step, flags: &KernelFlags, probe: &Probe, inputs: &[usize]) -> Result<usize> {
     let rank = |&index: &usize| {
         let memory = &step.memories[index];
         let is_idle = probe.traces[index].end == 0 && !memory.is_image;
@@ -189,17 +183,15 @@ fn choose_shown(step: &mut Step, flags: &KernelFlags, probe: &Probe, inputs: &[u
         (merits, if is_idle { index as isize } else { -(index as isize) })
     };
     let writable = (0..step.memories.len()).filter(|&index| step.memories[index].purpose == Purpose::Output);
-    let shown =
-        writable.max_by_key(rank).context("it has no output: give it an image2d_t or a global buffer")?;
-    step.memories[shown].is_table = false;
-    Ok(shown)
+    writable.max_by_key(rank).context("it has no output: give it an image2d_t or a global buffer")
 }
 
 /// A kernel that asks for a third dimension, and writes one of the channels that it was said to have,
 /// gets a layer of work items for each channel.
-fn deepen_grids(step: &mut Step, shown: usize, probe: &Probe) -> Vec<String> {
-    let (output, mut warnings) = (&step.memories[shown], Vec::new());
-    let writes_one = output.is_plain_numbers() && written_channels(output, probe.traces[shown], probe) == 1;
+fn deepen_grids(step: &mut Step, probe: &Probe) -> Vec<String> {
+    let (output, mut warnings) = (&step.memories[step.shown], Vec::new());
+    let writes_one =
+        output.is_plain_numbers() && written_channels(output, probe.traces[step.shown], probe) == 1;
     for pass in step.passes.iter_mut().filter(|pass| pass.tokens.asks_for_dimension_two()) {
         if writes_one && output.layout.channels > 1 {
             pass.grid.depth = output.layout.channels as u32;
@@ -213,13 +205,13 @@ fn deepen_grids(step: &mut Step, shown: usize, probe: &Probe) -> Vec<String> {
     warnings
 }
 
-/// What is wrong with how far the step writes. An output that `carries` state may change in few places.
-fn complaints(step: &Step, shown: usize, probe: &Probe, carries: bool) -> Vec<String> {
+/// What is wrong with how far the step writes. An output that evolves may change in only a few places.
+fn complaints(step: &Step, probe: &Probe) -> Vec<String> {
     let ([width, height], mut complaints) = (probe.shape.size, Vec::new());
     let takes_width = step.uses(|source| matches!(source, Source::Size(0) | Source::Side | Source::Pixels));
     let knows_width =
         takes_width || step.passes.iter().any(|pass| pass.grid.flat || pass.tokens.has("get_global_size"));
-    if !knows_width && !step.memories[shown].is_image {
+    if !knows_width && !step.output().is_image {
         complaints.push(format!(
             "`{}` takes no width: if it has a size built in, give the same with --size",
             step.name()
@@ -235,13 +227,13 @@ fn complaints(step: &Step, shown: usize, probe: &Probe, carries: bool) -> Vec<St
         }
     }
 
-    let (output, trace) = (&step.memories[shown], probe.traces[shown]);
+    let (output, trace) = (step.output(), probe.traces[step.shown]);
     let numbers = area(probe.shape.size) * if output.is_image { 1 } else { output.layout.slots };
     let share = trace.density * trace.end as f64 / numbers as f64;
     // Alpha is often left out, and particles and brushes draw only here and there.
     let enough =
         if output.is_image || output.layout.slots < 4 { ENOUGH_WRITTEN } else { 0.75 * ENOUGH_WRITTEN };
-    let is_sparse = carries
+    let is_sparse = output.evolves
         || output.is_cleared
         || (output.is_image && step.passes.iter().any(|pass| pass.grid.flat) && step.memories.len() > 1)
         || step.uses(|source| matches!(source, Source::Buttons(_) | Source::Mouse(_)))
@@ -287,11 +279,10 @@ fn keeps_in_bounds(step: &mut Step, probe: &Probe) -> Result<bool> {
     Ok(pictures.all(|(memory, trace)| trace.end <= area(size) * memory.layout.slots))
 }
 
-/// Checks that the memory `index` can be drawn as points, and has them start apart. Returns the index of
-/// the memory with their newest positions.
-fn prepare_points(step: &mut Step, index: usize) -> Result<usize> {
-    let index = newest(&step.memories, index);
-    let memory = &mut step.memories[index];
+/// Shows the memory `index` as points. Unless something else places them, they start at random.
+fn show_as_points(step: &mut Step, index: usize) -> Result<()> {
+    step.shown = newest(&step.memories, index);
+    let memory = &mut step.memories[step.shown];
     let name = &memory.name;
     ensure!(!memory.is_image, "`{name}` is an image, and points are a buffer");
     ensure!(memory.items.is_some(), "say how many points `{name}` has, with --items N");
@@ -302,23 +293,22 @@ fn prepare_points(step: &mut Step, index: usize) -> Result<usize> {
     if matches!(memory.contents, Contents::Zeros) && step.init.is_none() {
         memory.contents = Contents::Scatter;
     }
-    Ok(index)
+    Ok(())
 }
 
 /// Gives a file that was dropped on the window to the first input, or else to the output.
-fn take_dropped_file(step: &mut Step, flags: &KernelFlags, shown: usize) -> Result<()> {
+fn take_dropped_file(step: &mut Step, flags: &KernelFlags) -> Result<()> {
     let Some(path) = &flags.dropped else { return Ok(()) };
     let inputs = (0..step.memories.len()).filter(|&index| step.memories[index].purpose == Purpose::Input);
-    let index = inputs.min_by_key(|&index| step.memories[index].is_table).unwrap_or(shown);
+    let index = inputs.min_by_key(|&index| step.memories[index].is_table).unwrap_or(step.shown);
     let memory = &mut step.memories[index];
     let data = Data::open(path).with_context(|| format!("the argument `{}`", memory.name))?;
     memory.contents = Contents::Data(data);
     Ok(())
 }
 
-/// Joins each input that has no file to an output like it, whose last step it then holds. `carries` says
-/// which outputs change in place.
-fn pair_inputs(step: &mut Step, flags: &KernelFlags, carries: &[bool]) {
+/// Pairs each input that has no file with an output like it. The input then holds that output's last step.
+fn pair_inputs(step: &mut Step, flags: &KernelFlags) {
     let memories = &mut step.memories;
     let mut free: Vec<usize> =
         (0..memories.len()).filter(|&at| memories[at].purpose == Purpose::Output).collect();
@@ -331,7 +321,7 @@ fn pair_inputs(step: &mut Step, flags: &KernelFlags, carries: &[bool]) {
         // A particle's velocity is not its last position, although the two are alike.
         let is_meant = |at: usize| {
             let says_so = is_namesake(&memories[at]) || names::is_output(&memories[at].name);
-            says_so || !carries[at] || (input.is_declared_read && flags.items.is_none())
+            says_so || !memories[at].evolves || (input.is_declared_read && flags.items.is_none())
         };
         let candidates = free.iter().copied().filter(|&at| memories[at].is_like(input) && is_meant(at));
         let best = candidates.min_by_key(|&at| (!is_namesake(&memories[at]), memories[at].is_declared_read));
@@ -345,11 +335,12 @@ fn pair_inputs(step: &mut Step, flags: &KernelFlags, carries: &[bool]) {
 }
 
 /// Fails if an input would hold nothing but zeros. A simulation's buffer that could be written may do so.
-fn check_inputs_have_data(step: &Step, carries: &[bool]) -> Result<()> {
+fn check_inputs_have_data(step: &Step) -> Result<()> {
+    let evolves = step.memories.iter().any(|memory| memory.evolves);
     for (index, input) in step.memories.iter().enumerate() {
         let has_start = !matches!(input.contents, Contents::Zeros)
             || step.init.as_ref().is_some_and(|init| init.takes(index))
-            || (carries.contains(&true) && !input.is_declared_read && !input.is_table);
+            || (evolves && !input.is_declared_read && !input.is_table);
         ensure!(
             input.purpose != Purpose::Input || has_start,
             "the input `{0}` has no data: give it a PNG, a JPEG, an .npy or a list with --arg {0}=...",

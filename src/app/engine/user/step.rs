@@ -6,7 +6,7 @@ use cardioid::cl::{self, Arg};
 
 use super::grid::Shape;
 use super::log::Log;
-use super::memory::{Memory, Purpose, newest};
+use super::memory::{Contents, Memory, Purpose, newest};
 use super::pass::Pass;
 use super::store::Store;
 use super::{Binding, Inputs, KernelFlags, Source, Text, names};
@@ -19,6 +19,8 @@ pub struct Step {
     pub passes: Vec<Pass>,
     pub init: Option<Pass>,
     pub memories: Vec<Memory>,
+    /// The index of the output that is shown.
+    pub shown: usize,
     /// Whether the kernels can be told the true size when their grid is larger than the picture.
     pub keeps_in_bounds: bool,
     /// What `debug.h` writes.
@@ -65,7 +67,7 @@ impl Step {
             "--items needs a kernel that asks only for get_global_id(0)"
         );
         let log = cl::Buffer::from_slice(context, &[Log::zeroed()])?;
-        Ok(Self { passes, init: None, memories, keeps_in_bounds: false, log, queue: queue.clone() })
+        Ok(Self { passes, init: None, memories, shown: 0, keeps_in_bounds: false, log, queue: queue.clone() })
     }
 
     /// The kernel `init`, if the file has one that is not a pass.
@@ -127,6 +129,31 @@ impl Step {
         self.passes.iter().any(|pass| pass.uses(&test))
     }
 
+    /// The output that is shown.
+    pub fn output(&self) -> &Memory {
+        &self.memories[self.shown]
+    }
+
+    /// Whether an input holds what the output `index` held after the last step.
+    pub fn is_paired(&self, index: usize) -> bool {
+        self.memories.iter().any(|memory| memory.purpose == Purpose::Previous(index))
+    }
+
+    /// Whether a step depends on the one before.
+    pub fn is_simulation(&self) -> bool {
+        self.memories.iter().any(|memory| memory.evolves || matches!(memory.purpose, Purpose::Previous(_)))
+    }
+
+    /// Whether every pass has its work items in a single dimension.
+    pub fn is_flat(&self) -> bool {
+        self.passes.iter().all(|pass| pass.grid.flat)
+    }
+
+    /// The kernel `init`, unless the output is given a file or noise to start from.
+    pub fn init_to_run(&self) -> Option<&Pass> {
+        self.init.as_ref().filter(|_| matches!(self.output().contents, Contents::Zeros))
+    }
+
     /// The picture's size, if a file decides it.
     pub fn own_size(&self) -> Option<[u32; 2]> {
         self.memories.iter().filter_map(Memory::picture_size).max_by_key(|&size| area(size))
@@ -157,7 +184,7 @@ impl Step {
 
     /// Starts `init`, if there is one, and returns its last launch. It runs once for each half of the state.
     pub fn initialise(&self, stores: &mut [Store], inputs: &Inputs) -> Result<Option<cl::Event>> {
-        let Some(init) = &self.init else { return Ok(None) };
+        let Some(init) = self.init_to_run() else { return Ok(None) };
         let mut last = None;
         for _ in 0..2 {
             self.swap(stores);
@@ -167,20 +194,19 @@ impl Step {
         Ok(last)
     }
 
-    /// Starts each pass, and returns the last launch. `direct` is an index, and an image that the passes
-    /// write in place of the store with that index.
+    /// Starts each pass, and returns the last launch. A `direct` image takes the place of the output.
     pub fn launch(
         &self,
         stores: &[Store],
         inputs: &Inputs,
-        direct: Option<(usize, &cl::Image)>,
+        direct: Option<&cl::Image>,
     ) -> Result<Option<cl::Event>> {
         for (_, store) in self.memories.iter().zip(stores).filter(|(memory, _)| memory.is_cleared) {
             store.clear(&self.queue)?;
         }
         let mut memories: Vec<&dyn Arg> = stores.iter().map(Store::arg).collect();
-        if let Some((index, image)) = direct {
-            memories[index] = image;
+        if let Some(image) = direct {
+            memories[self.shown] = image;
         }
         let mut last = None;
         for pass in &self.passes {
