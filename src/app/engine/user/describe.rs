@@ -48,16 +48,17 @@ impl UserKernel {
             }
             Role::Log => ("the debug log".into(), None),
             Role::Fixed(_, meaning) => return meaning.clone(),
-            &Role::Memory(index) => self.meaning_of_memory(&self.step.memories[index]),
+            &Role::Memory(index) => self.meaning_of_memory(index),
         };
         Meaning { text, choices }
     }
 
-    fn meaning_of_memory(&self, memory: &Memory) -> (String, Option<&'static str>) {
+    fn meaning_of_memory(&self, index: usize) -> (String, Option<&'static str>) {
+        let memory = &self.step.memories[index];
         let contents = match &memory.contents {
             Contents::Data(data) => &data.origin,
             Contents::Noise(_) | Contents::Scatter => "noise",
-            Contents::Zeros if self.step.init.is_some() => INIT,
+            Contents::Zeros if self.step.init_to_run().is_some_and(|init| init.takes(index)) => INIT,
             Contents::Zeros => "zeros",
         };
         let is_one_number = memory.is_plain_numbers() && !memory.is_table;
@@ -71,8 +72,14 @@ impl UserKernel {
                     ["", "", "", " as rgb", " as rgba"].get(memory.layout.channels).filter(|_| is_one_number);
                 (format!("input: {contents}{}", channels.unwrap_or(&"")), choices)
             }
-            Purpose::Output if memory.name != self.output_name() => {
-                ("an output that is not shown".into(), Some("output"))
+            Purpose::Output if index != self.step.shown => {
+                let is_read = !memory.is_image || memory.is_declared_read;
+                let text = if self.step.is_paired(index) || (memory.evolves && is_read) {
+                    format!("state, starting from {contents}")
+                } else {
+                    "an output that is not shown".into()
+                };
+                (text, Some("output"))
             }
             Purpose::Output => {
                 let start =
