@@ -57,7 +57,7 @@ impl UserKernel {
         let memory = &self.step.memories[index];
         let contents = match &memory.contents {
             Contents::Data(data) => &data.origin,
-            Contents::Noise(_) | Contents::Scatter => "noise",
+            Contents::Noise(_) => "noise",
             Contents::Zeros if self.step.init_to_run().is_some_and(|init| init.takes(index)) => INIT,
             Contents::Zeros => "zeros",
         };

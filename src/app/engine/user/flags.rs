@@ -106,6 +106,12 @@ impl KernelFlags {
             .find_map(|given| if let Given::Range(range) = given { Some(*range) } else { None })
     }
 
+    /// The numbers in a pixel of the buffer `name`, if the user has said.
+    pub(super) fn channels_of(&self, name: &str) -> Option<usize> {
+        let said = [("grey", 1), ("rgb", 3), ("rgba", 4)].into_iter().find(|(word, _)| self.says(name, word));
+        said.map(|(_, channels)| channels)
+    }
+
     /// What is given for the argument `name`, whatever its case and underscores.
     pub(super) fn given_for<'a>(&'a self, name: &str) -> impl Iterator<Item = &'a Given> + use<'a> {
         let name = names::normalise(name);

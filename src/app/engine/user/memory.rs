@@ -12,8 +12,8 @@ use super::{Given, KernelFlags, names};
 pub struct Memory {
     pub name: String,
     pub is_image: bool,
-    /// What a pointer to it points to. An image has `float4` or `uchar4`.
-    pub element: Element,
+    /// The length of the vectors that it is declared with: 1 for `float *`, and 4 for `float4 *` or an image.
+    lanes: usize,
     pub layout: Layout,
     pub purpose: Purpose,
     /// What an input holds, or what an output starts as.
@@ -44,14 +44,6 @@ pub enum Contents {
     /// Over the range that the user has given, if any.
     Noise(Option<[f64; 2]>),
     Data(Data),
-    /// Points that lie at random within 1 of the origin. A fourth number, often a mass, is 1.
-    Scatter,
-}
-
-/// The numbers in a pixel of the buffer `name`, if the user has said.
-pub fn said_channels(flags: &KernelFlags, name: &str) -> Option<usize> {
-    let said = [("grey", 1), ("rgb", 3), ("rgba", 4)].into_iter().find(|(word, _)| flags.says(name, word));
-    said.map(|(_, channels)| channels)
 }
 
 /// For an input that holds an output's last step, the index of that output. Otherwise `index` itself.
@@ -92,7 +84,7 @@ impl Memory {
         let mut memory = Self {
             name: name.clone(),
             is_image,
-            element,
+            lanes: element.lanes,
             layout: Layout {
                 scalar: element.scalar,
                 channels: element.lanes,
@@ -107,7 +99,7 @@ impl Memory {
             is_cleared: says("clear"),
             items: None,
         };
-        if let Some(channels) = said_channels(flags, name) {
+        if let Some(channels) = flags.channels_of(name) {
             memory.set_channels(channels);
         }
         memory.layout.packed = says("packed") && memory.can_pack();
@@ -130,7 +122,7 @@ impl Memory {
     }
 
     pub fn has_type_of(&self, other: &Self) -> bool {
-        (self.is_image, self.element) == (other.is_image, other.element)
+        (self.is_image, self.layout.scalar, self.lanes) == (other.is_image, other.layout.scalar, other.lanes)
     }
 
     /// Whether the two could be swapped.
@@ -140,7 +132,7 @@ impl Memory {
 
     /// Whether its type leaves open how many numbers make a pixel.
     pub fn is_plain_numbers(&self) -> bool {
-        self.element.lanes == 1
+        self.lanes == 1
     }
 
     /// Has this many of its numbers make a pixel, unless they are vectors.

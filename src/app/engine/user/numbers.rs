@@ -2,7 +2,7 @@
 
 use super::binding::{Binding, Role};
 use super::element::Element;
-use super::memory::{Memory, Purpose, said_channels};
+use super::memory::{Memory, Purpose};
 use super::names::{is_among, is_channels, is_length_of, normalise};
 use super::step::Step;
 use super::{Given, KernelFlags, Source};
@@ -137,7 +137,7 @@ pub(super) fn assign(step: &mut Step, flags: &KernelFlags, extent: Option<Source
         channels: step
             .memories
             .iter()
-            .filter_map(|memory| said_channels(flags, &memory.name))
+            .filter_map(|memory| flags.channels_of(&memory.name))
             .max()
             .unwrap_or(4),
         extent,

@@ -3,8 +3,8 @@
 use anyhow::{Context, Result, ensure};
 use cardioid::cl;
 
-use super::data::Data;
-use super::memory::{Contents, Memory, Purpose, newest, said_channels};
+use super::data::{Data, Layout};
+use super::memory::{Contents, Memory, Purpose, newest};
 use super::probe::{Probe, Trace};
 use super::step::Step;
 use super::{KernelFlags, Source, Text, names, numbers};
@@ -128,7 +128,7 @@ fn find_channels(step: &Step, flags: &KernelFlags, probe: &Probe) -> Result<Vec<
     for (index, (memory, &trace)) in step.memories.iter().zip(&probe.traces).enumerate() {
         let count = elements(memory, probe);
         let past_one_channel = if memory.items.is_some() { 2 * count } else { work_items.max(2 * count) };
-        let is_known = !memory.is_plain_numbers() || said_channels(flags, &memory.name).is_some();
+        let is_known = !memory.is_plain_numbers() || flags.channels_of(&memory.name).is_some();
         all.push(match written_channels(memory, trace, probe) {
             _ if is_known => memory.layout.channels,
             2 if memory.items.is_none() => 1,
@@ -285,13 +285,15 @@ fn show_as_points(step: &mut Step, index: usize) -> Result<()> {
     let memory = &mut step.memories[step.shown];
     let name = &memory.name;
     ensure!(!memory.is_image, "`{name}` is an image, and points are a buffer");
-    ensure!(memory.items.is_some(), "say how many points `{name}` has, with --items N");
+    let items = memory.items.with_context(|| format!("say how many points `{name}` has, with --items N"))?;
     ensure!(
         memory.layout.channels >= 2,
         "a point needs x and y, so make `{name}` a buffer of float2 or float4"
     );
     if matches!(memory.contents, Contents::Zeros) && step.init.is_none() {
-        memory.contents = Contents::Scatter;
+        // A fourth number, which is often a mass, is filled in as 1.
+        let layout = Layout { channels: memory.layout.channels.min(3), ..memory.layout };
+        memory.contents = Contents::Data(Data::noise([items, 1], layout, Some([-1.0, 1.0])));
     }
     Ok(())
 }

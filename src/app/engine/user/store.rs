@@ -22,7 +22,7 @@ impl Store {
     /// Memory for a picture of `shape`. It starts with `bytes`, and the rest of a buffer with zeros.
     pub fn new(queue: &cl::Queue, memory: &Memory, shape: Shape, bytes: &[u8]) -> Result<Self> {
         if memory.is_image {
-            let format = if memory.element.scalar == Scalar::Uchar { Format::Rgba8Ui } else { Format::Rgba8 };
+            let format = if memory.layout.scalar == Scalar::Uchar { Format::Rgba8Ui } else { Format::Rgba8 };
             return Self::image(queue, shape.covered, format, bytes);
         }
         // Before the start lie two rows that are no numbers, so that a stencil without a border is noticed.
@@ -108,10 +108,6 @@ fn contents(memory: &Memory, size: [u32; 2]) -> Option<Data> {
     match &memory.contents {
         Contents::Zeros => None,
         Contents::Noise(range) => Some(Data::noise(size, memory.layout, *range)),
-        Contents::Scatter => {
-            let layout = Layout { channels: memory.layout.channels.min(3), ..memory.layout };
-            Some(Data::noise(size, layout, Some([-1.0, 1.0])))
-        }
         Contents::Data(data) => Some(data.clone()),
     }
 }
