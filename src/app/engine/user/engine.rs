@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
@@ -18,8 +19,6 @@ use crate::process;
 /// After this long, a launch is called stuck.
 const PATIENCE: Duration = Duration::from_secs(4);
 const MOST_STEPS: u32 = 1024;
-
-type Built = (Vec<PathBuf>, Result<UserKernel>);
 
 /// What the user can ask of their kernel.
 #[derive(Clone, Debug, PartialEq)]
@@ -64,8 +63,9 @@ pub struct UserEngine {
     /// The sliders that the user has moved, which outlive a rebuild.
     sliders: BTreeMap<String, Vec<f64>>,
     flags: KernelFlags,
-    watch: Option<Watch>,
-    build: Option<Build<Built>>,
+    /// A batch has none.
+    watch: Option<Arc<Watch>>,
+    build: Option<Build<UserKernel>>,
     running: Option<Job<()>>,
     stopwatch: Stopwatch,
     has_warned: bool,
@@ -77,10 +77,15 @@ pub struct UserEngine {
 
 impl UserEngine {
     pub fn new(compiler: &Compiler, flags: KernelFlags) -> Result<Self> {
-        let (files, mut watch) = (Text::read(&flags)?.files, None);
-        if let Mode::Interactive(waker) = compiler.mode() {
-            watch.insert(Watch::new(waker).context("cannot watch the kernel's file")?).add(&files);
-        }
+        let files = Text::read(&flags)?.files;
+        let watch = match compiler.mode() {
+            Mode::Interactive(waker) => {
+                let watch = Watch::new(waker).context("cannot watch the kernel's file")?;
+                watch.add(&files);
+                Some(Arc::new(watch))
+            }
+            Mode::Batch => None,
+        };
         Ok(Self {
             kernel: None,
             error: None,
@@ -221,55 +226,57 @@ impl UserEngine {
     /// Starts and ends builds. Returns whether there is none under way.
     fn keep_built(&mut self, scene: &Scene) -> Result<bool> {
         match self.build.as_mut().and_then(|build| build.take().transpose()) {
+            None => {}
             // A build ends by launching the kernel, which may take as long as it likes.
             Some(Err(error)) if error.is::<TooSlow>() && self.is_running() => {}
             Some(built) => {
                 self.build = None;
                 self.stopwatch.set(false);
-                self.adopt(built)?;
+                match built {
+                    Ok(kernel) => self.adopt(kernel),
+                    Err(error) => self.fail(error)?,
+                }
             }
-            None => {}
         }
-        if self.build.is_none()
-            && (std::mem::take(&mut self.stale) || self.watch.as_ref().is_some_and(Watch::has_changed))
-        {
-            let (flags, scene, stopwatch) = (self.flags.clone(), scene.clone(), self.stopwatch.clone());
-            let settle = self.watch.as_ref().map(Watch::settle);
-            self.build = Some(self.compiler.start(move |builder| {
-                settle.into_iter().for_each(|settle| settle());
-                let flags = flags.with_comments()?;
-                let text = Text::read(&flags)?;
-                let kernel = compile(builder, &flags, &text).and_then(|program| {
-                    if builder.context().device().info().is_cpu {
-                        process::report_kernel_crashes();
-                    }
-                    stopwatch.set(true);
-                    UserKernel::new(builder, &program, &flags, &text, &scene)
-                });
-                Ok((text.files, kernel))
-            }));
+        let is_saved = self.watch.as_ref().is_some_and(|watch| watch.has_changed());
+        if self.build.is_none() && (self.stale || is_saved) {
+            self.stale = false;
+            self.build = Some(self.start_build(scene.clone()));
         }
         Ok(self.build.is_none() && !self.compiler.is_busy())
     }
 
-    /// Takes a finished build into use.
-    fn adopt(&mut self, built: Result<Built>) -> Result<()> {
-        let built = built.and_then(|(files, kernel)| {
-            self.watch.iter_mut().for_each(|watch| watch.add(&files));
-            kernel
-        });
-        let mut kernel = match built {
-            Ok(kernel) => kernel,
-            Err(error) => return self.fail(error),
-        };
-        self.sliders.iter().for_each(|(name, values)| kernel.set_sliders(name, values));
+    fn start_build(&self, scene: Scene) -> Build<UserKernel> {
+        let (flags, watch, stopwatch) = (self.flags.clone(), self.watch.clone(), self.stopwatch.clone());
+        self.compiler.start(move |builder| {
+            if let Some(watch) = &watch {
+                watch.settle();
+            }
+            let flags = flags.with_comments()?;
+            let text = Text::read(&flags)?;
+            if let Some(watch) = &watch {
+                watch.add(&text.files);
+            }
+            let program = compile(builder, &flags, &text)?;
+            if builder.context().device().info().is_cpu {
+                process::report_kernel_crashes();
+            }
+            stopwatch.set(true);
+            UserKernel::new(builder, &program, &flags, &text, &scene)
+        })
+    }
+
+    /// Takes a kernel that has just been built into use.
+    fn adopt(&mut self, mut kernel: UserKernel) {
+        for (name, values) in &self.sliders {
+            kernel.set_sliders(name, values);
+        }
         if self.kernel.as_ref().is_none_or(|old| old.steps != kernel.steps) {
             self.control(Control::SetSteps(kernel.steps));
         }
         process::remark(&kernel.describe());
         kernel.warnings.iter().for_each(|warning| log::warn!("{warning}"));
         (self.kernel, self.error) = (Some(kernel), None);
-        Ok(())
     }
 
     /// A failure ends a batch, and is otherwise only shown.

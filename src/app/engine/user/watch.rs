@@ -14,7 +14,7 @@ const SAVE_TIME: Duration = Duration::from_millis(60);
 
 /// Notices changes to a set of files. It watches their folders, so a save by rename counts too.
 pub struct Watch {
-    watcher: notify::RecommendedWatcher,
+    watcher: Mutex<notify::RecommendedWatcher>,
     files: Arc<Mutex<Vec<PathBuf>>>,
     changed: Arc<AtomicBool>,
 }
@@ -32,14 +32,15 @@ impl Watch {
                 wake();
             }
         })?;
-        Ok(Self { watcher, files, changed })
+        Ok(Self { watcher: Mutex::new(watcher), files, changed })
     }
 
-    pub fn add(&mut self, files: &[PathBuf]) {
+    pub fn add(&self, files: &[PathBuf]) {
+        let mut watcher = self.watcher.lock().unwrap_or_else(PoisonError::into_inner);
         for file in files.iter().filter_map(|file| file.canonicalize().ok()) {
-            let watching = self.watcher.watch(file.parent().unwrap_or(&file), RecursiveMode::NonRecursive);
-            watching
-                .unwrap_or_else(|error| log::warn!("saving {} will not rebuild it: {error}", file.display()));
+            if let Err(error) = watcher.watch(file.parent().unwrap_or(&file), RecursiveMode::NonRecursive) {
+                log::warn!("saving {} will not rebuild it: {error}", file.display());
+            }
             let mut files = self.files.lock().unwrap_or_else(PoisonError::into_inner);
             if !files.contains(&file) {
                 files.push(file);
@@ -52,13 +53,10 @@ impl Watch {
         self.changed.load(Ordering::SeqCst)
     }
 
-    /// A function that waits until a save in progress has ended.
-    pub fn settle(&self) -> impl FnOnce() + Send + use<> {
-        let changed = Arc::clone(&self.changed);
-        move || {
-            while changed.swap(false, Ordering::SeqCst) {
-                std::thread::sleep(SAVE_TIME);
-            }
+    /// Waits until a save that is under way has ended.
+    pub fn settle(&self) {
+        while self.changed.swap(false, Ordering::SeqCst) {
+            std::thread::sleep(SAVE_TIME);
         }
     }
 }
