@@ -28,7 +28,7 @@ pub enum Control {
     Step,
     Reset,
     StartFromNoise,
-    /// Have the fixed input's file start a simulation.
+    /// Move an input's file to the output, so that each step works on the last one's result.
     FeedBack,
     SetSteps(u32),
     ScaleSteps(f64),
@@ -40,7 +40,7 @@ pub enum Control {
 pub struct UserEngine {
     /// The last kernel that built.
     pub kernel: Option<UserKernel>,
-    /// Why the file as it stands does not.
+    /// Why the file, as it is now, does not build or run.
     pub error: Option<String>,
     /// The only pixel that may log.
     pub watched: Option<[u32; 2]>,
@@ -48,29 +48,31 @@ pub struct UserEngine {
     pub cursor: Option<[f64; 2]>,
     pub buttons: u8,
     pub paused: bool,
-    /// Launches for each frame.
+    /// In a window: the steps in each frame, and when the last frame began.
     pub steps: u32,
-    /// In a batch, the launches that are still to be made, and the seconds that each stands for.
+    last_frame: Instant,
+    /// In a batch: the steps that are still to be taken, and the seconds that each stands for.
     due: u64,
     seconds_per_step: f64,
-    /// How many of those are launched at once. Too many would look like a kernel that is stuck.
+    /// How many of those are started at once. Too many would look like a kernel that is stuck.
     at_once: u64,
-    last_frame: Instant,
-    /// Whether to start again, to launch although nothing has changed, and to build again.
-    reset: bool,
-    nudged: bool,
-    stale: bool,
+    /// What the user has asked for since the last frame: a new start, one step, and a new build.
+    wants_start: bool,
+    wants_step: bool,
+    wants_build: bool,
     /// The sliders that the user has moved, which outlive a rebuild.
     sliders: BTreeMap<String, Vec<f64>>,
     flags: KernelFlags,
     /// A batch has none.
     watch: Option<Arc<Watch>>,
     build: Option<Build<UserKernel>>,
+    /// Waits for a launch that has outlasted its frame.
     running: Option<Job<()>>,
     stopwatch: Stopwatch,
     has_warned: bool,
     /// When the output was last searched for numbers that are not finite.
     checked: Instant,
+    /// The log as it was last printed, and when that was.
     printed: (Report, Option<Instant>),
     compiler: Compiler,
 }
@@ -98,9 +100,9 @@ impl UserEngine {
             at_once: 1,
             seconds_per_step: 0.0,
             last_frame: Instant::now(),
-            reset: false,
-            nudged: false,
-            stale: true,
+            wants_start: false,
+            wants_step: false,
+            wants_build: true,
             sliders: BTreeMap::new(),
             flags,
             watch,
@@ -114,9 +116,10 @@ impl UserEngine {
         })
     }
 
-    /// In a batch: has the next picture come `launches` later, each of which stands for `seconds`.
-    pub fn schedule(&mut self, launches: u64, seconds: f64) {
-        (self.due, self.seconds_per_step) = (self.due + launches, seconds);
+    /// In a batch: asks for `steps` more steps before the next picture. Each stands for `seconds`.
+    pub fn schedule(&mut self, steps: u64, seconds: f64) {
+        self.due += steps;
+        self.seconds_per_step = seconds;
     }
 
     /// In a batch: waits for the build.
@@ -139,8 +142,8 @@ impl UserEngine {
         let output = self.kernel.as_ref().map(|kernel| kernel.output_name().to_owned());
         match control {
             Control::Pause => self.paused ^= true,
-            Control::Step => (self.paused, self.nudged) = (true, true),
-            Control::Reset => self.reset = true,
+            Control::Step => (self.paused, self.wants_step) = (true, true),
+            Control::Reset => self.wants_start = true,
             Control::SetSteps(steps) => self.steps = steps.clamp(1, MOST_STEPS),
             Control::ScaleSteps(factor) => {
                 self.control(Control::SetSteps((factor * f64::from(self.steps)) as u32))
@@ -148,30 +151,30 @@ impl UserEngine {
             Control::Slide(name, values) => {
                 if let Some(kernel) = &mut self.kernel {
                     kernel.set_sliders(&name, &values);
-                    self.nudged |= !kernel.is_simulation;
+                    self.wants_step |= !kernel.is_simulation;
                 }
                 self.sliders.insert(name, values);
             }
-            Control::Drop(path) => (self.flags.dropped, self.stale) = (Some(path), true),
+            Control::Drop(path) => (self.flags.dropped, self.wants_build) = (Some(path), true),
             Control::StartFromNoise => {
                 self.flags.given.retain(|(name, given)| {
                     Some(name) != output.as_ref() || !matches!(given, Given::File(_))
                 });
                 self.flags.given.extend(output.map(|name| (name, Given::Word("noise"))));
-                (self.flags.dropped, self.stale) = (None, true);
+                (self.flags.dropped, self.wants_build) = (None, true);
             }
             Control::FeedBack => {
                 if let Some((input, output)) =
                     self.kernel.as_ref().and_then(UserKernel::fixed_input).zip(output)
                 {
                     self.flags.move_file(input, &output);
-                    self.stale = true;
+                    self.wants_build = true;
                 }
             }
         }
     }
 
-    /// Limits the log to `pixel`, or lifts the limit.
+    /// Limits the log to the pixel at `position` in the window. A second click on that pixel lifts the limit.
     pub fn watch(&mut self, position: [f64; 2], window: [u32; 2]) {
         let pixel = Some(self.in_picture(position, window).map(|n| n as u32));
         self.watched = if self.watched == pixel { None } else { pixel };
@@ -218,7 +221,10 @@ impl UserEngine {
     }
 
     fn warn_if_stuck(&mut self) {
-        if let Some(message) = self.stuck().filter(|_| !std::mem::replace(&mut self.has_warned, true)) {
+        if !self.has_warned
+            && let Some(message) = self.stuck()
+        {
+            self.has_warned = true;
             log::warn!("{message}");
         }
     }
@@ -239,8 +245,8 @@ impl UserEngine {
             }
         }
         let is_saved = self.watch.as_ref().is_some_and(|watch| watch.has_changed());
-        if self.build.is_none() && (self.stale || is_saved) {
-            self.stale = false;
+        if self.build.is_none() && (self.wants_build || is_saved) {
+            self.wants_build = false;
             self.build = Some(self.start_build(scene.clone()));
         }
         Ok(self.build.is_none() && !self.compiler.is_busy())
@@ -279,13 +285,14 @@ impl UserEngine {
         (self.kernel, self.error) = (Some(kernel), None);
     }
 
-    /// A failure ends a batch, and is otherwise only shown.
+    /// A failure ends a batch. A window only shows it.
     fn fail(&mut self, error: anyhow::Error) -> Result<()> {
         let error = error.context(self.flags.path.display().to_string());
         if self.watch.is_none() {
             return Err(error);
         }
-        log::error!("{}", self.error.insert(format!("{error:#}")));
+        log::error!("{error:#}");
+        self.error = Some(format!("{error:#}"));
         Ok(())
     }
 
@@ -300,60 +307,67 @@ impl UserEngine {
         }
     }
 
-    /// Launches whatever `request` calls for, and waits a while. Returns whether there was anything.
+    /// Launches whatever `request` calls for, and waits a while. Returns whether the picture changes.
     fn launch(&mut self, request: &Request) -> Result<bool> {
-        let (window, interactive) = (request.scene.view.size, self.watch.is_some());
+        let (window, is_batch) = (request.scene.view.size, self.watch.is_none());
         let mouse = self.in_picture(self.cursor.unwrap_or(request.scene.view.middle()), window);
         let Some(kernel) = &mut self.kernel else { return Ok(false) };
+
+        // See what has changed since the last frame.
         let scene = request.scene.with_samples(1).at_size(kernel.size_for(window));
         let follows_mouse = kernel
             .step
             .uses(|source| matches!(source, Source::Mouse(_) | Source::MousePoint(_) | Source::Buttons(_)));
         let (mouse, buttons) = if follows_mouse { (mouse, self.buttons) } else { (scene.view.middle(), 0) };
-        let new = Inputs { scene, mouse, buttons, watched: self.watched, ..kernel.inputs.clone() };
-        let old = std::mem::replace(&mut kernel.inputs, new);
-        let changed = old != kernel.inputs;
+        let old = &kernel.inputs;
+        let resized = scene.view.size != old.scene.view.size && kernel.depends_on_size();
         let moved = kernel.step.uses(Source::follows_view)
-            && (&old.scene.view, old.scene.iteration)
-                != (&kernel.inputs.scene.view, kernel.inputs.scene.iteration);
-        let starts = std::mem::take(&mut self.reset)
-            || !kernel.has_started()
-            || (old.scene.view.size != kernel.inputs.scene.view.size && kernel.depends_on_size())
-            || (moved && kernel.is_simulation);
+            && (scene.view != old.scene.view || scene.iteration != old.scene.iteration);
+        let new = Inputs { scene, mouse, buttons, watched: self.watched, ..old.clone() };
+        let changed = new != *old;
+        kernel.inputs = new;
 
-        let seconds = std::mem::replace(&mut self.last_frame, Instant::now()).elapsed().as_secs_f64();
-        let runs = kernel.is_animated() && !self.paused;
-        let once = std::mem::take(&mut self.nudged)
-            || (!kernel.is_simulation && (starts || changed || request.recompute));
-        let (count, seconds) = match () {
-            () if !interactive && request.recompute => (1, 0.0),
-            () if !interactive => (self.due.min(self.at_once) as u32, self.seconds_per_step),
-            () if runs && kernel.is_simulation => (self.steps, seconds.min(1.0) / f64::from(self.steps)),
-            () if runs => (1, seconds.min(1.0)),
-            () => (once.into(), 0.0),
-        };
-        self.due = self.due.saturating_sub(count.into());
+        let starts = self.wants_start || !kernel.has_started() || resized || (moved && kernel.is_simulation);
+        let is_outdated = !kernel.is_simulation && (starts || changed || request.recompute);
+        let takes_one_step = self.wants_step || is_outdated;
+        (self.wants_start, self.wants_step) = (false, false);
+        let elapsed = self.last_frame.elapsed().as_secs_f64().min(1.0);
+        self.last_frame = Instant::now();
 
         let mut last = None;
         if starts {
-            kernel.inputs.time = if interactive { 0.0 } else { kernel.inputs.time };
+            if !is_batch {
+                kernel.inputs.time = 0.0;
+            }
             last = kernel.start()?;
         } else if moved {
             kernel.clear()?;
         }
-        // The benchmark does its own waiting.
-        let repeats = !interactive && request.recompute;
-        kernel.steps_in_paint = repeats;
-        if count > 0 && !repeats {
+        // The benchmark has each step taken as the frame is painted, and does its own waiting.
+        kernel.steps_in_paint = is_batch && request.recompute;
+        if kernel.steps_in_paint {
+            return Ok(true);
+        }
+
+        let (count, seconds) = if is_batch {
+            (self.due.min(self.at_once) as u32, self.seconds_per_step)
+        } else if kernel.is_animated() && !self.paused {
+            let count = if kernel.is_simulation { self.steps } else { 1 };
+            (count, elapsed / f64::from(count))
+        } else {
+            (takes_one_step.into(), 0.0)
+        };
+        self.due = self.due.saturating_sub(count.into());
+        if count > 0 {
             let frame = kernel.inputs.frame;
             last = kernel.take_steps(count, seconds)?;
+            // A paused picture that is only drawn again, for another view, stays at its frame.
             if !kernel.is_simulation && self.paused && changed {
                 kernel.inputs.frame = frame;
             }
         }
-        if let Some(event) = last.filter(|_| !repeats) {
-            let queue = self.compiler.queue();
-            queue.flush()?;
+        if let Some(event) = last {
+            self.compiler.queue().flush()?;
             self.stopwatch.set(true);
             let spin = !self.compiler.device().info().is_cpu;
             self.running = waiting::wait(event, request.time, spin, self.compiler.mode())?;
@@ -363,24 +377,24 @@ impl UserEngine {
 
     /// Returns whether there is a new picture.
     fn work(&mut self, request: &Request) -> Result<bool> {
-        let launched = match Job::take(&mut self.running) {
+        let has_launched = match Job::take(&mut self.running) {
             Some(ended) => ended.map(|()| true)?,
-            None if self.running.is_none() && self.keep_built(request.scene)? => self.launch(request)?,
-            None => false,
+            None => self.running.is_none() && self.keep_built(request.scene)? && self.launch(request)?,
         };
-        let has_ended = launched && self.running.is_none();
-        if let Some(kernel) = self.kernel.as_mut().filter(|_| has_ended && self.stopwatch.elapsed().is_some())
-        {
-            let was_quick = self.stopwatch.elapsed() < Some(PATIENCE / 16);
-            self.at_once = if was_quick { self.at_once * 2 } else { self.at_once / 2 }.clamp(1, 64);
+        if !has_launched || self.running.is_some() {
+            return Ok(false);
+        }
+        if let (Some(kernel), Some(time)) = (&mut self.kernel, self.stopwatch.elapsed()) {
             self.stopwatch.set(false);
+            let at_once = if time < PATIENCE / 16 { self.at_once * 2 } else { self.at_once / 2 };
+            self.at_once = at_once.clamp(1, 64);
             kernel.collect()?;
             if self.watch.is_some() && (!kernel.is_animated() || self.checked.elapsed().as_secs() >= 1) {
                 self.checked = Instant::now();
                 kernel.check_finite()?;
             }
         }
-        Ok(has_ended)
+        Ok(true)
     }
 }
 
@@ -391,9 +405,11 @@ impl Engine for UserEngine {
         }
         self.warn_if_stuck();
         let changed = match self.work(request) {
-            Err(error) if self.kernel.take().is_some() => {
+            Err(error) if self.kernel.is_some() => {
+                self.kernel = None;
                 self.stopwatch.set(false);
-                self.fail(error).map(|()| false)?
+                self.fail(error)?;
+                false
             }
             changed => changed?,
         };
