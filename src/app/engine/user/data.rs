@@ -55,7 +55,8 @@ impl Data {
         Self { origin, scalar: Scalar::Double, shape: vec![numbers.len()], bytes, is_photo: false }
     }
 
-    /// Without a `range`: floats from 0 to 1, colours from 0 to 255, and otherwise 0 or 1. It is the same every time.
+    /// Random numbers, which are the same every time. Without a `range`, floats run from 0 to 1, colours from 0
+    /// to 255, and other whole numbers are 0 or 1.
     pub fn noise([width, height]: [u32; 2], layout: Layout, range: Option<[f64; 2]>) -> Self {
         let is_whole = layout.scalar.is_whole();
         let [low, high] = range.unwrap_or([0.0, if is_whole && layout.channels > 1 { 255.0 } else { 1.0 }]);
@@ -113,7 +114,7 @@ impl Data {
         (!is_list).then(|| [width, height].map(|side| side.min(u32::MAX as usize) as u32))
     }
 
-    /// Its pixels as `layout` has them. If `spread`, one channel may stand for red, green and blue.
+    /// Converts its pixels to `layout`. If `spread` is set, a grey array may fill red, green and blue.
     pub fn encode(&self, layout: Layout, spread: bool) -> Result<Vec<u8>> {
         let (origin, count) = (&self.origin, self.count());
         let has = match self.shape[..] {
@@ -129,7 +130,7 @@ impl Data {
             self.shape,
             layout.channels
         );
-        // A long does not survive the way through a double.
+        // Numbers that need no change are copied, since converting them would round a large `long`.
         if (self.scalar, has, self.is_photo) == (layout.scalar, layout.slots, false) && has == layout.channels
         {
             return Ok(self.bytes.clone());

@@ -16,7 +16,7 @@ use crate::engine::ProgramBuilder;
 use crate::engine::device::PaletteTable;
 use crate::fractal::{Scene, TableKey, View};
 
-/// What an output's numbers mean. They are in the kernel's order.
+/// What an output's numbers mean. The variants have the order of the `enum` in `convert.cl`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     Counts,
@@ -30,6 +30,7 @@ pub enum Kind {
     UnsignedImage,
 }
 
+/// How the output lies in memory, as `convert.cl` takes it.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct Written {
@@ -55,6 +56,7 @@ pub struct Display {
     convert: [cl::Kernel; 2],
     table: PaletteTable,
     ramp: Option<(TableKey, cl::Buffer)>,
+    /// The measured range, as two whole numbers that sort as the floats do. See `ranked` in `convert.cl`.
     ranks: cl::Buffer,
     /// Stands in where the output is a buffer.
     no_image: cl::Image,

@@ -32,7 +32,7 @@ impl Given {
         Ok((name.trim().into(), Self::parse(value, folder)?))
     }
 
-    /// What it says something about. Two values with the same topic contradict each other.
+    /// `rgb` and `grey` are both about the channels. Two values with the same topic contradict each other.
     pub(super) fn topic(&self) -> &'static str {
         match self {
             Self::Numbers(_) | Self::File(_) | Self::Word("noise") => "contents",

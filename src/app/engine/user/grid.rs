@@ -6,7 +6,8 @@ use cardioid::cl;
 use super::KernelFlags;
 use super::tokens::Tokens;
 
-/// A picture's size, and the two that follow from rounding it up to whole work groups.
+/// A picture's size, and two sizes that are rounded up to whole work groups. With groups of 16x16, a picture of
+/// 37x21 has 48x32 `covered`. The kernels are `told` 37x21 if they test for the edge, and otherwise 48x32.
 #[derive(Clone, Copy, Debug)]
 pub struct Shape {
     pub size: [u32; 2],
@@ -74,7 +75,7 @@ impl LaunchGrid {
         [0, 1].map(|axis| exact[axis].next_multiple_of(self.group.map_or(1, |group| group[axis])))
     }
 
-    /// A picture with a pixel for every work item, unless those are not pixels.
+    /// A picture with a pixel for every work item. With `--items`, work items are not pixels, so that is `size`.
     pub fn covered(&self, size: [u32; 2]) -> [u32; 2] {
         match (self.flat, self.items) {
             (false, _) => self.work_items(size),

@@ -1,7 +1,7 @@
 //! Building a user's kernel, and stepping it.
 //!
-//! It writes memory of its own, which is then shown. A kernel that never ends therefore holds nothing
-//! that the window needs.
+//! The kernel writes memory of its own, and a copy of that is shown. So a kernel that never ends holds
+//! nothing that the window needs.
 
 use anyhow::{Context, Result, ensure};
 use bytemuck::Zeroable;
@@ -34,7 +34,7 @@ pub struct UserKernel {
     pub steps: u32,
     /// The picture's size, if a file decides it.
     pub own_size: Option<[u32; 2]>,
-    /// Whether `paint` takes the step, between the acquire and the release, as in a program of its own.
+    /// Whether `paint` takes the step, between the acquire and the release, as the user's own program would.
     pub(super) steps_in_paint: bool,
     pub(super) display: Display,
     /// What the compiler has said, and what seems wrong with the kernel's results.
@@ -46,8 +46,9 @@ pub struct UserKernel {
 /// Compiles `text`. The messages name the user's files and lines.
 pub(super) fn compile(builder: &ProgramBuilder, flags: &KernelFlags, text: &Text) -> Result<cl::Program> {
     let options = if flags.no_debug { "" } else { "-DCARDIOID_DEBUG" };
-    // NVIDIA's driver says nothing about a source that it has seen before, so no two have the same last comment.
-    // PoCL repeats its old messages, with their old lines, unless the code itself differs.
+    // Drivers cache builds, which would hide warnings. NVIDIA's is silent about a source that it has seen
+    // before, so the time goes into a comment. PoCL ignores comments and repeats an older file's messages,
+    // so the checksum goes into the code.
     let (checksum, now) = (probe::checksum(text.expanded.as_bytes()), std::time::SystemTime::now());
     let source = format!("{}\ntypedef int cardioid_{checksum}; // {now:?}\n", text.expanded);
     match cl::Program::build(builder.context(), &source, options) {
@@ -108,7 +109,7 @@ impl UserKernel {
         self.is_simulation || self.step.uses(|source| matches!(source, Source::Time | Source::Frame))
     }
 
-    /// The size of its picture, where `room` is wanted.
+    /// The size of its picture, given that there is `room` for one.
     pub fn size_for(&self, room: [u32; 2]) -> [u32; 2] {
         let square = self.step.uses(|source| source == Source::Side).then(|| [room[0].min(room[1]); 2]);
         self.own_size.or(square).unwrap_or(room)
@@ -135,7 +136,7 @@ impl UserKernel {
         self.display.kind == Kind::Points
     }
 
-    /// Whether it is given the texture itself.
+    /// Whether the kernel writes the texture itself, with no copy. Only the benchmark allows that.
     fn is_direct(&self) -> bool {
         let (size, output) = (self.inputs.scene.view.size, self.step.output());
         self.steps_in_paint
@@ -144,7 +145,13 @@ impl UserKernel {
             && self.step.shape(size).is_ok_and(|shape| shape.covered == size)
     }
 
-    /// Tutorials disagree on which way rows run. So move the view up, and see where the picture goes.
+    /// Starts afresh and takes one step, for the two trials below.
+    fn take_first_step(&mut self) -> Result<()> {
+        self.start()?;
+        self.take_steps(1, 0.0).map(drop)
+    }
+
+    /// Tutorials disagree on which way rows run. So this moves the view up, and sees where the picture goes.
     fn find_row_order(&mut self) -> Result<()> {
         let is_height =
             |source: Source| matches!(source, Source::Centre(1) | Source::Least(1) | Source::Greatest(1));
@@ -154,27 +161,29 @@ impl UserKernel {
         let size = self.size_for(self.inputs.scene.view.size);
         let rows = size[1] / 8;
         self.inputs.scene = probe::scene(size);
-        let first_picture =
-            |this: &mut Self| this.start().and_then(|_| this.take_steps(1, 0.0)).and_then(|_| this.pixels());
-        let before = first_picture(self)?;
+        self.take_first_step()?;
+        let before = self.pixels()?;
         self.inputs.scene.view.pan([0.0, -f64::from(rows)]);
-        let after = first_picture(self)?;
+        self.take_first_step()?;
+        let after = self.pixels()?;
         self.stores.clear();
         let shift = area([size[0], rows]);
         let matches =
             |a: &[[u8; 4]], b: &[[u8; 4]]| a.iter().zip(&b[shift..]).filter(|(a, b)| a == b).count();
-        self.inputs.rows =
-            if matches(&after, &before) > matches(&before, &after) { Rows::Ascend } else { Rows::Descend };
-
-        // A lone corner is where the rows start, whatever it is called.
-        let [first, last] = if self.inputs.rows == Rows::Ascend {
-            [Source::Least(1), Source::Greatest(1)]
+        let (order, first, last) = if matches(&after, &before) > matches(&before, &after) {
+            (Rows::Ascend, Source::Least(1), Source::Greatest(1))
         } else {
-            [Source::Greatest(1), Source::Least(1)]
+            (Rows::Descend, Source::Greatest(1), Source::Least(1))
         };
+        self.inputs.rows = order;
+
+        // A kernel that takes only one corner starts its rows there, whether it is called `yMin` or `yMax`.
         if !self.step.uses(|source| source == first) {
-            let sources = self.step.bindings_mut().flat_map(|binding| &mut binding.sources);
-            sources.filter(|source| **source == last).for_each(|source| *source = first);
+            for source in self.step.bindings_mut().flat_map(|binding| &mut binding.sources) {
+                if *source == last {
+                    *source = first;
+                }
+            }
         }
         Ok(())
     }
@@ -185,8 +194,7 @@ impl UserKernel {
             return Ok(());
         }
         self.inputs.scene.view.size = self.size_for(self.inputs.scene.view.size);
-        self.start()?;
-        self.take_steps(1, 0.0)?;
+        self.take_first_step()?;
         let vertices = self.vertices()?;
         self.stores.clear();
         let in_sight = vertices
@@ -240,22 +248,28 @@ impl UserKernel {
         self.stores.get(self.step.shown).context("the kernel has not run")
     }
 
+    /// The only work item that may log, or -1 if all may.
+    fn watched_item(&self) -> [i32; 2] {
+        let Some([x, y]) = self.inputs.watched else { return [-1; 2] };
+        let [width, height] = self.inputs.scene.view.size;
+        let y = if self.is_mirrored() { (height - 1).saturating_sub(y) } else { y };
+        let item = if self.step.is_flat() { [y.wrapping_mul(width).wrapping_add(x), 0] } else { [x, y] };
+        item.map(|index| index as i32)
+    }
+
     /// Starts `count` steps, each `seconds` after the last. Returns the last launch.
     pub(super) fn take_steps(&mut self, count: u32, seconds: f64) -> Result<Option<cl::Event>> {
         if self.can_log() {
-            let [width, height] = self.inputs.scene.view.size;
-            let only = self.inputs.watched.map_or([-1; 2], |[x, y]| {
-                let y = if self.is_mirrored() { (height - 1).saturating_sub(y) } else { y };
-                if self.step.is_flat() { [y.wrapping_mul(width).wrapping_add(x), 0] } else { [x, y] }
-                    .map(|n| n as i32)
-            });
-            timeline::labelled("debug log", || self.step.queue.write(&self.step.log, &[only, [0; 2]]))?;
+            // This writes `Log::only`, and zeroes `Log::counts`.
+            let start = [self.watched_item(), [0; 2]];
+            timeline::labelled("debug log", || self.step.queue.write(&self.step.log, &start))?;
         }
         let mut last = None;
         for _ in 0..count {
             self.step.swap(&mut self.stores);
             last = self.step.launch(&self.stores, &self.inputs, None)?;
-            (self.inputs.frame, self.inputs.time) = (self.inputs.frame + 1, self.inputs.time + seconds);
+            self.inputs.frame += 1;
+            self.inputs.time += seconds;
         }
         Ok(self.display.measure(&self.step.queue, self.output()?)?.or(last))
     }
@@ -307,7 +321,8 @@ impl UserKernel {
         let buffer = cl::Buffer::new(self.step.queue.context(), size_of_val(&pixels[..]))?;
         self.paint(Target::Buffer(&buffer))?;
         self.step.queue.read(&buffer, &mut pixels)?;
-        Ok(self.upright(pixels))
+        let width = self.inputs.scene.view.size[0] as usize;
+        Ok(if self.is_mirrored() { pixels.rchunks(width).flatten().copied().collect() } else { pixels })
     }
 
     /// The output as an `.npy` file: a row for each point, or else the first channel of each pixel.
@@ -334,15 +349,12 @@ impl UserKernel {
     fn step_if_in_paint(&mut self) -> Result<()> {
         if self.steps_in_paint {
             self.take_steps(1, 0.0)?;
-            // Any other kernel repeats its first frame, so that the paths can be checked against each other.
-            self.inputs.frame *= u64::from(self.is_simulation);
+            // Only a simulation moves on. Other kernels repeat a frame, so that the paths can be compared.
+            if !self.is_simulation {
+                self.inputs.frame = 0;
+            }
         }
         Ok(())
-    }
-
-    fn upright(&self, strip: Strip) -> Strip {
-        let width = self.inputs.scene.view.size[0] as usize;
-        if self.is_mirrored() { strip.rchunks(width).flatten().copied().collect() } else { strip }
     }
 }
 

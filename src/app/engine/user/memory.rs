@@ -106,7 +106,7 @@ impl Memory {
         Ok(memory)
     }
 
-    /// Adds it to `memories` or, if one there has its name, becomes that one. Returns its index.
+    /// Adds this memory to `memories`, or merges it with an earlier pass's of the same name. Returns its index.
     pub fn join(self, memories: &mut Vec<Self>) -> Result<usize> {
         let Some(index) = memories.iter().position(|other| other.name == self.name) else {
             memories.push(self);
@@ -135,14 +135,14 @@ impl Memory {
         self.lanes == 1
     }
 
-    /// Has this many of its numbers make a pixel, unless they are vectors.
+    /// Sets how many numbers make a pixel. A buffer of vectors keeps one vector for each pixel.
     pub fn set_channels(&mut self, channels: usize) {
         if self.is_plain_numbers() {
             (self.layout.channels, self.layout.slots) = (channels, channels);
         }
     }
 
-    /// Whether one of its numbers could be a whole colour.
+    /// Whether each of its numbers could be a colour, as 0xAARRGGBB.
     pub fn can_pack(&self) -> bool {
         matches!(self.layout.scalar, Scalar::Int | Scalar::Uint) && self.layout.channels == 1
     }

@@ -1,9 +1,12 @@
 //! Users' own kernels, run unmodified.
 //!
-//! A `step` launches one or more kernel functions, each of which is a `pass`. Their arguments are numbers,
-//! which get values by their names (`numbers`), and images and buffers (`memory`). A declaration does not
-//! say whether a buffer is written, or how many of its numbers make a pixel. So `probe` takes a step on
-//! made-up data, and `roles` decides from what that step did. `display` then shows one of the outputs.
+//! A `step` launches one or more kernel functions, and each of those is a `pass`. A `binding` says what one
+//! argument is given. Numbers get their values by their names (`numbers`). An image or a buffer is a `memory`,
+//! which passes share by name, and its place on the device is a `store`.
+//!
+//! A declaration does not say whether a buffer is written, or how many of its numbers make a pixel. So
+//! `probe` takes a trial step on made-up data, and `roles` decides from what that step did. `kernel` then
+//! takes the real steps, `display` shows one of the outputs, and `engine` decides when to build and to step.
 
 mod binding;
 mod data;

@@ -90,7 +90,7 @@ const SLIDERS: &[(Source, &str)] = &[
 const BOUNDS: [&str; 6] = ["escape", "bailout", "magic", "thresh", "diverg", "horizon"];
 /// Names that may mean how many work items there are, or how many in a row.
 const EXTENTS: &str = "n size dim side length count total numelements numpixels npixels";
-/// Further names for that, with `--items`.
+/// Further names for the number of work items, which count only with `--items`.
 const ITEMS: &str = "items nitems numitems particles nparticles numparticles particlecount bodies nbodies numbodies bodycount npoints numpoints";
 
 fn find<T: Copy>(table: &[(T, &str)], name: &str) -> Option<T> {

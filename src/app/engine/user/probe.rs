@@ -33,7 +33,7 @@ pub struct Probe {
     inputs: Inputs,
     pub shape: Shape,
     stores: Vec<Store>,
-    /// One for each memory. Those that are declared as inputs have the default.
+    /// One for each memory. A memory that is declared as an input has an empty trace.
     pub traces: Vec<Trace>,
 }
 
@@ -49,7 +49,7 @@ impl Probe {
         Self::with_cut(step, size, None)
     }
 
-    /// `cut` is a memory's index, and the number from which on it is to hold zeros.
+    /// With a `cut` of `(2, 100)`, memory 2 holds zeros from its number 100 on.
     fn with_cut(step: &Step, size: [u32; 2], cut: Option<(usize, usize)>) -> Result<Self> {
         let (shape, mut stores, mut starts) = (step.shape(size)?, Vec::new(), Vec::new());
         // Many kernels do nothing in their first frame, or with no button down.
@@ -105,7 +105,7 @@ pub fn checksum(bytes: &[u8]) -> u32 {
     sum.sum()
 }
 
-/// The numbers of a buffer that are only 0 or 1, since rules such as Life's do nothing with others.
+/// The part of a buffer that is filled with only 0 and 1, because rules such as Life's ignore other numbers.
 fn cells(memory: &Memory, shape: Shape) -> Range<usize> {
     let pixels = area(shape.told);
     let is_whole_buffer = memory.layout.scalar.is_whole() && !memory.is_image && memory.items.is_none();
@@ -165,7 +165,8 @@ fn trace(memory: &Memory, shape: Shape, mut before: Vec<u8>, after: &[u8]) -> Tr
     Trace { end, density, has_packed_colours: are_colours(&words), checksum: checksum(after) }
 }
 
-/// Counts are small, apart from one value for the interior: a limit, -1 or the like.
+/// Whether `words` look like packed colours. Counts would be small, apart from one value for the interior,
+/// such as a round limit or -1.
 fn are_colours(words: &[u32]) -> bool {
     let is_large = |word: u32| word > 0xffff && word < 0xffff_ff01 && word != i32::MAX as u32;
     let large: Vec<u32> = words.iter().copied().filter(|&word| is_large(word)).collect();

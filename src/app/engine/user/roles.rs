@@ -85,7 +85,8 @@ fn mark_tables(step: &mut Step) {
     }
 }
 
-/// Finds what an `n` or a `size` stands for, by how far the kernel writes when that is 7, and when it is 8.
+/// Finds what a number called `n` or `size` stands for, by trying it as 7 and as 8. A 1-D kernel that then
+/// writes only 7 pixels takes the number of pixels. One that writes further with 8 takes the side of a square.
 fn find_extent(step: &mut Step, flags: &KernelFlags, size: [u32; 2]) -> Result<Option<Source>> {
     if let Some(items) = flags.items {
         return Ok(Some(Source::Length(items)));
@@ -114,7 +115,7 @@ fn elements(memory: &Memory, probe: &Probe) -> usize {
     memory.items.map_or(area(probe.shape.told), |items| items as usize)
 }
 
-/// How many numbers there are for each element, up to the last that was written. A few may overshoot.
+/// How many numbers the step wrote for each pixel or item. Writing a little too far does not add a channel.
 fn written_channels(memory: &Memory, trace: Trace, probe: &Probe) -> usize {
     let rounded_up = area(probe.shape.covered) - area(probe.shape.told);
     let per_element = trace.end as f64 / (elements(memory, probe) + rounded_up) as f64;
@@ -133,6 +134,7 @@ fn find_channels(step: &Step, flags: &KernelFlags, probe: &Probe) -> Result<Vec<
             _ if is_known => memory.layout.channels,
             2 if memory.items.is_none() => 1,
             channels if trace.end > 0 => channels.min(4),
+            // For an input, zero its later numbers, and see whether any output changes.
             _ if memory.is_table || !probe.reads(step, index, past_one_channel)? => 1,
             _ if probe.reads(step, index, 7 * count / 2)? => 4,
             _ => 3,
@@ -168,6 +170,7 @@ fn choose_shown(step: &Step, flags: &KernelFlags, probe: &Probe, inputs: &[usize
     let rank = |&index: &usize| {
         let memory = &step.memories[index];
         let is_idle = probe.traces[index].end == 0 && !memory.is_image;
+        // An earlier merit outweighs all the later ones.
         let merits = [
             flags.says(&memory.name, "output"),
             !is_idle,
@@ -186,8 +189,8 @@ fn choose_shown(step: &Step, flags: &KernelFlags, probe: &Probe, inputs: &[usize
     writable.max_by_key(rank).context("it has no output: give it an image2d_t or a global buffer")
 }
 
-/// A kernel that asks for a third dimension, and writes one of the channels that it was said to have,
-/// gets a layer of work items for each channel.
+/// Some kernels take the channel from `get_global_id(2)`, and so wrote only one channel in the trial. If the user
+/// has said that there are more, such a kernel gets a layer of work items for each. Returns warnings.
 fn deepen_grids(step: &mut Step, probe: &Probe) -> Vec<String> {
     let (output, mut warnings) = (&step.memories[step.shown], Vec::new());
     let writes_one =
@@ -261,7 +264,7 @@ fn complaints(step: &Step, probe: &Probe) -> Vec<String> {
     complaints
 }
 
-/// Whether the kernels stay inside the picture when they are told its true size, and their groups overhang it.
+/// Whether the kernels test for the picture's edge, so that work items beyond it write nothing.
 fn keeps_in_bounds(step: &mut Step, probe: &Probe) -> Result<bool> {
     if step.memories.iter().all(|memory| memory.is_image || memory.is_table) {
         return Ok(true);
@@ -270,7 +273,7 @@ fn keeps_in_bounds(step: &mut Step, probe: &Probe) -> Result<bool> {
     if !has_groups || !step.uses(|source| matches!(source, Source::Size(0) | Source::Side)) {
         return Ok(false);
     }
-    // The window may get any size, so this one must overhang too.
+    // Odd sides make sure that the groups reach beyond the edge, as they may when the window is resized.
     let size = probe.shape.size.map(|side| (side - 1) | 1);
     step.keeps_in_bounds = true;
     let traces = Probe::take(step, size)?.traces;
@@ -336,7 +339,7 @@ fn pair_inputs(step: &mut Step, flags: &KernelFlags) {
     }
 }
 
-/// Fails if an input would hold nothing but zeros. A simulation's buffer that could be written may do so.
+/// Fails if an input would hold nothing but zeros. In a simulation, only inputs that are `const` or tables count.
 fn check_inputs_have_data(step: &Step) -> Result<()> {
     let evolves = step.memories.iter().any(|memory| memory.evolves);
     for (index, input) in step.memories.iter().enumerate() {

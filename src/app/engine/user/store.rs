@@ -25,7 +25,7 @@ impl Store {
             let format = if memory.layout.scalar == Scalar::Uchar { Format::Rgba8Ui } else { Format::Rgba8 };
             return Self::image(queue, shape.covered, format, bytes);
         }
-        // Before the start lie two rows that are no numbers, so that a stencil without a border is noticed.
+        // Two rows of NaNs lie before the start, so that a kernel that reads above its first row is noticed.
         let scalar = memory.layout.scalar;
         let guard = (2 * shape.covered[0] as usize * memory.layout.bytes()).next_multiple_of(4096);
         let whole = cl::Buffer::new(queue.context(), guard + room(memory, shape).max(bytes.len()))?;
@@ -83,7 +83,7 @@ pub fn room(memory: &Memory, shape: Shape) -> usize {
     (elements + elements / 8 + 1024) * memory.layout.slots.max(4) * memory.layout.scalar.bytes()
 }
 
-/// Makes each memory for a picture of `shape`, with what it starts as.
+/// Makes a store for each memory, for a picture of `shape`, and fills it with its first contents.
 pub fn allocate(queue: &cl::Queue, memories: &[Memory], shape: Shape) -> Result<Vec<Store>> {
     let mut stores = Vec::new();
     for index in 0..memories.len() {
@@ -128,7 +128,7 @@ fn image(queue: &cl::Queue, memory: &Memory, is_state: bool, shape: Shape) -> Re
     let (size, data) = (shape.size, contents(memory, shape.size).map(Data::for_image));
     let (format, scalar) = match memory.layout.scalar {
         Scalar::Uchar => (Format::Rgba8Ui, Scalar::Uchar),
-        // Eight bits would stop a slow change dead.
+        // A simulation needs floats, because eight bits would round a slow change away.
         _ if is_state || data.as_ref().is_some_and(|data| !data.has_only_bytes()) => {
             (Format::Rgba32F, Scalar::Float)
         }

@@ -4,41 +4,39 @@
 pub struct Tokens(pub Vec<String>);
 
 impl Tokens {
-    /// Keeps only the function `entry` and what it calls, directly or not, and all outside braces.
+    /// Keeps the body of the function `entry`, the bodies of all that it calls, and what stands outside braces.
     pub fn reached_from(&self, entry: &str) -> Self {
-        // Each item ends where a brace closes at the top level.
-        let mut depth = 0;
-        let items = self.0.split_inclusive(|token| {
+        // Cut the file into heads and bodies. A body ends where its outermost brace closes.
+        let (mut functions, mut start, mut depth) = (Vec::new(), 0, 0);
+        for (at, token) in self.0.iter().enumerate() {
             depth += i32::from(token == "{") - i32::from(token == "}");
-            depth == 0 && token == "}"
-        });
-        let mut bodies: Vec<(&[String], &[String])> = items
-            .map(|item| item.split_at(item.iter().position(|token| token == "{").unwrap_or(item.len())))
-            .collect();
-        // Another function's parameters say nothing about this one.
-        let outside = |head: &[String]| {
-            head[..head
-                .iter()
-                .rposition(|token| token == "kernel" || token == "__kernel")
-                .unwrap_or(head.len())]
-                .to_vec()
-        };
-        let mut tokens: Vec<String> = bodies.iter().flat_map(|(head, _)| outside(head)).collect();
-        let mut called = vec![entry.to_owned()];
-        while let Some(index) = bodies
-            .iter()
-            .position(|(head, _)| head.windows(2).any(|pair| pair[1] == "(" && called.contains(&pair[0])))
+            if (depth == 0 && token == "}") || at + 1 == self.0.len() {
+                let item = &self.0[start..=at];
+                functions
+                    .push(item.split_at(item.iter().position(|token| token == "{").unwrap_or(item.len())));
+                start = at + 1;
+            }
+        }
+        // The parameters of kernels are left out, since one kernel's say nothing about another.
+        let mut tokens = Vec::new();
+        for (head, _) in &functions {
+            tokens.extend_from_slice(
+                &head[..head.iter().rposition(|token| is_kernel(token)).unwrap_or(head.len())],
+            );
+        }
+        let mut called = vec![entry];
+        while let Some(index) =
+            functions.iter().position(|(head, _)| calls(head).any(|name| called.contains(&name)))
         {
-            let (_, body) = bodies.swap_remove(index);
-            let is_call = |pair: &&[String]| pair[1] == "(" && pair[0].contains(char::is_alphabetic);
-            called.extend(body.windows(2).filter(is_call).map(|pair| pair[0].clone()));
+            let (_, body) = functions.swap_remove(index);
+            called.extend(calls(body));
             tokens.extend_from_slice(body);
         }
         Self(tokens)
     }
 
     pub fn kernel_names(&self) -> impl Iterator<Item = &str> {
-        let heads = self.0.split(|token| token == "kernel" || token == "__kernel").skip(1);
+        let heads = self.0.split(|token| is_kernel(token)).skip(1);
         heads.filter_map(|head| head.iter().skip_while(|token| *token != "void").nth(1)).map(String::as_str)
     }
 
@@ -68,11 +66,11 @@ impl Tokens {
         (0..self.0.len()).filter(move |&at| self.0[at] == word).map(|at| &self.0[at + 1..])
     }
 
-    /// Whether the image `name` is used by the function `verb` + `suffix`, as in `read_image` + `ui`.
+    /// Whether the image `name` goes to `read_imageui`, say: that has the `verb` `read_image` and the `suffix` `ui`.
     pub fn uses_image_as(&self, name: &str, verb: &str, suffix: &str) -> bool {
         let calls = self.0.windows(3).filter(|call| call[2] == name);
         let suffixes: Vec<&str> = calls.filter_map(|call| call[0].strip_prefix(verb)).collect();
-        // It may have another name inside a helper.
+        // If no call names the image, it may have another name inside a function that it is passed to.
         if suffixes.is_empty() { self.has(&format!("{verb}{suffix}")) } else { suffixes.contains(&suffix) }
     }
 
@@ -84,7 +82,8 @@ impl Tokens {
         text.map_or(token, String::as_str).trim_end_matches(['u', 'U']).parse().ok()
     }
 
-    /// For each `local` array, the largest work group that it seems to be meant for.
+    /// Each `local` array's name, and the largest work group that it seems to be meant for. For example,
+    /// `tile[18][18]` and `tile[16 * 16]` both suggest 16x16.
     pub fn local_arrays(&self, flat: bool) -> impl Iterator<Item = (&str, Option<[u32; 2]>)> {
         let declarations = self.after("local").chain(self.after("__local"));
         let declarations = declarations.filter_map(|rest| {
@@ -126,7 +125,17 @@ impl Tokens {
     }
 }
 
-/// What follows the bracket that closes the one at the start of `tokens`, and what is between the two.
+fn is_kernel(token: &str) -> bool {
+    token == "kernel" || token == "__kernel"
+}
+
+/// The names that have a `(` after them.
+fn calls(tokens: &[String]) -> impl Iterator<Item = &str> {
+    let is_call = |pair: &&[String]| pair[1] == "(" && pair[0].contains(char::is_alphabetic);
+    tokens.windows(2).filter(is_call).map(|pair| pair[0].as_str())
+}
+
+/// Splits `[16][8];` into what follows its first pair of brackets, `[8];`, and what is inside them, `16`.
 fn after_brackets(tokens: &[String]) -> Option<(&[String], &[String])> {
     let mut depth = 0;
     let end = tokens.iter().position(|token| {
