@@ -33,7 +33,6 @@ pub struct LaunchGrid {
 impl LaunchGrid {
     pub fn new(kernel: &cl::Kernel, tokens: &Tokens, flags: &KernelFlags) -> Result<Self> {
         let (name, flat, wanted) = (kernel.name(), tokens.asks_only_for_dimension_zero(), flags.group);
-        let shown = |[x, y]: [u32; 2]| format!("{x}x{y}");
         let group = match (kernel.required_group(), wanted) {
             (Some([x, y, z]), _) => {
                 ensure!(z == 1, "`{name}` requires work groups of three dimensions, and a picture has two");
@@ -45,18 +44,17 @@ impl LaunchGrid {
             }
             (_, Some([x, y])) => {
                 let group = if flat { [x * y, 1] } else { [x, y] };
-                let fitted = kernel.fit_group(group);
+                let [across, down] = kernel.fit_group(group);
                 ensure!(
-                    fitted == group,
-                    "--work-group {x}x{y} is too large for this device: try {}",
-                    shown(fitted)
+                    [across, down] == group,
+                    "--work-group {x}x{y} is too large for this device: try {across}x{down}"
                 );
                 Some(group)
             }
             _ if tokens.uses_groups() => {
                 let mut group = if flat { [256, 1] } else { [16, 16] };
                 // The first array decides, since a kernel is often written for one size only.
-                if let Some((array, fitting)) = tokens.local_arrays(flat).next() {
+                if let Some((array, fitting)) = tokens.first_local_array(flat) {
                     group = fitting.filter(|group| !group.contains(&0)).with_context(|| {
                         format!("cannot tell which work groups the local array `{array}` is for: give --work-group")
                     })?;

@@ -1,7 +1,6 @@
 //! What tutorials call the numbers that they pass, and the value that each of them gets.
 
 use super::binding::{Binding, Role};
-use super::element::Element;
 use super::memory::{Memory, Purpose};
 use super::names::{is_among, is_channels, is_length_of, normalise};
 use super::step::Step;
@@ -97,24 +96,13 @@ fn find<T: Copy>(table: &[(T, &str)], name: &str) -> Option<T> {
     table.iter().find(|(_, names)| is_among(names, name)).map(|(source, _)| *source)
 }
 
-/// Whether the step has a whole number that is called `n` or the like, and that the user has not set.
-pub(super) fn has_open_extent(step: &Step, flags: &KernelFlags) -> bool {
-    step.bindings().any(|binding| {
-        matches!(binding.role, Role::Numbers(Element { lanes: 1, .. }))
-            && binding.is_whole()
-            && is_among(EXTENTS, &binding.name)
-            && flags.given_for(&binding.name).next().is_none()
-    })
-}
-
 /// What a name's meaning depends on, apart from the name.
 struct Setting<'a> {
     /// In a filter or a simulation, `dx` and `scale` have nothing to do with the view.
     ignores_view: bool,
     /// Whether it is a Julia set with no better name for its constant than `cx` and `cy`.
     lacks_constant: bool,
-    has_items: bool,
-    channels: usize,
+    flags: &'a KernelFlags,
     extent: Option<Source>,
     memories: &'a [Memory],
 }
@@ -133,27 +121,21 @@ pub(super) fn assign(step: &mut Step, flags: &KernelFlags, extent: Option<Source
             && !has(&|source| matches!(source, Source::Centre(_) | Source::Least(_))),
         lacks_constant: normalise(&step.name()).contains("julia")
             && !has(&|source| source == JULIA[0] || source == Source::MousePoint(0)),
-        has_items: flags.items.is_some(),
-        channels: step
-            .memories
-            .iter()
-            .filter_map(|memory| flags.channels_of(&memory.name))
-            .max()
-            .unwrap_or(4),
+        flags,
         extent,
         memories: &step.memories,
     };
-    let sources: Vec<Vec<Source>> = step.bindings().map(|binding| setting.sources(binding, flags)).collect();
+    let sources: Vec<Vec<Source>> = step.bindings().map(|binding| setting.sources(binding)).collect();
     for (binding, sources) in step.bindings_mut().zip(sources) {
         binding.sources = sources;
     }
 }
 
 impl Setting<'_> {
-    fn sources(&self, binding: &Binding, flags: &KernelFlags) -> Vec<Source> {
+    fn sources(&self, binding: &Binding) -> Vec<Source> {
         let Role::Numbers(element) = binding.role else { return Vec::new() };
         let name = binding.name.as_str();
-        match (flags.given_for(name).last(), element.lanes) {
+        match (self.flags.given_for(name).last(), element.lanes) {
             (Some(Given::Numbers(numbers)), _) => numbers.iter().copied().map(Source::Slider).collect(),
             (_, 1) => vec![self.scalar(name, element.scalar.is_whole())],
             (_, lanes) => find(VECTORS, name).unwrap_or([ZERO; 4])[..lanes].to_vec(),
@@ -161,24 +143,26 @@ impl Setting<'_> {
     }
 
     fn scalar(&self, name: &str, whole: bool) -> Source {
-        let is_extent = whole && (is_among(EXTENTS, name) || (self.has_items && is_among(ITEMS, name)));
+        let has_items = self.flags.items.is_some();
+        let is_extent = whole && (is_among(EXTENTS, name) || (has_items && is_among(ITEMS, name)));
+        let is_bound = BOUNDS.iter().any(|part| normalise(name).contains(part));
         match find(SCALARS, name) {
             Some(Source::Centre(axis)) if self.lacks_constant && is_among("cx cy", name) => JULIA[axis],
             Some(Source::Step) if whole && is_among("step", name) => Source::Frame,
             Some(source) if !(self.ignores_view && source.follows_view()) => source,
             _ if let Some(length) = self.length_called(name) => Source::Length(length),
-            _ if is_channels(name) => Source::Slider(self.channels as f64),
+            _ if is_channels(name) => {
+                let said = self.memories.iter().filter_map(|memory| self.flags.channels_of(&memory.name));
+                Source::Slider(said.max().unwrap_or(4) as f64)
+            }
             _ if whole && is_among("pitch stride", name) => Source::Size(0),
             _ if is_extent && let Some(extent) = self.extent => extent,
             // A step of 1 would throw particles out of the view.
-            _ if self.has_items && !whole && is_among("dt deltat deltatime timestep", name) => {
+            _ if has_items && !whole && is_among("dt deltat deltatime timestep", name) => {
                 Source::Slider(0.01)
             }
-            _ if BOUNDS.iter().any(|part| normalise(name).contains(part)) => match (self.ignores_view, whole)
-            {
-                (false, _) => Source::Slider(4.0),
-                (true, whole) => Source::Slider(if whole { 128.0 } else { 0.5 }),
-            },
+            _ if is_bound && !self.ignores_view => Source::Slider(4.0),
+            _ if is_bound => Source::Slider(if whole { 128.0 } else { 0.5 }),
             _ => find(SLIDERS, name)
                 .filter(|&slider| !whole || matches!(slider, Source::Slider(value) if value >= 1.0))
                 .unwrap_or(ONE),

@@ -7,7 +7,7 @@ use super::binding::{Binder, Role};
 use super::grid::LaunchGrid;
 use super::memory::Memory;
 use super::tokens::Tokens;
-use super::{Binding, Inputs, KernelFlags, Source, Text};
+use super::{Binding, Inputs, KernelFlags, Text};
 
 pub struct Pass {
     pub kernel: cl::Kernel,
@@ -40,11 +40,6 @@ impl Pass {
 
     pub fn takes(&self, memory: usize) -> bool {
         self.bindings.iter().any(|binding| matches!(binding.role, Role::Memory(index) if index == memory))
-    }
-
-    /// Whether any argument's source passes `test`.
-    pub fn uses(&self, test: impl Fn(Source) -> bool) -> bool {
-        self.bindings.iter().flat_map(|binding| &binding.sources).copied().any(test)
     }
 
     /// Starts the kernel. `memories` are the images and buffers of all passes.

@@ -23,7 +23,6 @@ pub fn settle(
     room: [u32; 2],
 ) -> Result<Vec<String>> {
     // Watch the step run.
-    mark_tables(step);
     let mut size = flags.size.or(step.own_size()).unwrap_or(room);
     let extent = find_extent(step, flags, size)?;
     if extent == Some(Source::Side) && step.own_size().is_none() {
@@ -75,23 +74,15 @@ pub fn settle(
     Ok(warnings)
 }
 
-/// A buffer that comes with a length of its own, as `colours` does with `coloursLength`, is no picture.
-fn mark_tables(step: &mut Step) {
-    for index in 0..step.memories.len() {
-        let name = &step.memories[index].name;
-        if step.bindings().any(|binding| names::is_length_of(&binding.name, name)) {
-            step.memories[index].is_table |= step.memories[index].items.is_none();
-        }
-    }
-}
-
 /// Finds what a number called `n` or `size` stands for, by trying it as 7 and as 8. A 1-D kernel that then
 /// writes only 7 pixels takes the number of pixels. One that writes further with 8 takes the side of a square.
 fn find_extent(step: &mut Step, flags: &KernelFlags, size: [u32; 2]) -> Result<Option<Source>> {
     if let Some(items) = flags.items {
         return Ok(Some(Source::Length(items)));
     }
-    if !numbers::has_open_extent(step, flags) {
+    // If no number takes the extent, there is nothing to try.
+    numbers::assign(step, flags, Some(Source::Side));
+    if !step.uses(|source| source == Source::Side) {
         return Ok(None);
     }
     let mut end_with = |value: u32| -> Result<usize> {

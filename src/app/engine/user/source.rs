@@ -17,9 +17,7 @@ pub enum Source {
     Pixels,
     /// How many items there are, or how many elements in a table.
     Length(u32),
-    /// The iteration limit.
     Limit,
-    /// The view's centre.
     Centre(usize),
     /// The view's lower edge.
     Least(usize),
@@ -27,19 +25,17 @@ pub enum Source {
     Greatest(usize),
     /// The distance between pixels.
     Step,
-    /// The zoom.
     Zoom,
-    /// The escape radius.
     EscapeRadius,
     /// Seconds since the start.
     Time,
-    /// Launches since the start.
+    /// Steps since the start.
     Frame,
     /// The mouse, in pixels.
     Mouse(usize),
     /// The mouse, in the plane.
     MousePoint(usize),
-    /// Those of these mouse buttons that are down: 1 is left, 2 right and 4 middle. One alone gives 0 or 1.
+    /// The mouse buttons in this mask that are down: 1 is left, 2 right and 4 middle. A mask of one gives 0 or 1.
     Buttons(u8),
     /// A value that the user sets.
     Slider(f64),
@@ -48,11 +44,9 @@ pub enum Source {
 /// All that a frame's arguments are made from.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Inputs {
-    /// The view and the size.
     pub scene: Scene,
-    /// Seconds since the start.
+    /// The seconds and the steps since the start.
     pub time: f64,
-    /// Launches since the start.
     pub frame: u64,
     /// The size that the kernel is told.
     pub told: [u32; 2],

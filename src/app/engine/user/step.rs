@@ -61,6 +61,10 @@ impl Step {
         for (index, memory) in memories.iter_mut().enumerate() {
             let items = passes.iter().filter(|pass| pass.takes(index)).find_map(|pass| pass.grid.items);
             memory.items = items.filter(|_| !memory.is_image && !memory.is_table);
+            // A buffer that comes with a length of its own, as `colours` does with `coloursLength`, is a table.
+            let mut bindings = passes.iter().flat_map(|pass| &pass.bindings);
+            memory.is_table |= memory.items.is_none()
+                && bindings.any(|binding| names::is_length_of(&binding.name, &memory.name));
         }
         ensure!(
             flags.items.is_none() || passes.iter().any(|pass| pass.grid.flat),
@@ -126,7 +130,12 @@ impl Step {
 
     /// Whether the source of any argument of a pass passes `test`.
     pub fn uses(&self, test: impl Fn(Source) -> bool) -> bool {
-        self.passes.iter().any(|pass| pass.uses(&test))
+        self.passes
+            .iter()
+            .flat_map(|pass| &pass.bindings)
+            .flat_map(|binding| &binding.sources)
+            .copied()
+            .any(test)
     }
 
     /// The output that is shown.

@@ -82,30 +82,25 @@ impl Tokens {
         text.map_or(token, String::as_str).trim_end_matches(['u', 'U']).parse().ok()
     }
 
-    /// Each `local` array's name, and the largest work group that it seems to be meant for. For example,
+    /// The first `local` array's name, and the largest work group that it seems to be meant for. For example,
     /// `tile[18][18]` and `tile[16 * 16]` both suggest 16x16.
-    pub fn local_arrays(&self, flat: bool) -> impl Iterator<Item = (&str, Option<[u32; 2]>)> {
-        let declarations = self.after("local").chain(self.after("__local"));
-        let declarations = declarations.filter_map(|rest| {
-            rest.split(|token| [";", ",", ")", "="].contains(&token.as_str())).next().map(|head| (head, rest))
-        });
-        declarations.filter_map(move |(head, rest)| {
-            let bracket = head.iter().position(|token| token == "[").filter(|&at| at > 0)?;
+    pub fn first_local_array(&self, flat: bool) -> Option<(&str, Option<[u32; 2]>)> {
+        // A side such as `TILE + 2` or `18` has room for a halo.
+        let side = |tokens: &[String]| {
+            let value = tokens.iter().find(|token| *token != "(").and_then(|token| self.constant(token))?;
+            Some(if tokens.len() > 1 { value } else { 1 << value.max(1).ilog2() })
+        };
+        self.after("local").chain(self.after("__local")).find_map(|rest| {
+            let end = rest.iter().position(|token| ["[", ";", ",", ")", "="].contains(&token.as_str()));
+            let bracket = end.filter(|&at| at > 0 && rest[at] == "[")?;
             let (next, first) = after_brackets(&rest[bracket..])?;
-            let second = after_brackets(next).filter(|_| next[0] == "[").map(|(_, second)| second);
-            // A side such as `TILE + 2` or `18` has room for a halo.
-            let side = |tokens: &[String]| {
-                let value =
-                    tokens.iter().find(|token| *token != "(").and_then(|token| self.constant(token))?;
-                Some(if tokens.len() > 1 { value } else { 1 << value.max(1).ilog2() })
-            };
-            let group = match second {
-                Some(second) => side(second).zip(side(first)).map(Into::into),
+            let group = match after_brackets(next).filter(|_| next[0] == "[") {
+                Some((_, second)) => side(second).zip(side(first)).map(Into::into),
                 None if flat => side(first).map(|items| [items, 1]),
                 None if first.iter().any(|token| token == "*") => side(first).map(|side| [side; 2]),
                 None => side(first).map(|items| [1 << (items.max(1).ilog2() / 2); 2]),
             };
-            Some((head[bracket - 1].as_str(), group))
+            Some((rest[bracket - 1].as_str(), group))
         })
     }
 
