@@ -18,7 +18,7 @@ pub struct Animation {
     /// The first and the last location.
     from: String,
     to: String,
-    /// The frames between those, if they differ, and whether the motion is eased.
+    /// The number of frames that move, if any do, and whether the motion is eased.
     moving_frames: Option<u32>,
     ease: bool,
     kernel: Option<Kernel>,
@@ -93,7 +93,8 @@ impl Animation {
         Ok(Self::open(folder)?.filtered)
     }
 
-    /// Makes `folder` this animation's, unless it is another's. Of two runs at once, only one can name it.
+    /// Writes this animation's file into `folder`, or fails if the folder holds another animation. If two runs
+    /// start at once, one writes the file and the other is checked against it.
     pub(super) fn claim(&self, folder: &Path) -> Result<()> {
         let path = folder.join(NAME);
         if !path.exists() {

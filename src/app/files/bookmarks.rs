@@ -1,5 +1,6 @@
 //! The user's places: a folder of location files, and the view that the last session ended on.
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -16,7 +17,7 @@ pub struct Entry {
     pub name: String,
     /// A built-in place has none.
     pub file: Option<PathBuf>,
-    /// Or why it cannot be opened.
+    /// The place, or why it cannot be opened.
     pub location: Result<Location>,
 }
 
@@ -24,6 +25,11 @@ pub(super) fn home() -> Result<PathBuf> {
     Ok(dirs::data_dir().context("there is no home folder to keep bookmarks in")?.join("cardioid"))
 }
 
+fn last_view_file() -> Result<PathBuf> {
+    Ok(home()?.join(format!("{LAST_VIEW}{SUFFIX}")))
+}
+
+/// Creates `folder` if it is missing, and returns it.
 pub(super) fn made(folder: PathBuf) -> Result<PathBuf> {
     std::fs::create_dir_all(&folder).map_err(cannot("create", &folder))?;
     Ok(folder)
@@ -34,9 +40,7 @@ pub fn all() -> Vec<Entry> {
     let entries = home().ok().and_then(|home| home.join("bookmarks").read_dir().ok());
     let mut files: Vec<PathBuf> = entries.into_iter().flatten().flatten().map(|entry| entry.path()).collect();
     files.sort();
-    files.extend(
-        home().ok().map(|home| home.join(format!("{LAST_VIEW}{SUFFIX}"))).filter(|file| file.exists()),
-    );
+    files.extend(last_view_file().ok().filter(|file| file.exists()));
     let own = files.into_iter().filter_map(|file| {
         let name = file.file_name()?.to_string_lossy().trim_end_matches(SUFFIX).to_owned();
         (!name.starts_with('.')).then(|| Entry { name, location: Location::open(&file), file: Some(file) })
@@ -46,10 +50,13 @@ pub fn all() -> Vec<Entry> {
     Place::all().into_iter().map(built_in).chain(own).collect()
 }
 
-pub(super) fn write(scene: &Scene, mut files: impl Iterator<Item = PathBuf> + Clone) -> Result<PathBuf> {
-    let mut output = Output::create_new(&files.clone().next().unwrap_or_default())?;
-    std::io::Write::write_all(&mut output, Location::text(scene).as_bytes())?;
-    output.finish_as_new(&mut files)
+/// Saves `scene` as the first of `files` that does not exist yet.
+pub(super) fn write(scene: &Scene, files: impl Iterator<Item = PathBuf>) -> Result<PathBuf> {
+    let mut files = files.peekable();
+    let first = files.peek().cloned().unwrap_or_default();
+    let mut output = Output::create_new(&first)?;
+    output.write_all(Location::text(scene).as_bytes()).map_err(cannot("write", &first))?;
+    output.finish_as_new(files)
 }
 
 /// Saves `scene` under the first free name that begins with `stem`.
@@ -80,11 +87,11 @@ pub fn delete(file: &Path) -> Result<()> {
 }
 
 pub fn keep_last_view(scene: &Scene) -> Result<()> {
-    Output::create(&made(home()?)?.join(format!("{LAST_VIEW}{SUFFIX}")))?
-        .finish_with(Location::text(scene).as_bytes())
+    made(home()?)?;
+    Output::create(&last_view_file()?)?.finish_with(Location::text(scene).as_bytes())
 }
 
 /// The view that the last session ended on, if there is one that can be read.
 pub fn last_view() -> Option<Location> {
-    Location::open(&home().ok()?.join(format!("{LAST_VIEW}{SUFFIX}"))).ok()
+    Location::open(&last_view_file().ok()?).ok()
 }

@@ -4,7 +4,8 @@ use std::sync::mpsc;
 
 use anyhow::{Result, anyhow};
 
-use super::{Format, Output, write_strips};
+use super::image::write_strips;
+use super::{Format, Output};
 use crate::engine::{Channel, Exporter, Status};
 use crate::fractal::Scene;
 

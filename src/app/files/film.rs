@@ -70,8 +70,8 @@ impl Film {
         Ok(!began_one_by_one)
     }
 
-    /// Writes the frames of `range` that `path` lacks. `progress` hears how many of how many are made, and can
-    /// stop the work with an error. Returns a warning about the pictures, if there is one.
+    /// Writes the frames of `range` that `path` lacks. `progress` is given the number made so far and the
+    /// number to make, and can stop the work with an error. Returns a warning about the pictures, if any.
     pub fn record(
         &self,
         exporter: &mut Exporter,

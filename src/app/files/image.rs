@@ -3,13 +3,14 @@
 use std::io::{self, Write};
 use std::path::Path;
 
+use anyhow::{Result, anyhow, ensure};
+
 use super::location::PNG_KEYWORD;
 use super::{Location, Output};
 use crate::engine::Strip;
 use crate::engine::user::{Scalar, npy};
 use crate::fractal::Scene;
 use crate::text::cannot;
-use anyhow::{Result, anyhow, ensure};
 
 /// A GIF's colours are chosen from the whole picture, which must therefore fit in memory.
 const MAX_GIF_PIXELS: u64 = 1 << 26;
@@ -72,7 +73,8 @@ pub fn write_strips(
     };
     match format {
         Format::Ppm => {
-            write!(output, "P6\n{width} {height}\n255\n").map_err(&failed).and_then(|()| body(output))
+            write!(output, "P6\n{width} {height}\n255\n").map_err(&failed)?;
+            body(output)
         }
         Format::Npy | Format::FloatNpy => {
             let scalar = if format == Format::Npy { Scalar::Uint } else { Scalar::Float };
@@ -82,11 +84,10 @@ pub fn write_strips(
         Format::Gif => {
             let mut rgb = Vec::new();
             body(&mut rgb)?;
-            let encoder = gif::Encoder::new(output, width as u16, height as u16, &[]);
-            let written = encoder.and_then(|mut encoder| {
-                encoder.write_frame(&gif_frame(scene.view.size, &rgb)).and(encoder.into_inner())
-            });
-            written.map(drop).map_err(|error| failed(io::Error::other(error)))
+            let failed = |error: gif::EncodingError| failed(io::Error::other(error));
+            let mut encoder = gif::Encoder::new(output, width as u16, height as u16, &[]).map_err(failed)?;
+            encoder.write_frame(&gif_frame(scene.view.size, &rgb)).map_err(failed)?;
+            encoder.into_inner().map(drop).map_err(failed)
         }
         Format::Png | Format::QuickPng => {
             let failed = |error: png::EncodingError| failed(io::Error::other(error));

@@ -15,7 +15,7 @@ pub struct Kept {
     pub colouring: Colouring,
 }
 
-/// By name. A file that cannot be read is left out, with a warning.
+/// The palettes, sorted by name. A file that cannot be read is left out, with a warning.
 pub fn all() -> Vec<Kept> {
     let entries = home().ok().and_then(|home| home.join("palettes").read_dir().ok());
     let mut all = Vec::new();

@@ -15,7 +15,6 @@ mod video;
 pub use animation::Animation;
 pub use export::{overlap, render_into};
 pub use film::{Film, Motion};
-use image::write_strips;
 pub use image::{Format, extension, write_picture};
 pub use location::Location;
 pub use output::{Output, discard_unfinished, plain_name};

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use std::process::Child;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use anyhow::{Result, ensure};
 use tempfile::{NamedTempFile, TempPath};
 
 use crate::text::cannot;
-use anyhow::{Result, ensure};
 
 const PREFIX: &str = ".cardioid-";
 const SUFFIX: &str = ".part";
@@ -24,7 +24,7 @@ fn unfinished() -> MutexGuard<'static, Vec<Unfinished>> {
     UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Deletes every unfinished output, for a process that is about to end. No other can then begin.
+/// Deletes every unfinished output, for a process that is about to end. No output can begin afterwards.
 pub fn discard_unfinished() {
     let paths = unfinished();
     for (path, writer) in paths.iter() {
@@ -33,13 +33,15 @@ pub fn discard_unfinished() {
         }
         std::fs::remove_file(path).ok();
     }
+    // The list stays locked for good.
     std::mem::forget(paths);
 }
 
 /// Creates a temporary file, locked so that no other process takes it for abandoned.
 fn create_locked(path: &Path) -> io::Result<File> {
     let file = File::create_new(path)?;
-    // On Windows a lock would keep ffmpeg out too.
+    // Another process may have cleared the file away before it was locked, and then a new name is tried.
+    // Windows gets no lock, which there would keep ffmpeg out too.
     if cfg!(unix) && file.lock().is_ok() && !path.exists() {
         return Err(io::ErrorKind::AlreadyExists.into());
     }
@@ -50,29 +52,33 @@ fn create_locked(path: &Path) -> io::Result<File> {
 fn clear_abandoned(folder: &Path) {
     // A video's frames all go to one folder, which need not be listed for each.
     static LAST: Mutex<Option<PathBuf>> = Mutex::new(None);
-    if LAST.lock().is_ok_and(|mut last| last.replace(folder.into()).is_some_and(|last| last == folder)) {
+    let last = LAST.lock().unwrap_or_else(PoisonError::into_inner).replace(folder.into());
+    if last.as_deref() == Some(folder) {
         return;
     }
     for entry in folder.read_dir().into_iter().flatten().flatten() {
         let name = entry.file_name().to_string_lossy().into_owned();
-        if !(name.starts_with(PREFIX)
-            && name.ends_with(SUFFIX)
-            && entry.file_type().is_ok_and(|kind| kind.is_file()))
+        let is_temporary = name.starts_with(PREFIX) && name.ends_with(SUFFIX);
+        if is_temporary
+            && entry.file_type().is_ok_and(|kind| kind.is_file())
+            && let Ok(file) = File::options().append(true).open(entry.path())
+            && is_abandoned(&file)
         {
-            continue;
-        }
-        let Ok(file) = File::options().append(true).open(entry.path()) else { continue };
-        let age = file.metadata().and_then(|metadata| metadata.modified()).map(|time| time.elapsed());
-        if if cfg!(unix) {
-            file.try_lock().is_ok()
-        } else {
-            matches!(age, Ok(Ok(age)) if age.as_secs() > 86_400)
-        } {
             std::fs::remove_file(entry.path()).ok();
         }
     }
 }
 
+/// On Unix, a file that is still being written is locked. Elsewhere, a file is abandoned after a day.
+fn is_abandoned(file: &File) -> bool {
+    if cfg!(unix) {
+        return file.try_lock().is_ok();
+    }
+    let modified = file.metadata().and_then(|metadata| metadata.modified());
+    modified.is_ok_and(|time| time.elapsed().is_ok_and(|age| age.as_secs() > 86_400))
+}
+
+/// Takes a temporary file off the list of unfinished ones when it is dropped.
 struct Listed(PathBuf);
 
 impl Drop for Listed {
@@ -112,7 +118,7 @@ impl Output {
         Ok(output)
     }
 
-    /// For [`Self::finish_as_new`], with the first of its names.
+    /// Starts a file that will replace no other. `first` is the first name that [`Self::finish_as_new`] will try.
     pub fn create_new(first: &Path) -> Result<Self> {
         Self::beside(first, first)
     }
@@ -140,11 +146,11 @@ impl Output {
         })
     }
 
-    /// Has an interruption stop `writer` before it deletes the file.
+    /// Notes that `writer` writes this file, so that an interruption stops that program before deleting the file.
     pub(super) fn is_written_by(&self, writer: &Arc<Mutex<Child>>) {
-        unfinished().iter_mut().filter(|(path, _)| *path == self.listed.0).for_each(|(_, slot)| {
+        if let Some((_, slot)) = unfinished().iter_mut().find(|(path, _)| *path == self.listed.0) {
             *slot = Some(Arc::clone(writer));
-        });
+        }
     }
 
     /// The temporary name, for another program to write to.
@@ -191,10 +197,10 @@ impl Output {
 /// A name that the user has typed, if it can be a file's on any system.
 pub fn plain_name(typed: &str) -> Result<&str> {
     let name = typed.trim();
-    anyhow::ensure!((1..=150).contains(&name.len()), "A name needs from 1 to 150 letters");
+    ensure!((1..=150).contains(&name.len()), "A name needs from 1 to 150 letters");
     let is_plain =
         !name.starts_with('.') && !name.contains(|c: char| c.is_control() || r#"/\:*?"<>|"#.contains(c));
-    anyhow::ensure!(is_plain, r#"A name cannot begin with a dot, or have any of / \ : * ? " < > |"#);
+    ensure!(is_plain, r#"A name cannot begin with a dot, or have any of / \ : * ? " < > |"#);
     Ok(name)
 }
 

@@ -16,8 +16,8 @@ pub fn is_palette(path: &Path) -> bool {
     matches!(super::extension(path).as_str(), "map" | "kfp")
 }
 
-/// Gives `colouring` the colours in a file, going by its contents. Returns a warning of what the file
-/// asks for in vain.
+/// Gives `colouring` the colours in a file, going by its contents. Returns a warning if the file has
+/// settings that are not applied.
 pub fn import(path: &Path, colouring: &mut Colouring) -> Result<Option<String>> {
     take(&path.display().to_string(), &text::read(path)?, colouring)
 }
@@ -122,7 +122,8 @@ fn transfer(keys: &Keys, curve: Curve) -> Result<Transfer> {
         3.0 => keys.number("BailoutRadiusCustom", 2)?.max(1.01),
         _ => 10_000.0,
     };
-    // Its ways to estimate the distance differ by these factors, where the count is smooth.
+    // Kalles Fraktaler has several ways to estimate distance. Where the count is smooth, they differ by
+    // these factors.
     let gain = match keys.number("Differences", 0)? {
         0.0 => 3.55,
         7.0 => std::f64::consts::LN_2,
@@ -150,8 +151,12 @@ fn kalles_fraktaler(keys: &Keys, list: &str, colouring: &mut Colouring) -> Resul
 
     for key in ["MultiColor", "UseOpenGL", "ColorPhaseStrength", "TextureEnabled"] {
         let value = keys.number(key, 0)?;
-        ignored.extend((value != 0.0).then(|| format!("{key}: {value}")));
+        if value != 0.0 {
+            ignored.push(format!("{key}: {value}"));
+        }
     }
-    ignored.extend(colouring.relief.then(|| "the angle and the strength of its slopes".into()));
+    if colouring.relief {
+        ignored.push("the angle and the strength of its slopes".into());
+    }
     Ok(ignored)
 }

@@ -4,13 +4,14 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
+use anyhow::{Result, anyhow, bail, ensure};
+use rayon::prelude::*;
+
 use super::ffmpeg::Encoder;
 use super::image::{extension, gif_frame, is_whole_png, rgb};
 use super::{Animation, Format, Location, Output, write_picture};
 use crate::fractal::Scene;
 use crate::text::cannot;
-use anyhow::{Result, anyhow, ensure};
-use rayon::prelude::*;
 
 const MAX_GIF_FPS: u32 = 50;
 
@@ -34,6 +35,10 @@ fn frame_path(folder: &Path, index: u32) -> PathBuf {
     folder.join(format!("frame-{index:06}.png"))
 }
 
+fn gif_failed(path: &Path, error: impl std::error::Error + Send + Sync + 'static) -> anyhow::Error {
+    cannot("write", path)(io::Error::other(error))
+}
+
 /// The numbers of the frames in `folder`.
 fn frames_in(folder: &Path) -> Result<Vec<u32>> {
     let number = |entry: std::fs::DirEntry| {
@@ -42,7 +47,7 @@ fn frames_in(folder: &Path) -> Result<Vec<u32>> {
     Ok(folder.read_dir().map_err(cannot("read", folder))?.flatten().filter_map(number).collect())
 }
 
-/// Writes each of `frames` as a PNG, with a thread for each core. They are not rayon's, which the renderer needs.
+/// Writes each of `frames` as a PNG. It starts a thread for each core, because the renderer needs rayon's.
 fn write_frames(folder: &Path, frames: impl Iterator<Item = Frame> + Send) -> Result<()> {
     // The first failure takes the frames away, which stops the other threads and the renderer.
     let frames = Mutex::new(Some(frames));
@@ -52,9 +57,15 @@ fn write_frames(folder: &Path, frames: impl Iterator<Item = Frame> + Send) -> Re
         write_picture(&mut output, Format::QuickPng, &scene, pixels)?;
         output.finish()
     };
+    let next = || waiting().as_mut()?.next();
     let work = || {
-        let outcome = std::iter::from_fn(|| waiting().as_mut()?.next()).try_for_each(write);
-        outcome.inspect_err(|_| *waiting() = None)
+        while let Some(frame) = next() {
+            if let Err(error) = write(frame) {
+                *waiting() = None;
+                return Err(error);
+            }
+        }
+        Ok(())
     };
     std::thread::scope(|scope| {
         let threads: Vec<_> = (0..rayon::current_num_threads()).map(|_| scope.spawn(work)).collect();
@@ -77,11 +88,7 @@ impl Video {
                     size[1]
                 );
             }
-            _ => {
-                return Err(anyhow!(
-                    "the name {path:?} must end in .gif or .mp4, or be a folder for numbered PNGs"
-                ));
-            }
+            _ => bail!("the name {path:?} must end in .gif or .mp4, or be a folder for numbered PNGs"),
         }
         Ok(())
     }
@@ -100,7 +107,7 @@ impl Video {
             Output::create_new(&frame_path(path, 0))?;
             Sink::Frames
         } else if extension(path) == "gif" {
-            let failed = |error: gif::EncodingError| cannot("write", path)(io::Error::other(error));
+            let failed = |error: gif::EncodingError| gif_failed(path, error);
             let mut encoder = gif::Encoder::new(Output::create(path)?, size[0] as u16, size[1] as u16, &[])
                 .map_err(failed)?;
             encoder.set_repeat(gif::Repeat::Infinite).map_err(failed)?;
@@ -117,12 +124,12 @@ impl Video {
         Ok(Self { sink, path: path.to_owned() })
     }
 
-    /// Whether frames go to a folder that an earlier run began to fill with frames that it rendered one by one.
+    /// Whether an earlier run began this folder, and rendered its frames one by one and not from key pictures.
     pub fn began_one_by_one(&self) -> Result<bool> {
         if !matches!(self.sink, Sink::Frames) {
             return Ok(false);
         }
-        // A run beside this one names the folder before it writes a frame, so the frames are looked for first.
+        // Look for frames first. Another run may start meanwhile, and it writes animation.json before any frame.
         let has_frames = !frames_in(&self.path)?.is_empty();
         Ok(if Animation::is_named_in(&self.path) {
             !Animation::is_filtered_in(&self.path)?
@@ -131,7 +138,7 @@ impl Video {
         })
     }
 
-    /// If frames go to a folder, makes sure that it holds `animation`, which has `frames`, and no other.
+    /// Fails if the frames go to a folder that holds another animation. This `animation` has so many `frames`.
     pub fn claim_for(
         &self,
         animation: &Animation,
@@ -200,9 +207,7 @@ impl Video {
                     gif::Frame { delay, ..gif_frame(scene.view.size, &rgb(&pixels)) }
                 };
                 for frame in some.into_par_iter().map(reduce).collect::<Vec<gif::Frame>>() {
-                    encoder
-                        .write_frame(&frame)
-                        .map_err(|error| cannot("write", &self.path)(io::Error::other(error)))?;
+                    encoder.write_frame(&frame).map_err(|error| gif_failed(&self.path, error))?;
                 }
             },
             Sink::Frames => write_frames(&self.path, frames),
@@ -213,10 +218,9 @@ impl Video {
     /// Completes the file.
     pub fn finish(self) -> Result<()> {
         match self.sink {
-            Sink::Gif(encoder, _) => encoder
-                .into_inner()
-                .map_err(|error| cannot("write", &self.path)(io::Error::other(error)))?
-                .finish(),
+            Sink::Gif(encoder, _) => {
+                encoder.into_inner().map_err(|error| gif_failed(&self.path, error))?.finish()
+            }
             Sink::Frames => Ok(()),
             Sink::Ffmpeg(mut encoder, output) => {
                 encoder.finish()?;

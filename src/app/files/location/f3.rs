@@ -77,7 +77,8 @@ pub(super) fn parse(text: &str) -> Result<Location> {
     if fields.get("cardioid").is_some() {
         *colouring = read_colouring(&fields, version)?;
     }
-    // The stored limit always holds. It goes on following the depth only if it still does.
+    // The picture always opens with the stored limit. So the limit stays automatic only if this version of
+    // Cardioid would choose the same one.
     let limit = fields.read("bailout.iterations", Iteration::parse_limit)?.unwrap_or(1024);
     if !fields.flag("cardioid.automatic_iterations")? || location.scene.limit() != limit {
         location.scene.iteration.limit = Some(limit);
@@ -133,7 +134,7 @@ fn place(fields: &Fields) -> Result<Location> {
     Ok(location)
 }
 
-/// Warns of every other key, unless its value asks for nothing.
+/// Notes each key that is not applied, unless its value is neutral, as in `subframes = 1`.
 fn note_the_rest(fields: &Fields, location: &mut Location) {
     for (table, known) in KNOWN {
         for key in fields.keys(table).into_iter().filter(|key| !known.split(' ').any(|known| known == *key)) {
@@ -204,7 +205,9 @@ fn power_of(formula: &DeValue) -> Result<u32> {
     let keys = fields.0.keys().map(|key| key.get_ref().to_string());
     let mut changes: Vec<String> = keys.filter(|key| !known.contains(&key.as_str())).collect();
     for flag in ["abs_x", "abs_y", "neg_x", "neg_y"] {
-        changes.extend(fields.flag(flag)?.then(|| flag.to_owned()));
+        if fields.flag(flag)? {
+            changes.push(flag.to_owned());
+        }
     }
     match changes.join(", ").as_str() {
         "" => Ok(fields.whole("power")?.unwrap_or(2)),

@@ -96,9 +96,9 @@ pub(super) fn parse(text: &str) -> Result<Location> {
     Ok(location)
 }
 
-/// The power of a `HybridFormula` that has one line, which only raises z to a power. It starts with where it
-/// loops and how often it repeats. Then come the line's two operators, each with four flags, a power and a
-/// factor, and its mode.
+/// The power of a `HybridFormula` that only raises z to a power, such as `0/1|0,0,0,0,4,1,0;0,0,0,0,0,0,0;0`.
+/// Its first two numbers say where it loops and how often it repeats. Then come two operators, each with
+/// four flags, a power and a complex factor, and last the way in which they are combined.
 fn power_of_hybrid(formula: &str) -> Option<f64> {
     let numbers: Vec<f64> =
         formula.split(['/', '|', ',', ';']).map(|word| word.trim().parse().ok()).collect::<Option<_>>()?;

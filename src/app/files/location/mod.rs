@@ -16,7 +16,7 @@ use std::fs::File;
 use std::io::{BufRead, BufReader, Cursor, Read, Seek};
 use std::path::Path;
 
-use anyhow::{Error, Result, anyhow};
+use anyhow::{Context, Error, Result, anyhow};
 
 use crate::fractal::{Decimal, Scene};
 use crate::text::{self, cannot};
@@ -68,17 +68,18 @@ impl Location {
             [0xff, 0xd8, 0xff, ..] => embedded::jpeg_texts(file)?,
             _ => return Self::parse(&text::read_from(file)?),
         };
-        // Other programs leave dates and versions there, so only a whole location counts.
+        // Other programs leave dates and versions in pictures. So a text counts only if it has a known
+        // format, or gives a zoom as well as a centre.
         let is_stored = |text: &str| {
             f3::recognises(text)
                 || kfr::recognises(&text::tidy(text))
                 || unreadable::program_of(text).is_some()
         };
-        let stored = texts.iter().find(|text| is_stored(text)).map(|text| Self::parse(text));
-        let written = || texts.iter().filter_map(|text| Self::parse(text).ok()).find(|found| found.has_zoom);
-        stored.or_else(|| written().map(Ok)).unwrap_or_else(|| {
-            Err(anyhow!("the picture holds no location: its program stores none, or an editor removed it"))
-        })
+        if let Some(text) = texts.iter().find(|text| is_stored(text)) {
+            return Self::parse(text);
+        }
+        let written = texts.iter().filter_map(|text| Self::parse(text).ok()).find(|found| found.has_zoom);
+        written.context("the picture holds no location: its program stores none, or an editor removed it")
     }
 
     /// Parses any of the text formats, however it was quoted.
@@ -123,7 +124,7 @@ impl Location {
         self.warnings.iter().cloned().chain(zoom).chain(ignored).collect()
     }
 
-    /// Drops the warning of its colours, because the user has chosen some.
+    /// Drops the file's colours and the warning about them, because the user has chosen others.
     pub fn forget_colours(&mut self) {
         self.colours = None;
         self.ignored.retain(|what| !what.starts_with("colours"));

@@ -186,6 +186,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
+    /// Reads the number that follows the token `name`, as in `Zoom factor: 2500`.
     fn read_after_name(&mut self, name: usize, field: Field) -> Result<()> {
         let (mut at, mut assigned) = (name + 1, false);
         while self.is_sign(at, ":=*_`\"'“”‘’()[]|~$")
@@ -226,7 +227,9 @@ impl<'a> Reader<'a> {
         if !is_used {
             let is_zero = found.as_ref().is_ok_and(|found| found.value == Decimal::default());
             self.is_turned |= field == Field::Rotation && !is_zero;
-            self.extent = self.extent.or((field == Field::Extent).then_some(self.tokens[name].text));
+            if field == Field::Extent && self.extent.is_none() {
+                self.extent = Some(self.tokens[name].text);
+            }
             self.claimed[name..found.map_or(at, |found| found.end)].fill(true);
             return Ok(());
         }
@@ -241,16 +244,15 @@ impl<'a> Reader<'a> {
         if is_power {
             found.value = format!("1e{}", found.value).parse()?;
         }
-        if field == Field::Limit {
-            // This refuses "15.000".
-            let written = self.tokens[found.end - 1].text;
-            written.ends_with(".000").then(|| Iteration::parse_limit(written)).transpose()?;
+        // "15.000" may mean 15 or 15,000, and `parse_limit` refuses it for that.
+        let written = self.tokens[found.end - 1].text;
+        if field == Field::Limit && written.ends_with(".000") {
+            Iteration::parse_limit(written)?;
         }
-        let next = found.end
-            + usize::from(
-                self.is_sign(found.end, ",")
-                    && self.tokens.get(found.end + 1).is_some_and(|next| !next.spaced),
-            );
+        // Another number just after this one may be more of its digits, unless it has a meaning of its own.
+        let has_comma =
+            self.is_sign(found.end, ",") && self.tokens.get(found.end + 1).is_some_and(|next| !next.spaced);
+        let next = found.end + usize::from(has_comma);
         let is_labelled =
             self.word(next + 1).is_some_and(can_follow) && self.number(self.skip(next + 2, ":=")).is_none();
         if self.is_free_number(next) && !is_labelled && self.second_part(next + 1).is_none() {

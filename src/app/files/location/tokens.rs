@@ -69,7 +69,9 @@ pub fn unwrap(text: &str) -> String {
         breaks.push(more.map(|digits| (line.chars().count(), digits.len())));
     }
     let mut at_column: HashMap<usize, u32> = HashMap::new();
-    breaks.iter().flatten().for_each(|(width, _)| *at_column.entry(*width).or_default() += 1);
+    for (width, _) in breaks.iter().flatten() {
+        *at_column.entry(*width).or_default() += 1;
+    }
     let is_plain = |(width, digits): (usize, usize)| {
         digits >= LONG_RUN || (width >= NARROWEST_WRAP && at_column[&width] > 1)
     };
@@ -138,7 +140,9 @@ impl<'a> Cursor<'a> {
     /// Moves on only if `read` finds what it looks for.
     fn attempt<T>(&mut self, read: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
         let mut ahead = *self;
-        read(&mut ahead).inspect(|_| *self = ahead)
+        let found = read(&mut ahead)?;
+        *self = ahead;
+        Some(found)
     }
 
     fn number(&mut self, decimal_comma: bool) -> Result<Decimal> {
@@ -174,7 +178,8 @@ impl<'a> Cursor<'a> {
         value
     }
 
-    /// The digits before the decimal mark. They may be in threes where that can mean nothing else.
+    /// The digits before the decimal mark. `1,000,000` and `2 500` are read as groups of three, but `1,500` is
+    /// not, because its comma may be a decimal mark.
     fn whole_part(&mut self) -> String {
         let first = self.digits();
         let grouped = |ahead: &mut Self| {
@@ -203,7 +208,8 @@ impl<'a> Cursor<'a> {
         (!digits.is_empty() && !is_own_number && !is_limit).then_some(digits)
     }
 
-    /// The digits after the decimal mark. They may be in long runs, or in three or more equal groups.
+    /// The digits after the decimal mark. Spaces may part them, as in `0.743 643 887`, if they make three or
+    /// more equal groups, or long runs.
     fn fraction(&mut self) -> String {
         let (mut groups, mut ahead) = (vec![self.digits()], *self);
         groups.extend(std::iter::from_fn(|| ahead.attempt(Self::more_digits)));
@@ -238,9 +244,15 @@ impl<'a> Cursor<'a> {
             ahead.skip_blanks().eat("^")?;
             let bracket = ahead.skip_blanks().eat("({");
             let (sign, whole) = (ahead.eat("+-").unwrap_or('+'), ahead.digits());
-            let fraction = starts_with_fraction(ahead.0, '.').then(|| ahead.eat(".").map(|_| ahead.digits()));
-            bracket.and_then(|_| ahead.eat(")}"));
-            format!("{sign}{whole}.{}", fraction.flatten().unwrap_or_default()).parse().ok()
+            let mut fraction = "";
+            if starts_with_fraction(ahead.0, '.') {
+                ahead.eat(".");
+                fraction = ahead.digits();
+            }
+            if bracket.is_some() {
+                ahead.eat(")}");
+            }
+            format!("{sign}{whole}.{fraction}").parse().ok()
         })
     }
 
