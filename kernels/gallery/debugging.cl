@@ -1,4 +1,4 @@
-// Logging from a kernel. Click a pixel to hear only that one. The assertion fails on purpose near
+// Logging from a kernel. Click a pixel to see only its messages. The assertion fails on purpose near
 // the edge of the set: find out why, mend it, and save.
 //
 //     cardioid --kernel kernels/gallery/debugging.cl

@@ -1,7 +1,7 @@
 // Two galaxies collide. Their stars are drawn as points, straight from a vertex buffer that OpenGL shares.
 //
-// Every star is pulled by BODIES of the others, which carry all the mass. With as many of those as there
-// are items, this is the full N-body problem. On a GPU, try --items 1000000 --steps 2.
+// Only BODIES of the stars have mass, and those pull all the others. With BODIES equal to --items, this
+// is the full N-body problem. On a GPU, try --items 1000000 --steps 2.
 //
 // cardioid: --entry pull,drift --items 200000 --arg position=points --arg dt=0.008 -D BODIES=256
 
@@ -26,7 +26,7 @@ kernel void init(global float4 *position, global float4 *velocity, uint n)
     float angle = turn - 0.35f * sin(2 * turn) - 7 * radius;
     radius = is_core ? 0 : radius;
 
-    // Each is on a circle round the core, in a disc that is tilted.
+    // Each star moves on a circle round the core, in a disc that is tilted.
     float inside = 0.1f * (CORE + (1 - CORE) * (1 - exp(-10 * radius) * (1 + 10 * radius)));
     float speed = radius * sqrt(inside * pown(rsqrt(radius * radius + SOFTENING * SOFTENING), 3));
     float tilt = side < 0 ? 0.3f : -0.7f;

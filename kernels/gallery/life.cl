@@ -1,4 +1,4 @@
-// Conway's Life on a torus. `previous` is last frame's `next`: the two are swapped on the device.
+// Conway's Life on a torus. `previous` is the last step's `next`: the two are swapped on the device.
 // The left button paints cells, and the right one wipes them.
 //
 //     cardioid --kernel kernels/gallery/life.cl
@@ -8,14 +8,14 @@
 
 const sampler_t nearest = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST;
 
-// Alpha is not shown, so it holds the cell. The colour is only for the eye.
+// Alpha is not shown, so it can hold whether the cell lives. The colour plays no part in the rules.
 int is_alive(read_only image2d_t board, int2 cell)
 {
     int2 cells = (get_image_dim(board) + CELL - 1) / CELL;
     return read_imagef(board, nearest, (cell + cells) % cells * CELL).w > 0.5f;
 }
 
-// A coin for each cell, thrown anew in each frame.
+// A random number from 0 to 1 for each cell, which is different in each frame.
 float coin(int2 cell, uint frame)
 {
     uint bits = cell.x * 0x9e3779b1u ^ cell.y * 0x85ebca77u ^ frame * 0xc2b2ae3du;

@@ -1,7 +1,7 @@
 // Ripples on water: rain falls on a pond, and a wall with two slits stands in it. Click to drop a stone.
 //
-// A step has three passes. `accelerate` reads the neighbours' heights, so no height may change until it
-// has ended everywhere. The end of a launch is the only such barrier that OpenCL has.
+// A step has three passes. `accelerate` reads the neighbours' heights, so no height may change until every
+// work item has read them. In OpenCL, only the end of a launch waits for every work item.
 //
 // cardioid: --entry accelerate,move,light --steps 3
 
