@@ -1,6 +1,7 @@
 //! What a kernel's memory is filled with: a photo, an array, a typed list or noise.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 
@@ -32,7 +33,8 @@ pub struct Data {
     pub origin: String,
     scalar: Scalar,
     shape: Vec<usize>,
-    bytes: Vec<u8>,
+    /// Clones share these, since a photo may be gigabytes.
+    bytes: Arc<Vec<u8>>,
     /// Whether these are colours, which floats have from 0 to 1 and whole numbers from 0 to 255.
     is_photo: bool,
 }
@@ -46,12 +48,12 @@ impl Data {
         let is_photo = !file.starts_with(npy::MAGIC);
         let (scalar, shape, bytes) = if is_photo { photo::parse(&file) } else { npy::parse(&file) }
             .with_context(|| path.display().to_string())?;
-        Ok(Self { origin, scalar, shape, bytes, is_photo })
+        Ok(Self { origin, scalar, shape, bytes: bytes.into(), is_photo })
     }
 
     pub fn list(numbers: &[f64]) -> Self {
         let (origin, bytes) =
-            (format!("{} typed numbers", numbers.len()), bytemuck::cast_slice(numbers).to_vec());
+            (format!("{} typed numbers", numbers.len()), Arc::new(bytemuck::cast_slice(numbers).to_vec()));
         Self { origin, scalar: Scalar::Double, shape: vec![numbers.len()], bytes, is_photo: false }
     }
 
@@ -68,7 +70,7 @@ impl Data {
             let value = low + share * (high - low + f64::from(u8::from(is_whole)));
             layout.scalar.push(if is_whole { value.floor() } else { value }, &mut bytes);
         }
-        Self { origin: "noise".into(), scalar: layout.scalar, shape, bytes, is_photo: false }
+        Self { origin: "noise".into(), scalar: layout.scalar, shape, bytes: bytes.into(), is_photo: false }
     }
 
     /// The same, with an array of bytes taken for colours, as an image has them.
@@ -89,8 +91,8 @@ impl Data {
         Self { shape: vec![self.count()], ..self.clone() }
     }
 
-    pub fn into_bytes(self) -> Vec<u8> {
-        self.bytes
+    pub fn to_bytes(&self) -> Vec<u8> {
+        self.bytes.to_vec()
     }
 
     /// How many numbers it has.
@@ -133,7 +135,7 @@ impl Data {
         // Numbers that need no change are copied, since converting them would round a large `long`.
         if (self.scalar, has, self.is_photo) == (layout.scalar, layout.slots, false) && has == layout.channels
         {
-            return Ok(self.bytes.clone());
+            return Ok(self.to_bytes());
         }
         let white = if layout.scalar.is_whole() { 255.0 } else { 1.0 };
         let own_white = if self.scalar == Scalar::Ushort { 65535.0 } else { 255.0 };

@@ -127,7 +127,7 @@ fn made_up(memory: &Memory, index: usize, shape: Shape) -> Vec<u8> {
     };
     let noise = |range: [f64; 2], length: usize| {
         let layout = Layout { scalar, channels: 1, slots: 1, packed: false };
-        let mut period = Data::noise([PERIOD, 1], layout, Some(range)).into_bytes();
+        let mut period = Data::noise([PERIOD, 1], layout, Some(range)).to_bytes();
         period.rotate_left(index * 101 % PERIOD as usize * scalar.bytes());
         let mut bytes = period.repeat(length.div_ceil(period.len()));
         bytes.truncate(length);
