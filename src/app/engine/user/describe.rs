@@ -2,7 +2,7 @@
 
 use super::binding::{Meaning, Role};
 use super::display::Kind;
-use super::memory::{Contents, Memory, Purpose};
+use super::memory::{Contents, Memory, Purpose, is_paired};
 use super::step::INIT;
 use super::{Binding, Source, UserKernel};
 
@@ -73,8 +73,9 @@ impl UserKernel {
                 (format!("input: {contents}{}", channels.unwrap_or(&"")), choices)
             }
             Purpose::Output if index != self.step.shown => {
-                let is_read = !memory.is_image || memory.is_declared_read;
-                let text = if self.step.is_paired(index) || (memory.evolves && is_read) {
+                let is_state =
+                    is_paired(&self.step.memories, index) || (memory.evolves && memory.is_readable_output());
+                let text = if is_state {
                     format!("state, starting from {contents}")
                 } else {
                     "an output that is not shown".into()

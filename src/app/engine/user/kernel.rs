@@ -236,15 +236,15 @@ impl UserKernel {
         self.display.resize(shape, step.output());
 
         let last = step.initialise(&mut self.stores, &self.inputs)?;
-        Ok(self.display.measure(&step.queue, self.output()?)?.or(last))
+        Ok(self.display.measure(&step.queue, self.output_store()?)?.or(last))
     }
 
     /// Zeroes the output. Some tutorials leave the interior unwritten.
     pub(super) fn clear(&self) -> Result<()> {
-        self.output()?.clear(&self.step.queue).map(drop)
+        self.output_store()?.clear(&self.step.queue).map(drop)
     }
 
-    fn output(&self) -> Result<&Store> {
+    fn output_store(&self) -> Result<&Store> {
         self.stores.get(self.step.shown).context("the kernel has not run")
     }
 
@@ -271,7 +271,7 @@ impl UserKernel {
             self.inputs.frame += 1;
             self.inputs.time += seconds;
         }
-        Ok(self.display.measure(&self.step.queue, self.output()?)?.or(last))
+        Ok(self.display.measure(&self.step.queue, self.output_store()?)?.or(last))
     }
 
     /// Fetches the log and the range, once the steps have ended.
@@ -294,7 +294,7 @@ impl UserKernel {
 
     /// Warns if the output holds an infinity or a NaN.
     pub(super) fn check_finite(&mut self) -> Result<()> {
-        if !self.display.is_finite(&self.step.queue, self.output()?)? {
+        if !self.display.is_finite(&self.step.queue, self.output_store()?)? {
             let colour = if self.display.kind == Kind::Values { ", which are shown in magenta" } else { "" };
             self.warn(format!(
                 "the kernel gave `{}` numbers that are not finite{colour}. It may read before the start of a buffer, divide by zero, or take too long a time step",
@@ -329,7 +329,7 @@ impl UserKernel {
     pub fn npy(&self) -> Result<Vec<u8>> {
         let Memory { layout, items, .. } = *self.step.output();
         if let Some(count) = items.filter(|_| self.is_points()).map(|items| items as usize) {
-            let bytes = self.output()?.read(&self.step.queue)?;
+            let bytes = self.output_store()?.read(&self.step.queue)?;
             let rows = bytes.chunks(layout.bytes()).take(count);
             let numbers: Vec<u8> =
                 rows.flat_map(|row| &row[..layout.channels * layout.scalar.bytes()]).copied().collect();
@@ -337,7 +337,7 @@ impl UserKernel {
         }
         ensure!(layout.channels <= 2, "`{}` writes pixels, so it has no counts to save", self.name());
         let [width, height] = self.inputs.scene.view.size.map(|side| side as usize);
-        let (bytes, mut numbers) = (self.output()?.read(&self.step.queue)?, Vec::new());
+        let (bytes, mut numbers) = (self.output_store()?.read(&self.step.queue)?, Vec::new());
         for y in 0..height {
             let y = if self.is_mirrored() { height - 1 - y } else { y };
             let row = bytes.chunks(layout.bytes()).skip(y * self.inputs.told[0] as usize).take(width);
@@ -396,6 +396,6 @@ impl Plotter for UserKernel {
 
     fn plot(&mut self, vertices: &cl::Buffer) -> Result<()> {
         self.step_if_in_paint()?;
-        self.display.plot(&self.step.queue, self.output()?, &self.inputs.scene.view, vertices)
+        self.display.plot(&self.step.queue, self.output_store()?, &self.inputs.scene.view, vertices)
     }
 }

@@ -51,6 +51,11 @@ pub fn newest(memories: &[Memory], index: usize) -> usize {
     if let Purpose::Previous(output) = memories[index].purpose { output } else { index }
 }
 
+/// Whether an input holds what the output `index` held after the last step.
+pub fn is_paired(memories: &[Memory], index: usize) -> bool {
+    memories.iter().any(|memory| memory.purpose == Purpose::Previous(index))
+}
+
 impl Memory {
     /// What the declaration and the user say. Whatever may be written counts as an output for now.
     pub fn declared(
@@ -145,6 +150,11 @@ impl Memory {
     /// Whether each of its numbers could be a colour, as 0xAARRGGBB.
     pub fn can_pack(&self) -> bool {
         matches!(self.layout.scalar, Scalar::Int | Scalar::Uint) && self.layout.channels == 1
+    }
+
+    /// Whether it is an output that a pass may also read. That rules out an image that is only `write_only`.
+    pub fn is_readable_output(&self) -> bool {
+        self.purpose == Purpose::Output && (!self.is_image || self.is_declared_read)
     }
 
     pub fn is_input_table(&self) -> bool {

@@ -80,8 +80,7 @@ impl Probe {
 
     /// Takes the same step again, and marks each memory that changes once more as one that evolves.
     pub fn repeat(&self, step: &mut Step) -> Result<()> {
-        let may_be_read = |memory: &Memory| !memory.is_image || memory.is_declared_read;
-        if step.memories.iter().any(|memory| memory.purpose == Purpose::Output && may_be_read(memory)) {
+        if step.memories.iter().any(Memory::is_readable_output) {
             step.launch(&self.stores, &self.inputs, None)?;
             for (index, trace) in self.traces.iter().enumerate().filter(|(_, trace)| trace.end > 0) {
                 step.memories[index].evolves =

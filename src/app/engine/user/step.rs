@@ -143,11 +143,6 @@ impl Step {
         &self.memories[self.shown]
     }
 
-    /// Whether an input holds what the output `index` held after the last step.
-    pub fn is_paired(&self, index: usize) -> bool {
-        self.memories.iter().any(|memory| memory.purpose == Purpose::Previous(index))
-    }
-
     /// Whether a step depends on the one before.
     pub fn is_simulation(&self) -> bool {
         self.memories.iter().any(|memory| memory.evolves || matches!(memory.purpose, Purpose::Previous(_)))

@@ -7,7 +7,7 @@ use cardioid::gl::Format;
 use super::data::{Data, Layout};
 use super::element::Scalar;
 use super::grid::Shape;
-use super::memory::{Contents, Memory, Purpose, newest};
+use super::memory::{Contents, Memory, Purpose, is_paired, newest};
 use crate::engine::device::area;
 
 /// A table is padded with zeros to this many bytes, in case it is read past its end.
@@ -91,8 +91,7 @@ pub fn allocate(queue: &cl::Queue, memories: &[Memory], shape: Shape) -> Result<
         let pair = newest(memories, index);
         let memory = &memories[pair];
         let store = if memory.is_image {
-            let is_paired = memories.iter().any(|other| other.purpose == Purpose::Previous(pair));
-            let is_state = is_paired || (memory.is_declared_read && memory.purpose == Purpose::Output);
+            let is_state = is_paired(memories, pair) || memory.is_readable_output();
             image(queue, memory, is_state, shape)
         } else {
             let is_like_output =
