@@ -59,6 +59,7 @@ jobs:
           cp -R "target/release/$PROGRAM" README.md LICENSE-* docs examples lab "$name"
           cp -R kernels/gallery "$name/kernels"
           cargo bundle-licenses --format yaml --output "$name/third-party-licenses.yaml"
+          scripts/font-licenses >"$name/font-licenses.txt"
           if [[ $ARCHIVE == zip ]]; then
             7z a "packages/$name.zip" "$name"
             7z x -ounpacked "packages/$name.zip"
