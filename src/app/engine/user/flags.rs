@@ -41,6 +41,9 @@ pub struct KernelFlags {
     /// A file that was dropped on the window, for the first argument that can take it.
     #[arg(skip)]
     pub dropped: Option<PathBuf>,
+    /// An input and an output. A file that the kernel's comment gives to that input goes to the output.
+    #[arg(skip)]
+    pub fed_back: Option<[String; 2]>,
     /// The size that was asked for, if any was.
     #[arg(skip)]
     pub size: Option<[u32; 2]>,
@@ -86,6 +89,9 @@ impl KernelFlags {
             anyhow!("in the `// cardioid:` comment: {cause}. It can hold {IN_COMMENTS}")
         })?;
 
+        if let Some([input, output]) = &self.fed_back {
+            own.move_file(input, output);
+        }
         own.given.retain(|(name, given)| self.given_for(name).all(|other| other.topic() != given.topic()));
         own.defines.retain(|(name, _)| self.defines.iter().all(|(other, _)| other != name));
         Ok(Self {
@@ -129,11 +135,15 @@ impl KernelFlags {
 
     /// Gives the file of the argument `from`, or the one that was dropped, to `to`.
     pub(super) fn move_file(&mut self, from: &str, to: &str) {
-        let has_it = |(name, given): &&mut (String, Given)| {
-            names::normalise(name) == names::normalise(from) && matches!(given, Given::File(_))
-        };
-        self.given.iter_mut().filter(has_it).for_each(|(name, _)| *name = to.into());
-        self.given.extend(self.dropped.take().map(|path| (to.into(), Given::File(path))));
+        for (name, given) in &mut self.given {
+            if names::normalise(name) == names::normalise(from) && matches!(given, Given::File(_)) {
+                *name = to.into();
+            }
+        }
+        if let Some(path) = self.dropped.take() {
+            self.given.push((to.into(), Given::File(path)));
+        }
+        self.fed_back = Some([from.into(), to.into()]);
     }
 
     /// What is shown if nothing says where to look. Points and Julia sets lie around 0.
@@ -152,4 +162,15 @@ impl KernelFlags {
         };
         Scene::new(View::new(Default::default(), zoom, size))
     }
+}
+
+#[test]
+fn a_file_from_the_comment_can_be_moved_to_the_output() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut flags = KernelFlags { path: folder.path().join("blur.cl"), ..KernelFlags::default() };
+    std::fs::write(&flags.path, "// cardioid: --arg photo=cat.png").unwrap();
+    std::fs::write(folder.path().join("cat.png"), "").unwrap();
+    flags.move_file("photo", "blurred");
+    let given = flags.with_comments().unwrap().given;
+    assert_eq!(given, [("blurred".into(), Given::File(folder.path().join("cat.png")))]);
 }
