@@ -35,7 +35,9 @@ pub fn show(
                 painter.circle_stroke(place.min + vec2(x, y), 6.0, (width, colour));
             }
         }
-        let caption = if scene.formula.julia.is_some() {
+        let caption = if shown.is_none() {
+            "Getting ready…"
+        } else if scene.formula.julia.is_some() {
             "Click here to go back"
         } else {
             "Click a point to enter its Julia set"
