@@ -27,13 +27,13 @@ pub struct KernelFlags {
     /// The work items of a 1-D kernel, such as particles [default: one for each pixel]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1 << 26), requires = "kernel", allow_hyphen_values = true)]
     pub items: Option<u32>,
-    /// The size of its work groups
+    /// The size of the kernel's work groups
     #[arg(long = "work-group", value_name = "WxH", value_parser = work_group, requires = "kernel", allow_hyphen_values = true)]
     pub group: Option<[u32; 2]>,
-    /// Steps before the picture, or for each frame [default: 1]
+    /// How many steps a simulation takes for each frame, or before `render` saves its picture [default: 1]
     #[arg(long, value_name = "N", requires = "kernel", allow_hyphen_values = true)]
     pub steps: Option<u32>,
-    /// Compile debug.h to nothing
+    /// Turn off the logging and the assertions of debug.h
     #[arg(long, requires = "kernel")]
     pub no_debug: bool,
     #[arg(skip)]
