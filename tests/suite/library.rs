@@ -30,6 +30,11 @@ fn several_objects_take_one_acquire() {
 }
 
 #[test]
+fn textures_that_are_painted_together_outlive_a_failed_launch() {
+    scenario("together", "external");
+}
+
+#[test]
 fn a_second_queue_is_put_in_order() {
     scenario("second-queue", "good");
     scenario("second-queue-on-paths", "external");

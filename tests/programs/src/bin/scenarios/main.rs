@@ -23,6 +23,7 @@ fn main() -> Result<()> {
         "wrong-arguments" => arguments::wrong_kinds()?,
         "arguments" => arguments::every_kind()?,
         "formats" => paths::formats()?,
+        "together" => paths::together()?,
         "ring" => drawing::ring(interop::Path::ALL)?,
         "ring-pbo" => drawing::ring(&[interop::Path::ReadbackPbo])?,
         "uniforms" => drawing::uniforms()?,

@@ -1,10 +1,10 @@
 //! A link's textures and buffers.
 
 use cardioid::gl::{self, Format};
-use cardioid::interop::{self, Link, Path, Target};
-use cardioid::{Result, cl};
+use cardioid::interop::{self, Link, LinkedTexture, Path, Target};
+use cardioid::{Error, Result, cl};
 
-use crate::kernel;
+use crate::{kernel, refuses};
 
 const SIZE: [u32; 2] = [5, 3];
 const RAMP: &str = "kernel void k(write_only image2d_t out) {
@@ -78,6 +78,29 @@ pub fn formats() -> Result<()> {
         buffer.write(|buffer| queue.launch_grid(&count, &[buffer], [60], None))?;
         texture.copy_from(buffer.gl())?;
         assert_eq!(texture.download().into_flattened(), (0..60).collect::<Vec<u8>>(), "{path}");
+    }
+    Ok(())
+}
+
+/// Paints two textures together on every path, after a frame in which the second launch failed.
+pub fn together() -> Result<()> {
+    interop::serve_trial();
+    let link = Link::new(&gl::Context::hidden()?)?;
+    let pictures = [[10, 20, 30, 255], [200, 100, 0, 255]].map(|pixel: [u8; 4]| vec![pixel; 15]);
+    let paint = |index: usize, target: Target| match target {
+        Target::Image(image) => link.queue().write_pixels(image, &pictures[index]).map(drop),
+        Target::Buffer(buffer) => link.queue().write(buffer, &pictures[index]).map(drop),
+    };
+    let fail_second = |index: usize, target: Target| match index {
+        0 => paint(index, target),
+        _ => Err(Error::Invalid("the second launch".into())),
+    };
+    for &path in Path::ALL {
+        let mut first = link.texture_on(path, SIZE, Format::Rgba8)?;
+        let mut second = link.texture_on(path, SIZE, Format::Rgba8)?;
+        refuses(LinkedTexture::paint_together(&mut [&mut first, &mut second], fail_second), "second launch");
+        LinkedTexture::paint_together(&mut [&mut first, &mut second], paint)?;
+        assert_eq!([first.gl()?.download(), second.gl()?.download()], pictures, "{path}");
     }
     Ok(())
 }
