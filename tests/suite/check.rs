@@ -190,3 +190,14 @@ fn the_labs_starters_and_solutions_do_what_its_sheet_says() {
         }
     }
 }
+
+#[test]
+fn the_labs_programs_refuse_a_narrow_picture() {
+    let sandbox = workplace();
+    for command in twins(&sandbox, "lab/readback") {
+        let (program, script) = command.split_once(' ').unwrap_or((&command, ""));
+        let output = sandbox.command(program, &format!("{script} 31 32")).output().unwrap();
+        let message = String::from_utf8_lossy(&output.stderr);
+        assert!(!output.status.success() && message.contains("from 32 to 8192"), "{command}: {message}");
+    }
+}
