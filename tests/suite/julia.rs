@@ -63,6 +63,7 @@ fn the_inset_and_the_picture_share_an_acquire_on_every_path() {
                     .collect()
             };
             let acquires = starts(2, "acquire");
+            assert!(acquires.len() >= 3, "{acquires:?}");
             for frame in starts(1, "frame").windows(2).skip(1) {
                 assert!(acquires.iter().filter(|&&at| (frame[0]..frame[1]).contains(&at)).count() <= 1);
             }
