@@ -98,6 +98,19 @@ fn the_viewer_runs_on_rusticl() {
     assert!(stats["device"].as_str().unwrap().contains("llvmpipe") && stats["complete"] == true, "{log}");
 }
 
+/// The viewer chooses a single launch by the device's speed. This picture is cheap enough for any.
+#[test]
+fn rusticl_draws_a_picture_in_a_single_launch() {
+    let sandbox = Sandbox::new().with_display().with_mesa();
+    let view = "--size 163x121 --iterations 20 --samples 1";
+    let window = sandbox.open(&format!("{view} --device rusticl --trace trace.json --screenshot shown.ppm"));
+    window.rests().send("key c").wait_for("pressed C").send("sleep 1");
+    window.quit();
+    assert!(String::from_utf8_lossy(&sandbox.read("trace.json")).contains("whole_"));
+    sandbox.run(&format!("render {view} --device native -o expected.ppm"));
+    assert!(agreement(&sandbox.decode("shown.ppm"), &sandbox.decode("expected.ppm")) > 0.97);
+}
+
 #[test]
 fn a_wrong_clock_changes_neither_the_speed_nor_the_benchmark() {
     let (log, share_of_ceiling) = {

@@ -122,12 +122,22 @@ impl Tuning {
         format!("-DLANES={lanes} -DSIDE={side} -DDISTANCE={} -w", u8::from(distance))
     }
 
+    /// Whether a kernel with a long loop can run in groups of this `width`. llvmpipe runs eight work items
+    /// of a row side by side, and with fewer a launch takes minutes.
+    pub fn allows_group_width(self, width: u32) -> bool {
+        self.kind != Kind::SoftwareGpu || width.is_multiple_of(8)
+    }
+
     /// The work group for kernels that iterate a whole picture. On a GPU, 32 work items run in step. This
     /// shape gives them a compact tile of pixels, which tend to finish together. Very slow tiles take longer
     /// still if they share a scheduler. Of ten shapes tried on the benchmark's heavy view, this one suffered
     /// least from that.
     pub fn whole_group(self) -> [u32; 2] {
-        if self.kind == Kind::Cpu { [4, 4] } else { [4, 16] }
+        match self.kind {
+            Kind::Gpu => [4, 16],
+            Kind::Cpu => [4, 4],
+            Kind::SoftwareGpu => [8, 16],
+        }
     }
 
     /// The work group for the benchmark's tuned kernel, which writes only counts.
@@ -139,4 +149,13 @@ impl Tuning {
     pub fn patch_group(self) -> [u32; 2] {
         [if self.kind == Kind::Cpu { 16 } else { 64 }, 1]
     }
+}
+
+#[test]
+fn every_group_that_iterates_on_llvmpipe_fills_its_eight_lanes() {
+    let tuning = Tuning { kind: Kind::SoftwareGpu, compute_units: 4, fused: false, paged: false };
+    for [width, _] in [tuning.whole_group(), tuning.counts_group(), tuning.patch_group()] {
+        assert!(tuning.allows_group_width(width));
+    }
+    assert!(!tuning.allows_group_width(4));
 }

@@ -82,6 +82,9 @@ impl CountKernel {
             Variant::GridStride => ("plain.cl", "grid_stride"),
             Variant::NoShortcuts | Variant::Tuned => ("whole.cl", "tuned"),
         };
+        if let Group::Square(side) = group {
+            ensure!(tuning.allows_group_width(side), "this device would take minutes in such narrow groups");
+        }
         let most_rows = if tuning.is_gpu() { rows_in_time(speed, scene, arithmetic, group) } else { height };
         let mut bands = Vec::new();
         for top in (0..height).step_by(most_rows as usize) {
