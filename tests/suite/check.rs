@@ -162,6 +162,16 @@ fn an_interrupted_check_still_reports() {
 }
 
 #[test]
+fn a_check_that_fails_does_not_leave_the_program_running() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.sh", "echo $$ >pid; echo unknown >>$CARDIOID_CHECK_REPORT; exec sleep 600 >&- 2>&-");
+    assert!(sandbox.expect(1, "check -- sh a.sh").contains("another version"));
+    let process = String::from_utf8(sandbox.read("pid")).unwrap();
+    let was_running = sandbox.command("kill", &process).output().unwrap().status.success();
+    assert!(!was_running);
+}
+
+#[test]
 fn the_labs_starters_and_solutions_do_what_its_sheet_says() {
     let sandbox = workplace();
     for (stem, has_bar, mistakes) in [

@@ -6,9 +6,10 @@
 mod report;
 
 use std::ffi::OsString;
+use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::path::PathBuf;
-use std::process::{Command, ExitStatus};
+use std::process::{Child, Command, ExitStatus};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
@@ -89,7 +90,17 @@ pub fn run(program: &OsString, arguments: &[OsString], must_imitate: bool) -> Re
         .spawn()
         .with_context(|| format!("cannot start {}", program.display()))?;
     let mut report = Report::new(mode != "watch");
-    let mut reader = BufReader::new(lines.as_file());
+    let followed = follow(&mut child, lines.as_file(), &mut report);
+    if followed.is_err() {
+        child.kill()?;
+        child.wait()?;
+    }
+    Ok((report, followed?))
+}
+
+/// Adds the layer's `lines` to `report` as they come, until `child` ends.
+fn follow(child: &mut Child, lines: &File, report: &mut Report) -> Result<ExitStatus> {
+    let mut reader = BufReader::new(lines);
     let mut line = String::new();
     let mut interrupted: Option<Instant> = None;
     loop {
@@ -103,7 +114,7 @@ pub fn run(program: &OsString, arguments: &[OsString], must_imitate: bool) -> Re
         }
         if let Some(status) = ended {
             report.conclude(status);
-            return Ok((report, status));
+            return Ok(status);
         }
         if process::is_interrupted() {
             let since = interrupted.get_or_insert_with(Instant::now);
