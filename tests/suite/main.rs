@@ -7,6 +7,7 @@ mod check;
 mod compatibility;
 mod deep;
 mod drivers;
+mod dropping;
 mod export;
 mod help;
 mod julia;

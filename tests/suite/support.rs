@@ -58,6 +58,15 @@ impl Sandbox {
         self.with("RUST_LOG", "cardioid=debug,cardioid::layout=trace")
     }
 
+    /// Builds the program that drops files on a window.
+    pub fn with_dropping(self) -> Self {
+        self.succeed(
+            Path::new("cc"),
+            &format!("{ROOT}/tests/programs/drop.c -o drop -Wall -Wextra -Werror -lX11"),
+        );
+        self
+    }
+
     pub fn with_screen(mut self, screen: &str) -> Self {
         let arguments = ["-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", screen];
         let mut server = Command::new("Xvfb")
@@ -221,6 +230,13 @@ impl Window<'_> {
     /// Runs xdotool, with `W` standing for the window.
     pub fn send(&self, arguments: &str) -> &Self {
         self.sandbox.xdotool(&arguments.replace(" W", &format!(" {}", self.id)));
+        self
+    }
+
+    /// Drops the sandbox's file `name` on the window. The sandbox must have been made [`Sandbox::with_dropping`].
+    pub fn drop_file(&self, name: &str) -> &Self {
+        let arguments = format!("{} {}", self.id, self.sandbox.path(name).display());
+        self.sandbox.succeed(&self.sandbox.path("drop"), &arguments);
         self
     }
 

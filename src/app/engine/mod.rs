@@ -153,6 +153,11 @@ impl Status {
         Self { waiting: Some(awaited), ..Self::default() }
     }
 
+    /// Whether the drivers are still being tried, or the kernels are being built.
+    pub fn awaits_kernels(&self) -> bool {
+        matches!(self.waiting, Some(Awaited::Trials | Awaited::Kernels))
+    }
+
     /// Why the picture is wrong, if memory has cut its orbit short.
     pub fn shortage(&self, scene: &Scene) -> Option<String> {
         let steps = self.cut_short.filter(|&steps| steps <= scene.limit())?;

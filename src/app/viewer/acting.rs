@@ -29,11 +29,25 @@ impl Session {
                 self.resize((*size).into());
             }
             WindowEvent::ScaleFactorChanged { .. } => self.schedule.dirty = true,
-            WindowEvent::DroppedFile(path) => self.open_dropped(path),
+            WindowEvent::DroppedFile(path) => {
+                self.dropped.push(path.clone());
+                self.schedule.dirty = true;
+            }
             _ => {}
         }
         if let Some(input) = Input::from_event(event, self.overlay.modifiers) {
             self.handle_input(input, over_panel);
+        }
+    }
+
+    /// Opens the files that have been dropped on the window. They wait for a user's kernel to be built,
+    /// because its arguments decide what a file is for.
+    pub(super) fn open_dropped_files(&mut self) {
+        if self.picture.is_of_a_kernel() && self.picture.status.awaits_kernels() {
+            return;
+        }
+        for path in std::mem::take(&mut self.dropped) {
+            self.open_dropped(&path);
         }
     }
 

@@ -1,5 +1,6 @@
 //! One run of the viewer: its state, and what happens in a frame.
 
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
@@ -41,6 +42,8 @@ pub struct Session {
     fitted_to: Option<[u32; 2]>,
     /// Whether the flight of `--tour` is still to begin.
     tour_is_pending: bool,
+    /// The files that were dropped on the window and have yet to be opened.
+    pub(super) dropped: Vec<PathBuf>,
     pub(super) picture: Picture,
     pub(super) overlay: Overlay,
     pub(super) gl: gl::Context,
@@ -79,6 +82,7 @@ impl Session {
             orbit: None,
             fitted_to,
             tour_is_pending,
+            dropped: Vec::new(),
             picture,
             overlay: Overlay::new(gl)?,
             gl: gl.clone(),
@@ -150,6 +154,7 @@ impl Session {
         timeline::host("swap", || self.gl.swap())?;
 
         self.fit_window();
+        self.open_dropped_files();
         let spans = self.record.take_spans();
         if self.panels.plot
             && frame.status.whole

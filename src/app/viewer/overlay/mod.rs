@@ -21,7 +21,6 @@ use super::finder::Finder;
 use super::meter::Meter;
 use super::picture::FrameReport;
 use super::saving::Saving;
-use crate::engine::Awaited;
 pub use host::Overlay;
 use layout::{Layout, USEFUL_WIDTH};
 pub use menu::{Tab, ViewerState};
@@ -256,7 +255,7 @@ fn show_tasks_and_messages(layout: &mut Layout, panels: &mut Panels, viewer: &mu
     {
         warnings.push(notice.clone());
     }
-    if matches!(status.waiting, Some(Awaited::Trials | Awaited::Kernels)) && !status.complete {
+    if status.awaits_kernels() && !status.complete {
         warnings.push("Building kernels…".into());
     }
     warnings.extend(status.orbit.map(|orbit| format!("Reference orbit: {orbit}")));
