@@ -108,6 +108,24 @@ fn a_kernel_that_still_awaits_the_trials_has_no_inset_and_leaves_no_last_view() 
 }
 
 #[test]
+fn a_hung_trial_does_not_outlive_the_viewer() {
+    let sandbox = Sandbox::new().with_display().with_empty_cache().with_layer("hang");
+    let window = sandbox.open("--size 320x240");
+    // Only the trial of `interop` hangs. A process that has ended has no environment.
+    let is_hung_trial = |process: &str| {
+        let environment = std::fs::read(format!("/proc/{process}/environ")).unwrap_or_default();
+        String::from_utf8_lossy(&environment).contains("CARDIOID_TRIAL=interop")
+    };
+    let child = until("the trial", || {
+        let children = sandbox.command("pgrep", &format!("-P {}", window.process_id())).output().unwrap();
+        let children = String::from_utf8(children.stdout).unwrap();
+        children.lines().find(|child| is_hung_trial(child)).map(str::to_owned)
+    });
+    window.quit();
+    until("the trial to end", || (!is_hung_trial(&child)).then_some(()));
+}
+
+#[test]
 fn a_crash_is_remembered_until_the_doctor_comes_or_the_device_changes() {
     let mut sandbox = Sandbox::new().with_display().with_empty_cache().with_layer("crash");
     for (driver, doctor, expected) in [

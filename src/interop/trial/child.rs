@@ -78,9 +78,23 @@ fn send(message: &str) {
     writeln!(std::io::stdout(), "\n{PREFIX}{}", message.replace('\n', " ")).ok();
 }
 
+/// Ends this process once its parent has gone, because nothing else would end a child that a driver has hung.
+/// The parent ignores the empty lines.
+#[allow(unsafe_code)]
+fn end_with_parent() {
+    std::thread::spawn(|| {
+        while writeln!(std::io::stdout()).is_ok() {
+            std::thread::sleep(Duration::from_secs(1));
+        }
+        // SAFETY: `_exit` takes any status. It runs none of the driver's exit handlers, which could hang too.
+        unsafe { libc::_exit(1) }
+    });
+}
+
 /// In a child, runs the test with `gl` or a context of its own, and exits.
 pub(super) fn serve(gl: Option<&gl::Context>) {
     let Some(task) = std::env::var(VARIABLE).ok().as_deref().and_then(Task::parse) else { return };
+    end_with_parent();
     send(Step::Starting.name());
     // OpenCL is loaded first. A driver that brings a newer libstdc++ cannot load after OpenGL's older one.
     cl::Device::all().ok();
