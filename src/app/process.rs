@@ -198,6 +198,17 @@ pub fn restart_under_x11() -> ! {
     exit_at_once(1)
 }
 
+/// Ends this process once its parent no longer reads its stdout, even if a driver has hung. The parent must
+/// ignore empty lines.
+pub fn end_with_parent() {
+    std::thread::spawn(|| {
+        while writeln!(std::io::stdout()).is_ok() {
+            std::thread::sleep(Duration::from_secs(1));
+        }
+        exit_at_once(1)
+    });
+}
+
 #[allow(unsafe_code)]
 fn exit_at_once(status: u8) -> ! {
     // SAFETY: `_exit` takes any status and runs none of the process's code.

@@ -183,6 +183,16 @@ fn a_right_picture_without_a_wait_is_luck_only_where_the_driver_does_not_promise
 }
 
 #[test]
+fn a_hung_mistake_ends_when_nobody_awaits_its_answer() {
+    let sandbox = Sandbox::new().with_display().with_layer("hang");
+    let mut command = sandbox.command(PROGRAM, "lecture-mistake 0 0");
+    let mut child = command.stdout(std::process::Stdio::piped()).spawn().unwrap();
+    drop(child.stdout.take());
+    until("the child to end", || child.try_wait().unwrap());
+    assert_eq!(child.wait().unwrap().code(), Some(1));
+}
+
+#[test]
 fn s_saves_the_page_as_it_is_shown() {
     let sandbox = Sandbox::new().with_display();
     let window = sandbox.open(LECTURE);

@@ -66,6 +66,7 @@ impl Drop for Racer {
 
 /// The child: races at `heat`, which is JSON, until nobody reads its reports.
 pub fn race_and_report(heat: &str, device: usize) -> Result<()> {
+    crate::process::end_with_parent();
     let link = Devices::select(Some(&device.to_string()), true)?.link_without_window()?;
     let compiler = Compiler::new(link.queue(), Mode::unwatched());
     let mut race = Race::new(&link, &compiler, serde_json::from_str(heat)?)?;

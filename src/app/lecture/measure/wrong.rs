@@ -3,6 +3,7 @@
 //! The library rules these mistakes out, so they are made with its raw handles.
 #![allow(unsafe_code)]
 
+use std::io::Read;
 use std::process::{Command, Stdio};
 use std::ptr::null;
 use std::time::{Duration, Instant};
@@ -48,10 +49,13 @@ impl Mistake {
         let index = super::index_of(device)?;
         let mut command = Command::new(std::env::current_exe()?);
         command.args(["lecture-mistake", &(self as usize).to_string(), &index.to_string()]);
+        let mut child = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
         // A pipe that nobody reads would fill, and stop a driver that prints a lot.
-        let output = tempfile::NamedTempFile::new()?;
-        let mut child =
-            command.stdin(Stdio::null()).stdout(output.reopen()?).stderr(Stdio::null()).spawn()?;
+        let mut pipe = child.stdout.take().context("the child has no stdout")?;
+        let reader = std::thread::spawn(move || {
+            let mut output = Vec::new();
+            pipe.read_to_end(&mut output).map(|_| output)
+        });
         let deadline = Instant::now() + TIME_LIMIT;
         let status = loop {
             if let Some(status) = child.try_wait()? {
@@ -65,7 +69,8 @@ impl Mistake {
             }
             std::thread::sleep(Duration::from_millis(10));
         };
-        let answer = String::from_utf8_lossy(&std::fs::read(output.path())?)
+        let output = reader.join().map_err(|_| anyhow!("cannot read the child's answer"))??;
+        let answer = String::from_utf8_lossy(&output)
             .lines()
             .find_map(|line| line.strip_prefix(ANSWER).map(str::to_owned));
         Ok(answer.unwrap_or_else(|| format!("No answer: the driver crashed ({status}).")))
@@ -127,6 +132,7 @@ impl Mistake {
 
 /// The child: makes one mistake on one device, and answers with what happened.
 pub fn commit(mistake: usize, device: usize) -> Result<()> {
+    process::end_with_parent();
     let mistake = Mistake::ALL.get(mistake).context("there is no such mistake")?;
     let attempt = || {
         let gl = gl::Context::hidden()?;
