@@ -117,10 +117,11 @@ fn recorded_figures_are_marked_and_only_stand_in() {
             let has_badge =
                 texts(&slide).any(|text| text.text.to_lowercase().contains("recorded on nvidia h"));
             assert_eq!(texts(&slide).any(|text| text.colour == VIOLET), has_badge, "{page:?}");
-            assert!(
-                !texts(&slide).any(|text| text.colour == VIOLET && text.text.contains("777")),
-                "{page:?}"
-            );
+            for text in texts(&slide).filter(|text| text.colour == VIOLET) {
+                // A recorded time such as 0.777 is not the live one.
+                let mut numbers = text.text.split(|letter: char| !letter.is_ascii_digit() && letter != '.');
+                assert!(!numbers.any(|number| number.starts_with("777")), "{page:?}: {}", text.text);
+            }
             pages.extend(has_badge.then_some(page));
         }
         pages.dedup();
@@ -130,6 +131,18 @@ fn recorded_figures_are_marked_and_only_stand_in() {
     assert_eq!(marked(&sharing), []);
     assert_eq!(marked(&copying), [Title, Route, Shared, Timeline, Race, Mistakes]);
     assert_eq!(marked(&none), [Title, Route, Context, Shared, Copied, Timeline, Race, Mistakes]);
+}
+
+#[test]
+fn the_timeline_names_the_call_in_which_the_driver_waited() {
+    for (slow_call, caption) in [("release", "waits inside the release"), ("clFinish", "again in clFinish")] {
+        let mut facts = Facts::recorded(None).unwrap();
+        for span in facts.timelines.iter_mut().flat_map(|frame| &mut frame.spans) {
+            span.ms = if span.name == slow_call { 0.3 } else { 0.01 };
+        }
+        let slide = state(&facts, &facts, 6, 1).slide();
+        assert!(texts(&slide).any(|text| text.text.contains(caption)), "{slow_call}");
+    }
 }
 
 #[test]
