@@ -222,7 +222,7 @@ fn the_handout_needs_no_display_and_another_program_reads_it() {
         (5, "One frame, shared", 5, true),
         (6, "One frame, copied", 5, false),
         (7, "The host waits in glFinish", 1, true),
-        (7, "It waits again", 1, true),
+        (7, "It waits again in clFinish", 1, true),
         (7, "Who waits for whom", 2, true),
         (8, "cl_khr_external_memory", 1, false),
         (9, "interop cannot run here, so there is no verdict", 5, true),
